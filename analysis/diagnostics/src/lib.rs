@@ -1,0 +1,188 @@
+//! Findings as plain data, and the one catalogue of rules that every layer reports under.
+
+mod rules;
+pub mod wording;
+
+pub use rules::{Level, Rule, Stage};
+use text_size::{TextRange, TextSize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub range: TextRange,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: TextRange) -> Self {
+        Self { file, range }
+    }
+
+    pub fn start_of(file: FileId) -> Self {
+        Self { file, range: TextRange::default() }
+    }
+
+    /// Orders spans as a reader meets them.
+    pub fn position(self) -> (FileId, TextSize, TextSize) {
+        (self.file, self.range.start(), self.range.end())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub rule: Rule,
+    pub level: Level,
+    pub span: Span,
+    /// One line that makes sense alone in a CI log.
+    pub message: String,
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub fixes: Vec<Fix>,
+    pub witness: Option<Witness>,
+    /// A ground PDDL formula that the witness ends in.
+    pub formula: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+/// Moves from the start of a world that show a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Witness {
+    pub problem: FileId,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    /// As in a plan file: `(move visitor porch hall)`.
+    pub text: String,
+    /// `player` or `manager`, where the world names a player.
+    pub owner: Option<&'static str>,
+    /// The name of the step's action in the domain.
+    pub action: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fix {
+    pub title: String,
+    /// Whether it leaves the meaning of every world as it is. `--fix` applies only these.
+    pub is_safe: bool,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Change {
+    Edits(Vec<Edit>),
+    /// A new file named like `beside`, but for its extension.
+    NewFile {
+        beside: FileId,
+        extension: &'static str,
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    pub fn insert(file: FileId, offset: TextSize, text: impl Into<String>) -> Self {
+        Self::replace(Span::new(file, TextRange::empty(offset)), text)
+    }
+
+    pub fn delete(span: Span) -> Self {
+        Self::replace(span, "")
+    }
+}
+
+impl Fix {
+    pub fn edits(&self) -> &[Edit] {
+        match &self.change {
+            Change::Edits(edits) => edits,
+            Change::NewFile { .. } => &[],
+        }
+    }
+
+    pub fn edits_mut(&mut self) -> &mut [Edit] {
+        match &mut self.change {
+            Change::Edits(edits) => edits,
+            Change::NewFile { .. } => &mut [],
+        }
+    }
+}
+
+impl Diagnostic {
+    pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            level: rule.level(),
+            span,
+            message: message.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            fixes: Vec::new(),
+            witness: None,
+            formula: None,
+        }
+    }
+
+    #[must_use]
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push(Label { span, text: text.into() });
+        self
+    }
+
+    #[must_use]
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Adds a fix that keeps the meaning. With no edits there is no fix.
+    #[must_use]
+    pub fn safe_fix(self, title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.fix(title.into(), true, edits.into_iter().collect())
+    }
+
+    /// Adds a fix that is a guess, or could change a verdict: the author must choose it.
+    #[must_use]
+    pub fn offer(self, title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.fix(title.into(), false, edits.into_iter().collect())
+    }
+
+    /// Suggests `name` in place of the text that the finding is on.
+    #[must_use]
+    pub fn did_you_mean(mut self, name: Option<&str>) -> Self {
+        let Some(name) = name else { return self };
+        self.message += &format!("; did you mean `{name}`?");
+        let edit = Edit::replace(self.span, name);
+        self.offer(format!("Change to `{name}`"), [edit])
+    }
+
+    fn fix(mut self, title: String, is_safe: bool, edits: Vec<Edit>) -> Self {
+        if !edits.is_empty() {
+            self.fixes.push(Fix { title, is_safe, change: Change::Edits(edits) });
+        }
+        self
+    }
+
+    /// Moves a finding about a piece of a file to where that piece starts.
+    pub fn shift(&mut self, offset: TextSize) {
+        self.span.range += offset;
+        self.labels.iter_mut().for_each(|label| label.span.range += offset);
+        let edits = self.fixes.iter_mut().flat_map(Fix::edits_mut);
+        edits.for_each(|edit| edit.span.range += offset);
+    }
+}

@@ -1,0 +1,244 @@
+//! Every rule, declared once. Its doc comment is what `aem explain` and `docs/rules.md` print.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What it takes to find a rule's findings, and what they do to the analysis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Found by the engine.
+    Play,
+    /// The meaning is clear, and the world is analysed anyway.
+    Slip,
+    /// The meaning is not clear, so the verdicts are `unknown`. It cannot be silenced.
+    Fault,
+}
+
+macro_rules! rules {
+    ($($(#[doc = $doc:literal])+ $variant:ident = $code:literal, $level:ident, $stage:ident;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule {
+            $($(#[doc = $doc])+ $variant,)+
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn code(self) -> &'static str {
+                match self { $(Self::$variant => $code,)+ }
+            }
+
+            /// The level that holds unless `aem.toml` says otherwise.
+            pub fn level(self) -> Level {
+                match self { $(Self::$variant => Level::$level,)+ }
+            }
+
+            pub fn stage(self) -> Stage {
+                match self { $(Self::$variant => Stage::$stage,)+ }
+            }
+
+            fn doc_lines(self) -> &'static [&'static str] {
+                match self { $(Self::$variant => &[$($doc),+],)+ }
+            }
+        }
+    };
+}
+
+impl Rule {
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.code() == code)
+    }
+
+    pub fn summary(self) -> &'static str {
+        self.doc_lines()[0].trim()
+    }
+
+    /// Markdown, starting with the summary.
+    pub fn explanation(self) -> String {
+        let lines = self.doc_lines().iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+rules! {
+    /// No sequence of moves finishes the story.
+    ///
+    /// The finding names the part of the goal that fails and follows it back to a fact that nothing
+    /// provides, or to two facts that exclude each other. Add the missing fact to `:init`, or an
+    /// action that brings it about.
+    UnreachableGoal = "unreachable-goal", Error, Play;
+
+    /// The player can make the story unwinnable, and the characters cannot guard against it.
+    ///
+    /// Either the player gets there whatever the manager does (`forced`), or the manager can prevent
+    /// it only by keeping the story from ever ending (`stalled`). The witness shows the moves, with
+    /// the manager's best replies. Give the action a stronger precondition, add a way back, or
+    /// declare the outcome an `:ending` in the story file.
+    Softlock = "softlock", Error, Play;
+
+    /// An action can lead to a state from which the story cannot be won.
+    ///
+    /// For an action of the player's, the manager can prevent this, and the finding says how. For one
+    /// of the manager's own it means "never do this here". Where no player is named, or the game was
+    /// not settled, it says only that the dead-end is reachable.
+    DeadEnd = "dead-end", Warning, Play;
+
+    /// An action is a point of no return: what it does can never be undone.
+    ///
+    /// That is often intended. It is where to look first when a later edit brings a dead-end.
+    Trap = "trap", Note, Play;
+
+    /// An action can never run.
+    ///
+    /// The finding is on the precondition to blame. Where a domain has several problems, only an
+    /// action that runs in none of them is reported.
+    UnreachableAction = "unreachable-action", Warning, Play;
+
+    /// The story is over before the first move.
+    ///
+    /// The goal, or a winning ending, holds in `:init`.
+    GoalAlreadyTrue = "goal-already-true", Warning, Play;
+
+    /// The analysis stopped before it had settled everything.
+    ///
+    /// What was reported is proved; what was not may still be there. `--effort 10`, or `effort` in
+    /// `aem.toml`, gives it ten times the work.
+    Incomplete = "incomplete", Warning, Play;
+
+    /// A step of a plan cannot be taken.
+    ///
+    /// The finding names the precondition that does not hold. Later steps are not replayed.
+    FailedStep = "failed-step", Error, Play;
+
+    /// A step of a plan leads into a dead-end.
+    ///
+    /// The story could be won before this step, and cannot after it.
+    DeadEndStep = "dead-end-step", Warning, Play;
+
+    /// A plan stops before the story ends, or goes on after it.
+    UnfinishedPlan = "unfinished-plan", Note, Play;
+
+    /// The world uses a construct that the analysis does not model.
+    ///
+    /// It is still parsed and its names are checked, but the verdicts are `unknown`: skipping the
+    /// construct could give a wrong one.
+    Unsupported = "unsupported", Warning, Fault;
+
+    /// The text is not well-formed.
+    ///
+    /// A missing or surplus bracket is reported where the grammar and the indentation place it, and
+    /// the rest of the file is still checked.
+    Syntax = "syntax", Error, Fault;
+
+    /// A file is missing, empty, not text, or larger than aem reads.
+    UnreadableFile = "unreadable-file", Error, Fault;
+
+    /// `aem.toml` has a mistake.
+    InvalidConfig = "invalid-config", Error, Fault;
+
+    /// A problem has no domain, or a story or plan has no problem.
+    ///
+    /// Files are paired by the names in them, nearest first. Where that is not enough, give the files
+    /// on the command line or add a `[[world]]` to `aem.toml`.
+    UnpairedFile = "unpaired-file", Error, Fault;
+
+    /// A predicate, function or action is given the wrong number of arguments.
+    WrongArity = "wrong-arity", Error, Fault;
+
+    /// A variable is bound by no parameter and no quantifier.
+    UnboundVariable = "unbound-variable", Error, Fault;
+
+    /// A name refers to nothing, and its meaning cannot be inferred.
+    UnknownName = "unknown-name", Error, Fault;
+
+    /// Two parts of the world say things that cannot both be meant.
+    ///
+    /// For example: an object used as both a room and a key, a fact both true and false in `:init`,
+    /// types that descend from each other, or a derived predicate that depends on its own negation.
+    Conflict = "conflict", Error, Fault;
+
+    /// aem has a bug, which stopped it from checking a world.
+    InternalError = "internal-error", Error, Fault;
+
+    /// A predicate is used and not declared.
+    ///
+    /// It is analysed as written. If it is close to a declared name it may be a misspelling, so
+    /// `--fix` leaves it to you.
+    UndeclaredPredicate = "undeclared-predicate", Warning, Slip;
+
+    /// A function is used and not declared.
+    UndeclaredFunction = "undeclared-function", Warning, Slip;
+
+    /// A type is used and not declared.
+    ///
+    /// It is taken to be a kind of `object`.
+    UndeclaredType = "undeclared-type", Warning, Slip;
+
+    /// An object is used and not declared, or the domain uses an object of the problem.
+    ///
+    /// An undeclared object takes the type that its uses imply.
+    UndeclaredObject = "undeclared-object", Warning, Slip;
+
+    /// A feature is used and not listed in `:requirements`.
+    ///
+    /// Some planners refuse such a file.
+    MissingRequirement = "missing-requirement", Warning, Slip;
+
+    /// `:requirements` lists something that aem has not heard of.
+    UnknownRequirement = "unknown-requirement", Warning, Slip;
+
+    /// An argument cannot be of the type that its predicate declares.
+    ///
+    /// The atom is analysed as written: its truth does not depend on declared types.
+    TypeMismatch = "type-mismatch", Warning, Slip;
+
+    /// Something is declared or stated twice.
+    Duplicate = "duplicate", Warning, Slip;
+
+    /// A problem names another domain than the one that it is paired with, or none.
+    DomainMismatch = "domain-mismatch", Warning, Slip;
+
+    /// The meaning is clear, but other planners may refuse the way that it is written.
+    ///
+    /// For example: `?who -character`, no `:parameters`, `(not ...)` or `(and ...)` in `:init`, a
+    /// constant in a declaration, two parent types, or sections out of order.
+    Nonstandard = "nonstandard", Warning, Slip;
+
+    /// A type gets its parent from the next line.
+    ///
+    /// Line breaks mean nothing in a typed list, so every name before `- food` is a kind of `food`,
+    /// however it is laid out.
+    SwallowedType = "swallowed-type", Warning, Slip;
+
+    /// A predicate is declared and never used.
+    UnusedPredicate = "unused-predicate", Warning, Slip;
+
+    /// A parameter or quantified variable is never used.
+    ///
+    /// It multiplies the action's moves by the number of objects of its type. A parameter of type
+    /// `player`, `npc` or `character` is not reported, since it says who acts.
+    UnusedParameter = "unused-parameter", Warning, Slip;
+
+    /// A type is declared and never used.
+    UnusedType = "unused-type", Warning, Slip;
+
+    /// An object is in no fact, and no action can bring it into play.
+    UnusedObject = "unused-object", Warning, Slip;
+
+    /// An `; aem: allow(rule)` comment silences nothing.
+    UnusedSuppression = "unused-suppression", Warning, Slip;
+}

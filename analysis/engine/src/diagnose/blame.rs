@@ -1,0 +1,178 @@
+//! Which of the player's ways into a dead-end the manager can guard against, and how.
+//!
+//! An action is a softlock if the story does not start in the safe region when that action is the
+//! only threat. Where the manager could stop each of several but not all, those are softlocks too.
+
+use aem_semantics::Side;
+
+use super::Solution;
+use crate::report::{DeadEnds, Defence};
+use crate::{ActionId, Budget, State, Stop};
+
+pub(super) struct Verdict {
+    pub(super) schema: usize,
+    pub(super) witness: Vec<ActionId>,
+    pub(super) defence: Defence,
+}
+
+pub(super) fn judge<S: Solution>(
+    solution: &mut S,
+    threats: &[usize],
+    budget: &mut Budget,
+) -> Result<(DeadEnds, Vec<Verdict>), Stop> {
+    if threats.is_empty() {
+        return Ok((DeadEnds::Avoidable, Vec::new()));
+    }
+    let start = solution.task().initial_state();
+    let mut game = solution.play(threats, budget)?;
+    let dead_ends = match solution.turns_to_loss(&game, &start) {
+        Some(_) => DeadEnds::Forced,
+        None if solution.is_safe(&game, &start, Side::Player) => DeadEnds::Avoidable,
+        None => DeadEnds::Stalled,
+    };
+
+    let (mut guarded, mut verdicts) = (threats.to_vec(), Vec::new());
+    while !guarded.is_empty() && !solution.is_safe(&game, &start, Side::Player) {
+        let culprits = culprits(solution, &guarded, game, budget)?;
+        guarded.retain(|schema| culprits.iter().all(|verdict| verdict.schema != *schema));
+        verdicts.extend(culprits);
+        game = solution.play(&guarded, budget)?;
+    }
+    for schema in guarded {
+        let witness = solution.witness(schema, Some(Side::Player), budget)?;
+        verdicts.push(Verdict { schema, defence: defend(solution, &game, &witness), witness });
+    }
+    Ok((dead_ends, verdicts))
+}
+
+/// The threats that each beat the manager alone, or else a least set that does so together.
+fn culprits<S: Solution>(
+    solution: &mut S,
+    threats: &[usize],
+    mut game: S::Game,
+    budget: &mut Budget,
+) -> Result<Vec<Verdict>, Stop> {
+    let start = solution.task().initial_state();
+    let (mut alone, mut together) = (Vec::new(), threats.to_vec());
+    if threats.len() > 1 {
+        for &schema in threats {
+            let game = solution.play(&[schema], budget)?;
+            if !solution.is_safe(&game, &start, Side::Player) {
+                alone.push(softlock(solution, &game, schema, &[schema], budget)?);
+            }
+        }
+        if !alone.is_empty() {
+            return Ok(alone);
+        }
+        for schema in threats {
+            let fewer: Vec<usize> = together.iter().copied().filter(|it| it != schema).collect();
+            let smaller = solution.play(&fewer, budget)?;
+            if !solution.is_safe(&smaller, &start, Side::Player) {
+                (together, game) = (fewer, smaller);
+            }
+        }
+    }
+    together.iter().map(|&schema| softlock(solution, &game, schema, &together, budget)).collect()
+}
+
+fn softlock<S: Solution>(
+    solution: &S,
+    game: &S::Game,
+    schema: usize,
+    threats: &[usize],
+    budget: &mut Budget,
+) -> Result<Verdict, Stop> {
+    let turns = solution.turns_to_loss(game, &solution.task().initial_state());
+    let defence = turns.map_or(Defence::Stall, |turns| Defence::None { turns, is_fewest: true });
+    let is_this = |path: &Vec<ActionId>| {
+        path.last().is_some_and(|&it| solution.task().actions()[it].schema == schema)
+    };
+    let witness = match best_play(solution, game, threats).filter(is_this) {
+        Some(path) => path,
+        None => solution.witness(schema, Some(Side::Player), budget)?,
+    };
+    Ok(Verdict { schema, witness, defence })
+}
+
+fn moves_of(solution: &impl Solution, state: &[u64], side: Side) -> Vec<(ActionId, State)> {
+    let mut moves = solution.task().moves(state);
+    moves.retain(|(action, _)| solution.task().actions()[*action].side == side);
+    moves
+}
+
+/// The reply that holds out longest, with how long. Passing wins a tie.
+fn best_reply<S: Solution>(
+    solution: &S,
+    game: &S::Game,
+    state: &[u64],
+) -> Option<(u32, Option<(ActionId, State)>)> {
+    let mut best = (solution.turns_to_loss(game, state)?, None);
+    for (action, next) in moves_of(solution, state, Side::Manager) {
+        if !solution.is_dead(&next) {
+            let turns = solution.turns_to_loss(game, &next)?;
+            if turns > best.0 {
+                best = (turns, Some((action, next)));
+            }
+        }
+    }
+    Some(best)
+}
+
+/// The player's quickest way to force a dead-end, against the replies that delay it most.
+fn best_play<S: Solution>(
+    solution: &S,
+    game: &S::Game,
+    threats: &[usize],
+) -> Option<Vec<ActionId>> {
+    let task = solution.task();
+    let (mut state, mut path) = (task.initial_state(), Vec::new());
+    loop {
+        let turns = solution.turns_to_loss(game, &state)?;
+        let moves = moves_of(solution, &state, Side::Player);
+        let is_fatal = |(action, next): &&(ActionId, State)| {
+            threats.contains(&task.actions()[*action].schema) && solution.is_dead(next)
+        };
+        if let Some((action, _)) = moves.iter().find(is_fatal) {
+            path.push(*action);
+            return Some(path);
+        }
+        let answered =
+            moves.into_iter().filter_map(|it| Some((best_reply(solution, game, &it.1)?, it)));
+        let ((_, reply), chosen) = answered.filter(|it| it.0.0 < turns).min_by_key(|it| it.0.0)?;
+        for (action, next) in [chosen].into_iter().chain(reply) {
+            path.push(action);
+            state = next;
+        }
+    }
+}
+
+/// Plays the witness against a manager that stays in the safe region, moving only when it must.
+fn defend<S: Solution>(solution: &S, game: &S::Game, witness: &[ActionId]) -> Defence {
+    let task = solution.task();
+    let is_safe = |state: &[u64]| solution.is_safe(game, state, Side::Player);
+    let (mut state, mut saving) = (task.initial_state(), Vec::new());
+    for (position, &action) in witness.iter().enumerate() {
+        let next = task.apply(&state, action);
+        let is_own = task.actions()[action].side == Side::Manager;
+        if is_own && saving.is_empty() && !is_safe(&next) {
+            return Defence::Withhold(task.name_move(action));
+        }
+        if !task.is_applicable(&state, action) || (is_own && !is_safe(&next)) {
+            break;
+        }
+        state = next;
+        let goes_on_safely = |&own: &ActionId| {
+            task.actions()[own].side == Side::Manager
+                && task.is_applicable(&state, own)
+                && is_safe(&task.apply(&state, own))
+        };
+        if is_safe(&state) || witness.get(position + 1).is_some_and(goes_on_safely) {
+            continue;
+        }
+        let mut replies = moves_of(solution, &state, Side::Manager).into_iter();
+        let Some((reply, next)) = replies.find(|(_, next)| is_safe(next)) else { break };
+        saving.push(reply);
+        state = next;
+    }
+    if saving.is_empty() { Defence::Unknown } else { Defence::Moves(task.name_path(&saving)) }
+}

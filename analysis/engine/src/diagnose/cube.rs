@@ -1,0 +1,75 @@
+//! Conjunctions that allow each variable some of its values.
+
+use aem_semantics::Formula;
+use fixedbitset::FixedBitSet;
+
+use crate::Task;
+use crate::report::Clause;
+use crate::task::Fact;
+
+/// Variables with the values that they may have. Any other variable is free.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cube(pub(crate) Vec<(usize, FixedBitSet)>);
+
+impl Cube {
+    pub(crate) fn of_facts(task: &Task, facts: impl IntoIterator<Item = Fact>) -> Self {
+        Self(facts.into_iter().map(|fact| (fact.variable(), only(task, fact))).collect())
+    }
+
+    pub(crate) fn of_state(task: &Task, state: &[u64]) -> Self {
+        Self::of_facts(task, task.basic_variables().map(|it| task.fact_of(state, it)))
+    }
+
+    /// How long it is to write. An atom that holds reads better than one that does not.
+    pub(super) fn length(&self, task: &Task) -> usize {
+        let clauses = self.0.iter().map(|(variable, values)| written(task, *variable, values));
+        clauses.map(|(listed, one_holds)| 8 * listed.len() + usize::from(!one_holds)).sum()
+    }
+
+    pub(super) fn clauses(&self, task: &Task) -> Vec<Clause> {
+        let clause = |(variable, values): &(usize, FixedBitSet)| {
+            let (listed, one_holds) = written(task, *variable, values);
+            let atoms =
+                listed.into_iter().filter_map(|value| task.atom(Fact::new(*variable, value)));
+            Clause { atoms: atoms.collect(), one_holds }
+        };
+        let mut clauses: Vec<Clause> = self.0.iter().map(clause).collect();
+        clauses.sort_by(|left, right| {
+            (!left.one_holds, &left.atoms).cmp(&(!right.one_holds, &right.atoms))
+        });
+        clauses
+    }
+}
+
+pub(super) fn only(task: &Task, fact: Fact) -> FixedBitSet {
+    let mut values = FixedBitSet::with_capacity(task.variables[fact.variable()].size());
+    values.insert(fact.value());
+    values
+}
+
+/// The values to list, and whether they are the allowed ones. "None" has no atom to list it by.
+fn written(task: &Task, variable: usize, values: &FixedBitSet) -> (Vec<usize>, bool) {
+    let lists_allowed = match task.variables[variable].can_be_none {
+        true => !values[values.len() - 1],
+        false => 2 * values.count_ones(..) <= values.len(),
+    };
+    (if lists_allowed { values.ones().collect() } else { values.zeroes().collect() }, lists_allowed)
+}
+
+/// One of the `cases`, and also the `proviso`.
+pub(super) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formula {
+    let join = |mut parts: Vec<Formula>, connective: fn(Vec<Formula>) -> Formula| {
+        if parts.len() == 1 { parts.swap_remove(0) } else { connective(parts) }
+    };
+    let conjuncts = |clause: &Clause| {
+        let atoms = clause.atoms.iter().cloned().map(Formula::Atom);
+        match clause.one_holds {
+            true => vec![join(atoms.collect(), Formula::Or)],
+            false => atoms.map(|atom| Formula::Not(Box::new(atom))).collect(),
+        }
+    };
+    let case =
+        |clauses: &Vec<Clause>| join(clauses.iter().flat_map(conjuncts).collect(), Formula::And);
+    let any = join(cases.iter().map(case).collect(), Formula::Or);
+    join([any].into_iter().chain(proviso).collect(), Formula::And)
+}

@@ -1,0 +1,185 @@
+//! Dead-ends in a world that was not solved: a search for a way into each part of a trap.
+//!
+//! A trap shows that a state is dead, but not that the last move made it so. To blame an action
+//! there must also be a plan from the state before it.
+
+use std::collections::BTreeMap;
+
+use aem_semantics::Side;
+
+use super::Cube;
+use crate::mutexes::Mutexes;
+use crate::report::{Defence, WayIn};
+use crate::search::{Relaxation, Search};
+use crate::task::{Condition, Fact, Formula};
+use crate::traps::Trap;
+use crate::{ActionId, Budget, Outcome, Stop, Task};
+
+/// How many ways into the trap one search looks for at once.
+const MAX_DOORS: usize = 48;
+
+/// An action, and a condition under which it enters the trap.
+type Door = (ActionId, Condition);
+
+pub(crate) fn probe(
+    task: &Task,
+    mutexes: &Mutexes<'_>,
+    trap: &Trap<'_>,
+    budget: &mut Budget,
+) -> Vec<WayIn> {
+    let mut ways_in: Vec<WayIn> = Vec::new();
+    let (Ok(doors), Ok(mut planner)) =
+        (doors(task, mutexes, trap, budget), Search::new(task, task.win.clone(), budget))
+    else {
+        return ways_in;
+    };
+    for (left, (schema, doors)) in (1..=doors.len()).rev().zip(&doors) {
+        if ways_in.iter().any(|found| found.schema == *schema) {
+            continue;
+        }
+        let kept = 1.0 - 1.0 / left as f64;
+        let found = budget.keeping(kept, |budget| {
+            let Some(path) = enter(task, trap, doors, budget)? else { return Ok(None) };
+            first_fall(task, trap, &mut planner, path, budget).map(Some)
+        });
+        ways_in.extend(
+            found.ok().flatten().filter(|it| ways_in.iter().all(|old| old.schema != it.schema)),
+        );
+    }
+    ways_in.sort_by_key(|way_in| way_in.schema);
+    ways_in
+}
+
+fn doors(
+    task: &Task,
+    mutexes: &Mutexes<'_>,
+    trap: &Trap<'_>,
+    budget: &mut Budget,
+) -> Result<BTreeMap<usize, Vec<Door>>, Stop> {
+    let mut terms_with = vec![Vec::new(); task.fact_count()];
+    for term in &trap.terms {
+        term.iter().for_each(|&fact| terms_with[task.fact_index(fact)].push(term));
+    }
+    let mut doors: BTreeMap<usize, Vec<Door>> = BTreeMap::new();
+    for (id, action) in task.actions().iter().enumerate() {
+        for effect in &action.effects {
+            let mut terms = terms_with[task.fact_index(effect.fact)].iter().copied();
+            budget.spend(200 * terms.len())?;
+            let door = terms.find_map(|term| {
+                let set_to = |fact: &Fact| {
+                    let mut effects = action
+                        .effects
+                        .iter()
+                        .filter(|it| it.when.is_none() || it.when == effect.when);
+                    effects.rfind(|it| it.fact.variable == fact.variable).map(|it| it.fact)
+                };
+                term.iter().all(|fact| set_to(fact).is_none_or(|set| set == *fact)).then_some(())?;
+                let kept =
+                    term.iter().filter(|fact| set_to(fact).is_none()).map(|&it| Formula::Is(it));
+                let given = [&action.precondition].into_iter().chain(effect.when.as_deref());
+                let door = Condition::new(kept.chain(given.map(Condition::to_formula)))?;
+                (mutexes.allows(&door) && trap.term_within(&door.facts).is_none()).then_some(door)
+            });
+            if let Some(door) = door {
+                doors.entry(action.schema).or_default().push((id, door));
+            }
+        }
+    }
+    for doors in doors.values_mut() {
+        *doors = doors.iter().step_by(doors.len().div_ceil(MAX_DOORS)).cloned().collect();
+    }
+    Ok(doors)
+}
+
+/// A path through one of the doors, into a dead-end.
+fn enter(
+    task: &Task,
+    trap: &Trap<'_>,
+    doors: &[Door],
+    budget: &mut Budget,
+) -> Result<Option<Vec<ActionId>>, Stop> {
+    let start = task.initial_state();
+    let target = Formula::any(doors.iter().map(|(_, door)| door.to_formula()));
+    let avoid =
+        |state: &[u64]| task.outcome(state) != Outcome::Ongoing || trap.term_in(state).is_some();
+    let Some(mut path) = Search::new(task, target, budget)?.run_avoiding(&start, &avoid, budget)?
+    else {
+        return Ok(None);
+    };
+    let before = task.trace(&start, &path).swap_remove(path.len());
+    let fatal = doors.iter().find(|(action, door)| {
+        let next = task.apply(&before, *action);
+        task.satisfies(&before, door)
+            && task.outcome(&next) == Outcome::Ongoing
+            && trap.term_in(&next).is_some()
+    });
+    Ok(fatal.map(|(action, _)| {
+        path.push(*action);
+        path
+    }))
+}
+
+/// Cuts a path that ends in a dead-end back to the move that entered one. The start must be live.
+fn first_fall(
+    task: &Task,
+    trap: &Trap<'_>,
+    planner: &mut Search<'_>,
+    mut path: Vec<ActionId>,
+    budget: &mut Budget,
+) -> Result<WayIn, Stop> {
+    let states = task.trace(&task.initial_state(), &path);
+    let is_trapped = |state: &[u64]| trap.term_in(state).is_some();
+    while path.len() > 1
+        && planner.run_avoiding(&states[path.len() - 1], &is_trapped, budget)?.is_none()
+    {
+        path.pop();
+    }
+    let end = &states[path.len()];
+    let cube = match trap.term_in(end) {
+        Some(term) => Cube::of_facts(task, term),
+        None => hopeless_cube(task, planner.relaxation(), end, budget)?,
+    };
+    let is_own = task.actions()[path[path.len() - 1]].side == Side::Manager;
+    let defence = if is_own { Defence::Abstain } else { Defence::Unknown };
+    Ok(WayIn::new(task, &path, &[cube], &task.loss, defence))
+}
+
+/// A wide cube around a dead `state`, from all of which together even the relaxed task cannot win.
+/// Where it can from the state alone, the cube is that state.
+fn hopeless_cube(
+    task: &Task,
+    relaxation: &mut Relaxation<'_>,
+    state: &[u64],
+    budget: &mut Budget,
+) -> Result<Cube, Stop> {
+    let mut is_hopeless = |cube: &Cube| {
+        let facts = cube
+            .0
+            .iter()
+            .flat_map(|(variable, values)| values.ones().map(|it| Fact::new(*variable, it)));
+        let mut work = 0;
+        let reaches = relaxation.reaches(facts, &mut work);
+        budget.spend(work).map(|()| !reaches)
+    };
+    let mut cube = Cube::of_state(task, state);
+    if !is_hopeless(&cube)? {
+        return Ok(cube);
+    }
+    for position in 0..cube.0.len() {
+        let values = cube.0[position].1.clone();
+        cube.0[position].1.insert_range(..);
+        if !is_hopeless(&cube)? {
+            cube.0[position].1 = values;
+        }
+    }
+    for position in 0..cube.0.len() {
+        for value in cube.0[position].1.zeroes().collect::<Vec<_>>() {
+            cube.0[position].1.insert(value);
+            if !is_hopeless(&cube)? {
+                cube.0[position].1.remove(value);
+            }
+        }
+    }
+    cube.0.retain(|(_, values)| !values.is_full());
+    Ok(cube)
+}

@@ -1,0 +1,268 @@
+//! Why a goal or a precondition never holds, in terms of what the author wrote.
+//!
+//! Grounding leaves out all that cannot happen, so the reason has to be found on the lifted world:
+//! take a literal that never holds, find the actions that would bring it about, and for each the
+//! precondition that stops it. That is another literal that never holds. The trail ends at one that
+//! nothing provides, at two that exclude each other, or in a circle.
+
+pub(crate) mod binding;
+mod obstacle;
+
+use std::cell::Cell;
+
+use aem_semantics::{Atom, Formula, Name, Parameter, Term};
+
+use self::binding::{Binding, Evaluator};
+use self::obstacle::Obstacle;
+use crate::diagnose::Reach;
+use crate::mutexes::Mutexes;
+use crate::report::{Need, Provider, Reason, Root};
+use crate::task::{self, Truth};
+use crate::{Budget, Task};
+
+/// How many literals a trail may visit, and how many atoms may be looked up on the way.
+const MAX_LITERALS: usize = 200;
+const MAX_LOOK_UPS: usize = 400_000;
+
+pub(crate) struct Explainer<'a> {
+    task: &'a Task,
+    mutexes: Option<&'a Mutexes<'a>>,
+    look_ups: Cell<usize>,
+}
+
+/// One way to bring a literal about.
+struct Way<'w> {
+    provider: Provider,
+    variables: Vec<Parameter>,
+    /// The action's precondition, and then the effect's condition.
+    parts: Vec<&'w Formula>,
+    own_parts: usize,
+    binding: Binding,
+}
+
+impl<'a> Explainer<'a> {
+    pub(crate) fn new(task: &'a Task, mutexes: Option<&'a Mutexes<'a>>) -> Self {
+        Self { task, mutexes, look_ups: Cell::new(0) }
+    }
+
+    fn literal(&self, predicate: &Name, arguments: &[u32], wanted: bool) -> task::Formula {
+        match self.task.truth_of(predicate, arguments) {
+            Truth::Constant(holds) => task::Formula::constant(holds == wanted),
+            Truth::Fact(fact) if wanted => task::Formula::Is(fact),
+            Truth::Fact(fact) => task::Formula::IsNot(fact),
+        }
+    }
+
+    fn allows(&self, formula: &task::Formula) -> bool {
+        match self.mutexes {
+            Some(mutexes) => mutexes.allows_formula(formula),
+            None => task::Condition::new([formula.clone()]).is_some(),
+        }
+    }
+
+    /// Runs `ask` with an evaluator that knows which literals can ever hold.
+    fn with_evaluator<T>(&self, ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
+        let judge = |predicate: &Name, arguments: &[u32], wanted: bool| {
+            self.look_ups.set(self.look_ups.get() + 1);
+            self.allows(&self.literal(predicate, arguments, wanted))
+        };
+        ask(&Evaluator { world: &self.task.world, judge: &judge })
+    }
+
+    fn is_spent(&self) -> bool {
+        self.look_ups.get() > MAX_LOOK_UPS
+    }
+
+    /// Why the goal never holds, as far as mutexes show.
+    pub(crate) fn goal(&self) -> Option<Reason> {
+        let (ground, lifted) = (&self.task.rules.goal, self.task.world.goal.as_ref()?);
+        if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
+            let wanted = self.with_evaluator(|it| it.culprit(&lifted[part], &mut Binding::new()));
+            return Some(self.follow(part, vec![wanted]));
+        }
+        if self.allows(&task::Formula::all(ground.iter().cloned())) {
+            return None;
+        }
+        let mut pairs =
+            (0..ground.len()).flat_map(|right| (0..right).map(move |left| (left, right)));
+        let (left, right) = pairs.find(|&(left, right)| {
+            !self.allows(&task::Formula::all([ground[left].clone(), ground[right].clone()]))
+        })?;
+        let root = Root::Exclusive(lifted[left].clone(), lifted[right].clone());
+        Some(Reason::plain(vec![left, right], root))
+    }
+
+    /// Why no instance of an action is ever applicable.
+    pub(crate) fn action(&self, schema: usize) -> Reason {
+        self.look_ups.set(0);
+        let action = &self.task.world.actions[schema];
+        let parts: Vec<&Formula> = action.precondition.iter().collect();
+        let (variables, own_parts) = (action.parameters.clone(), parts.len());
+        let way = Way {
+            provider: Provider::Action(schema),
+            variables,
+            parts,
+            own_parts,
+            binding: Binding::new(),
+        };
+        match self.obstacle(&way) {
+            Obstacle::Part { part, examples, .. } => self.follow(part, examples),
+            Obstacle::Root(parts, root) => Reason::plain(parts, root),
+        }
+    }
+
+    /// A breadth-first search from the `wanted` literals, for the most telling end of a trail.
+    fn follow(&self, part: usize, wanted: Vec<Formula>) -> Reason {
+        let mut trails: Vec<(Formula, Vec<Need>)> =
+            wanted.into_iter().map(|it| (it, Vec::new())).collect();
+        let last = |(wanted, needs): &(Formula, Vec<Need>)| {
+            needs.last().map_or(wanted, |it| &it.formula).clone()
+        };
+        let reason =
+            |(wanted, needs), root| Reason { parts: vec![part], wanted: Some(wanted), needs, root };
+        let (mut next, mut is_circular) = (0, true);
+        while next < trails.len() && next < MAX_LITERALS {
+            let trail = trails[next].clone();
+            next += 1;
+            let literal = last(&trail);
+            let Some((atom, positive)) = as_literal(&literal) else {
+                return reason(trail, Root::Never);
+            };
+            let ways = self.ways(atom, positive);
+            if ways.is_empty() {
+                return reason(trail, Root::Unprovided);
+            }
+            let mut obstacles: Vec<_> = ways.iter().map(|way| (way, self.obstacle(way))).collect();
+            // That `slide` needs a chute is no news if the room has a door.
+            if obstacles.iter().any(|(_, obstacle)| !obstacle.is_structural()) {
+                obstacles.retain(|(_, obstacle)| !obstacle.is_structural());
+            }
+            for (way, obstacle) in obstacles {
+                let extended = |part: Option<usize>, formula: Formula| {
+                    let need = Need {
+                        provider: way.provider,
+                        part: part.filter(|&it| it < way.own_parts),
+                        formula,
+                    };
+                    (trail.0.clone(), [&trail.1[..], &[need]].concat())
+                };
+                match obstacle {
+                    Obstacle::Part { part, examples, .. } => {
+                        let fresh: Vec<_> = examples
+                            .into_iter()
+                            .filter(|it| trails.iter().all(|old| last(old) != *it))
+                            .collect();
+                        trails
+                            .extend(fresh.into_iter().map(|example| extended(Some(part), example)));
+                    }
+                    Obstacle::Root(parts, Root::Exclusive(left, right)) => {
+                        let both = Formula::And(vec![left.clone(), right.clone()]);
+                        return reason(
+                            extended(parts.last().copied(), both),
+                            Root::Exclusive(left, right),
+                        );
+                    }
+                    Obstacle::Root(_, root @ Root::EmptyType(_)) if ways.len() == 1 => {
+                        return reason(trail, root);
+                    }
+                    Obstacle::Root(..) => is_circular = false,
+                }
+            }
+        }
+        // The trail through the most different actions says most.
+        let variety = |(_, needs): &&(Formula, Vec<Need>)| {
+            needs.chunk_by(|a, b| a.provider == b.provider).count()
+        };
+        let root = if is_circular && next == trails.len() { Root::Circular } else { Root::Never };
+        match trails.iter().rev().max_by_key(variety) {
+            Some(trail) => reason(trail.clone(), root),
+            None => Reason::plain(vec![part], Root::Never),
+        }
+    }
+
+    fn ways(&self, atom: &Atom, positive: bool) -> Vec<Way<'a>> {
+        let world = &*self.task.world;
+        let unify = |pattern: &[Term], variables: &[Parameter]| {
+            let mut binding = Binding::new();
+            let fits = pattern.len() == atom.arguments.len()
+                && pattern.iter().zip(&atom.arguments).all(|(term, wanted)| {
+                    let Some(object) = binding::object(world, wanted, &Binding::new()) else {
+                        return true;
+                    };
+                    let Term::Variable(variable) = term else { return term == wanted };
+                    let mut declared = variables.iter().filter(|it| it.variable == *variable);
+                    declared.all(|it| world.objects[object as usize].is_of(&it.types))
+                        && *binding.entry(variable.slot).or_insert(object) == object
+                });
+            fits.then_some(binding)
+        };
+        let mut ways = Vec::new();
+        for (schema, action) in world.actions.iter().enumerate() {
+            for effect in &action.effects {
+                let written = if positive { &effect.adds } else { &effect.deletes };
+                for pattern in written.iter().filter(|it| it.predicate == atom.predicate) {
+                    let variables = [&action.parameters[..], &effect.variables].concat();
+                    let Some(binding) = unify(&pattern.arguments, &variables) else { continue };
+                    let parts = action.precondition.iter().chain(&effect.condition).collect();
+                    let own_parts = action.precondition.len();
+                    ways.push(Way {
+                        provider: Provider::Action(schema),
+                        variables,
+                        parts,
+                        own_parts,
+                        binding,
+                    });
+                }
+            }
+        }
+        for (index, axiom) in
+            world.axioms.iter().enumerate().filter(|it| it.1.predicate == atom.predicate)
+        {
+            let head: Vec<Term> =
+                axiom.parameters.iter().map(|it| Term::Variable(it.variable.clone())).collect();
+            let Some(binding) = unify(&head, &axiom.parameters) else { continue };
+            let parts = match &axiom.body {
+                _ if !positive => Vec::new(),
+                Formula::And(parts) => parts.iter().collect(),
+                body => vec![body],
+            };
+            let variables = axiom.parameters.clone();
+            ways.push(Way {
+                provider: Provider::Axiom(index),
+                variables,
+                parts,
+                own_parts: 0,
+                binding,
+            });
+        }
+        ways
+    }
+}
+
+fn as_literal(formula: &Formula) -> Option<(&Atom, bool)> {
+    match formula {
+        Formula::Atom(atom) => Some((atom, true)),
+        Formula::Not(inner) => as_literal(inner).map(|(atom, positive)| (atom, !positive)),
+        _ => None,
+    }
+}
+
+impl Reason {
+    pub(crate) fn plain(parts: Vec<usize>, root: Root) -> Self {
+        Self { parts, wanted: None, needs: Vec::new(), root }
+    }
+
+    /// A least set of the goal's parts that hold together in none of the reachable states.
+    pub(crate) fn from_reach(task: &Task, reach: &impl Reach, budget: &mut Budget) -> Self {
+        let mut parts: Vec<usize> = (0..task.world.goal.as_ref().map_or(0, Vec::len)).collect();
+        for dropped in (0..parts.len()).rev() {
+            let fewer: Vec<usize> = parts.iter().copied().filter(|&it| it != dropped).collect();
+            let formula = task::Formula::all(fewer.iter().map(|&it| task.rules.goal[it].clone()));
+            if reach.ever_holds(&formula, false, budget) == Ok(false) {
+                parts = fewer;
+            }
+        }
+        let root = if parts.len() > 1 { Root::NeverTogether } else { Root::Never };
+        Self::plain(parts, root)
+    }
+}

@@ -1,0 +1,142 @@
+//! Finds the part of a precondition that stops an action.
+//!
+//! The parts are tried in order, static ones first, binding variables as they come. The part to
+//! blame is the furthest that any binding gets to: all before it can hold together, and it cannot.
+
+use std::cell::RefCell;
+
+use aem_semantics::{Formula, Parameter, Term};
+use itertools::Itertools;
+
+use super::binding::{self, Binding, Evaluator};
+use super::{Explainer, Way, as_literal};
+use crate::report::Root;
+use crate::task;
+
+const MAX_EXAMPLES: usize = 8;
+
+pub(super) enum Obstacle {
+    Part { part: usize, examples: Vec<Formula>, is_static: bool },
+    Root(Vec<usize>, Root),
+}
+
+impl Obstacle {
+    /// Whether the action was never meant for these objects.
+    pub(super) fn is_structural(&self) -> bool {
+        matches!(self, Self::Part { is_static: true, .. } | Self::Root(_, Root::EmptyType(_)))
+    }
+}
+
+struct Attempt<'a> {
+    explainer: &'a Explainer<'a>,
+    evaluator: &'a Evaluator<'a>,
+    way: &'a Way<'a>,
+    /// The parts in order, each with the variables that it is the first to use.
+    order: &'a [(usize, Vec<Parameter>)],
+    depth: usize,
+    examples: Vec<Formula>,
+    exclusion: Option<(Vec<usize>, Root)>,
+}
+
+impl Explainer<'_> {
+    pub(super) fn obstacle(&self, way: &Way<'_>) -> Obstacle {
+        let world = &*self.task.world;
+        if let Some(empty) =
+            way.variables.iter().find(|it| binding::candidates(world, it).next().is_none())
+        {
+            return Obstacle::Root(Vec::new(), Root::EmptyType(empty.types.clone()));
+        }
+        let is_static = |part: usize| {
+            let mut is_static = true;
+            way.parts[part]
+                .visit_atoms(true, &mut |atom, _| is_static &= world.is_static(&atom.predicate));
+            is_static
+        };
+        let mut unbound: Vec<Parameter> = way.variables.clone();
+        unbound.retain(|it| !way.binding.contains_key(&it.variable.slot));
+        let mut order = Vec::new();
+        let is_positive = |part: usize| matches!(way.parts[part], Formula::Atom(_));
+        for part in (0..way.parts.len()).sorted_by_key(|&it| (!is_static(it), !is_positive(it))) {
+            let terms = RefCell::new(Vec::new());
+            let _ = way.parts[part].map_terms(&|term| {
+                terms.borrow_mut().push(term.clone());
+                term.clone()
+            });
+            let is_used =
+                |it: &mut Parameter| terms.borrow().contains(&Term::Variable(it.variable.clone()));
+            order.push((part, unbound.extract_if(.., is_used).collect()));
+        }
+
+        self.with_evaluator(|evaluator| {
+            let mut attempt = Attempt {
+                explainer: self,
+                evaluator,
+                way,
+                order: &order,
+                depth: 0,
+                examples: Vec::new(),
+                exclusion: None,
+            };
+            let has_no_verdict = attempt.descend(0, &mut way.binding.clone());
+            match (attempt.exclusion, order.get(attempt.depth)) {
+                _ if has_no_verdict => Obstacle::Root(Vec::new(), Root::NeverTogether),
+                (Some((parts, root)), _) => Obstacle::Root(parts, root),
+                (None, Some(&(part, _))) => {
+                    Obstacle::Part { part, examples: attempt.examples, is_static: is_static(part) }
+                }
+                (None, None) => Obstacle::Root(Vec::new(), Root::NeverTogether),
+            }
+        })
+    }
+}
+
+impl Attempt<'_> {
+    /// True where a binding passes every test, or the look-ups have run out.
+    fn descend(&mut self, depth: usize, binding: &mut Binding) -> bool {
+        if depth > self.depth {
+            self.depth = depth;
+            self.examples.clear();
+        }
+        let Some((part, variables)) = self.order.get(depth) else {
+            let exclusion = self.exclusion_among(binding);
+            let passes = exclusion.is_none();
+            self.exclusion = self.exclusion.take().or(exclusion);
+            return passes;
+        };
+        let (evaluator, formula) = (self.evaluator, self.way.parts[*part]);
+        let is_fixed =
+            as_literal(formula).is_some_and(|it| evaluator.world.is_static(&it.0.predicate));
+        // "No `(door ?from vault)`" says more than any one room that has no door.
+        let pattern = is_fixed.then(|| binding::substitute(evaluator.world, formula, binding));
+        evaluator.any_binding(variables, binding, &mut |binding| {
+            self.explainer.look_ups.set(self.explainer.look_ups.get() + 1);
+            if evaluator.is(true, formula, binding) {
+                return self.descend(depth + 1, binding);
+            }
+            if depth == self.depth && self.examples.len() < MAX_EXAMPLES {
+                let example =
+                    pattern.clone().unwrap_or_else(|| evaluator.culprit(formula, binding));
+                if !self.examples.contains(&example) {
+                    self.examples.push(example);
+                }
+            }
+            self.explainer.is_spent()
+        })
+    }
+
+    fn exclusion_among(&self, binding: &Binding) -> Option<(Vec<usize>, Root)> {
+        let world = self.evaluator.world;
+        let literals = self.way.parts.iter().enumerate().filter_map(|(part, formula)| {
+            let (atom, positive) = as_literal(formula)?;
+            let arguments = binding::arguments(world, atom, binding)?;
+            Some((part, self.explainer.literal(&atom.predicate, &arguments, positive)))
+        });
+        let literals: Vec<_> = literals.filter(|(_, literal)| !literal.is_constant(true)).collect();
+        let ((left, _), (right, _)) =
+            literals.iter().tuple_combinations().find(|((_, left), (_, right))| {
+                !self.explainer.allows(&task::Formula::all([left.clone(), right.clone()]))
+            })?;
+        let named = |part: usize| binding::substitute(world, self.way.parts[part], binding);
+        Some((vec![*left, *right], Root::Exclusive(named(*left), named(*right))))
+    }
+}

@@ -1,0 +1,283 @@
+//! The reachable states, in breadth-first order. Edges are not stored: they are made again.
+//!
+//! Runs of states are expanded in parallel against a table that nobody writes to, and what they
+//! find new is then inserted in order. So the numbering is that of a plain breadth-first search,
+//! at any thread count.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::table::{StateTable, hash};
+use crate::{ActionId, Budget, Outcome, Stop, Task};
+
+/// The states in one thread's share of a round, and the shares in a round.
+pub(super) const RUN: usize = 256;
+pub(super) const RUNS: usize = 64;
+/// Below this many states, threads cost more than they save.
+const PARALLEL_FROM: usize = 20_000;
+/// How many successors are looked up together.
+const BATCH: usize = 128;
+const WORK_PER_STATE: usize = 50;
+const WORK_PER_MOVE: usize = 14;
+
+pub(crate) struct Graph<'t> {
+    pub(crate) task: &'t Task,
+    table: StateTable,
+    parents: Vec<u32>,
+    outcomes: Vec<Outcome>,
+    expanded: usize,
+    first_win: Option<usize>,
+}
+
+/// Moves that are still to be looked up.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// The state and the action.
+    origins: Vec<(u32, u32)>,
+    states: Vec<u64>,
+    hashes: Vec<u64>,
+}
+
+impl Batch {
+    #[inline]
+    fn push(&mut self, origin: (u32, u32), state: &[u64], hash: u64) {
+        self.origins.push(origin);
+        self.states.extend(state.iter().copied());
+        self.hashes.push(hash);
+    }
+
+    fn clear(&mut self) {
+        self.origins.clear();
+        self.states.clear();
+        self.hashes.clear();
+    }
+
+    #[inline]
+    fn iter(&self, words: usize) -> impl Iterator<Item = ((u32, u32), &[u64], u64)> {
+        let moves = self.origins.iter().zip(self.states.chunks_exact(words)).zip(&self.hashes);
+        moves.map(|((&origin, state), &hash)| (origin, state, hash))
+    }
+}
+
+/// What one run of states found new. The buffers are kept from round to round.
+#[derive(Default)]
+struct Harvest {
+    scratch: Batch,
+    fresh: Batch,
+    outcomes: Vec<Outcome>,
+    work: usize,
+}
+
+impl<'t> Graph<'t> {
+    pub(crate) fn new(task: &'t Task) -> Self {
+        let start = task.initial_state();
+        let mut table = StateTable::new(start.len());
+        table.insert(&start);
+        let outcome = task.outcome(&start);
+        let first_win = (outcome == Outcome::Win).then_some(0);
+        Self { task, table, parents: vec![0], outcomes: vec![outcome], expanded: 0, first_win }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.table.bytes() + 5 * self.len()
+    }
+
+    pub(crate) fn state(&self, id: usize) -> &[u64] {
+        self.table.get(id)
+    }
+
+    pub(crate) fn find(&self, state: &[u64]) -> Option<usize> {
+        self.table.find(state)
+    }
+
+    pub(crate) fn outcome(&self, id: usize) -> Outcome {
+        self.outcomes[id]
+    }
+
+    /// The win that is fewest moves away, if one has been found.
+    pub(crate) fn first_win(&self) -> Option<usize> {
+        self.first_win
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.expanded == self.len()
+    }
+
+    pub(super) fn is_large(&self) -> bool {
+        self.len() >= PARALLEL_FROM
+    }
+
+    pub(crate) fn complete(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        self.grow_until(budget, |_| false)
+    }
+
+    pub(crate) fn grow_until(
+        &mut self,
+        budget: &mut Budget,
+        is_enough: impl Fn(&Self) -> bool,
+    ) -> Result<(), Stop> {
+        let mut harvests: Vec<Harvest> = Vec::new();
+        // A round must be short enough to cancel, however dear a state is.
+        let mut width = 16;
+        while !self.is_complete() && !is_enough(self) {
+            let (first, end) = (self.expanded, self.len().min(self.expanded + width));
+            let run = (end - first).div_ceil(RUNS).max(8);
+            let runs = (end - first).div_ceil(run);
+            harvests.resize_with(harvests.len().max(runs), Harvest::default);
+            let harvests = &mut harvests[..runs];
+            let expand = |(index, harvest): (usize, &mut Harvest)| {
+                self.expand(first + index * run..end.min(first + (index + 1) * run), harvest);
+            };
+            if self.is_large() {
+                harvests.par_iter_mut().enumerate().for_each(expand);
+            } else {
+                harvests.iter_mut().enumerate().for_each(expand);
+            }
+            harvests.iter().for_each(|harvest| self.insert(harvest));
+            self.expanded = end;
+            let work: usize = harvests.iter().map(|harvest| harvest.work).sum();
+            width = ((end - first) * 10_000_000 / work.max(1)).clamp(16, RUN * RUNS).min(4 * width);
+            budget.spend(work)?;
+            budget.fit(self.bytes())?;
+        }
+        Ok(())
+    }
+
+    fn expand(&self, ids: Range<usize>, harvest: &mut Harvest) {
+        let Harvest { scratch, fresh, outcomes, work } = harvest;
+        fresh.clear();
+        outcomes.clear();
+        *work = self.look_up_moves(ids, scratch, |origin, state, hash, found| {
+            if found.is_none() {
+                fresh.push(origin, state, hash);
+                outcomes.push(self.task.outcome(state));
+            }
+        });
+        *work += outcomes.len() * WORK_PER_STATE;
+    }
+
+    fn insert(&mut self, Harvest { fresh, outcomes, .. }: &Harvest) {
+        for (index, (origin, state, hash)) in fresh.iter(self.task.layout.words).enumerate() {
+            if index % BATCH == 0 {
+                self.table.warm_slots(&fresh.hashes[index..fresh.hashes.len().min(index + BATCH)]);
+            }
+            if self.table.insert_hashed(state, hash) {
+                if outcomes[index] == Outcome::Win {
+                    self.first_win.get_or_insert(self.parents.len());
+                }
+                self.parents.push(origin.0);
+                self.outcomes.push(outcomes[index]);
+            }
+        }
+    }
+
+    #[inline]
+    fn look_up_moves(
+        &self,
+        ids: impl Iterator<Item = usize>,
+        batch: &mut Batch,
+        mut visit: impl FnMut((u32, u32), &[u64], u64, Option<usize>),
+    ) -> usize {
+        let mut work = 0;
+        let mut ids = ids.filter(|&id| self.outcomes[id] == Outcome::Ongoing).peekable();
+        while let Some(id) = ids.next() {
+            work += self.task.for_each_move(self.state(id), |action, next| {
+                batch.push((id as u32, action as u32), next, hash(next));
+            });
+            if batch.hashes.len() >= BATCH || ids.peek().is_none() {
+                self.table.warm(&batch.hashes);
+                for (origin, state, hash) in batch.iter(self.task.layout.words) {
+                    visit(origin, state, hash, self.table.probe(state, hash).ok());
+                }
+                work += batch.hashes.len() * WORK_PER_MOVE;
+                batch.clear();
+            }
+        }
+        work
+    }
+
+    /// Maps the edges out of `ids` to a list, in order. The graph must be complete.
+    pub(super) fn collect_edges<T: Send>(
+        &self,
+        ids: &[u32],
+        budget: &mut Budget,
+        map: impl Fn(usize, ActionId, usize) -> Option<T> + Sync,
+        mut sink: impl FnMut(Vec<T>, &Budget) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let of_run = |ids: &[u32]| {
+            let mut found = Vec::new();
+            let ids = ids.iter().map(|&id| id as usize);
+            let work =
+                self.look_up_moves(ids, &mut Batch::default(), |(from, action), _, _, to| {
+                    found.extend(to.and_then(|to| map(from as usize, action as ActionId, to)));
+                });
+            (found, work)
+        };
+        let run = (1_000_000 / (20 * self.task.work_per_move())).clamp(1, RUN);
+        for round in ids.chunks(run * RUNS) {
+            let results: Vec<_> = if self.is_large() {
+                round.par_chunks(run).map(of_run).collect()
+            } else {
+                round.chunks(run).map(of_run).collect()
+            };
+            for (found, work) in results {
+                budget.spend(work)?;
+                sink(found, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A shortest path from the start.
+    pub(crate) fn path_to(&self, mut id: usize) -> Vec<ActionId> {
+        let mut path = Vec::new();
+        while id != 0 {
+            let parent = self.parents[id] as usize;
+            let moves = self.task.moves(self.state(parent)).into_iter();
+            path.extend(
+                moves.filter(|(_, next)| next.as_slice() == self.state(id)).map(|it| it.0).next(),
+            );
+            id = parent;
+        }
+        path.reverse();
+        path
+    }
+
+    pub(super) fn parent(&self, id: usize) -> usize {
+        self.parents[id] as usize
+    }
+}
+
+/// For each node, the nodes with an edge to it.
+pub(super) struct Predecessors {
+    starts: Vec<u32>,
+    sources: Vec<u32>,
+}
+
+impl Predecessors {
+    pub(super) fn new(nodes: usize, edges: &[(u32, u32)]) -> Self {
+        let mut starts = vec![0; nodes + 1];
+        edges.iter().for_each(|&(_, to)| starts[to as usize] += 1);
+        (1..=nodes).for_each(|node| starts[node] += starts[node - 1]);
+        let mut sources = vec![0; edges.len()];
+        for &(from, to) in edges {
+            starts[to as usize] -= 1;
+            sources[starts[to as usize] as usize] = from;
+        }
+        Self { starts, sources }
+    }
+
+    pub(super) fn of(&self, node: usize) -> impl Iterator<Item = usize> {
+        let range = self.starts[node] as usize..self.starts[node + 1] as usize;
+        self.sources[range].iter().map(|&source| source as usize)
+    }
+
+    pub(super) fn edge_count(&self) -> usize {
+        self.sources.len()
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns groups of Boolean variables into finite-domain ones.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use aem_semantics::World;
+
+use super::{AtomId, Atoms};
+use crate::task::{Action, Condition, Effect, Fact, Formula, Rules, Task, Truth, Variable};
+
+pub(super) fn encode(
+    world: &Arc<World>,
+    atoms: Atoms,
+    mut rules: Rules,
+    constants: &[Option<bool>],
+    groups: Vec<Vec<AtomId>>,
+) -> Task {
+    let variable = |members: Vec<AtomId>| Variable {
+        can_be_none: members.len() == 1,
+        is_derived: atoms.is_derived(members[0]),
+        atoms: members,
+    };
+    let mut variables: Vec<Variable> =
+        cover(groups, constants, &atoms).into_iter().map(variable).collect();
+    let mut homes = vec![Fact::new(0, 0); atoms.len()];
+    let mut initial = Vec::with_capacity(variables.len());
+    for (index, variable) in variables.iter_mut().enumerate() {
+        let members = variable.atoms.iter().enumerate();
+        members.for_each(|(value, &atom)| homes[atom] = Fact::new(index, value));
+        let value = variable.atoms.iter().position(|&atom| atoms.is_initial(atom));
+        variable.can_be_none |= value.is_none();
+        initial.push(value.unwrap_or(variable.atoms.len()) as u32);
+    }
+
+    rules.rewrite_conditions(&|fact| match homes[fact.variable()] {
+        home if fact == Fact::boolean(fact.variable(), true) => Formula::Is(home),
+        home if variables[home.variable()].atoms.len() == 1 => {
+            Formula::Is(Fact::boolean(home.variable(), false))
+        }
+        home => Formula::IsNot(home),
+    });
+    rules.axioms.iter_mut().for_each(|axiom| axiom.variable = homes[axiom.variable].variable());
+    let mut adds = Vec::new();
+    rules.actions.iter_mut().for_each(|it| encode_effects(it, &homes, &mut variables, &mut adds));
+
+    let mut task = Task::new(world.clone(), Arc::new(atoms), variables, initial, rules);
+    let truth =
+        constants.iter().zip(homes).map(|(it, home)| it.map_or(Truth::Fact(home), Truth::Constant));
+    task.truth = truth.collect();
+    task
+}
+
+/// Splits the changing atoms into variables, taking the largest group that is left each time.
+fn cover(
+    mut groups: Vec<Vec<AtomId>>,
+    constants: &[Option<bool>],
+    atoms: &Atoms,
+) -> Vec<Vec<AtomId>> {
+    let mut is_free: Vec<bool> = constants.iter().map(Option::is_none).collect();
+    let mut largest: BinaryHeap<_> =
+        groups.iter().enumerate().map(|(at, it)| (it.len(), Reverse(at))).collect();
+    let mut variables = Vec::new();
+    while let Some((size, Reverse(index))) = largest.pop().filter(|(size, _)| *size > 1) {
+        groups[index].retain(|&atom| is_free[atom]);
+        if groups[index].len() < size {
+            largest.push((groups[index].len(), Reverse(index)));
+        } else {
+            groups[index].iter().for_each(|&atom| is_free[atom] = false);
+            variables.push(std::mem::take(&mut groups[index]));
+        }
+    }
+    variables.iter_mut().for_each(|members| members.sort_unstable_by_key(|&atom| atoms.get(atom)));
+    variables.extend((0..is_free.len()).filter(|&atom| is_free[atom]).map(|atom| vec![atom]));
+    variables
+}
+
+/// Deletes go first, so that adds win. `adds` is scratch space.
+fn encode_effects(
+    action: &mut Action,
+    homes: &[Fact],
+    variables: &mut [Variable],
+    adds: &mut Vec<Effect>,
+) {
+    let Action { precondition, effects, .. } = action;
+    adds.extend(effects.extract_if(.., |it| it.fact == Fact::boolean(it.fact.variable(), true)));
+    adds.iter_mut().for_each(|add| add.fact = homes[add.fact.variable()]);
+    adds.sort_by_key(|add| add.fact.variable);
+
+    effects.retain_mut(|delete| {
+        let deleted = homes[delete.fact.variable()];
+        let first = adds.partition_point(|add| add.fact.variable < deleted.variable);
+        let mut rivals =
+            adds[first..].iter().take_while(|add| add.fact.variable == deleted.variable);
+        if rivals.any(|add| add.when.is_none() || add.when == delete.when) {
+            return false;
+        }
+        let variable = &mut variables[deleted.variable()];
+        let known = delete.when.as_ref().and_then(|when| when.value_of(deleted.variable));
+        match known.or(precondition.value_of(deleted.variable)) {
+            Some(value) if value != deleted.value => return false,
+            None if variable.atoms.len() > 1 => {
+                // Deleting an atom that is false must leave the one that is true.
+                let when = delete.when.iter().map(|when| when.to_formula());
+                let Some(when) = Condition::new(when.chain([Formula::Is(deleted)])) else {
+                    return false;
+                };
+                delete.when = Some(Box::new(when));
+            }
+            _ => {}
+        }
+        variable.can_be_none = true;
+        delete.fact = Fact::new(deleted.variable(), variable.atoms.len());
+        true
+    });
+    effects.append(adds);
+    effects.dedup();
+
+    if effects.iter().all(|effect| effect.when.is_none()) {
+        effects.retain(|effect| !precondition.requires(effect.fact));
+    }
+}

@@ -1,0 +1,171 @@
+//! Sets of tuples that only grow, with hash indexes for joins.
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::FxHashMap;
+
+const NO_ROW: u32 = u32::MAX;
+
+#[inline]
+fn hash(values: impl Iterator<Item = u32>) -> u64 {
+    let mixed = values.fold(0, |hash: u64, value| {
+        (hash.rotate_left(23) ^ u64::from(value))
+            .wrapping_add(1)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    });
+    mixed ^ (mixed >> 32)
+}
+
+/// Rows of one length, in one allocation.
+#[derive(Debug, Default)]
+pub(super) struct Rows {
+    arity: usize,
+    count: usize,
+    values: Vec<u32>,
+}
+
+impl Rows {
+    pub(super) fn len(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(super) fn get(&self, row: usize) -> &[u32] {
+        &self.values[row * self.arity..][..self.arity]
+    }
+
+    pub(super) fn push(&mut self, row: impl Iterator<Item = u32>) {
+        self.values.extend(row);
+        self.count += 1;
+    }
+
+    pub(super) fn reset(&mut self, arity: usize) {
+        self.values.clear();
+        (self.arity, self.count) = (arity, 0);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Relation {
+    pub(super) rows: Rows,
+    /// Joins see only the rows before this one.
+    pub(super) visible: usize,
+    lookup: HashTable<u32>,
+    indexes: Vec<Index>,
+}
+
+/// The visible rows, chained by their values in some columns.
+#[derive(Debug)]
+struct Index {
+    columns: Vec<usize>,
+    latest: HashTable<u32>,
+    earlier: Vec<u32>,
+}
+
+impl Index {
+    fn add_next(&mut self, rows: &Rows) {
+        let row = self.earlier.len() as u32;
+        let key = |row: u32| self.columns.iter().map(move |&column| rows.get(row as usize)[column]);
+        let entry =
+            self.latest.entry(hash(key(row)), |&it| key(it).eq(key(row)), |&it| hash(key(it)));
+        self.earlier.push(match entry {
+            Entry::Occupied(mut latest) => std::mem::replace(latest.get_mut(), row),
+            Entry::Vacant(vacant) => {
+                vacant.insert(row);
+                NO_ROW
+            }
+        });
+    }
+}
+
+impl Relation {
+    pub(super) fn arity(&self) -> usize {
+        self.rows.arity
+    }
+
+    #[inline]
+    pub(super) fn find(&self, tuple: impl Iterator<Item = u32> + Clone) -> Option<usize> {
+        let is_it = |&row: &u32| {
+            self.rows.get(row as usize).iter().zip(tuple.clone()).all(|(a, b)| *a == b)
+        };
+        self.lookup.find(hash(tuple.clone()), is_it).map(|&row| row as usize)
+    }
+
+    /// Whether the tuple is new.
+    pub(super) fn insert(&mut self, tuple: impl Iterator<Item = u32> + Clone) -> bool {
+        if self.find(tuple.clone()).is_some() {
+            return false;
+        }
+        self.rows.push(tuple.clone());
+        let (rows, row) = (&self.rows, self.rows.len() as u32 - 1);
+        self.lookup
+            .insert_unique(hash(tuple), row, |&it| hash(rows.get(it as usize).iter().copied()));
+        true
+    }
+
+    /// Shows the next row to joins, and returns it.
+    pub(super) fn reveal(&mut self) -> Option<usize> {
+        (self.visible < self.rows.len()).then(|| {
+            self.indexes.iter_mut().for_each(|index| index.add_next(&self.rows));
+            self.visible += 1;
+            self.visible - 1
+        })
+    }
+
+    pub(super) fn index_on(&mut self, columns: Vec<usize>) -> usize {
+        self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
+            let mut index = Index { columns, latest: HashTable::new(), earlier: Vec::new() };
+            (0..self.visible).for_each(|_| index.add_next(&self.rows));
+            self.indexes.push(index);
+            self.indexes.len() - 1
+        })
+    }
+
+    #[inline]
+    pub(super) fn matching<'r>(
+        &'r self,
+        index: usize,
+        key: &[u32],
+    ) -> impl Iterator<Item = &'r [u32]> + use<'r> {
+        let Index { columns, latest, earlier } = &self.indexes[index];
+        let has_key = |&row: &u32| {
+            let row = self.rows.get(row as usize);
+            columns.iter().zip(key).all(|(&column, &value)| row[column] == value)
+        };
+        let first = latest.find(hash(key.iter().copied()), has_key).copied();
+        std::iter::successors(first, |&row| Some(earlier[row as usize]).filter(|&it| it != NO_ROW))
+            .map(|row| self.rows.get(row as usize))
+    }
+
+    pub(super) fn drop_indexes(&mut self) {
+        self.indexes = Vec::new();
+    }
+}
+
+/// The objects of a type.
+#[derive(Debug)]
+pub(super) struct Domain {
+    pub(super) members: Vec<u32>,
+    pub(super) contains: FixedBitSet,
+}
+
+/// Predicates come first among the relations, and then the instances of actions and effects.
+#[derive(Debug, Default)]
+pub(super) struct Database {
+    pub(super) relations: Vec<Relation>,
+    pub(super) is_static: Vec<bool>,
+    pub(super) domains: Vec<Domain>,
+    pub(super) predicates: FxHashMap<super::PredicateKey, usize>,
+    /// How many rows of each predicate are from `:init`.
+    pub(super) initial: Vec<usize>,
+}
+
+impl Database {
+    pub(super) fn add_relation(&mut self, arity: usize, is_static: bool) -> usize {
+        self.relations
+            .push(Relation { rows: Rows { arity, ..Rows::default() }, ..Relation::default() });
+        self.is_static.push(is_static);
+        self.relations.len() - 1
+    }
+}

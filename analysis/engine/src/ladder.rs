@@ -1,0 +1,250 @@
+//! The methods in order, cheapest first, each on a share of the budget.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use aem_semantics::Name;
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+use crate::diagnose::{self, Reach, Solution};
+use crate::explain::Explainer;
+use crate::explicit::{Explicit, Graph};
+use crate::mutexes::Mutexes;
+use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
+use crate::search::Search;
+use crate::task::{Fact, Formula, renumbering};
+use crate::traps::Trap;
+use crate::{Budget, Cancel, Outcome, Report, Stop, Task, survey};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Multiplies the budget.
+    pub effort: f64,
+    /// The most facts in a term of a trap.
+    pub trap_size: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { effort: 1.0, trap_size: 2 }
+    }
+}
+
+/// Calls `progress` with what is known each time that a rung adds to it. `None` if cancelled.
+pub fn analyse(
+    task: &Task,
+    settings: Settings,
+    cancel: Cancel,
+    progress: &mut dyn FnMut(&Report),
+) -> Option<Report> {
+    let mut budget = Budget::new(settings.effort, cancel);
+    let mutexes = budget.share(0.04, |budget| Mutexes::compute(task, budget)).ok();
+    let is_possible = |action: &crate::task::Action| {
+        mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition))
+    };
+    let variables = task.story_variables();
+    let relevant = task.project(&variables, is_possible);
+    let mut ladder = Ladder {
+        whole: task,
+        task: &relevant,
+        variables,
+        explainer: Explainer::new(task, mutexes.as_ref()),
+        settings,
+        report: Report::default(),
+        unseen: Vec::new(),
+        shortfall: Shortfall {
+            stop: Stop::Work,
+            states: 0,
+            found_every_way_in: false,
+            largest: largest(&relevant),
+        },
+    };
+    if ladder.climb(mutexes.as_ref(), &mut budget, progress).is_continue() {
+        ladder.report.shortfall = Some(ladder.shortfall);
+    }
+    (!budget.is_cancelled()).then_some(ladder.report)
+}
+
+struct Ladder<'a> {
+    whole: &'a Task,
+    /// The relevant part, which has the `variables` of the whole.
+    task: &'a Task,
+    variables: FixedBitSet,
+    explainer: Explainer<'a>,
+    settings: Settings,
+    report: Report,
+    /// The schemas that have been neither seen to run nor proved not to.
+    unseen: Vec<usize>,
+    shortfall: Shortfall,
+}
+
+/// A rung breaks when everything is settled.
+type Rung = ControlFlow<()>;
+
+impl Ladder<'_> {
+    fn climb(
+        &mut self,
+        mutexes: Option<&Mutexes<'_>>,
+        budget: &mut Budget,
+        progress: &mut dyn FnMut(&Report),
+    ) -> Rung {
+        self.look_at_the_start(mutexes)?;
+        budget.share(0.01, |budget| self.survey(mutexes, budget));
+        budget.share(0.02, |budget| self.list_states(budget))?;
+        budget.share(0.25, |budget| self.search_for_a_plan(budget))?;
+        progress(&self.report);
+        budget.share(0.1, |budget| self.look_for_traps(budget));
+        progress(&self.report);
+        self.list_states(budget)
+    }
+
+    fn look_at_the_start(&mut self, mutexes: Option<&Mutexes<'_>>) -> Rung {
+        let outcome = self.task.outcome(&self.task.initial_state());
+        if outcome == Outcome::Win {
+            self.report = Report {
+                goal: Goal::Reachable(Vec::new()),
+                dead_ends: DeadEnds::None,
+                ..Report::default()
+            };
+            return Break(());
+        }
+        let win = &self.whole.win;
+        if outcome == Outcome::Loss
+            || win.is_constant(false)
+            || mutexes.is_some_and(|it| !it.allows_formula(win))
+        {
+            return self.cannot_be_won(|| None);
+        }
+        Continue(())
+    }
+
+    /// `from_states` gives the reason where mutexes give none.
+    fn cannot_be_won(&mut self, from_states: impl FnOnce() -> Option<Reason>) -> Rung {
+        let parts = self.task.world.goal.as_ref().map_or(0, Vec::len);
+        let reason = self.explainer.goal().or_else(from_states);
+        let reason = reason.unwrap_or_else(|| Reason::plain((0..parts).collect(), Root::Never));
+        let is_over = self.task.outcome(&self.task.initial_state()) == Outcome::Loss;
+        let dead_ends = if is_over { DeadEnds::None } else { DeadEnds::Reachable };
+        self.report = Report { goal: Goal::Unreachable(reason), dead_ends, ..Report::default() };
+        Break(())
+    }
+
+    fn survey(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) {
+        let survey = survey::survey(self.whole, budget);
+        self.report.points_of_no_return = survey.points_of_no_return;
+        for schema in survey.seen.zeroes() {
+            let mut instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            if survey.is_complete
+                || !instances.any(|it| mutexes.is_none_or(|m| m.allows(&it.precondition)))
+            {
+                self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
+            } else {
+                self.unseen.push(schema);
+            }
+        }
+    }
+
+    fn search_for_a_plan(&mut self, budget: &mut Budget) -> Rung {
+        if self.report.goal != Goal::Unknown {
+            return Continue(());
+        }
+        let search = Search::new(self.task, self.task.win.clone(), budget);
+        match search.and_then(|mut search| search.run(&self.task.initial_state(), budget)) {
+            Ok(Some(plan)) => self.report.goal = Goal::Reachable(self.task.name_path(&plan)),
+            Ok(None) => return self.cannot_be_won(|| None),
+            Err(_) => {}
+        }
+        Continue(())
+    }
+
+    fn look_for_traps(&mut self, budget: &mut Budget) {
+        // Until there is a plan, the start itself may be the dead-end.
+        if self.report.goal == Goal::Unknown || !self.report.ways_in.is_empty() {
+            return;
+        }
+        let Ok(mutexes) = budget.keeping(0.6, |budget| Mutexes::compute(self.task, budget)) else {
+            return;
+        };
+        let trap = budget.keeping(0.5, |budget| {
+            Trap::find(self.task, &mutexes, self.settings.trap_size, budget)
+        });
+        self.report.ways_in = diagnose::probe(self.task, &mutexes, &trap, budget);
+        if !self.report.ways_in.is_empty() {
+            self.report.dead_ends = DeadEnds::Reachable;
+        }
+    }
+
+    fn list_states(&mut self, budget: &mut Budget) -> Rung {
+        let mut graph = Graph::new(self.task);
+        let has_plan = self.report.goal != Goal::Unknown;
+        // With a win, the edges have to be made twice more.
+        let listed =
+            budget.keeping(if has_plan { 0.6 } else { 0.0 }, |budget| graph.complete(budget));
+        self.shortfall.states = self.shortfall.states.max(graph.len());
+        match graph.first_win() {
+            Some(win) => {
+                self.report.goal = Goal::Reachable(self.task.name_path(&graph.path_to(win)))
+            }
+            None if listed.is_ok() => {
+                let task = self.task;
+                return self.cannot_be_won(|| Some(Reason::from_reach(task, &graph, budget)));
+            }
+            None => {}
+        }
+        let solved = listed.and_then(|()| Explicit::solve(&graph, budget));
+        self.conclude(solved, &graph, budget)
+    }
+
+    fn conclude(
+        &mut self,
+        solved: Result<impl Solution, Stop>,
+        reach: &impl Reach,
+        budget: &mut Budget,
+    ) -> Rung {
+        match solved.and_then(|mut solution| diagnose::diagnose(&mut solution, budget)) {
+            Ok(diagnosis) => {
+                let is_covered = diagnosis.ways_in.iter().all(|way_in| way_in.is_covered);
+                (self.report.dead_ends, self.report.ways_in) =
+                    (diagnosis.dead_ends, diagnosis.ways_in);
+                self.shortfall.found_every_way_in = true;
+                self.settle_unseen(reach, budget);
+                match diagnosis.stop.or((!is_covered).then_some(Stop::Work)) {
+                    Some(stop) => self.shortfall.stop = stop,
+                    None => return Break(()),
+                }
+            }
+            Err(stop) => self.shortfall.stop = stop,
+        }
+        Continue(())
+    }
+
+    fn settle_unseen(&mut self, reach: &impl Reach, budget: &mut Budget) {
+        let renumber = renumbering(&self.variables);
+        for schema in std::mem::take(&mut self.unseen) {
+            let instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            let applicable = Formula::any(instances.map(|action| action.precondition.to_formula()));
+            let mut is_relevant = true;
+            applicable.visit(&mut |fact| is_relevant &= self.variables[fact.variable()]);
+            let applicable = applicable.rewritten(&|fact| Formula::Is(renumber(fact)));
+            if is_relevant
+                && budget.share(0.01, |it| reach.ever_holds(&applicable, true, it)) == Ok(false)
+            {
+                self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
+            }
+        }
+    }
+}
+
+/// The three predicates whose variables take the most bits.
+fn largest(task: &Task) -> Vec<(Name, u32)> {
+    let mut bits: BTreeMap<Name, f64> = BTreeMap::new();
+    for variable in task.basic_variables() {
+        let (atoms, size) = (&task.variables[variable].atoms, task.variables[variable].size());
+        if let Some(typical) = task.atom(Fact::new(variable, atoms.len() / 2)) {
+            *bits.entry(typical.predicate).or_default() += (size as f64).log2();
+        }
+    }
+    let sizes = bits.into_iter().map(|(name, bits)| (name, bits.round() as u32));
+    sizes.sorted_by_key(|(_, bits)| std::cmp::Reverse(*bits)).take(3).collect()
+}

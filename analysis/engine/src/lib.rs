@@ -1,0 +1,26 @@
+//! Lifted world to ground task, and what can be proved of it. The engine knows no file and no span.
+//!
+//! [`ground`] makes the [`Task`], and [`analyse`] climbs a ladder of methods on it, cheapest first.
+
+mod budget;
+mod diagnose;
+mod explain;
+mod explicit;
+mod ground;
+mod ladder;
+mod mutexes;
+mod queries;
+mod replay;
+pub mod report;
+mod search;
+mod survey;
+pub mod task;
+mod traps;
+
+pub use budget::{Budget, Cancel, Stop};
+pub use ground::{Limit, MAX_ACTIONS, TooLarge, ground};
+pub use ladder::{Settings, analyse};
+pub use queries::{Census, census, find_plan, shortest_plan};
+pub use replay::StepFailure;
+pub use report::Report;
+pub use task::{ActionId, Move, Outcome, State, Task};

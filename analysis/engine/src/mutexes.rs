@@ -1,0 +1,158 @@
+//! Pairs of facts that are never true together (h², Haslum and Geffner 2000).
+//!
+//! Starting from the initial state, a pair becomes possible when an action whose preconditions are
+//! pairwise possible makes both facts true, or makes one true and may leave the other so. The pairs
+//! that never become possible are mutexes. Conditional effects may all fire together or not at all,
+//! and a derived variable may have any value, which errs on the side of "possible".
+
+use fixedbitset::FixedBitSet;
+
+use crate::task::{Action, Condition, Effect, Fact, Formula};
+use crate::{Budget, Stop, Task};
+
+pub(crate) struct Mutexes<'t> {
+    task: &'t Task,
+    /// For each fact, those that it can be true with.
+    pairs: Vec<FixedBitSet>,
+    reachable: FixedBitSet,
+}
+
+impl<'t> Mutexes<'t> {
+    pub(crate) fn compute(task: &'t Task, budget: &mut Budget) -> Result<Self, Stop> {
+        let facts = task.fact_count();
+        budget.fit(facts * facts / 2)?;
+        budget.spend(facts * facts / 16)?;
+        let start = task.initial_state();
+        let mut reachable = FixedBitSet::with_capacity(facts);
+        for (index, variable) in task.variables.iter().enumerate() {
+            if variable.is_derived {
+                reachable.insert_range(task.fact_range(index));
+            } else {
+                reachable.insert(task.fact_index(task.fact_of(&start, index)));
+            }
+        }
+        let row = |fact| {
+            if reachable[fact] { reachable.clone() } else { FixedBitSet::with_capacity(facts) }
+        };
+        let mut this = Self { task, pairs: (0..facts).map(row).collect(), reachable };
+
+        // An action has nothing new to give until one of its preconditions has a new partner.
+        let mut changed = this.reachable.clone();
+        let mut scratch = [(); 3].map(|()| FixedBitSet::with_capacity(facts));
+        while !changed.is_clear() {
+            let before = std::mem::replace(&mut changed, FixedBitSet::with_capacity(facts));
+            budget.spend(8 * task.actions().len())?;
+            for action in task.actions() {
+                let Condition { facts: required, rest } = &action.precondition;
+                let is_plain = rest.is_empty() && action.effects.iter().all(|it| it.when.is_none());
+                let is_news = |&fact: &Fact| before[task.fact_index(fact)];
+                if !is_plain || required.is_empty() || required.iter().any(is_news) {
+                    let work = this.apply(action, &mut scratch, &mut changed);
+                    budget.spend(work)?;
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    fn apply(
+        &mut self,
+        action: &Action,
+        scratch: &mut [FixedBitSet; 3],
+        changed: &mut FixedBitSet,
+    ) -> usize {
+        let task = self.task;
+        let [before, after, fresh] = scratch;
+        let row_work = 8 + task.fact_count() / 128;
+        if !self.allows_facts(&action.precondition.facts) {
+            return 4 * action.precondition.facts.len();
+        }
+        before.clone_from(&self.reachable);
+        if !self.narrow(before, &action.precondition) {
+            return row_work * action.precondition.size();
+        }
+        let can_fire =
+            |it: &&Effect| it.when.as_ref().is_none_or(|when| self.permits(before, when));
+        let possible: Vec<&Effect> = action.effects.iter().filter(can_fire).collect();
+        for effect in &possible {
+            after.clone_from(before);
+            if effect.when.as_ref().is_some_and(|when| !self.narrow(after, when)) {
+                continue;
+            }
+            for other in possible.iter().filter(|it| it.when.is_none() || it.when == effect.when) {
+                after.remove_range(task.fact_range(other.fact.variable()));
+            }
+            possible.iter().for_each(|other| after.insert(task.fact_index(other.fact)));
+            after.remove_range(task.fact_range(effect.fact.variable()));
+            let fact = task.fact_index(effect.fact);
+            after.insert(fact);
+            if !after.is_subset(&self.pairs[fact]) {
+                fresh.clone_from(after);
+                fresh.difference_with(&self.pairs[fact]);
+                self.pairs[fact].union_with(fresh);
+                fresh.ones().for_each(|other| self.pairs[other].insert(fact));
+                self.reachable.insert(fact);
+                changed.union_with(fresh);
+                changed.insert(fact);
+            }
+        }
+        row_work * (action.precondition.size() + 4 * action.effects.len())
+            + 4 * possible.len().pow(2)
+    }
+
+    /// Keeps the facts that can be true with `condition`, and says whether that can hold among them.
+    fn narrow(&self, facts: &mut FixedBitSet, condition: &Condition) -> bool {
+        for &fact in condition.facts.iter().filter(|fact| !self.is_derived(**fact)) {
+            facts.intersect_with(&self.pairs[self.task.fact_index(fact)]);
+        }
+        self.permits(facts, condition)
+    }
+
+    fn permits(&self, facts: &FixedBitSet, condition: &Condition) -> bool {
+        condition.evaluate(&self.literal(|fact| facts[self.task.fact_index(fact)]))
+    }
+
+    fn is_derived(&self, fact: Fact) -> bool {
+        self.task.variables[fact.variable()].is_derived
+    }
+
+    /// Whether a literal can hold, given which facts can.
+    fn literal(&self, can_hold: impl Fn(Fact) -> bool) -> impl Fn(Fact, bool) -> bool {
+        move |fact, positive| match positive {
+            _ if self.is_derived(fact) => true,
+            true => can_hold(fact),
+            false => self.task.values(fact.variable()).any(|it| it != fact && can_hold(it)),
+        }
+    }
+
+    pub(crate) fn allows_pair(&self, left: Fact, right: Fact) -> bool {
+        self.pairs[self.task.fact_index(left)][self.task.fact_index(right)]
+            || (self.is_derived(left) || self.is_derived(right))
+    }
+
+    pub(crate) fn allows_facts(&self, facts: &[Fact]) -> bool {
+        (0..facts.len()).all(|at| facts[at..].iter().all(|&it| self.allows_pair(facts[at], it)))
+    }
+
+    /// Whether `formula` may hold together with the `given` facts.
+    pub(crate) fn allows_with(&self, given: &[Fact], formula: &Formula) -> bool {
+        formula.evaluate(&self.beside(given))
+    }
+
+    pub(crate) fn beside(&self, given: &[Fact]) -> impl Fn(Fact, bool) -> bool {
+        self.literal(move |fact| {
+            self.allows_pair(fact, fact) && given.iter().all(|&it| self.allows_pair(it, fact))
+        })
+    }
+
+    pub(crate) fn allows(&self, condition: &Condition) -> bool {
+        condition.evaluate(&self.beside(&condition.facts))
+    }
+
+    pub(crate) fn allows_formula(&self, formula: &Formula) -> bool {
+        match formula {
+            Formula::Any(cases) => cases.iter().any(|case| self.allows_formula(case)),
+            _ => Condition::new([formula.clone()]).is_some_and(|it| self.allows(&it)),
+        }
+    }
+}

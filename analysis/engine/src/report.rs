@@ -1,0 +1,172 @@
+//! What the analysis proved, in the author's terms.
+
+use aem_semantics::{Atom, Formula};
+
+use crate::{Move, Stop};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub goal: Goal,
+    pub dead_ends: DeadEnds,
+    /// One for each action that was proved to lead into a dead-end.
+    pub ways_in: Vec<WayIn>,
+    pub points_of_no_return: Vec<PointOfNoReturn>,
+    /// Actions that can never run, by their index in the world.
+    pub unreachable_actions: Vec<(usize, Reason)>,
+    /// `None` where everything was settled.
+    pub shortfall: Option<Shortfall>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    Reachable(Vec<Move>),
+    Unreachable(Reason),
+    #[default]
+    Unknown,
+}
+
+impl Goal {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Reachable(_) => "reachable",
+            Self::Unreachable(_) => "unreachable",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    pub fn plan(&self) -> Option<&[Move]> {
+        if let Self::Reachable(plan) = self { Some(plan) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeadEnds {
+    None,
+    /// Some are reachable, and the story starts in the safe region.
+    Avoidable,
+    /// The player can reach one whatever the manager does.
+    Forced,
+    /// To prevent one, the manager may have to keep the story from ever ending.
+    Stalled,
+    /// Some are, but no player is named, no win is reachable, or the game is not settled.
+    Reachable,
+    #[default]
+    Unknown,
+}
+
+impl DeadEnds {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Avoidable => "avoidable",
+            Self::Forced => "forced",
+            Self::Stalled => "stalled",
+            Self::Reachable => "reachable",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// How an action leads from where the story can be won to where it cannot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WayIn {
+    pub schema: usize,
+    /// From the start. The last move is the fatal one.
+    pub witness: Vec<Move>,
+    /// Any of these makes a dead-end. The witness ends in the first.
+    pub cases: Vec<Vec<Clause>>,
+    /// The whole dead-end formula: one of the cases, and no losing ending.
+    pub formula: Formula,
+    /// Whether the cases cover every dead-end that the action leads into.
+    pub is_covered: bool,
+    /// How many of the action's ground instances can lead into one.
+    pub instances: Option<usize>,
+    pub defence: Defence,
+}
+
+/// Says of some mutually exclusive atoms that one holds, or that none does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub atoms: Vec<Atom>,
+    pub one_holds: bool,
+}
+
+/// What the manager can do about a way in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Defence {
+    /// No player is named, or the game was not settled.
+    Unknown,
+    /// The move is the manager's own.
+    Abstain,
+    /// These moves, made while the player makes those of the witness, foil it.
+    Moves(Vec<Move>),
+    /// The player gets there only through a move of the manager's, which it need not make.
+    Withhold(Move),
+    /// Only keeping the story from ending prevents it.
+    Stall,
+    /// Nothing: the player needs at most `turns`, and no fewer where `is_fewest`.
+    None { turns: u32, is_fewest: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PointOfNoReturn {
+    pub schema: usize,
+    /// A literal that stays true once it holds.
+    pub trap: Formula,
+    pub witness: Vec<Move>,
+}
+
+/// Why a conjunction, the goal or a precondition, never holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    /// The positions of the parts to blame.
+    pub parts: Vec<usize>,
+    /// An example of the first of them failing, where that can be followed back.
+    pub wanted: Option<Formula>,
+    /// What that needs in turn, and so on.
+    pub needs: Vec<Need>,
+    pub root: Root,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Need {
+    pub provider: Provider,
+    /// The position in the action's precondition, unless the need is an effect's or an axiom's.
+    pub part: Option<usize>,
+    pub formula: Formula,
+}
+
+/// An index of the world's actions or axioms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provider {
+    Action(usize),
+    Axiom(usize),
+}
+
+/// Where following the needs ends. It speaks of the last of them, or else of what is wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Root {
+    /// Nothing makes it true, and it does not start so.
+    Unprovided,
+    /// Everything that makes it true needs, in the end, something that needs it.
+    Circular,
+    /// These two literals are never true together.
+    Exclusive(Formula, Formula),
+    /// There is no object of this type.
+    EmptyType(aem_semantics::Types),
+    /// Each part can hold, but in no state that the story reaches do they all.
+    NeverTogether,
+    /// It holds in no state that the story reaches, for no one reason.
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    pub stop: Stop,
+    /// How many states were listed.
+    pub states: usize,
+    /// Whether every action that leads into a dead-end was found all the same.
+    pub found_every_way_in: bool,
+    /// The predicates that make the world large, with the bits of state that each takes.
+    pub largest: Vec<(aem_semantics::Name, u32)>,
+}

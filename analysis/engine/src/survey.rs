@@ -1,0 +1,111 @@
+//! A short walk through the whole world, irrelevant moves included, to see each action at work.
+
+use fixedbitset::FixedBitSet;
+
+use crate::explicit::Graph;
+use crate::report::PointOfNoReturn;
+use crate::task::{Fact, Formula};
+use crate::{Budget, Outcome, Task};
+
+const MAX_STATES: usize = 15_000;
+
+pub(crate) struct Survey {
+    /// The schemas that were seen to be applicable.
+    pub(crate) seen: FixedBitSet,
+    /// Whether the others are certainly not.
+    pub(crate) is_complete: bool,
+    pub(crate) points_of_no_return: Vec<PointOfNoReturn>,
+}
+
+/// For each variable, the values that some action can enter and can leave.
+struct Doors {
+    entered: FixedBitSet,
+    left: FixedBitSet,
+}
+
+impl Doors {
+    fn new(task: &Task) -> Self {
+        let none = FixedBitSet::with_capacity(task.fact_count());
+        let mut doors = Self { entered: none.clone(), left: none };
+        for action in task.actions() {
+            for effect in &action.effects {
+                let (variable, set) = (effect.fact.variable, task.fact_index(effect.fact));
+                doors.entered.insert(set);
+                let required = effect.when.as_ref().and_then(|when| when.value_of(variable));
+                match required.or(action.precondition.value_of(variable)) {
+                    Some(value) if value == effect.fact.value => {}
+                    Some(value) => doors.left.insert(task.fact_index(Fact { variable, value })),
+                    None => doors
+                        .left
+                        .extend(task.fact_range(variable as usize).filter(|&it| it != set)),
+                }
+            }
+        }
+        doors
+    }
+
+    /// What stays true after a variable changes from one value to another, if anything does.
+    fn trap(&self, task: &Task, from: Fact, to: Fact) -> Option<Formula> {
+        let is_atom = |fact: Fact| task.atom(fact).is_some();
+        let is_final = !self.left[task.fact_index(to)];
+        if is_final && is_atom(to) {
+            Some(Formula::Is(to))
+        } else {
+            let is_gone = is_atom(from) && (is_final || !self.entered[task.fact_index(from)]);
+            is_gone.then_some(Formula::IsNot(from))
+        }
+    }
+}
+
+pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
+    let mut graph = Graph::new(task);
+    // What was listed serves all the same.
+    let _ = budget.keeping(0.6, |budget| graph.grow_until(budget, |it| it.len() > MAX_STATES));
+    let (doors, schemas) = (Doors::new(task), task.world.actions.len());
+    let mut survey = Survey {
+        seen: FixedBitSet::with_capacity(schemas),
+        is_complete: graph.is_complete(),
+        points_of_no_return: Vec::new(),
+    };
+    let mut is_noted = FixedBitSet::with_capacity(schemas);
+    for id in
+        (0..graph.len().min(2 * MAX_STATES)).filter(|&id| graph.outcome(id) == Outcome::Ongoing)
+    {
+        let (state, mut work) = (graph.state(id), 0);
+        let walked = task.for_each_applicable(state, |action| {
+            let schema = task.actions()[action].schema;
+            survey.seen.insert(schema);
+            let effects = &task.actions()[action].effects;
+            work += 5 * effects.len();
+            let mut changes =
+                effects.iter().map(|it| (task.fact_of(state, it.fact.variable()), it.fact));
+            let may_be_final = |(from, to): (Fact, Fact)| {
+                from != to
+                    && !(doors.left[task.fact_index(to)] && doors.entered[task.fact_index(from)])
+            };
+            if is_noted[schema] || !changes.clone().any(may_be_final) {
+                return;
+            }
+            let next = task.apply(state, action);
+            work += 100 + task.work_per_move();
+            let trap = changes.find_map(|(from, to)| {
+                doors.trap(task, from, to).filter(|_| from != to && task.has(&next, to))
+            });
+            if let Some(trap) = trap.filter(|_| task.outcome(&next) == Outcome::Ongoing) {
+                is_noted.insert(schema);
+                let witness = task.name_path(&[graph.path_to(id), vec![action]].concat());
+                survey.points_of_no_return.push(PointOfNoReturn {
+                    schema,
+                    trap: task.name_formula(&trap),
+                    witness,
+                });
+            }
+        });
+        if budget.spend(work + walked).is_err() {
+            survey.is_complete = false;
+            break;
+        }
+    }
+    survey.is_complete &= graph.len() <= 2 * MAX_STATES;
+    survey
+}

@@ -1,0 +1,215 @@
+//! Ground conditions over finite-domain variables.
+
+/// A variable having a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fact {
+    pub variable: u32,
+    pub value: u32,
+}
+
+impl Fact {
+    pub fn new(variable: usize, value: usize) -> Self {
+        Self { variable: variable as u32, value: value as u32 }
+    }
+
+    /// For a variable of one atom, whose value 0 says that the atom holds.
+    pub(crate) fn boolean(variable: usize, holds: bool) -> Self {
+        Self::new(variable, usize::from(!holds))
+    }
+
+    pub fn variable(self) -> usize {
+        self.variable as usize
+    }
+
+    pub fn value(self) -> usize {
+        self.value as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Formula {
+    Is(Fact),
+    IsNot(Fact),
+    All(Vec<Formula>),
+    Any(Vec<Formula>),
+}
+
+impl Formula {
+    pub const TRUE: Self = Self::All(Vec::new());
+    pub const FALSE: Self = Self::Any(Vec::new());
+
+    pub fn constant(value: bool) -> Self {
+        if value { Self::TRUE } else { Self::FALSE }
+    }
+
+    pub fn is_constant(&self, value: bool) -> bool {
+        match self {
+            Self::All(parts) => value && parts.is_empty(),
+            Self::Any(parts) => !value && parts.is_empty(),
+            _ => false,
+        }
+    }
+
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(true, parts)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(false, parts)
+    }
+
+    /// A conjunction or a disjunction, flattened and with its constants folded.
+    pub(crate) fn join(conjunction: bool, parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut flat = Vec::new();
+        for part in parts {
+            match (part, conjunction) {
+                (part, _) if part.is_constant(!conjunction) => return part,
+                (Self::All(inner), true) | (Self::Any(inner), false) => flat.extend(inner),
+                (part, _) => flat.push(part),
+            }
+        }
+        match flat.len() {
+            1 => flat.swap_remove(0),
+            _ if conjunction => Self::All(flat),
+            _ => Self::Any(flat),
+        }
+    }
+
+    #[must_use]
+    pub fn negated(&self) -> Self {
+        match self {
+            Self::Is(fact) => Self::IsNot(*fact),
+            Self::IsNot(fact) => Self::Is(*fact),
+            Self::All(parts) => Self::Any(parts.iter().map(Self::negated).collect()),
+            Self::Any(parts) => Self::All(parts.iter().map(Self::negated).collect()),
+        }
+    }
+
+    /// Evaluates with `literal(fact, true)` for `Is` and `literal(fact, false)` for `IsNot`.
+    pub fn evaluate(&self, literal: &impl Fn(Fact, bool) -> bool) -> bool {
+        match self {
+            Self::Is(fact) => literal(*fact, true),
+            Self::IsNot(fact) => literal(*fact, false),
+            Self::All(parts) => parts.iter().all(|part| part.evaluate(literal)),
+            Self::Any(parts) => parts.iter().any(|part| part.evaluate(literal)),
+        }
+    }
+
+    pub fn visit(&self, visit: &mut impl FnMut(Fact)) {
+        match self {
+            Self::Is(fact) | Self::IsNot(fact) => visit(*fact),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.visit(visit)),
+        }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        let mut size = 0;
+        self.visit(&mut |_| size += 1);
+        size
+    }
+
+    #[must_use]
+    pub(crate) fn rewritten(&self, replace: &impl Fn(Fact) -> Self) -> Self {
+        match self {
+            Self::Is(fact) => replace(*fact),
+            Self::IsNot(fact) => replace(*fact).negated(),
+            Self::All(parts) => Self::all(parts.iter().map(|part| part.rewritten(replace))),
+            Self::Any(parts) => Self::any(parts.iter().map(|part| part.rewritten(replace))),
+        }
+    }
+}
+
+/// A conjunction, with its plain facts apart, since most conditions have nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Condition {
+    /// Sorted, with at most one for a variable.
+    pub facts: Vec<Fact>,
+    pub rest: Vec<Formula>,
+}
+
+impl Condition {
+    /// `None` where the conjunction is plainly false.
+    pub(crate) fn new(parts: impl IntoIterator<Item = Formula>) -> Option<Self> {
+        let mut condition = Self::default();
+        parts.into_iter().try_for_each(|part| condition.push(part))?;
+        condition.normalise()?;
+        Some(condition)
+    }
+
+    fn push(&mut self, part: Formula) -> Option<()> {
+        match part {
+            Formula::Is(fact) => self.facts.push(fact),
+            Formula::All(parts) => parts.into_iter().try_for_each(|part| self.push(part))?,
+            _ if part.is_constant(false) => return None,
+            _ => self.rest.push(part),
+        }
+        Some(())
+    }
+
+    fn normalise(&mut self) -> Option<()> {
+        self.facts.sort_unstable();
+        self.facts.dedup();
+        if self.facts.windows(2).any(|pair| pair[0].variable == pair[1].variable) {
+            return None;
+        }
+        for part in std::mem::take(&mut self.rest) {
+            match part {
+                Formula::IsNot(fact) if self.requires(fact) => return None,
+                Formula::IsNot(fact) if self.value_of(fact.variable).is_some() => {}
+                part => self.rest.push(part),
+            }
+        }
+        Some(())
+    }
+
+    /// Rewrites in place, and gives `None` where that makes it false.
+    pub(crate) fn rewrite(&mut self, replace: &impl Fn(Fact) -> Formula) -> Option<()> {
+        let mut others: Vec<Formula> =
+            self.rest.drain(..).map(|it| it.rewritten(replace)).collect();
+        self.facts.retain_mut(|fact| match replace(*fact) {
+            Formula::Is(new) => {
+                *fact = new;
+                true
+            }
+            other => {
+                others.extend((!other.is_constant(true)).then_some(other));
+                false
+            }
+        });
+        others.into_iter().try_for_each(|part| self.push(part))?;
+        self.normalise()
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.facts.is_empty() && self.rest.is_empty()
+    }
+
+    pub fn value_of(&self, variable: u32) -> Option<u32> {
+        let position = self.facts.binary_search_by_key(&variable, |fact| fact.variable).ok()?;
+        Some(self.facts[position].value)
+    }
+
+    pub fn requires(&self, fact: Fact) -> bool {
+        self.value_of(fact.variable) == Some(fact.value)
+    }
+
+    pub fn evaluate(&self, literal: &impl Fn(Fact, bool) -> bool) -> bool {
+        self.facts.iter().all(|&fact| literal(fact, true))
+            && self.rest.iter().all(|part| part.evaluate(literal))
+    }
+
+    pub fn visit(&self, visit: &mut impl FnMut(Fact)) {
+        self.facts.iter().for_each(|&fact| visit(fact));
+        self.rest.iter().for_each(|part| part.visit(visit));
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.facts.len() + self.rest.iter().map(Formula::size).sum::<usize>()
+    }
+
+    pub fn to_formula(&self) -> Formula {
+        Formula::all(
+            self.facts.iter().map(|&fact| Formula::Is(fact)).chain(self.rest.iter().cloned()),
+        )
+    }
+}

@@ -1,0 +1,100 @@
+//! Between the task's numbers and the author's names.
+
+use std::fmt;
+
+use aem_semantics::{self as lifted, Atom, Name, Side, Term};
+
+use super::{ActionId, Fact, Formula, Task, Truth};
+
+/// A ground action in the author's terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// Its index among the world's actions.
+    pub schema: usize,
+    pub name: Name,
+    pub arguments: Vec<Name>,
+    pub side: Side,
+    pub actor: Option<Name>,
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}", self.name)?;
+        self.arguments.iter().try_for_each(|argument| write!(f, " {argument}"))?;
+        write!(f, ")")
+    }
+}
+
+impl Task {
+    pub fn name_move(&self, action: ActionId) -> Move {
+        let action = &self.actions()[action];
+        let schema = &self.world.actions[action.schema];
+        let objects = action.arguments.iter().map(|&it| &self.world.objects[it as usize].name);
+        let arguments: Vec<&Name> = objects.collect();
+        Move {
+            schema: action.schema,
+            name: schema.name.clone(),
+            side: action.side,
+            actor: self.world.cast.owner(schema, &arguments).actor.cloned(),
+            arguments: arguments.into_iter().cloned().collect(),
+        }
+    }
+
+    pub fn name_path(&self, path: &[ActionId]) -> Vec<Move> {
+        path.iter().map(|&action| self.name_move(action)).collect()
+    }
+
+    /// The instances of a schema that grounding found possible.
+    pub fn instances(&self, schema: usize) -> std::ops::Range<ActionId> {
+        let before = |schema: usize| self.actions().partition_point(|it| it.schema < schema);
+        before(schema)..before(schema + 1)
+    }
+
+    pub fn find_action(&self, schema: usize, arguments: &[u32]) -> Option<ActionId> {
+        let instances = self.instances(schema);
+        let sorted = &self.actions()[instances.clone()];
+        let position = sorted.binary_search_by(|it| it.arguments.as_slice().cmp(arguments)).ok()?;
+        Some(instances.start + position)
+    }
+
+    /// The atom that the fact stands for, unless it says that none of its variable's holds.
+    pub fn atom(&self, fact: Fact) -> Option<Atom> {
+        let (predicate, arguments) =
+            self.atoms.get(*self.variables[fact.variable()].atoms.get(fact.value())?);
+        let objects = arguments.iter().map(|&it| self.world.objects[it as usize].name.clone());
+        Some(Atom { predicate: predicate.clone(), arguments: objects.map(Term::Object).collect() })
+    }
+
+    /// The atoms that hold in `state` and can change, sorted.
+    pub fn true_atoms(&self, state: &[u64]) -> Vec<Atom> {
+        let facts = (0..self.variables.len()).map(|variable| self.fact_of(state, variable));
+        let mut atoms: Vec<Atom> = facts.filter_map(|fact| self.atom(fact)).collect();
+        atoms.sort();
+        atoms
+    }
+
+    pub(crate) fn truth_of(&self, predicate: &Name, arguments: &[u32]) -> Truth {
+        self.atoms.find(predicate, arguments).map_or(Truth::Constant(false), |it| self.truth[it])
+    }
+
+    /// The same formula over atoms, `and`, `or` and `not`.
+    pub fn name_formula(&self, formula: &Formula) -> lifted::Formula {
+        use lifted::Formula::{And, Atom, Not, Or};
+        let all = |parts: &[Formula]| parts.iter().map(|it| self.name_formula(it)).collect();
+        let (fact, positive) = match formula {
+            Formula::All(parts) => return And(all(parts)),
+            Formula::Any(parts) => return Or(all(parts)),
+            Formula::Is(fact) => (*fact, true),
+            Formula::IsNot(fact) => (*fact, false),
+        };
+        let (named, is_plain) = match self.atom(fact) {
+            Some(atom) => (Atom(atom), positive),
+            None => {
+                let atoms = self.values(fact.variable()).filter_map(|it| self.atom(it));
+                let mut atoms: Vec<_> = atoms.map(Atom).collect();
+                (if atoms.len() == 1 { atoms.swap_remove(0) } else { Or(atoms) }, !positive)
+            }
+        };
+        if is_plain { named } else { Not(Box::new(named)) }
+    }
+}

@@ -1,0 +1,88 @@
+//! The part of a world that can affect how it ends.
+//!
+//! A variable is relevant if a terminal condition reads it, or an effect on a relevant variable
+//! depends on it. Moves that change nothing relevant are as good as a pass, which is always
+//! allowed, so forgetting the rest keeps every verdict. It does change a random player's odds.
+
+use fixedbitset::FixedBitSet;
+
+use super::{Action, Fact, Formula, Rules, Task};
+
+impl Task {
+    /// The variables on which those that `roots` read depend.
+    pub(crate) fn relevant_variables(&self, roots: &[&Formula]) -> FixedBitSet {
+        let count = self.variables.len();
+        let mut writers = vec![Vec::new(); count];
+        for (id, action) in self.actions().iter().enumerate() {
+            action.effects.iter().for_each(|it| writers[it.fact.variable()].push((id, it)));
+        }
+        let mut axioms = vec![Vec::new(); count];
+        self.rules.axioms.iter().for_each(|axiom| axioms[axiom.variable].push(axiom));
+
+        let mut relevant = FixedBitSet::with_capacity(count);
+        let mut seen_actions = FixedBitSet::with_capacity(self.actions().len());
+        let mut pending = Vec::new();
+        roots.iter().for_each(|root| root.visit(&mut |fact| pending.push(fact.variable())));
+        while let Some(variable) = pending.pop() {
+            if relevant.put(variable) {
+                continue;
+            }
+            let mut read = |fact: Fact| pending.push(fact.variable());
+            axioms[variable].iter().for_each(|axiom| axiom.condition.visit(&mut read));
+            for &(action, effect) in &writers[variable] {
+                effect.when.iter().for_each(|when| when.visit(&mut read));
+                if !seen_actions.put(action) {
+                    self.actions()[action].precondition.visit(&mut read);
+                }
+            }
+        }
+        relevant
+    }
+
+    /// The variables that the goal and the endings depend on.
+    pub(crate) fn story_variables(&self) -> FixedBitSet {
+        let endings = self.rules.endings.iter().map(|(condition, _)| condition);
+        self.relevant_variables(&self.rules.goal.iter().chain(endings).collect::<Vec<_>>())
+    }
+
+    /// The task over the `kept` variables, which must include [`Self::story_variables`] and all that
+    /// they depend on, with only the actions that `keep` accepts.
+    pub(crate) fn project(&self, kept: &FixedBitSet, keep: impl Fn(&Action) -> bool) -> Self {
+        let renumber = renumbering(kept);
+        let mut rules = Rules {
+            actions: Vec::new(),
+            axioms: Vec::new(),
+            goal: self.rules.goal.clone(),
+            endings: self.rules.endings.clone(),
+        };
+        for action in self.actions() {
+            let is_kept = |effect: &super::Effect| kept[effect.fact.variable()];
+            if action.effects.iter().any(is_kept) && keep(action) {
+                let mut action = action.clone();
+                action.effects.retain(is_kept);
+                action.effects.iter_mut().for_each(|effect| effect.fact = renumber(effect.fact));
+                rules.actions.push(action);
+            }
+        }
+        rules.axioms.extend(self.rules.axioms.iter().filter(|axiom| kept[axiom.variable]).cloned());
+        for axiom in &mut rules.axioms {
+            axiom.variable = renumber(Fact::new(axiom.variable, 0)).variable();
+        }
+        rules.rewrite_conditions(&|fact| Formula::Is(renumber(fact)));
+        let variables = kept.ones().map(|variable| self.variables[variable].clone()).collect();
+        let initial = kept.ones().map(|variable| self.initial_values[variable]).collect();
+        Self::new(self.world.clone(), self.atoms.clone(), variables, initial, rules)
+    }
+
+    /// The task with only what can affect how the story ends.
+    pub fn relevant(&self) -> Self {
+        self.project(&self.story_variables(), |_| true)
+    }
+}
+
+/// Maps the facts of `kept` variables to those of the projection onto them.
+pub(crate) fn renumbering(kept: &FixedBitSet) -> impl Fn(Fact) -> Fact + use<> {
+    let mut numbers = vec![0; kept.len()];
+    kept.ones().enumerate().for_each(|(new, old)| numbers[old] = new);
+    move |fact| Fact::new(numbers[fact.variable()], fact.value())
+}

@@ -1,0 +1,239 @@
+//! Finds and applies the actions of a state.
+//!
+//! Preconditions form a decision tree, so that a state meets only the actions that agree with it
+//! so far. The tree is threaded: each node knows where to go when its subtree is done, which makes
+//! the walk one loop with no stack.
+
+use std::ops::Range;
+
+use super::layout::{Bits, Field};
+use super::{ActionId, Fact, State, Task};
+
+/// Below this depth, actions test their remaining facts one by one. It bounds the recursion.
+const MAX_DEPTH: usize = 48;
+const DONE: u32 = u32::MAX;
+
+#[derive(Debug)]
+enum Node {
+    Applicable { action: u32, has_rest: bool, next: u32 },
+    Test { bits: Bits, then: u32, otherwise: u32 },
+    Switch { field: Field, table: u32 },
+}
+
+#[derive(Debug)]
+struct Writes {
+    bits: Range<u32>,
+    is_conditional: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Successors {
+    root: u32,
+    nodes: Vec<Node>,
+    tables: Vec<u32>,
+    writes: Vec<Writes>,
+    bits: Vec<Bits>,
+    /// Makes every derived variable false.
+    underive: Vec<Bits>,
+    /// The work of deriving, and of the dearest conditional effects and `rest` on average.
+    work_per_move: usize,
+}
+
+impl Successors {
+    fn new(task: &Task) -> Self {
+        let mut this = Self::default();
+        let mut order: Vec<ActionId> = (0..task.actions().len()).collect();
+        order.sort_by_key(|&action| &task.actions()[action].precondition.facts);
+        this.root = this.subtree(task, &order, 0, DONE);
+
+        let mut irregular = 0;
+        for action in task.actions() {
+            let start = this.bits.len() as u32;
+            this.bits.extend(task.layout.pack(action.effects.iter().map(|effect| effect.fact)));
+            let conditions = || action.effects.iter().filter_map(|effect| effect.when.as_ref());
+            irregular += conditions().map(|when| 1 + when.size()).sum::<usize>();
+            irregular += action.precondition.size() - action.precondition.facts.len();
+            let is_conditional = conditions().next().is_some();
+            this.writes.push(Writes { bits: start..this.bits.len() as u32, is_conditional });
+        }
+        let derived = (0..task.variables.len()).filter(|&it| task.variables[it].is_derived);
+        this.underive = task.layout.pack(derived.map(|it| Fact::boolean(it, false))).collect();
+        let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
+        this.work_per_move = 3 * irregular / task.actions().len().max(1) + 3 * deriving;
+        this
+    }
+
+    fn push(&mut self, node: Node) -> u32 {
+        self.nodes.push(node);
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Builds backwards from `next`. The `actions` are sorted, and share their first `depth` facts.
+    fn subtree(&mut self, task: &Task, actions: &[ActionId], depth: usize, mut next: u32) -> u32 {
+        let fact =
+            |action: &ActionId| task.actions()[*action].precondition.facts.get(depth).copied();
+        let variable = |action: &ActionId| fact(action).map(Fact::variable);
+        for group in actions.chunk_by(|left, right| variable(left) == variable(right)).rev() {
+            let Some(variable) =
+                variable(&group[0]).filter(|_| group.len() > 1 && depth < MAX_DEPTH)
+            else {
+                next =
+                    group.iter().rfold(next, |next, &action| self.leaf(task, action, depth, next));
+                continue;
+            };
+            let branches = || {
+                let branches = group.chunk_by(|left, right| fact(left) == fact(right));
+                branches.filter_map(|branch| Some((fact(&branch[0])?, branch)))
+            };
+            let (size, count, after) = (task.variables[variable].size(), branches().count(), next);
+            if count > 1 && count * 16 >= size {
+                let table = self.tables.len();
+                self.tables.resize(table + size, after);
+                for (fact, branch) in branches() {
+                    self.tables[table + fact.value()] =
+                        self.subtree(task, branch, depth + 1, after);
+                }
+                next = self.push(Node::Switch {
+                    field: task.layout.fields[variable],
+                    table: table as u32,
+                });
+            } else {
+                for (fact, branch) in branches() {
+                    let then = self.subtree(task, branch, depth + 1, after);
+                    next = self.push(Node::Test {
+                        bits: task.layout.bits_of(fact),
+                        then,
+                        otherwise: next,
+                    });
+                }
+            }
+        }
+        next
+    }
+
+    fn leaf(&mut self, task: &Task, action: ActionId, depth: usize, next: u32) -> u32 {
+        let precondition = &task.actions()[action].precondition;
+        let has_rest = !precondition.rest.is_empty();
+        let found = self.push(Node::Applicable { action: action as u32, has_rest, next });
+        let tests = task.layout.pack(precondition.facts[depth..].iter().copied());
+        tests.fold(found, |then, bits| self.push(Node::Test { bits, then, otherwise: next }))
+    }
+}
+
+impl Task {
+    #[inline]
+    fn successors(&self) -> &Successors {
+        self.successors.get_or_init(|| Successors::new(self))
+    }
+
+    /// What applying an action costs beyond setting bits.
+    pub(crate) fn work_per_move(&self) -> usize {
+        self.successors().work_per_move + 4 * self.layout.words
+    }
+
+    /// Visits the actions whose preconditions hold, and returns the work that it took.
+    #[inline]
+    pub fn for_each_applicable(&self, state: &[u64], mut visit: impl FnMut(ActionId)) -> usize {
+        let successors = self.successors();
+        let (mut node, mut steps) = (successors.root, 0);
+        while let Some(current) = successors.nodes.get(node as usize) {
+            steps += 1;
+            node = match *current {
+                Node::Switch { field, table } => {
+                    successors.tables[table as usize + field.get(state)]
+                }
+                Node::Test { bits, then, .. } if bits.matches(state) => then,
+                Node::Test { otherwise, .. } => otherwise,
+                Node::Applicable { action, has_rest, next } => {
+                    let action = action as usize;
+                    let rest = || &self.actions()[action].precondition.rest;
+                    if !has_rest || rest().iter().all(|part| self.holds(state, part)) {
+                        visit(action);
+                    }
+                    steps += 4 * usize::from(has_rest);
+                    next
+                }
+            };
+        }
+        3 * steps
+    }
+
+    /// Visits each move with the state that it leads to, and returns the work that it took.
+    #[inline]
+    pub fn for_each_move(&self, state: &[u64], mut visit: impl FnMut(ActionId, &[u64])) -> usize {
+        let mut next = State::from_slice(state);
+        let (next, mut applied) = (next.as_mut_slice(), 0);
+        let work = self.for_each_applicable(state, |action| {
+            applied += 1;
+            self.apply_into(state, action, next);
+            if !same(next, state) {
+                visit(action, next);
+            }
+        });
+        work + applied * self.work_per_move()
+    }
+
+    /// The moves of a state with where they lead, in the order of the actions.
+    pub fn moves(&self, state: &[u64]) -> Vec<(ActionId, State)> {
+        let mut moves = Vec::new();
+        self.for_each_move(state, |action, next| moves.push((action, State::from_slice(next))));
+        moves.sort_unstable_by_key(|(action, _)| *action);
+        moves
+    }
+
+    pub fn is_applicable(&self, state: &[u64], action: ActionId) -> bool {
+        self.satisfies(state, &self.actions()[action].precondition)
+    }
+
+    pub fn apply(&self, state: &[u64], action: ActionId) -> State {
+        let mut next = State::from_slice(state);
+        self.apply_into(state, action, &mut next);
+        next
+    }
+
+    #[inline]
+    pub fn apply_into(&self, state: &[u64], action: ActionId, next: &mut [u64]) {
+        let successors = self.successors();
+        match (&mut *next, state) {
+            ([next], [state]) => *next = *state,
+            (next, state) => next.copy_from_slice(state),
+        }
+        let Writes { bits, is_conditional } = &successors.writes[action];
+        if *is_conditional {
+            for effect in &self.actions()[action].effects {
+                if effect.when.as_ref().is_none_or(|when| self.satisfies(state, when)) {
+                    self.layout.set(next, effect.fact);
+                }
+            }
+        } else {
+            successors.bits[bits.start as usize..bits.end as usize]
+                .iter()
+                .for_each(|it| it.write(next));
+        }
+        if !successors.underive.is_empty() {
+            self.derive(next);
+        }
+    }
+
+    pub(super) fn derive(&self, state: &mut [u64]) {
+        self.successors().underive.iter().for_each(|bits| bits.write(state));
+        for stratum in self.rules.axioms.chunk_by(|left, right| left.stratum == right.stratum) {
+            let mut has_grown = true;
+            while std::mem::take(&mut has_grown) {
+                for axiom in stratum {
+                    let head = Fact::boolean(axiom.variable, true);
+                    if !self.has(state, head) && self.satisfies(state, &axiom.condition) {
+                        self.layout.set(state, head);
+                        has_grown = true;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// States are a word or two, for which this beats a call to `memcmp`.
+#[inline]
+pub(crate) fn same(left: &[u64], right: &[u64]) -> bool {
+    left.iter().zip(right).all(|(left, right)| left == right)
+}

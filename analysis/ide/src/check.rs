@@ -1,0 +1,176 @@
+//! Every diagnostic of a layout, from what is known so far.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use aem_diagnostics::{Diagnostic, FileId, Fix, Rule, Span, Stage};
+use aem_engine::report::{DeadEnds, Goal};
+use aem_semantics::{Cast, Name};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::findings::Findings;
+use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles};
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub worlds: Vec<WorldSummary>,
+    /// By path and position.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WorldSummary {
+    pub files: WorldFiles,
+    pub name: Name,
+    pub cast: Cast,
+    pub goal: Goal,
+    pub dead_ends: DeadEnds,
+}
+
+/// A domain is shared, so these hold only if they do with every one of its problems.
+const OF_ALL_PROBLEMS: [Rule; 3] = [Rule::UnusedPredicate, Rule::UnusedType, Rule::UnusedObject];
+
+impl Workspace {
+    /// Grounds nothing and searches nothing: the engine's findings are those in `analyses`.
+    pub fn check(&self, layout: &Layout, analyses: &Analyses) -> Checked {
+        let mut diagnostics = layout.diagnostics.clone();
+        diagnostics.extend(layout.files.iter().flat_map(|&file| self.syntax_errors(file)));
+        let mut by_domain: BTreeMap<FileId, Vec<(WorldFiles, Option<Arc<Analysis>>)>> =
+            BTreeMap::new();
+        for &world in &layout.worlds {
+            by_domain
+                .entry(world.domain)
+                .or_default()
+                .push((world, self.analysis(world, analyses)));
+        }
+        for (&domain, worlds) in &by_domain {
+            diagnostics.extend(self.slips(domain, worlds.iter().map(|it| it.0)));
+            diagnostics.extend(self.engine_findings(worlds));
+        }
+        for &(plan, world) in &layout.plans {
+            diagnostics.extend(self.plan_findings(
+                plan,
+                world,
+                self.analysis(world, analyses).as_deref(),
+            ));
+        }
+
+        let mut diagnostics = self.apply_suppressions(diagnostics, layout, analyses);
+        diagnostics.retain_mut(|diagnostic| {
+            self.match_line_endings(diagnostic);
+            self.level(diagnostic.rule, diagnostic.span.file)
+                .map(|level| diagnostic.level = level)
+                .is_some()
+        });
+        diagnostics.sort_by_key(|it| (self.path(it.span.file), it.span.position(), it.rule));
+        let worlds =
+            layout.worlds.iter().filter_map(|&world| self.summary(world, analyses)).collect();
+        Checked { worlds, diagnostics }
+    }
+
+    /// What lowering and linking found in the worlds of one domain.
+    fn slips(
+        &self,
+        domain: FileId,
+        worlds: impl ExactSizeIterator<Item = WorldFiles>,
+    ) -> Vec<Diagnostic> {
+        let world_count = worlds.len();
+        let mut found: Vec<Diagnostic> = Vec::new();
+        for (index, world) in worlds.enumerate() {
+            let pieces = self.pieces(world);
+            let own = pieces
+                .notes()
+                .skip(usize::from(index > 0))
+                .flat_map(|(_, notes)| &notes.diagnostics);
+            let is_cut_short = world.iter().any(|file| self.is_cut_short(file));
+            let is_damaged = world.iter().any(|file| !self.parse(file).errors.is_empty());
+            let start = found.len();
+            let all = own.chain(pieces.linked.diagnostics.iter().filter(|_| !is_cut_short));
+            found.extend(all.filter(|it| !is_damaged || !self.echoes_syntax_error(it)).cloned());
+            for fix in found[start..].iter_mut().flat_map(|diagnostic| &mut diagnostic.fixes) {
+                fix.is_safe &= !is_damaged;
+            }
+        }
+        let needs_all =
+            |it: &Diagnostic| it.span.file == domain && OF_ALL_PROBLEMS.contains(&it.rule);
+        let counts = found.iter().filter(|it| needs_all(it)).map(|it| it.span).counts();
+        found.retain(|it| !needs_all(it) || counts[&it.span] == world_count);
+        found.into_iter().unique_by(|it| (it.rule, it.span, it.message.clone())).collect()
+    }
+
+    fn engine_findings(&self, worlds: &[(WorldFiles, Option<Arc<Analysis>>)]) -> Vec<Diagnostic> {
+        let never_runs = |schema: usize| {
+            worlds.iter().all(|(_, analysis)| {
+                let report =
+                    analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
+                report
+                    .is_some_and(|it| it.unreachable_actions.iter().any(|(own, _)| *own == schema))
+            })
+        };
+        let mut found = Vec::new();
+        for (index, (world, analysis)) in worlds.iter().enumerate() {
+            let (Some(analysis), Some(findings)) = (analysis, Findings::new(self, *world)) else {
+                continue;
+            };
+            found.extend(findings.all(analysis, &|schema| index == 0 && never_runs(schema)));
+        }
+        // An action gets one note at most, and none if there is worse to say of it.
+        let mut noted: FxHashSet<Span> =
+            found.iter().filter(|it| it.rule != Rule::Trap).map(|it| it.span).collect();
+        found.retain(|it| it.rule != Rule::Trap || noted.insert(it.span));
+        found
+    }
+
+    fn apply_suppressions(
+        &self,
+        mut diagnostics: Vec<Diagnostic>,
+        layout: &Layout,
+        analyses: &Analyses,
+    ) -> Vec<Diagnostic> {
+        let mut suppressions: Vec<_> =
+            layout.files.iter().flat_map(|&file| self.suppressions(file)).collect();
+        diagnostics
+            .retain(|it| suppressions.iter_mut().fold(true, |keep, own| !own.silences(it) && keep));
+        let is_settled = |world: WorldFiles| {
+            let analysis = self.analysis(world, analyses).filter(|it| it.is_final());
+            analysis.is_some_and(|it| {
+                it.grounded()
+                    .is_some_and(|(_, it)| it.shortfall.is_none() && it.goal.plan().is_some())
+            })
+        };
+        for suppression in &suppressions {
+            let mut worlds = layout.worlds_of(suppression.file());
+            let could_be_hidden = match suppression.rule().map(Rule::stage) {
+                Some(Stage::Play) => !worlds.all(is_settled),
+                Some(_) => {
+                    worlds.any(|world| world.problem.is_some() && self.fingerprint(world).is_none())
+                }
+                None => false,
+            };
+            diagnostics.extend(suppression.report_if_unused().filter(|_| !could_be_hidden));
+        }
+        diagnostics
+    }
+
+    fn match_line_endings(&self, diagnostic: &mut Diagnostic) {
+        for edit in diagnostic.fixes.iter_mut().flat_map(Fix::edits_mut) {
+            if edit.text.contains('\n') && self.line_ending(edit.span.file) == "\r\n" {
+                edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+            }
+        }
+    }
+
+    pub fn summary(&self, files: WorldFiles, analyses: &Analyses) -> Option<WorldSummary> {
+        let pieces = self.pieces(files);
+        let analysis = self.analysis(files, analyses);
+        let report = analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
+        Some(WorldSummary {
+            files,
+            name: pieces.problem?.name.clone().unwrap_or_default(),
+            cast: pieces.linked.cast.clone(),
+            goal: report.map(|it| it.goal.clone()).unwrap_or_default(),
+            dead_ends: report.map(|it| it.dead_ends).unwrap_or_default(),
+        })
+    }
+}

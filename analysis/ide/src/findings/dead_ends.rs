@@ -1,0 +1,125 @@
+//! `softlock` and `dead-end`.
+
+use aem_diagnostics::wording::{code, count};
+use aem_diagnostics::{Change, Diagnostic, Edit, Fix, Rule};
+use aem_engine::Task;
+use aem_engine::report::{Defence, WayIn};
+use aem_semantics::Name;
+use itertools::Itertools;
+
+use super::{Findings, prose};
+
+/// How many of a formula's cases are put into words, and how many players are proposed.
+const MAX_SHOWN: usize = 3;
+
+impl Findings<'_> {
+    pub(super) fn way_in(&self, task: &Task, way_in: &WayIn) -> Diagnostic {
+        let fatal = &way_in.witness[way_in.witness.len() - 1];
+        let (action, world) = (&fatal.name, self.name());
+        let plain = format!(
+            "`{action}` can lead {world} into a dead-end in {}",
+            count(way_in.witness.len(), "move")
+        );
+        let (rule, message, advice) = match &way_in.defence {
+            Defence::None { turns, is_fewest } => {
+                let turns = format!(
+                    "{} {}",
+                    if *is_fewest { "in" } else { "within" },
+                    count(turns, "move")
+                );
+                let message = format!(
+                    "the player can force {world} into a dead-end with `{action}` {turns}, whatever the manager does"
+                );
+                (Rule::Softlock, message, None)
+            }
+            Defence::Stall => (
+                Rule::Softlock,
+                format!(
+                    "{plain}; the manager can prevent it only by keeping the story from ending"
+                ),
+                None,
+            ),
+            Defence::Moves(moves) => {
+                let last = &moves[moves.len() - 1];
+                let advice = format!(
+                    "The manager's saving moves, one after each of the player's where needed: {}.",
+                    moves.iter().map(code).join(", ")
+                );
+                (
+                    Rule::DeadEnd,
+                    format!("{plain}; {} can prevent it with `{}`", prose::actor(last), last.name),
+                    Some(advice),
+                )
+            }
+            Defence::Withhold(own) => (
+                Rule::DeadEnd,
+                format!("{plain}; the manager can prevent it by not playing `{own}`"),
+                None,
+            ),
+            Defence::Abstain if self.world.cast.has_player() => (
+                Rule::DeadEnd,
+                format!("{plain}; {} must never do it there", prose::actor(fatal)),
+                None,
+            ),
+            Defence::Abstain | Defence::Unknown => (Rule::DeadEnd, plain, None),
+        };
+
+        let mut diagnostic = Diagnostic {
+            witness: Some(self.witness(&way_in.witness)),
+            formula: Some(way_in.formula.to_string()),
+            notes: cases(way_in).chain(advice).collect(),
+            ..Diagnostic::new(rule, self.action(way_in.schema), message)
+        };
+        if self.world.cast.has_player() {
+            return diagnostic.label(
+                self.action(way_in.schema),
+                format!("here a move of {}", prose::owner(fatal)),
+            );
+        }
+        diagnostic
+            .fixes
+            .extend(self.likely_players(task).iter().filter_map(|name| self.name_the_player(name)));
+        diagnostic.note("Name the player, with `(:player NAME)` in a story file, to learn whether the other characters can prevent it.")
+    }
+
+    /// The characters, or else the objects, that come first in the most actions.
+    fn likely_players(&self, task: &Task) -> Vec<Name> {
+        let mut counts = vec![0; self.world.objects.len()];
+        let firsts =
+            task.actions().iter().filter_map(|it| Some((it.schema, *it.arguments.first()?)));
+        firsts.dedup().for_each(|(_, object)| counts[object as usize] += 1);
+        let objects =
+            self.world.objects.iter().map(|object| &object.name).zip(counts).filter(|it| it.1 > 0);
+        let ranked = objects
+            .sorted_by_key(|&(name, count)| (!self.world.cast.characters.contains(name), -count));
+        ranked.take(MAX_SHOWN).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn name_the_player(&self, player: &Name) -> Option<Fix> {
+        let title = format!("Name `{player}` as the player");
+        let change = match self.pieces.story {
+            Some(story) => {
+                let edit =
+                    Edit::insert(story.file, story.title.end(), format!("\n  (:player {player})"));
+                Change::Edits(vec![edit])
+            }
+            None => {
+                let name = self.problem.name.as_ref()?;
+                let text =
+                    format!("(define (story {name})\n  (:problem {name})\n  (:player {player}))\n");
+                Change::NewFile { beside: self.problem.file, extension: "story", text }
+            }
+        };
+        Some(Fix { title, is_safe: false, change })
+    }
+}
+
+fn cases(way_in: &WayIn) -> impl Iterator<Item = String> {
+    let shown = way_in.cases.iter().take(MAX_SHOWN).enumerate().map(|(index, case)| {
+        let lead = if index == 0 { "The story cannot be won when" } else { "Nor when" };
+        format!("{lead} {}.", prose::case(case))
+    });
+    let hidden = way_in.cases.len().saturating_sub(MAX_SHOWN);
+    let more = (hidden > 0).then(|| count(hidden, "more case"));
+    shown.chain(more.map(|more| format!("The formula in `--format json` has {more}.")))
+}

@@ -1,0 +1,112 @@
+//! The engine's report, put into words and onto today's spans.
+
+mod dead_ends;
+mod incomplete;
+pub(crate) mod prose;
+mod unreachable;
+
+use aem_diagnostics::{Diagnostic, Rule, Span, Step, Witness};
+use aem_engine::Move;
+use aem_engine::report::{Goal, PointOfNoReturn};
+use aem_semantics::World;
+use aem_semantics::lower::Problem;
+
+use crate::workspace::Pieces;
+use crate::{Analysis, Workspace, WorldFiles};
+
+pub(crate) struct Findings<'a> {
+    pieces: Pieces<'a>,
+    problem: &'a Problem,
+    world: &'a World,
+    effort: f64,
+}
+
+impl<'a> Findings<'a> {
+    pub(crate) fn new(workspace: &'a Workspace, files: WorldFiles) -> Option<Self> {
+        let pieces = workspace.pieces(files);
+        let effort = workspace.settings(files).effort;
+        Some(Self {
+            pieces,
+            problem: pieces.problem?,
+            world: pieces.linked.world.as_deref()?,
+            effort,
+        })
+    }
+
+    /// `is_blamed` says which of the unreachable actions to report.
+    pub(crate) fn all(
+        &self,
+        analysis: &Analysis,
+        is_blamed: &dyn Fn(usize) -> bool,
+    ) -> Vec<Diagnostic> {
+        let (task, report) = match analysis {
+            Analysis::Grounded { task, report, .. } => (task, report),
+            Analysis::TooLarge(too_large) => return vec![self.too_large(too_large)],
+            Analysis::Crashed(message) => {
+                let message = format!("aem failed while checking {}: {message}", self.name());
+                return vec![Diagnostic::new(Rule::InternalError, self.title(), message)];
+            }
+        };
+        match &report.goal {
+            Goal::Unreachable(reason) => return vec![self.unreachable_goal(task, reason)],
+            Goal::Reachable(plan) if plan.is_empty() => {
+                let message = format!("{} is won before the first move", self.name());
+                return vec![Diagnostic::new(Rule::GoalAlreadyTrue, self.goal(), message)];
+            }
+            _ => {}
+        }
+        let mut found: Vec<Diagnostic> =
+            report.ways_in.iter().map(|it| self.way_in(task, it)).collect();
+        found.extend(report.points_of_no_return.iter().map(|it| self.point_of_no_return(it)));
+        let unreachable =
+            report.unreachable_actions.iter().filter(|(schema, _)| is_blamed(*schema));
+        found.extend(
+            unreachable.filter_map(|(schema, reason)| self.unreachable_action(*schema, reason)),
+        );
+        found.extend(report.shortfall.iter().map(|shortfall| self.incomplete(report, shortfall)));
+        found
+    }
+
+    fn name(&self) -> String {
+        format!("`{}`", self.problem.name.as_deref().unwrap_or_default())
+    }
+
+    fn title(&self) -> Span {
+        Span::new(self.problem.file, self.problem.title)
+    }
+
+    fn goal(&self) -> Span {
+        self.problem
+            .goal
+            .as_ref()
+            .map_or(self.title(), |it| Span::new(self.problem.file, it.keyword))
+    }
+
+    fn action(&self, schema: usize) -> Span {
+        Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].name)
+    }
+
+    fn precondition(&self, schema: usize, part: usize) -> Span {
+        Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].precondition[part])
+    }
+
+    pub(crate) fn witness(&self, moves: &[Move]) -> Witness {
+        let step = |it: &Move| Step {
+            text: it.to_string(),
+            owner: self.world.cast.has_player().then(|| it.side.name()),
+            action: self.action(it.schema),
+        };
+        Witness { problem: self.problem.file, steps: moves.iter().map(step).collect() }
+    }
+
+    fn point_of_no_return(&self, point: &PointOfNoReturn) -> Diagnostic {
+        let action = &self.world.actions[point.schema].name;
+        let message =
+            format!("`{action}` is a point of no return: {} for good", prose::made(&point.trap));
+        Diagnostic {
+            witness: Some(self.witness(&point.witness)),
+            formula: Some(point.trap.to_string()),
+            ..Diagnostic::new(Rule::Trap, self.action(point.schema), message)
+        }
+    }
+}

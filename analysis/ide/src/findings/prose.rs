@@ -1,0 +1,78 @@
+//! Formulas and moves as parts of sentences.
+
+use aem_diagnostics::wording::{code, series};
+use aem_engine::Move;
+use aem_engine::report::Clause;
+use aem_semantics::{Atom, Formula, Side};
+use itertools::Itertools;
+
+/// Longer lists are cut short.
+const MAX_LISTED: usize = 8;
+
+/// "`(lit lamp)` becomes false".
+pub(crate) fn made(literal: &Formula) -> String {
+    match literal {
+        Formula::Not(atom) => format!("`{atom}` becomes false"),
+        atom => format!("`{atom}` becomes true"),
+    }
+}
+
+/// "the player, tam" or "the manager, as the cook".
+pub(crate) fn owner(it: &Move) -> String {
+    match (it.side, &it.actor) {
+        (Side::Player, Some(actor)) => format!("the player, {actor}"),
+        (Side::Manager, Some(actor)) => format!("the manager, as {actor}"),
+        (side, None) => format!("the {}", side.name()),
+    }
+}
+
+/// Who makes a move of the manager's.
+pub(crate) fn actor(it: &Move) -> &str {
+    it.actor.as_deref().unwrap_or("the manager")
+}
+
+pub(crate) fn case(clauses: &[Clause]) -> String {
+    series(clauses.iter().map(clause), "and")
+}
+
+fn clause(Clause { atoms, one_holds }: &Clause) -> String {
+    let runs = atoms.iter().chunk_by(|atom| &atom.predicate);
+    let runs = runs.into_iter().flat_map(|(_, run)| folded(&run.collect_vec())).collect_vec();
+    match (&runs[..], one_holds) {
+        ([one], true) => format!("{one} holds"),
+        ([one], false) => format!("{one} does not hold"),
+        ([first, second], false) => format!("neither {first} nor {second} holds"),
+        (_, true) => format!("{} holds", abridged(runs, "or")),
+        (_, false) => format!("none of {} holds", abridged(runs, "and")),
+    }
+}
+
+/// Atoms that differ in one place as one: `(at hero hall|porch|attic)`.
+fn folded(atoms: &[&Atom]) -> Vec<String> {
+    let first = atoms[0];
+    let varies =
+        |at: &usize| atoms.iter().any(|it| it.arguments.get(*at) != first.arguments.get(*at));
+    let is_uniform = atoms.iter().map(|atom| atom.arguments.len()).all_equal();
+    let Some(place) =
+        (0..first.arguments.len()).filter(varies).exactly_one().ok().filter(|_| is_uniform)
+    else {
+        return atoms.iter().map(code).collect();
+    };
+    let mut choices =
+        atoms.iter().take(MAX_LISTED).map(|atom| atom.arguments[place].name()).join("|");
+    if atoms.len() > MAX_LISTED {
+        choices += &format!("|...{} more", atoms.len() - MAX_LISTED);
+    }
+    let arguments = first.arguments.iter().enumerate();
+    let mut arguments =
+        arguments.map(|(at, it)| if at == place { &choices } else { it.name().as_str() });
+    vec![format!("`({} {})`", first.predicate, arguments.join(" "))]
+}
+
+fn abridged(mut items: Vec<String>, conjunction: &str) -> String {
+    if items.len() > MAX_LISTED {
+        let more = items.split_off(MAX_LISTED - 1).len();
+        items.push(format!("{more} more"));
+    }
+    series(items, conjunction)
+}

@@ -1,0 +1,154 @@
+//! `unreachable-goal` and `unreachable-action`.
+
+use aem_diagnostics::wording::{code, series};
+use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_engine::report::{Need, Provider, Reason, Root};
+use aem_engine::{Outcome, Task};
+use aem_semantics::Formula;
+
+use super::Findings;
+
+impl Findings<'_> {
+    pub(super) fn unreachable_goal(&self, task: &Task, reason: &Reason) -> Diagnostic {
+        let lead = format!("{} cannot be finished", self.name());
+        let has_ended = task.outcome(&task.initial_state()) == Outcome::Loss;
+        let Some(goal) =
+            self.problem.goal.as_ref().filter(|_| !reason.parts.is_empty() && !has_ended)
+        else {
+            let cause = if has_ended {
+                "it starts in a losing ending"
+            } else {
+                "no winning ending is reachable"
+            };
+            return Diagnostic::new(Rule::UnreachableGoal, self.goal(), format!("{lead}: {cause}"));
+        };
+        let parts = reason
+            .parts
+            .iter()
+            .map(|&it| (Span::new(self.problem.file, goal.ranges[it]), &goal.parts[it]));
+        let mut diagnostic =
+            self.explained(Rule::UnreachableGoal, &lead, &parts.collect::<Vec<_>>(), reason);
+        if self.world.endings.iter().any(|ending| ending.reward.wins()) {
+            diagnostic = diagnostic.note("Nor is any winning ending reachable.");
+        }
+        diagnostic
+    }
+
+    pub(super) fn unreachable_action(&self, schema: usize, reason: &Reason) -> Option<Diagnostic> {
+        let action = &self.world.actions[schema];
+        let lead = format!("`{}` can never run", action.name);
+        let parts = reason
+            .parts
+            .iter()
+            .map(|&it| (self.precondition(schema, it), &action.precondition[it]));
+        let parts: Vec<_> = parts.collect();
+        if parts.is_empty() {
+            let cause = match &reason.root {
+                Root::EmptyType(types) => format!("there is no object of type `{types}`"),
+                _ => "its preconditions never all hold before the story ends".to_owned(),
+            };
+            return Some(Diagnostic::new(
+                Rule::UnreachableAction,
+                self.action(schema),
+                format!("{lead}: {cause}"),
+            ));
+        }
+        let diagnostic = self.explained(Rule::UnreachableAction, &lead, &parts, reason);
+        // A misspelling has been reported as such, and this is only its consequence.
+        let spans = || diagnostic.labels.iter().map(|label| label.span).chain([diagnostic.span]);
+        let mut misspelt =
+            self.pieces.linked.diagnostics.iter().filter(|it| it.message.contains("did you mean"));
+        let is_echo = misspelt.any(|slip| {
+            let is_inside = |span: Span| {
+                span.file == slip.span.file && span.range.contains_range(slip.span.range)
+            };
+            spans().any(is_inside) || self.would_provide(slip, reason)
+        });
+        (!is_echo).then_some(diagnostic)
+    }
+
+    /// Whether the name that `slip` was meant to be is the predicate that nothing provides.
+    fn would_provide(&self, slip: &Diagnostic, reason: &Reason) -> bool {
+        let meant =
+            slip.fixes.first().and_then(|fix| fix.edits().first()).map(|edit| edit.text.as_str());
+        let mut is_meant = false;
+        if let Some(last) = reason.needs.last().map(|need| &need.formula).or(reason.wanted.as_ref())
+        {
+            last.visit_atoms(true, &mut |atom, _| {
+                is_meant |= Some(atom.predicate.as_str()) == meant
+            });
+        }
+        is_meant && reason.root == Root::Unprovided
+    }
+
+    fn explained(
+        &self,
+        rule: Rule,
+        lead: &str,
+        parts: &[(Span, &Formula)],
+        reason: &Reason,
+    ) -> Diagnostic {
+        let written = || series(parts.iter().take(6).map(|(_, part)| code(part)), "and");
+        let last = reason.needs.last().map(|need| &need.formula).or(reason.wanted.as_ref());
+        let root = last.and_then(|last| root_cause(last, &reason.root));
+        let cause = match (&reason.wanted, &reason.root) {
+            (Some(wanted), _) => match root {
+                Some(root) if reason.needs.is_empty() => root,
+                Some(root) => format!("`{wanted}` never holds, because {root}"),
+                None => format!("`{wanted}` never holds"),
+            },
+            (None, Root::Exclusive(left, right)) => {
+                format!("`{left}` and `{right}` exclude each other")
+            }
+            _ if parts.len() > 6 => format!("its {} parts never hold together", parts.len()),
+            _ if parts.len() > 1 => format!("{} never hold together", written()),
+            _ => format!("{} holds in no state that the story reaches", written()),
+        };
+        let mut diagnostic = Diagnostic::new(rule, parts[0].0, format!("{lead}: {cause}"));
+        for (span, _) in parts.iter().skip(1).take(5) {
+            diagnostic = diagnostic.label(*span, "never together with this");
+        }
+        let wanted = reason.wanted.iter().chain(reason.needs.iter().map(|need| &need.formula));
+        for (wanted, need) in wanted.zip(&reason.needs) {
+            let (name, span) = self.provider(need);
+            diagnostic =
+                diagnostic.note(format!("For `{wanted}`, `{name}` needs `{}`.", need.formula));
+            if Some(need) == reason.needs.last() && span != diagnostic.span {
+                diagnostic = diagnostic.label(span, "the trail ends here");
+            }
+        }
+        diagnostic
+    }
+
+    fn provider(&self, need: &Need) -> (&str, Span) {
+        match need.provider {
+            Provider::Action(schema) => {
+                let span =
+                    need.part.map_or(self.action(schema), |part| self.precondition(schema, part));
+                (&self.world.actions[schema].name, span)
+            }
+            Provider::Axiom(index) => {
+                let span =
+                    Span::new(self.pieces.domain.file, self.pieces.domain.axioms[index].name);
+                (&self.world.axioms[index].predicate, span)
+            }
+        }
+    }
+}
+
+fn root_cause(last: &Formula, root: &Root) -> Option<String> {
+    Some(match (root, last) {
+        (Root::Unprovided, Formula::Not(atom)) => {
+            format!("`{atom}` is in `:init`, and no action deletes it")
+        }
+        (Root::Unprovided, atom) => format!("`{atom}` is not in `:init`, and no action adds it"),
+        (Root::Circular, _) => {
+            format!("every way to `{last}` needs something that can only come after it")
+        }
+        (Root::Exclusive(left, right), _) => format!("`{left}` and `{right}` exclude each other"),
+        (Root::EmptyType(types), _) => {
+            format!("`{last}` takes an object of type `{types}`, and there is none")
+        }
+        (Root::NeverTogether | Root::Never, _) => return None,
+    })
+}

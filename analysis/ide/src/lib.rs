@@ -1,0 +1,27 @@
+//! The queries that the command line and the editor share. They take text, and give plain data
+//! with byte ranges.
+//!
+//! A [`Workspace`] holds the files and pairs them into a [`Layout`]. Salsa covers everything from
+//! text to ground task. Long searches run outside it, as [`Job`]s whose results go into [`Analyses`]
+//! under the world's fingerprint, and [`Workspace::check`] reports whatever is there so far.
+
+mod analyses;
+mod check;
+mod config;
+mod db;
+mod findings;
+mod fix;
+mod pairing;
+mod replay;
+mod suppress;
+mod syntax_errors;
+mod workspace;
+
+pub use aem_semantics::DocumentKind;
+pub use analyses::{Analyses, Analysis, Fingerprint, Job};
+pub use check::{Checked, WorldSummary};
+pub use config::{CONFIG_FILE, Overrides};
+pub use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
+pub use pairing::{Layout, WorldFiles};
+pub use salsa::Cancelled;
+pub use workspace::{MAX_FILE_BYTES, Workspace};

@@ -1,0 +1,182 @@
+//! Plan files, checked and played step by step.
+
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
+use aem_engine::report::WayIn;
+use aem_engine::{Outcome, Report, State, StepFailure, Task};
+use aem_semantics::World;
+use aem_semantics::lower::{Plan, PlanStep};
+
+use crate::{Analysis, Workspace, WorldFiles, db};
+
+/// A step's action and objects, by their indices. Several actions can share a name.
+type Resolved = Vec<(usize, Vec<u32>)>;
+
+pub(crate) struct Replay {
+    /// The start, and then the state after each step that was taken.
+    pub(crate) states: Vec<State>,
+    /// The action of the next step, and what stopped it.
+    pub(crate) failure: Option<(usize, StepFailure)>,
+}
+
+fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box<Diagnostic>> {
+    let (name, range) = &step.action;
+    let error = |rule, range, message: String| {
+        Box::new(Diagnostic::new(rule, Span::new(file, range), message))
+    };
+    let mut arguments = Vec::new();
+    let named: Vec<usize> =
+        (0..world.actions.len()).filter(|&it| world.actions[it].name == *name).collect();
+    if named.is_empty() {
+        let near = wording::nearest(name, world.actions.iter().map(|it| it.name.as_str()));
+        return Err(error(Rule::UnknownName, *range, format!("there is no action `{name}`"))
+            .did_you_mean(near)
+            .into());
+    }
+    for (object, range) in &step.arguments {
+        let Some(index) = world.object_index(object) else {
+            let near = wording::nearest(object, world.objects.iter().map(|it| it.name.as_str()));
+            return Err(error(Rule::UnknownName, *range, format!("there is no object `{object}`"))
+                .did_you_mean(near)
+                .into());
+        };
+        arguments.push(index as u32);
+    }
+    let misfit = |schema: usize| {
+        let parameters = &world.actions[schema].parameters;
+        if parameters.len() != arguments.len() {
+            let takes = wording::count(parameters.len(), "argument");
+            let message = format!("`{name}` takes {takes}, but is given {}", arguments.len());
+            return Some(error(Rule::WrongArity, step.range, message));
+        }
+        let at = (0..parameters.len())
+            .find(|&at| !world.objects[arguments[at] as usize].is_of(&parameters[at].types))?;
+        let ((object, range), wanted) = (&step.arguments[at], &parameters[at]);
+        let message = format!("`{name}` needs `{wanted}` here, and `{object}` is not of that type");
+        Some(error(Rule::FailedStep, *range, message))
+    };
+    match misfit(named[0]) {
+        Some(error) if named.iter().all(|&schema| misfit(schema).is_some()) => Err(error),
+        _ => Ok(named
+            .into_iter()
+            .filter(|&it| misfit(it).is_none())
+            .map(|it| (it, arguments.clone()))
+            .collect()),
+    }
+}
+
+/// Takes steps until one cannot be read or taken, or the story ends.
+pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
+    let mut replay = Replay { states: vec![task.initial_state()], failure: None };
+    for step in &plan.steps {
+        let state = &replay.states[replay.states.len() - 1];
+        let Some(choices) = resolve(&task.world, plan.file, step)
+            .ok()
+            .filter(|_| task.outcome(state) == Outcome::Ongoing)
+        else {
+            break;
+        };
+        let attempts = choices
+            .iter()
+            .map(|(schema, it)| task.take_step(state, *schema, it).map_err(|why| (*schema, why)));
+        match attempts.min_by_key(Result::is_err) {
+            Some(Ok(action)) => replay.states.push(task.apply(state, action)),
+            failure => {
+                replay.failure = failure.and_then(Result::err);
+                break;
+            }
+        }
+    }
+    replay
+}
+
+impl Replay {
+    /// The first step that ends in a known dead-end, and the finding that describes it.
+    pub(crate) fn fall<'r>(&self, task: &Task, report: &'r Report) -> Option<(usize, &'r WayIn)> {
+        self.states.iter().skip(1).enumerate().find_map(|(step, state)| {
+            Some((
+                step,
+                report.ways_in.iter().find(|way_in| task.is_true_in(state, &way_in.formula))?,
+            ))
+        })
+    }
+}
+
+impl Workspace {
+    pub(crate) fn plan(&self, file: FileId) -> &Plan {
+        db::plan(&self.db, self.source(file))
+    }
+
+    /// A plan file, with the headers that tie it to its world.
+    pub fn plan_text(&self, world: WorldFiles, steps: &[String]) -> String {
+        let header = |key: &str, file: Option<FileId>| {
+            Some(format!(";;!{key}: {}", self.header(file?)?.name.as_ref()?))
+        };
+        let headers = [header("domain", Some(world.domain)), header("problem", world.problem)];
+        headers.iter().flatten().chain(steps).map(|line| format!("{line}\n")).collect()
+    }
+
+    pub(crate) fn plan_findings(
+        &self,
+        file: FileId,
+        files: WorldFiles,
+        analysis: Option<&Analysis>,
+    ) -> Vec<Diagnostic> {
+        let (plan, pieces) = (self.plan(file), self.pieces(files));
+        let mut found: Vec<_> = plan
+            .notes
+            .diagnostics
+            .iter()
+            .filter(|it| !self.echoes_syntax_error(it))
+            .cloned()
+            .collect();
+        let Some(world) = &pieces.linked.world else { return found };
+        found.extend(
+            plan.steps.iter().filter_map(|step| resolve(world, file, step).err()).map(|it| *it),
+        );
+        let Some((task, report)) =
+            analysis.and_then(Analysis::grounded).filter(|_| !plan.notes.has_fault())
+        else {
+            return found;
+        };
+
+        let replay = replay(task, plan);
+        let taken = replay.states.len() - 1;
+        let at = |step: usize| Span::new(file, plan.steps[step].range);
+        let fall = replay.fall(task, report);
+        if let Some((step, way_in)) = fall {
+            let diagnostic = Diagnostic::new(
+                Rule::DeadEndStep,
+                at(step),
+                format!("after step {} the story cannot be won", step + 1),
+            );
+            let action = Span::new(files.domain, pieces.domain.actions[way_in.schema].name);
+            found.push(diagnostic.label(action, "see the finding on this action"));
+        }
+        let is_over = task.outcome(&replay.states[taken]) != Outcome::Ongoing;
+        if let Some((schema, StepFailure { part, formula })) = replay.failure {
+            let message = format!("step {} fails: `{formula}` does not hold", taken + 1);
+            let precondition =
+                Span::new(files.domain, pieces.domain.actions[schema].precondition[part]);
+            found.push(
+                Diagnostic::new(Rule::FailedStep, at(taken), message)
+                    .label(precondition, "this precondition"),
+            );
+        } else if is_over && taken < plan.steps.len() {
+            found.push(Diagnostic::new(
+                Rule::UnfinishedPlan,
+                at(taken),
+                "the story has ended before this step",
+            ));
+        } else if !is_over && taken == plan.steps.len() && taken > 0 && fall.is_none() {
+            let unmet =
+                world.goal.iter().flatten().find(|it| !task.is_true_in(&replay.states[taken], it));
+            let reason = unmet.map(|part| format!(": `{part}` does not hold")).unwrap_or_default();
+            found.push(Diagnostic::new(
+                Rule::UnfinishedPlan,
+                at(taken - 1),
+                format!("the plan stops before the story ends{reason}"),
+            ));
+        }
+        found
+    }
+}

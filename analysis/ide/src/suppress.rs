@@ -1,0 +1,109 @@
+//! `; aem: allow(rule)` comments. One covers the form below it, or else the line that it ends.
+
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
+use aem_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
+
+use crate::{Workspace, config};
+
+pub(crate) struct Suppression {
+    code: String,
+    span: Span,
+    covered: TextRange,
+    /// Deletes the comment, where it says nothing else.
+    removal: Option<Edit>,
+    is_used: bool,
+}
+
+impl Suppression {
+    pub(crate) fn rule(&self) -> Option<Rule> {
+        Rule::from_code(&self.code).filter(|&rule| config::can_be_silenced(rule))
+    }
+
+    pub(crate) fn file(&self) -> FileId {
+        self.span.file
+    }
+
+    pub(crate) fn silences(&mut self, diagnostic: &Diagnostic) -> bool {
+        let Span { file, range } = diagnostic.span;
+        let applies = file == self.span.file
+            && self.covered.contains(range.start())
+            && self.rule() == Some(diagnostic.rule);
+        self.is_used |= applies;
+        applies
+    }
+
+    pub(crate) fn report_if_unused(&self) -> Option<Diagnostic> {
+        let code = &self.code;
+        let diagnostic =
+            |message: String| Diagnostic::new(Rule::UnusedSuppression, self.span, message);
+        (!self.is_used).then(|| match Rule::from_code(code) {
+            Some(_) if self.rule().is_none() => diagnostic(format!("`{code}` cannot be silenced")),
+            Some(_) => diagnostic(format!("there is no `{code}` here to allow"))
+                .offer("Remove the comment", self.removal.clone()),
+            None => diagnostic(format!("there is no rule `{code}`"))
+                .did_you_mean(wording::nearest(code, Rule::ALL.iter().map(|rule| rule.code()))),
+        })
+    }
+}
+
+impl Workspace {
+    pub(crate) fn suppressions(&self, file: FileId) -> Vec<Suppression> {
+        let text = self.text(file);
+        if self.kind(file).is_none() {
+            return Vec::new();
+        }
+        let root = self.parse(file).root();
+        let mentions = text.match_indices("allow(").map(|(at, _)| TextSize::new(at as u32));
+        let mut comments: Vec<SyntaxToken> =
+            mentions.filter_map(|at| root.0.token_at_offset(at).right_biased()).collect();
+        comments.dedup();
+        comments.retain(|token| token.kind() == SyntaxKind::Comment);
+        comments.iter().flat_map(|comment| self.read_comment(file, comment)).flatten().collect()
+    }
+
+    fn read_comment(&self, file: FileId, comment: &SyntaxToken) -> Option<Vec<Suppression>> {
+        let directive = comment.text().trim_start_matches([';', ' ', '\t']).strip_prefix("aem:")?;
+        let listed = directive.trim_start().strip_prefix("allow(")?;
+        let (codes, reason) = listed.split_once(')')?;
+        let range = comment.text_range();
+        let line = self.line_at(file, range.start());
+        let is_alone =
+            self.text(file)[TextRange::new(line.start(), range.start())].trim().is_empty();
+        let covered = if is_alone { self.form_below(file, comment) } else { Some(line) };
+        let is_bare = !codes.contains(',') && reason.trim().is_empty();
+        let removal =
+            is_bare.then(|| Edit::delete(Span::new(file, if is_alone { line } else { range })));
+
+        let mut start = range.end() - TextSize::of(listed);
+        let suppression = |written: &str| {
+            let code = written.trim();
+            let offset = start + TextSize::of(written) - TextSize::of(written.trim_start());
+            start += TextSize::of(written) + TextSize::of(',');
+            Suppression {
+                code: code.to_lowercase(),
+                span: Span::new(file, TextRange::at(offset, TextSize::of(code))),
+                covered: covered.unwrap_or_default(),
+                removal: removal.clone(),
+                is_used: false,
+            }
+        };
+        Some(codes.split(',').map(suppression).collect())
+    }
+
+    /// The next line, and all of the first list that starts on it.
+    fn form_below(&self, file: FileId, comment: &SyntaxToken) -> Option<TextRange> {
+        let following =
+            std::iter::successors(comment.next_sibling_or_token(), |it| it.next_sibling_or_token());
+        let mut following = following.filter(|it| !it.kind().is_trivia()).peekable();
+        let line = self.line_at(file, following.peek()?.text_range().start());
+        let on_line =
+            following.map(|it| it.text_range()).take_while(|it| line.contains(it.start()));
+        Some(on_line.fold(line, TextRange::cover))
+    }
+
+    /// With its line ending.
+    pub(crate) fn line_at(&self, file: FileId, offset: TextSize) -> TextRange {
+        let index = self.line_index(file);
+        index.line(index.line_col(offset).line).unwrap_or(TextRange::empty(offset))
+    }
+}

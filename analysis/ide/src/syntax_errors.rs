@@ -1,0 +1,117 @@
+//! What is wrong with a file before its meaning is looked at.
+
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
+use aem_syntax::{MAX_DEPTH, SyntaxError, SyntaxErrorKind, TextRange};
+
+use crate::{DocumentKind, Layout, Workspace, db};
+
+/// More than this says only that the file is not PDDL.
+const MAX_ERRORS: usize = 20;
+
+impl Workspace {
+    /// Whether every file but the plans is what it should be, so that no part of a world is lost.
+    pub fn is_readable(&self, layout: &Layout) -> bool {
+        let mut files =
+            layout.files.iter().filter(|&&file| self.kind(file) != Some(DocumentKind::Plan));
+        files.all(|&file| {
+            self.syntax_errors(file).is_empty()
+                && layout.diagnostics.iter().all(|it| it.span.file != file)
+        })
+    }
+
+    pub(crate) fn syntax_errors(&self, file: FileId) -> Vec<Diagnostic> {
+        let name = self.path(file).file_name().unwrap_or_default().display();
+        let unreadable = |reason: &str| {
+            let message = format!("cannot read `{name}`: {reason}");
+            vec![Diagnostic::new(Rule::UnreadableFile, Span::start_of(file), message)]
+        };
+        if let Some(reason) = self.unreadable(file) {
+            return unreadable(reason);
+        }
+        if self.is_config(file) {
+            return self.config(file).diagnostics.clone();
+        }
+        let parse = self.parse(file);
+        let errors =
+            parse.errors.iter().take(MAX_ERRORS).map(|error| self.syntax_error(file, error));
+        match parse.root().items().next() {
+            _ if self.kind(file).is_some() => errors.collect(),
+            None if parse.errors.is_empty() => unreadable("it is empty"),
+            _ if self.is_cut_short(file) => errors.take(1).collect(),
+            first => {
+                let span = Span::new(file, first.map(|first| first.focus()).unwrap_or_default());
+                let message =
+                    "expected `(define (domain NAME) ...)`, or a `problem` or `story` in its place";
+                vec![Diagnostic::new(Rule::Syntax, span, message)]
+            }
+        }
+    }
+
+    fn syntax_error(&self, file: FileId, error: &SyntaxError) -> Diagnostic {
+        let (span, text) = (Span::new(file, error.range), self.text(file));
+        let diagnostic = |message: String| Diagnostic::new(Rule::Syntax, span, message);
+        match error.kind {
+            SyntaxErrorKind::MissingClose { opening, count, at_end_of_file } => {
+                let (opened, brackets) = (&text[opening], ")".repeat(count));
+                let message = if at_end_of_file {
+                    let missing = wording::count(count, "bracket");
+                    format!("the file ends inside `{opened}`: it is cut short, or lacks {missing}")
+                } else {
+                    format!("a `{brackets}` is missing after this, to close `{opened}`")
+                };
+                let edit = Edit::insert(file, error.range.end(), &brackets);
+                diagnostic(message)
+                    .label(Span::new(file, opening), "opened here")
+                    .offer(format!("Add `{brackets}`"), [edit])
+            }
+            SyntaxErrorKind::MissingOpen => diagnostic("a `(` is missing before this".to_owned())
+                .offer("Add `(`", [Edit::insert(file, error.range.start(), "(")]),
+            SyntaxErrorKind::SurplusBracket => {
+                let message = format!("this `{}` is a bracket too many", &text[error.range][..1]);
+                diagnostic(message).offer("Remove it", [Edit::delete(span)])
+            }
+            SyntaxErrorKind::ForeignText => {
+                let character = text[error.range].chars().next().unwrap_or_default();
+                diagnostic(match character {
+                    '\u{10ff00}'.. => {
+                        "this is not UTF-8, which only a comment can do without".to_owned()
+                    }
+                    _ => format!("`{}` is not part of PDDL", character.escape_debug()),
+                })
+            }
+            SyntaxErrorKind::TooDeep => {
+                diagnostic(format!("brackets nest deeper here than the limit of {MAX_DEPTH}"))
+            }
+        }
+    }
+
+    /// Whether so much is missing that nothing else about the file is worth saying.
+    pub(crate) fn is_cut_short(&self, file: FileId) -> bool {
+        self.parse(file).errors.iter().any(|error| match error.kind {
+            SyntaxErrorKind::MissingClose { count, at_end_of_file, .. } => {
+                at_end_of_file && count > 1
+            }
+            SyntaxErrorKind::TooDeep => true,
+            _ => false,
+        })
+    }
+
+    /// Whether a finding may be no more than an echo of a syntax error.
+    pub(crate) fn echoes_syntax_error(&self, diagnostic: &Diagnostic) -> bool {
+        let Span { file, range } = diagnostic.span;
+        let errors = &self.parse(file).errors;
+        if errors.is_empty() {
+            return false;
+        }
+        let document = db::document(&self.db, self.source(file));
+        let sections = document.iter().flat_map(|document| document.sections());
+        let section = sections.map(|it| it.range()).find(|it| it.contains_range(range));
+        let is_near = |error: &SyntaxError| {
+            section.is_none_or(|it: TextRange| it.intersect(error.range).is_some())
+        };
+        match diagnostic.rule {
+            Rule::Syntax | Rule::WrongArity | Rule::Unsupported => errors.iter().any(is_near),
+            _ => self.is_cut_short(file) && errors.last().is_some_and(is_near),
+        }
+    }
+}

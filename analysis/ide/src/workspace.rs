@@ -1,0 +1,187 @@
+//! The files, by path. A clone is a snapshot, which another thread can query until the next change.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use aem_diagnostics::FileId;
+use aem_semantics::DocumentKind;
+use aem_semantics::link::Linked;
+use aem_semantics::lower::{Domain, Problem, Story};
+use line_index::LineIndex;
+use salsa::Setter;
+
+use crate::db::{self, RootDatabase, SourceFile, WorldKey};
+use crate::{Overrides, WorldFiles};
+
+/// The largest file that aem reads.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    pub(crate) db: RootDatabase,
+    files: Arc<Files>,
+    pub overrides: Overrides,
+}
+
+#[derive(Clone, Default)]
+struct Files {
+    /// By id. A removed file keeps its place, since salsa never frees an input.
+    entries: Vec<Entry>,
+    ids: BTreeMap<PathBuf, FileId>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    path: PathBuf,
+    source: SourceFile,
+    status: Status,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+enum Status {
+    Read,
+    Unreadable(String),
+    Removed,
+}
+
+impl Workspace {
+    /// An empty workspace that calls `log` with the name of each query that it runs.
+    pub fn observed(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { db: RootDatabase::observed(log), ..Self::default() }
+    }
+
+    /// Gives a file its text, or the reason that it has none.
+    pub fn set_file(&mut self, path: &Path, contents: Result<String, String>) -> FileId {
+        match contents {
+            Ok(text) if text.len() > MAX_FILE_BYTES => self.set_file(path, Err(Self::too_large())),
+            Ok(text) => self.update(path, text, Status::Read),
+            Err(reason) => self.update(path, String::new(), Status::Unreadable(reason)),
+        }
+    }
+
+    /// The reason for not reading a file of more than [`MAX_FILE_BYTES`].
+    pub fn too_large() -> String {
+        format!("it is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)
+    }
+
+    pub fn remove_file(&mut self, path: &Path) {
+        if self.file_id(path).is_some() {
+            self.update(path, String::new(), Status::Removed);
+        }
+    }
+
+    fn update(&mut self, path: &Path, text: String, status: Status) -> FileId {
+        let Some(&id) = self.files.ids.get(path) else {
+            let files = Arc::make_mut(&mut self.files);
+            let id = FileId(files.entries.len() as u32);
+            // Fast Downward calls its plans `sas_plan`.
+            let is_plan = !has_extension(path, "pddl") && !has_extension(path, "story");
+            let source = SourceFile::new(&self.db, id, is_plan, text);
+            files.entries.push(Entry { path: path.to_owned(), source, status });
+            files.ids.insert(path.to_owned(), id);
+            return id;
+        };
+        if self.text(id) != text {
+            self.source(id).set_text(&mut self.db).to(text);
+        }
+        if self.entry(id).status != status {
+            Arc::make_mut(&mut self.files).entries[id.0 as usize].status = status;
+        }
+        id
+    }
+
+    fn entry(&self, file: FileId) -> &Entry {
+        &self.files.entries[file.0 as usize]
+    }
+
+    pub fn file_id(&self, path: &Path) -> Option<FileId> {
+        self.files.ids.get(path).copied().filter(|&id| self.entry(id).status != Status::Removed)
+    }
+
+    /// In the order of their paths.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.files.ids.values().copied().filter(|&id| self.entry(id).status != Status::Removed)
+    }
+
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.entry(file).path
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        self.source(file).text(&self.db)
+    }
+
+    pub fn line_index(&self, file: FileId) -> &LineIndex {
+        db::lines(&self.db, self.source(file))
+    }
+
+    pub fn unreadable(&self, file: FileId) -> Option<&str> {
+        if let Status::Unreadable(reason) = &self.entry(file).status { Some(reason) } else { None }
+    }
+
+    /// What the file holds, if it is one of ours.
+    pub fn kind(&self, file: FileId) -> Option<DocumentKind> {
+        self.header(file).map(|header| header.kind)
+    }
+
+    pub(crate) fn header(&self, file: FileId) -> Option<&aem_semantics::Header> {
+        let is_pddl = self.unreadable(file).is_none() && !self.is_config(file);
+        is_pddl.then(|| db::header(&self.db, self.source(file))).flatten()
+    }
+
+    pub(crate) fn source(&self, file: FileId) -> SourceFile {
+        self.entry(file).source
+    }
+
+    pub(crate) fn parse(&self, file: FileId) -> &aem_syntax::Parse {
+        db::parse(&self.db, self.source(file))
+    }
+
+    pub(crate) fn key(&self, world: WorldFiles) -> WorldKey<'_> {
+        let source = |file: Option<FileId>| file.map(|file| self.source(file));
+        WorldKey::new(
+            &self.db,
+            self.source(world.domain),
+            source(world.problem),
+            source(world.story),
+        )
+    }
+
+    pub(crate) fn pieces(&self, files: WorldFiles) -> Pieces<'_> {
+        let key = self.key(files);
+        Pieces {
+            domain: db::domain(&self.db, self.source(files.domain)),
+            problem: db::problem(&self.db, key),
+            story: db::story(&self.db, key),
+            linked: db::linked(&self.db, key),
+        }
+    }
+
+    /// How the file ends its lines.
+    pub fn line_ending(&self, file: FileId) -> &'static str {
+        let first_line = self.text(file).split_inclusive('\n').next().unwrap_or_default();
+        if first_line.ends_with("\r\n") { "\r\n" } else { "\n" }
+    }
+}
+
+/// A world's files as lowered and linked.
+#[derive(Clone, Copy)]
+pub(crate) struct Pieces<'a> {
+    pub(crate) domain: &'a Domain,
+    pub(crate) problem: Option<&'a Problem>,
+    pub(crate) story: Option<&'a Story>,
+    pub(crate) linked: &'a Linked,
+}
+
+impl<'a> Pieces<'a> {
+    pub(crate) fn notes(self) -> impl Iterator<Item = (FileId, &'a aem_semantics::Notes)> {
+        let problem = self.problem.map(|it| (it.file, &it.notes));
+        let story = self.story.map(|it| (it.file, &it.notes));
+        [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}

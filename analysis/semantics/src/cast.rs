@@ -1,0 +1,153 @@
+//! Who the player is, and who owns each move.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Action, Atom, Hierarchy, Name, Term, Types};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Side {
+    Player,
+    Manager,
+}
+
+impl Side {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Player => "player",
+            Self::Manager => "manager",
+        }
+    }
+
+    #[must_use]
+    pub fn other(self) -> Self {
+        match self {
+            Self::Player => Self::Manager,
+            Self::Manager => Self::Player,
+        }
+    }
+}
+
+/// The rule that named the players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PlayerSource {
+    StoryFile,
+    InitFact,
+    Type,
+    ObjectName,
+}
+
+impl PlayerSource {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::StoryFile => "from the story file",
+            Self::InitFact => "from `(player ...)` in `:init`",
+            Self::Type => "by the type `player`",
+            Self::ObjectName => "by its name",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cast {
+    pub players: BTreeSet<Name>,
+    pub source: Option<PlayerSource>,
+    pub characters: BTreeSet<Name>,
+    /// Objects that act when no character is at hand: the kin of the type `player`.
+    understudies: BTreeSet<Name>,
+    /// The actions whose owner the story file gives.
+    assigned: BTreeMap<Name, Side>,
+    uses_agents: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ownership<'a> {
+    pub side: Side,
+    pub actor: Option<&'a Name>,
+}
+
+/// What the inference reads.
+pub(crate) struct Evidence<'a> {
+    pub(crate) hierarchy: &'a Hierarchy,
+    /// Each object with its declared type.
+    pub(crate) objects: &'a BTreeMap<Name, Name>,
+    pub(crate) init: &'a [Atom],
+    pub(crate) story_players: BTreeSet<Name>,
+    pub(crate) assigned: BTreeMap<Name, Side>,
+    pub(crate) uses_agents: bool,
+}
+
+impl Evidence<'_> {
+    fn marked(&self, predicate: &str) -> BTreeSet<Name> {
+        let marks = self.init.iter().filter(|it| it.predicate == predicate);
+        marks
+            .filter(|it| it.arguments.len() == 1)
+            .map(|it| it.arguments[0].name().clone())
+            .collect()
+    }
+
+    fn of_type(&self, ancestor: &str) -> BTreeSet<Name> {
+        let objects = self.objects.iter();
+        let matching = objects.filter(|(_, own)| self.hierarchy.descends(own, ancestor));
+        matching.map(|(name, _)| name.clone()).collect()
+    }
+
+    fn of_types<'n>(&self, types: impl Iterator<Item = &'n Name>) -> BTreeSet<Name> {
+        let types: BTreeSet<&Name> = types.filter(|name| **name != Types::ROOT).collect();
+        types.into_iter().flat_map(|name| self.of_type(name)).collect()
+    }
+}
+
+impl Cast {
+    pub(crate) fn infer(evidence: Evidence<'_>) -> Self {
+        let named_player = evidence.objects.keys().filter(|name| *name == "player");
+        let (source, players) = [
+            (PlayerSource::StoryFile, evidence.story_players.clone()),
+            (PlayerSource::InitFact, evidence.marked("player")),
+            (PlayerSource::Type, evidence.of_type("player")),
+            (PlayerSource::ObjectName, named_player.cloned().collect()),
+        ]
+        .into_iter()
+        .find(|(_, players)| !players.is_empty())
+        .unzip();
+        let players = players.unwrap_or_default();
+
+        let mut characters = players.clone();
+        for word in ["character", "npc"] {
+            characters.extend(evidence.of_type(word));
+            characters.extend(evidence.marked(word));
+        }
+        characters
+            .extend(evidence.of_types(players.iter().filter_map(|p| evidence.objects.get(p))));
+        Self {
+            players,
+            source,
+            characters,
+            understudies: evidence.of_types(evidence.hierarchy.parents("player")),
+            uses_agents: evidence.uses_agents,
+            assigned: evidence.assigned,
+        }
+    }
+
+    pub fn has_player(&self) -> bool {
+        !self.players.is_empty()
+    }
+
+    /// Who owns `action` with these arguments. With no player named, the player owns every move.
+    pub fn owner<'a>(&self, action: &'a Action, arguments: &[&'a Name]) -> Ownership<'a> {
+        let first_of =
+            |set: &BTreeSet<Name>| arguments.iter().copied().find(|it| set.contains(*it));
+        let actor = match action.agents.as_deref() {
+            Some([Term::Object(name), ..]) => Some(name),
+            Some([Term::Variable(variable), ..]) => arguments.get(variable.slot).copied(),
+            _ if self.uses_agents => None,
+            _ => first_of(&self.characters).or_else(|| first_of(&self.understudies)),
+        };
+        let inferred = match actor {
+            Some(actor) if !self.players.contains(actor) => Side::Manager,
+            None if self.uses_agents => Side::Manager,
+            _ => Side::Player,
+        };
+        let side = self.assigned.get(&action.name).copied().unwrap_or(inferred);
+        Ownership { side: if self.has_player() { side } else { Side::Player }, actor }
+    }
+}

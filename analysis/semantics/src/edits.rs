@@ -1,0 +1,142 @@
+//! Edits that fit in with the text around them, and keep its comments.
+
+use aem_diagnostics::{Edit, FileId, Span};
+use aem_syntax::{List, Sexp, SyntaxKind, SyntaxToken, TextRange, TextSize, keywords};
+
+use crate::{Document, DocumentKind};
+
+fn first_token(item: &Sexp) -> Option<SyntaxToken> {
+    match item {
+        Sexp::List(list) => list.0.first_token(),
+        Sexp::Word(word) => Some(word.0.clone()),
+    }
+}
+
+fn last_token(item: &Sexp) -> Option<SyntaxToken> {
+    match item {
+        Sexp::List(list) => list.0.last_token(),
+        Sexp::Word(word) => Some(word.0.clone()),
+    }
+}
+
+/// The whitespace before `item`: a line break and its indentation, or a space.
+pub(crate) fn separator_before(item: &Sexp) -> String {
+    let before = first_token(item).and_then(|token| token.prev_token());
+    match before.as_ref().and_then(|token| token.text().rsplit_once('\n')) {
+        Some((_, indentation)) => format!("\n{indentation}"),
+        None => " ".to_owned(),
+    }
+}
+
+/// The comment that follows `item` on its line.
+fn trailing_comment(item: &Sexp) -> Option<SyntaxToken> {
+    std::iter::successors(last_token(item)?.next_token(), SyntaxToken::next_token)
+        .find(|token| token.kind() != SyntaxKind::Whitespace || token.text().contains('\n'))
+        .filter(|token| token.kind() == SyntaxKind::Comment)
+}
+
+/// Where `item` ends, together with the comment on its right.
+pub(crate) fn end_with_comment(item: &Sexp) -> TextSize {
+    trailing_comment(item).map_or(item.range().end(), |comment| comment.text_range().end())
+}
+
+/// Deletes from `first` to `last` with the space before, unless a comment would be lost.
+pub(crate) fn remove(file: FileId, first: &Sexp, last: &Sexp) -> Option<Edit> {
+    let range = first.range().cover(last.range());
+    let start = first_token(first)?;
+    let mut inside = std::iter::successors(Some(start.clone()), SyntaxToken::next_token)
+        .take_while(|token| token.text_range().end() <= range.end());
+    if inside.any(|token| token.kind() == SyntaxKind::Comment) {
+        return None;
+    }
+    // After a comment the line break must stay, or the comment would swallow what follows.
+    let space = start.prev_token().filter(|space| {
+        space.kind() == SyntaxKind::Whitespace
+            && space.prev_token().is_some_and(|token| token.kind() != SyntaxKind::Comment)
+    });
+    let start = space.map_or(range.start(), |space| space.text_range().start());
+    Some(Edit::delete(Span::new(file, TextRange::new(start, range.end()))))
+}
+
+/// Writes `text` after `item`, laid out as `item` is.
+pub(crate) fn insert_after(file: FileId, item: &Sexp, text: &str) -> Edit {
+    let separator = separator_before(item);
+    let offset = if separator == " " { item.range().end() } else { end_with_comment(item) };
+    Edit::insert(file, offset, separator + text)
+}
+
+/// Adds `text` to a section, which is made if the document lacks it.
+pub(crate) fn add_to_section(
+    file: FileId,
+    document: &Document,
+    keyword: &str,
+    text: &str,
+) -> Option<Edit> {
+    let Some(section) = document.section(keyword) else {
+        return Some(add_section(file, document, keyword, text));
+    };
+    let items: Vec<Sexp> = section.items().collect();
+    let is_typed = |from_end: usize| {
+        items.len().checked_sub(from_end).is_some_and(|at| items[at].is(SyntaxKind::Dash))
+    };
+    // At the end of a list, `x - room` would give its type to the untyped names before it.
+    if text.contains(" - ") && !text.starts_with('(') && !is_typed(2) {
+        return Some(insert_after(file, items.first()?, text));
+    }
+    let last = items.last()?;
+    let separator = items.iter().rev().map(separator_before).find(|it| it != " ");
+    Some(match separator.filter(|_| !text.starts_with(':')) {
+        Some(separator) => Edit::insert(file, end_with_comment(last), separator + text),
+        None => Edit::insert(file, last.range().end(), format!(" {text}")),
+    })
+}
+
+fn add_section(file: FileId, document: &Document, keyword: &str, text: &str) -> Edit {
+    let order = section_order(document.kind);
+    let earlier: Vec<&str> = order.iter().copied().take_while(|it| *it != keyword).collect();
+    let is_earlier =
+        |it: &List| it.head().is_some_and(|it| keywords::contains(&earlier, it.text()));
+    let after = document.sections().filter(is_earlier).last();
+    let after = Sexp::List(after.unwrap_or_else(|| document.title.clone()));
+    let sections = document.sections().map(|section| separator_before(&Sexp::List(section)));
+    let separator = sections.into_iter().find(|it| it != " ").unwrap_or_else(|| "\n  ".to_owned());
+    // Rewriting the token before makes two such edits overlap, so that only one is applied.
+    let before = trailing_comment(&after).or_else(|| last_token(&after));
+    let (range, kept) = before.map_or_else(
+        || (TextRange::empty(after.range().end()), String::new()),
+        |token| (token.text_range(), token.text().to_owned()),
+    );
+    Edit::replace(Span::new(file, range), format!("{kept}{separator}({keyword} {text})"))
+}
+
+pub(crate) fn section_order(kind: DocumentKind) -> &'static [&'static str] {
+    match kind {
+        DocumentKind::Domain => keywords::DOMAIN_SECTIONS,
+        DocumentKind::Problem => keywords::PROBLEM_SECTIONS,
+        DocumentKind::Story | DocumentKind::Plan => &[],
+    }
+}
+
+/// Moves `section`, with the comments above and beside it, to just before `target`.
+pub(crate) fn move_before(file: FileId, section: &List, target: &List) -> Option<[Edit; 2]> {
+    let start_of = |list: &List| {
+        let previous = list.0.prev_sibling()?;
+        Some(end_with_comment(&Sexp::List(List(previous))))
+    };
+    let moved = Sexp::List(section.clone());
+    let range = TextRange::new(start_of(section)?, end_with_comment(&moved));
+    let define = section.parent()?;
+    let text = define.0.text().slice(range - define.range().start()).to_string();
+    // On lines of their own, neither can end up inside a comment.
+    let has_own_line = |list: &List| separator_before(&Sexp::List(list.clone())) != " ";
+    if !has_own_line(section) || !has_own_line(target) {
+        return None;
+    }
+    let follows_comment =
+        section.0.prev_sibling().and_then(|it| trailing_comment(&Sexp::List(List(it)))).is_some();
+    let left_behind = if follows_comment { separator_before(&moved) } else { String::new() };
+    Some([
+        Edit::insert(file, start_of(target)?, text),
+        Edit::replace(Span::new(file, range), left_behind),
+    ])
+}

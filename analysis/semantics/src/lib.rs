@@ -1,0 +1,26 @@
+//! Trees to a typed, span-free world.
+//!
+//! There are two steps. [`lower`] reads one piece of one file (a domain's declarations, an action,
+//! a problem) knowing nothing but the domain's [`Signature`], so that an edit to one piece leaves
+//! the others as they were. [`link`] puts the pieces together, and settles what no piece can by
+//! itself: undeclared names, unused ones, and who the player is.
+
+mod cast;
+mod document;
+mod edits;
+pub mod link;
+pub mod lower;
+mod notes;
+mod signature;
+mod world;
+
+pub use aem_syntax::Name;
+pub use cast::{Cast, Ownership, PlayerSource, Side};
+pub use document::{Document, DocumentKind, Header};
+pub use link::requirements::REQUIREMENTS;
+pub use notes::{Notes, Occurrence, Role, Symbol, SymbolKind};
+pub use signature::{Hierarchy, Signature};
+pub use world::{
+    Action, Atom, Axiom, Effect, Ending, Formula, Object, Parameter, Reward, Term, Types, Variable,
+    World,
+};

@@ -1,0 +1,216 @@
+//! Puts a domain, a problem and a story together, with the checks that need all of them.
+
+mod derived;
+mod objects;
+pub(crate) mod requirements;
+mod undeclared;
+mod unused;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
+use aem_syntax::TextRange;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::cast::Evidence;
+use crate::lower::{Domain, Problem, Story};
+use crate::{
+    Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
+};
+
+/// A domain can be linked by itself, which checks it and gives no world.
+pub struct Sources<'a> {
+    pub domain: (&'a Domain, Document),
+    pub problem: Option<(&'a Problem, Document)>,
+    pub story: Option<&'a Story>,
+    /// Whether the parser had to repair one of the files.
+    pub is_damaged: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Linked {
+    /// Only where the meaning is clear.
+    pub world: Option<Arc<World>>,
+    /// Each object with its own type, declared or inferred.
+    pub objects: BTreeMap<Name, Name>,
+    pub cast: Cast,
+    /// The linker's own: those of the pieces are in their notes.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn link(sources: &Sources<'_>) -> Linked {
+    let mut linker = Linker {
+        sources,
+        domain: sources.domain.0,
+        signature: &sources.domain.0.declarations.signature,
+        problem: sources.problem.as_ref().map(|(problem, _)| *problem),
+        suggested: FxHashSet::default(),
+        diagnostics: Vec::new(),
+    };
+    linker.check_unsupported();
+    linker.check_domain_name();
+    linker.check_requirements();
+    linker.check_undeclared_types();
+    linker.check_undeclared_applications();
+    let objects = linker.objects();
+    let strata = linker.strata();
+    let cast = linker.cast(&objects);
+    linker.check_goal();
+    linker.check_unused(&objects);
+
+    let is_clear = !sources.is_damaged
+        && linker.files().all(|(_, notes)| !notes.has_fault())
+        && linker.diagnostics.iter().all(|it| it.rule.stage() != Stage::Fault);
+    let world = linker.problem.filter(|_| is_clear).map(|problem| World {
+        objects: linker.typed_objects(&objects),
+        actions: linker.domain.actions.iter().map(|it| it.action.clone()).collect(),
+        axioms: linker.domain.axioms.iter().map(|it| it.axiom.clone()).collect(),
+        strata,
+        init: problem.init.keys().cloned().collect(),
+        goal: problem.goal.as_ref().map(|goal| goal.parts.clone()),
+        endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
+        cast: cast.clone(),
+    });
+    Linked { world: world.map(Arc::new), objects, cast, diagnostics: linker.diagnostics }
+}
+
+struct Linker<'a> {
+    sources: &'a Sources<'a>,
+    domain: &'a Domain,
+    signature: &'a Signature,
+    problem: Option<&'a Problem>,
+    /// What misspellings were probably meant to be. These are not also reported as unused.
+    suggested: FxHashSet<Symbol>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Linker<'a> {
+    fn files(&self) -> impl Iterator<Item = (FileId, &'a Notes)> + use<'a> {
+        let problem = self.problem.map(|problem| (problem.file, &problem.notes));
+        let story = self.sources.story.map(|story| (story.file, &story.notes));
+        [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()
+    }
+
+    /// Whether a part of the files went unread, which may declare or use any name.
+    fn is_partial(&self) -> bool {
+        self.sources.is_damaged || self.files().any(|(_, notes)| notes.is_partial())
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn suggest<'n>(
+        &mut self,
+        kind: SymbolKind,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        let near = wording::nearest(name, candidates)?;
+        self.suggested.insert(Symbol { kind, name: near.into() });
+        Some(near)
+    }
+
+    fn add_to_domain(&self, section: &str, text: &str) -> Option<Edit> {
+        edits::add_to_section(self.domain.file, &self.sources.domain.1, section, text)
+    }
+
+    fn add_to_problem(&self, section: &str, text: &str) -> Option<Edit> {
+        let (problem, document) = self.sources.problem.as_ref()?;
+        edits::add_to_section(problem.file, document, section, text)
+    }
+
+    /// One finding for the world, on the first construct, that names them all.
+    fn check_unsupported(&mut self) {
+        let uses = self.files().flat_map(|(file, notes)| {
+            let uses = notes.unsupported.iter().sorted_by_key(|(_, range)| range.start());
+            uses.map(move |(construct, range)| (construct, Span::new(file, *range)))
+        });
+        let uses: Vec<_> = uses.unique_by(|(construct, _)| *construct).collect();
+        let Some(((_, first), others)) = uses.split_first() else { return };
+        let constructs = wording::series(uses.iter().map(|(construct, _)| construct), "or");
+        let message = format!("aem does not analyse {constructs}, so the verdicts are unknown");
+        let diagnostic = Diagnostic::new(Rule::Unsupported, *first, message);
+        self.report(others.iter().fold(diagnostic, |it, (_, span)| it.label(*span, "nor this")));
+    }
+
+    fn check_domain_name(&mut self) {
+        let (Some((problem, document)), Some(name)) =
+            (&self.sources.problem, &self.domain.declarations.name)
+        else {
+            return;
+        };
+        let at = |range: TextRange| Span::new(problem.file, range);
+        let title = format!("Name the domain `{name}`");
+        match document.belongs_to() {
+            Some(word) if word.name() == *name => {}
+            Some(word) => {
+                let message = format!("the domain is named `{name}`, not `{}`", word.name());
+                let diagnostic = Diagnostic::new(Rule::DomainMismatch, at(word.range()), message);
+                self.report(
+                    diagnostic.safe_fix(title, [Edit::replace(at(word.range()), name.clone())]),
+                );
+            }
+            None => {
+                let message = format!("the problem does not say that its domain is `{name}`");
+                let diagnostic = Diagnostic::new(Rule::DomainMismatch, at(problem.title), message);
+                self.report(diagnostic.safe_fix(title, self.add_to_problem(":domain", name)));
+            }
+        }
+    }
+
+    fn check_goal(&mut self) {
+        let has_ending = self.sources.story.is_some_and(|story| !story.endings.is_empty());
+        if let Some(problem) = self.problem.filter(|it| it.goal.is_none() && !has_ending)
+            && !self.is_partial()
+        {
+            let span = Span::new(problem.file, problem.title);
+            self.report(Diagnostic::new(Rule::Syntax, span, "the problem has no `:goal`"));
+        }
+    }
+
+    fn cast(&mut self, objects: &BTreeMap<Name, Name>) -> Cast {
+        let marks = self.problem.iter().flat_map(|problem| problem.init.keys());
+        let marks: Vec<_> = marks.filter(|atom| atom.arguments.len() == 1).cloned().collect();
+        let players = self.sources.story.iter().flat_map(|story| &story.players);
+        Cast::infer(Evidence {
+            hierarchy: &self.signature.hierarchy,
+            objects,
+            init: &marks,
+            story_players: players.cloned().collect(),
+            assigned: self.assigned_owners(),
+            uses_agents: self.domain.actions.iter().any(|it| it.action.agents.is_some()),
+        })
+    }
+
+    fn assigned_owners(&mut self) -> BTreeMap<Name, Side> {
+        let mut assigned = BTreeMap::new();
+        let Some(story) = self.sources.story else { return assigned };
+        let actions = || self.domain.actions.iter().map(|it| it.action.name.as_str());
+        for (name, side, range) in &story.owners {
+            let span = Span::new(story.file, *range);
+            if !actions().any(|action| action == name) {
+                let message = format!("there is no action `{name}`");
+                let near = wording::nearest(name, actions());
+                self.diagnostics
+                    .push(Diagnostic::new(Rule::UnknownName, span, message).did_you_mean(near));
+            } else if assigned.insert(name.clone(), *side) == Some(side.other()) {
+                let message = format!("`{name}` is given to both the player and the manager");
+                self.diagnostics.push(Diagnostic::new(Rule::Conflict, span, message));
+            }
+        }
+        assigned
+    }
+
+    fn typed_objects(&self, objects: &BTreeMap<Name, Name>) -> Vec<Object> {
+        let mut ancestors: BTreeMap<&Name, Arc<BTreeSet<Name>>> = BTreeMap::new();
+        let typed = objects.iter().map(|(name, own)| {
+            let types = ancestors.entry(own);
+            let types = types.or_insert_with(|| Arc::new(self.signature.hierarchy.ancestors(own)));
+            Object { name: name.clone(), types: types.clone() }
+        });
+        typed.collect()
+    }
+}

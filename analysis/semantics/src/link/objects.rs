@@ -1,0 +1,180 @@
+//! The objects of a world: those declared, and those that only their uses imply.
+
+use std::collections::BTreeMap;
+
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Linker;
+use crate::lower::DeclaredObject;
+use crate::notes::ObjectUse;
+use crate::{Name, SymbolKind, Types};
+
+type Declared<'a> = FxHashMap<&'a Name, (FileId, &'a DeclaredObject)>;
+type Uses<'a> = [(Span, &'a ObjectUse)];
+
+impl<'a> Linker<'a> {
+    /// Each object with its own type.
+    pub(super) fn objects(&mut self) -> BTreeMap<Name, Name> {
+        let declared = self.declared_objects();
+        let mut objects: BTreeMap<Name, Name> =
+            declared.values().map(|(_, it)| (it.name.clone(), it.type_name.clone())).collect();
+        self.check_story_objects(&objects);
+
+        let mut undeclared: BTreeMap<&Name, Vec<(Span, &ObjectUse)>> = BTreeMap::new();
+        let (mut borrowed, mut checked) = (FxHashSet::default(), FxHashSet::default());
+        for (file, notes) in self.files() {
+            for used in &notes.object_uses {
+                let span = Span::new(file, used.range);
+                let Some(&(home, object)) = declared.get(&used.name) else {
+                    if self.sources.story.is_none_or(|story| story.file != file) {
+                        undeclared.entry(&used.name).or_default().push((span, used));
+                    }
+                    continue;
+                };
+                if file == self.domain.file && home != file && borrowed.insert(&used.name) {
+                    self.used_in_domain(object, span);
+                }
+                if let Some(expected) = &used.expected
+                    && checked.insert((&object.type_name, expected))
+                {
+                    self.check_type(object, expected, span);
+                }
+            }
+        }
+        for (name, uses) in undeclared {
+            let type_name = self.undeclared_object(name, &uses, &declared);
+            objects.insert(name.clone(), type_name);
+        }
+        objects
+    }
+
+    fn declared_objects(&mut self) -> Declared<'a> {
+        let (domain, hierarchy) = (self.domain, &self.signature.hierarchy);
+        let constants = domain.declarations.constants.iter().map(|it| (domain.file, it));
+        let objects =
+            self.problem.into_iter().flat_map(|it| it.objects.iter().map(|o| (it.file, o)));
+        let mut declared = Declared::default();
+        for (file, object) in constants.chain(objects) {
+            let Some(&(first_file, first)) = declared.get(&object.name) else {
+                declared.insert(&object.name, (file, object));
+                continue;
+            };
+            let DeclaredObject { name, type_name, .. } = object;
+            let span = Span::new(file, object.range);
+            let twice =
+                Diagnostic::new(Rule::Duplicate, span, format!("`{name}` is declared twice"));
+            let diagnostic = if hierarchy.descends(&first.type_name, type_name) {
+                twice.safe_fix("Remove this declaration", object.removal.clone())
+            } else if hierarchy.descends(type_name, &first.type_name) {
+                declared.insert(name, (first_file, object));
+                twice.note(format!("It is taken to be of type `{type_name}`."))
+            } else {
+                let other = &first.type_name;
+                let message = format!("`{name}` is declared as both `{other}` and `{type_name}`");
+                Diagnostic::new(Rule::Conflict, span, message)
+            };
+            self.report(diagnostic.label(Span::new(first_file, first.range), "first here"));
+        }
+        declared
+    }
+
+    /// A story file adds no objects, since other planners would not see them.
+    fn check_story_objects(&mut self, declared: &BTreeMap<Name, Name>) {
+        let Some(story) = self.sources.story else { return };
+        let in_pddl = self.files().filter(|(file, _)| *file != story.file);
+        let in_pddl = in_pddl.flat_map(|(_, notes)| &notes.object_uses).map(|used| &used.name);
+        let known: FxHashSet<&Name> = in_pddl.chain(declared.keys()).collect();
+        let unknown =
+            story.notes.of_kind(SymbolKind::Object).filter(|it| !known.contains(&it.symbol.name));
+        for occurrence in unknown.unique_by(|it| &it.symbol.name) {
+            let (name, span) = (&occurrence.symbol.name, Span::new(story.file, occurrence.range));
+            let near = self.suggest(SymbolKind::Object, name, declared.keys().map(Name::as_str));
+            let message = format!("there is no object `{name}`");
+            self.report(Diagnostic::new(Rule::UnknownName, span, message).did_you_mean(near));
+        }
+    }
+
+    fn used_in_domain(&mut self, object: &DeclaredObject, span: Span) {
+        let name = &object.name;
+        let message = format!("`{name}` is an object of the problem, not a constant of the domain");
+        let constant = self.add_to_domain(":constants", &declaration(name, &object.type_name));
+        // It would then be an object of the domain's other problems too.
+        let edits = constant.into_iter().chain(object.removal.clone());
+        let diagnostic = Diagnostic::new(Rule::UndeclaredObject, span, message);
+        self.report(diagnostic.offer(format!("Make `{name}` a constant"), edits));
+    }
+
+    fn check_type(&mut self, object: &DeclaredObject, expected: &(Name, Types), span: Span) {
+        let (DeclaredObject { name, type_name, .. }, (predicate, wanted)) = (object, expected);
+        let hierarchy = &self.signature.hierarchy;
+        if hierarchy.contains(type_name)
+            && hierarchy.knows(wanted)
+            && !hierarchy.fits(type_name, wanted)
+        {
+            let message = format!(
+                "`{name}` is of type `{type_name}`, but `{predicate}` expects `{wanted}` here"
+            );
+            self.report(Diagnostic::new(Rule::TypeMismatch, span, message));
+        }
+    }
+
+    fn undeclared_object(&mut self, name: &Name, uses: &Uses<'_>, declared: &Declared<'_>) -> Name {
+        let (span, first) = uses[0];
+        let message = format!("the object `{name}` is not declared");
+        if first.names_variable {
+            let diagnostic = Diagnostic::new(Rule::UnknownName, span, message);
+            self.report(diagnostic.did_you_mean(Some(&format!("?{name}"))));
+            return Types::ROOT;
+        }
+        let type_name = match self.implied_type(name, uses) {
+            Ok(type_name) => type_name,
+            Err(conflict) => {
+                self.report(*conflict);
+                return Types::ROOT;
+            }
+        };
+        let near = self.suggest(SymbolKind::Object, name, declared.keys().map(|it| it.as_str()));
+        let mut diagnostic =
+            Diagnostic::new(Rule::UndeclaredObject, span, message).did_you_mean(near);
+        if type_name != Types::ROOT {
+            diagnostic = diagnostic.note(format!("From its uses, it is of type `{type_name}`."));
+        }
+        let text = declaration(name, &type_name);
+        let title = format!("Declare `{text}`");
+        self.report(if span.file == self.domain.file {
+            diagnostic.offer(title, self.add_to_domain(":constants", &text))
+        } else if near.is_some() {
+            diagnostic.offer(title, self.add_to_problem(":objects", &text))
+        } else {
+            diagnostic.safe_fix(title, self.add_to_problem(":objects", &text))
+        });
+        type_name
+    }
+
+    /// The one most general type that fits every use.
+    fn implied_type(&self, name: &Name, uses: &Uses<'_>) -> Result<Name, Box<Diagnostic>> {
+        let hierarchy = &self.signature.hierarchy;
+        let wanted =
+            uses.iter().filter_map(|(span, used)| Some((*span, &used.expected.as_ref()?.1)));
+        let wanted: Vec<(Span, &Types)> = wanted.unique_by(|(_, types)| *types).collect();
+        let Some(&(last, _)) = wanted.last() else { return Ok(Types::ROOT) };
+        let named = wanted.iter().flat_map(|(_, types)| &types.0).unique();
+        let fitting: Vec<&Name> =
+            named.filter(|it| wanted.iter().all(|(_, types)| hierarchy.fits(it, types))).collect();
+        let general =
+            fitting.iter().find(|it| fitting.iter().all(|sub| hierarchy.descends(sub, it)));
+        general.map(|name| (*name).clone()).ok_or_else(|| {
+            let message = format!("`{name}` is not declared, and its uses imply no one type");
+            let diagnostic = Diagnostic::new(Rule::Conflict, last, message);
+            Box::new(wanted.iter().fold(diagnostic, |diagnostic, (span, types)| {
+                diagnostic.label(*span, format!("used as `{types}`"))
+            }))
+        })
+    }
+}
+
+fn declaration(name: &Name, type_name: &Name) -> String {
+    if *type_name == Types::ROOT { name.to_string() } else { format!("{name} - {type_name}") }
+}

@@ -1,0 +1,198 @@
+//! Actions and axioms. Ranges count from the start of the item, so moving it changes nothing.
+
+use std::sync::Arc;
+
+use aem_diagnostics::{Edit, FileId, Rule, wording};
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
+
+use super::Lowerer;
+use crate::{Action, Axiom, Name, Notes, Parameter, Role, Signature, SymbolKind, edits};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    pub(super) action: Option<ActionSource>,
+    pub(super) axiom: Option<AxiomSource>,
+    pub(super) notes: Notes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ActionSource {
+    pub action: Arc<Action>,
+    pub name: TextRange,
+    /// One for each part of the precondition.
+    pub precondition: Vec<TextRange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AxiomSource {
+    pub axiom: Arc<Axiom>,
+    pub name: TextRange,
+}
+
+pub fn item(file: FileId, list: &List, signature: &Signature) -> Item {
+    let mut lowerer = Lowerer::new(file, signature);
+    let (mut action, mut axiom) = (None, None);
+    match list.head() {
+        Some(head) if head.is(":derived") => axiom = lowerer.derived(list, &head),
+        Some(head) if head.is(":axiom") => lowerer.state_changing_axiom(list, &head),
+        Some(head) => action = lowerer.action(list, &head),
+        None => {}
+    }
+    Item { action, axiom, notes: lowerer.notes }
+}
+
+/// The `:keyword value` pairs of a list.
+pub(super) struct Fields(Vec<(Word, Sexp)>);
+
+impl Fields {
+    pub(super) fn get(&self, keyword: &str) -> Option<&Sexp> {
+        self.0.iter().find(|(key, _)| key.is(keyword)).map(|(_, value)| value)
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn fields(&mut self, items: &[Sexp], known: &[&str]) -> Fields {
+        let mut fields = Fields(Vec::new());
+        for field in items.chunk_by(|_, next| !next.is(SyntaxKind::Keyword)) {
+            let Some(key) = field[0].as_word().filter(|it| it.kind() == SyntaxKind::Keyword) else {
+                self.expected(&format!("a keyword such as `{}`", known[0]), &field[0]);
+                continue;
+            };
+            let name = key.name();
+            if !known.contains(&name.as_str()) {
+                self.unknown_keyword(key, known);
+            } else if fields.get(&name).is_some() {
+                let message = format!("`{name}` is given twice");
+                self.report(self.diagnostic(Rule::Conflict, key.range(), message));
+            } else if let [_, value, extra @ ..] = field {
+                if let Some(extra) = extra.first() {
+                    let message =
+                        format!("`{name}` takes one value: join several with `(and ...)`");
+                    self.malformed(extra.focus(), message);
+                }
+                fields.0.push((key.clone(), value.clone()));
+            } else {
+                self.malformed(key.range(), format!("`{name}` has no value"));
+            }
+        }
+        fields
+    }
+
+    /// A misspelling is an error; anything else may be some dialect's.
+    pub(super) fn unknown_keyword(&mut self, key: &Word, known: &[&str]) {
+        let name = key.name();
+        match wording::nearest(&name, known.iter().copied()) {
+            None => self.unsupported(&wording::code(name), key.range()),
+            near => {
+                let message = format!("`{name}` is not a keyword here");
+                self.report(self.diagnostic(Rule::Syntax, key.range(), message).did_you_mean(near));
+            }
+        }
+    }
+
+    fn action(&mut self, list: &List, head: &Word) -> Option<ActionSource> {
+        let items = list.tail();
+        let Some(word) = items.first().and_then(Sexp::as_name) else {
+            self.malformed(head.range(), "the action has no name");
+            return None;
+        };
+        let name = self.occurs(SymbolKind::Action, Role::Declaration, word);
+        let mut known = vec![":parameters", ":effect", ":agents", ":actors"];
+        if head.is(":durative-action") {
+            self.unsupported("`:durative-action`", head.range());
+            known.extend([":duration", ":condition"]);
+        } else {
+            known.push(":precondition");
+        }
+        let fields = self.fields(&items[1..], &known);
+        let parameters = self.parameters(fields.get(":parameters"), list);
+        if fields.get(":parameters").is_none() && self.notes.has_fault() {
+            // Its parameters are probably in the part that could not be read.
+            self.mention(&items);
+            return None;
+        }
+        fields.get(":duration").map(|it| self.without_requirements(|this| this.formula(it)));
+        let condition = fields.get(":precondition").or(fields.get(":condition"));
+        let (precondition, ranges) = condition.map(|it| self.conjunction(it)).unwrap_or_default();
+        let effects = fields.get(":effect").map(|it| self.effects(it)).unwrap_or_default();
+        let agents = fields.get(":agents").or(fields.get(":actors")).map(|agents| {
+            let agents = agents.as_list().map_or(vec![agents.clone()], |it| it.items().collect());
+            agents.iter().map(|agent| self.term(agent, None)).collect()
+        });
+        self.mention_unread(&items, &known);
+        self.unbind(parameters.len());
+        if fields.get(":parameters").is_none() {
+            self.missing_parameters(&name, word, items.get(1));
+        }
+        let action = Arc::new(Action { name, parameters, precondition, effects, agents });
+        Some(ActionSource { action, name: word.range(), precondition: ranges })
+    }
+
+    fn mention_unread(&mut self, items: &[Sexp], known: &[&str]) {
+        for pair in items.windows(2).filter(|pair| pair[0].is(SyntaxKind::Keyword)) {
+            if pair[0].as_word().is_some_and(|key| !keywords::contains(known, key.text())) {
+                self.mention(&pair[1..]);
+            }
+        }
+    }
+
+    fn parameters(&mut self, written: Option<&Sexp>, owner: &List) -> Vec<Parameter> {
+        match written {
+            Some(Sexp::List(list)) => self.bind(&list.items().collect::<Vec<_>>(), owner.range()),
+            Some(other) => {
+                self.expected("a list of parameters", other);
+                Vec::new()
+            }
+            None => Vec::new(),
+        }
+    }
+
+    fn missing_parameters(&mut self, name: &Name, word: &Word, first_field: Option<&Sexp>) {
+        if self.notes.has_fault() {
+            return;
+        }
+        let edit = match first_field {
+            Some(field) => {
+                let text = format!(":parameters (){}", edits::separator_before(field));
+                Edit::insert(self.file, field.range().start(), text)
+            }
+            None => Edit::insert(self.file, word.range().end(), " :parameters ()"),
+        };
+        let message = format!("`{name}` has no `:parameters`");
+        let diagnostic = self.diagnostic(Rule::Nonstandard, word.range(), message);
+        self.report(diagnostic.safe_fix("Add `:parameters ()`", [edit]));
+    }
+
+    fn derived(&mut self, list: &List, keyword: &Word) -> Option<AxiomSource> {
+        self.needs(":derived-predicates", keyword.range());
+        let [head, body] = self.arguments(list, "(:derived (PREDICATE VARIABLES) CONDITION)")?;
+        let Some((head, word)) = head.as_list().and_then(|it| Some((it, it.head()?))) else {
+            self.expected("a predicate with its variables", &head);
+            return None;
+        };
+        let written = head.tail();
+        let parameters = self.bind(&written, list.range());
+        // The head declares its variables, so it is no further occurrence of them.
+        let noted = self.notes.occurrences.len();
+        let variables: Vec<Sexp> =
+            written.into_iter().filter(|it| it.is(SyntaxKind::Variable)).collect();
+        let predicate =
+            self.application(SymbolKind::Predicate, Role::Write, &word, &variables).predicate;
+        self.notes.occurrences.truncate(noted + 1);
+        let body = self.formula(&body);
+        self.unbind(parameters.len());
+        Some(AxiomSource {
+            axiom: Arc::new(Axiom { predicate, parameters, body }),
+            name: word.range(),
+        })
+    }
+
+    fn state_changing_axiom(&mut self, list: &List, keyword: &Word) {
+        self.unsupported("`:axiom`", keyword.range());
+        let fields = self.fields(&list.tail(), &[":vars", ":context", ":implies"]);
+        let variables = self.parameters(fields.get(":vars"), list);
+        fields.get(":context").map(|it| self.formula(it));
+        fields.get(":implies").map(|it| self.effects(it));
+        self.unbind(variables.len());
+    }
+}

@@ -1,0 +1,198 @@
+//! Atoms and their terms, checked against the signature.
+
+use aem_diagnostics::{Rule, wording};
+use aem_syntax::{List, Sexp, SyntaxKind, Word, keywords};
+use itertools::Itertools;
+
+use super::{Lowerer, placeholder};
+use crate::notes::{ObjectUse, UndeclaredUse};
+use crate::{Atom, Name, Parameter, Role, Symbol, SymbolKind, Term, Types};
+
+impl Lowerer<'_> {
+    pub(super) fn atom(&mut self, list: &List, role: Role) -> Option<Atom> {
+        let items: Vec<Sexp> = list.items().collect();
+        let Some((first, arguments)) = items.split_first() else {
+            self.malformed(list.range(), "expected a fact such as `(at hero hall)`, found `()`");
+            return None;
+        };
+        let is_operator = |head: &&Word| {
+            (keywords::contains(keywords::CONNECTIVES, head.text()) || head.is("="))
+                && !self.is_predicate(head)
+        };
+        let Some(head) = first.as_name().filter(|head| !is_operator(head)) else {
+            self.expected("a predicate", first);
+            return None;
+        };
+        if self.is_modal(head, arguments) {
+            self.modal(head, arguments);
+            return None;
+        }
+        if arguments.iter().any(|it| it.as_list().is_some_and(|it| !self.is_function_call(it))) {
+            self.nested(head, arguments);
+            return None;
+        }
+        Some(self.application(SymbolKind::Predicate, role, head, arguments))
+    }
+
+    pub(super) fn is_predicate(&self, word: &Word) -> bool {
+        self.signature.predicates.contains_key(&word.name())
+    }
+
+    pub(super) fn is_function(&self, word: &Word) -> bool {
+        self.signature.functions.contains_key(&word.name())
+    }
+
+    fn is_function_call(&self, list: &List) -> bool {
+        list.head().is_some_and(|head| self.is_function(&head))
+    }
+
+    fn is_modal(&self, head: &Word, arguments: &[Sexp]) -> bool {
+        keywords::contains(keywords::MODALITIES, head.text())
+            && (!self.is_predicate(head) || arguments.iter().any(|it| it.as_list().is_some()))
+    }
+
+    fn modal(&mut self, head: &Word, arguments: &[Sexp]) {
+        self.unsupported(&format!("`{}`", head.name()), head.range());
+        self.check_names(arguments);
+    }
+
+    /// A list within an atom: a misspelt connective, or an operator of some dialect.
+    fn nested(&mut self, head: &Word, arguments: &[Sexp]) {
+        let name = head.name();
+        let connective = wording::nearest(&name, keywords::CONNECTIVES.iter().copied());
+        if self.is_predicate(head) {
+            let message = format!("the arguments of `{name}` must be objects or variables");
+            self.malformed(head.range(), message);
+        } else if connective.is_some() {
+            let message = format!("`{name}` is not an operator");
+            self.report(
+                self.diagnostic(Rule::Syntax, head.range(), message).did_you_mean(connective),
+            );
+        } else {
+            self.unsupported(&format!("`{name}`"), head.range());
+        }
+        self.mention(arguments);
+    }
+
+    /// Checks the terms and formulas of a construct that the analysis does not model.
+    pub(super) fn check_names(&mut self, items: &[Sexp]) {
+        for item in items {
+            match item {
+                Sexp::List(_) => drop(self.without_requirements(|this| this.formula(item))),
+                Sexp::Word(word) if word.kind() == SyntaxKind::Number => {}
+                Sexp::Word(_) => drop(self.term(item, None)),
+            }
+        }
+    }
+
+    /// Notes the known names in text whose grammar is unknown, so that none seems unused.
+    pub(super) fn mention(&mut self, items: &[Sexp]) {
+        for item in items {
+            match item {
+                Sexp::List(list) => self.mention(&list.items().collect::<Vec<_>>()),
+                Sexp::Word(word) if self.is_predicate(word) => {
+                    self.occurs(SymbolKind::Predicate, Role::Read, word);
+                }
+                Sexp::Word(word) if self.is_bound(word) => drop(self.variable(word)),
+                Sexp::Word(_) => {}
+            }
+        }
+    }
+
+    fn is_bound(&self, word: &Word) -> bool {
+        let name = word.name();
+        self.scope.iter().any(|it| it.parameter.variable.name == name)
+    }
+
+    pub(super) fn without_requirements<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let noted = self.notes.features.len();
+        let result = read(self);
+        self.notes.features.truncate(noted);
+        result
+    }
+
+    /// A predicate or a function with its arguments.
+    pub(super) fn application(
+        &mut self,
+        kind: SymbolKind,
+        role: Role,
+        head: &Word,
+        arguments: &[Sexp],
+    ) -> Atom {
+        let name = self.occurs(kind, role, head);
+        let declared = match kind {
+            SymbolKind::Function => self.signature.functions.get(&name),
+            _ => self.signature.predicates.get(&name),
+        };
+        let fitting = || declared.into_iter().flatten().filter(|it| it.len() == arguments.len());
+        if let Some(declared) = declared.filter(|_| fitting().next().is_none()) {
+            self.wrong_arity(head, arguments, &declared[0]);
+        }
+        let mut terms = Vec::with_capacity(arguments.len());
+        for (position, argument) in arguments.iter().enumerate() {
+            let types = fitting().flat_map(|it| &it[position].types.0).dedup().cloned();
+            let types = Some(Types(types.collect())).filter(|it| !it.0.is_empty() && !it.is_any());
+            terms.push(self.term(argument, types.map(|types| (name.clone(), types))));
+        }
+        if declared.is_none() {
+            let symbol = Symbol { kind, name: name.clone() };
+            let noted = UndeclaredUse { symbol, range: head.range(), arguments: terms.clone() };
+            self.notes.undeclared.push(noted);
+        }
+        Atom { predicate: name, arguments: terms }
+    }
+
+    fn wrong_arity(&mut self, head: &Word, arguments: &[Sexp], declared: &[Parameter]) {
+        let name = head.name();
+        let takes = wording::count(declared.len(), "argument");
+        let message = format!("`{name}` takes {takes}, but is given {}", arguments.len());
+        let range = arguments.last().map_or(head.range(), |last| head.range().cover(last.range()));
+        let parameters = declared.iter().map(|parameter| format!(" {parameter}")).join("");
+        let diagnostic = self.diagnostic(Rule::WrongArity, range, message);
+        self.report(diagnostic.note(format!("It is declared as `({name}{parameters})`.")));
+    }
+
+    /// `expected` is the predicate that takes the term, and the types that it declares for it.
+    pub(super) fn term(&mut self, item: &Sexp, expected: Option<(Name, Types)>) -> Term {
+        match item {
+            Sexp::Word(word) if word.kind() == SyntaxKind::Variable => {
+                let Some(parameter) = self.variable(word) else { return placeholder() };
+                if let Some((predicate, types)) = expected {
+                    self.check_variable_type(word, &parameter.types, &predicate, &types);
+                }
+                Term::Variable(parameter.variable)
+            }
+            Sexp::Word(word) if item.as_name().is_some() => {
+                let name = self.occurs(SymbolKind::Object, Role::Read, word);
+                let names_variable =
+                    self.scope.iter().any(|it| it.parameter.variable.name[1..] == name);
+                let noted =
+                    ObjectUse { name: name.clone(), range: word.range(), expected, names_variable };
+                self.notes.object_uses.push(noted);
+                Term::Object(name)
+            }
+            Sexp::List(list) if self.is_function_call(list) => {
+                self.unsupported("a function as an argument", list.focus());
+                self.expression(item);
+                placeholder()
+            }
+            _ => {
+                self.expected("an object or a variable", item);
+                placeholder()
+            }
+        }
+    }
+
+    fn check_variable_type(&mut self, word: &Word, own: &Types, predicate: &str, wanted: &Types) {
+        let hierarchy = &self.signature.hierarchy;
+        if own == wanted || !hierarchy.knows(own) || !hierarchy.knows(wanted) {
+            return;
+        }
+        if !hierarchy.overlap(own, wanted) {
+            let name = word.name();
+            let message =
+                format!("`{name}` is of type `{own}`, but `{predicate}` expects `{wanted}` here");
+            self.report(self.diagnostic(Rule::TypeMismatch, word.range(), message));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Effects, flattened so that each has its own variables and condition.
+
+use aem_syntax::{List, Sexp, keywords};
+
+use super::Lowerer;
+use crate::{Effect, Role};
+
+impl Lowerer<'_> {
+    pub(super) fn effects(&mut self, item: &Sexp) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        self.nested_effect(item, Effect::default(), &mut effects);
+        effects
+    }
+
+    fn nested_effect(&mut self, item: &Sexp, mut effect: Effect, all: &mut Vec<Effect>) {
+        let position = all.len();
+        self.effect(item, &mut effect, all);
+        if !effect.adds.is_empty() || !effect.deletes.is_empty() {
+            all.insert(position, effect);
+        }
+    }
+
+    fn effect(&mut self, item: &Sexp, current: &mut Effect, all: &mut Vec<Effect>) -> Option<()> {
+        let list = match item {
+            Sexp::List(list) => list,
+            Sexp::Word(word) => {
+                self.bare_word("an effect in brackets", word);
+                return None;
+            }
+        };
+        let first = list.items().next()?;
+        let Some(head) = first.as_word() else {
+            self.malformed(list.focus(), "several effects need an `and` before them");
+            return None;
+        };
+        let inherited = || Effect {
+            variables: current.variables.clone(),
+            condition: current.condition.clone(),
+            ..Effect::default()
+        };
+        match head.name().as_str() {
+            "and" => list.tail().iter().for_each(|part| _ = self.effect(part, current, all)),
+            "not" => {
+                let [inner] = self.arguments(list, "(not FACT)")?;
+                let inner = self.fact_list(&inner)?;
+                current.deletes.extend(self.atom(inner, Role::Write));
+            }
+            "forall" => {
+                self.needs(":conditional-effects", head.range());
+                let mut effect = inherited();
+                self.quantified(list, "(forall (VARIABLES) EFFECT)", |this, bound, body| {
+                    effect.variables.extend_from_slice(bound);
+                    this.nested_effect(body, effect, all);
+                });
+            }
+            "when" => {
+                self.needs(":conditional-effects", head.range());
+                let [condition, body] = self.arguments(list, "(when CONDITION EFFECT)")?;
+                let mut effect = inherited();
+                effect.condition.extend(self.conjunction(&condition).0);
+                self.nested_effect(&body, effect, all);
+            }
+            name @ ("or" | "imply" | "exists" | "=") if !self.is_predicate(head) => {
+                let message =
+                    format!("`{name}` is for conditions: an effect must say what happens");
+                self.malformed(head.range(), message);
+            }
+            name if keywords::ASSIGNMENTS.contains(&name) && !self.is_predicate(head) => {
+                self.assignment(list, head);
+            }
+            _ => match self.wrapped(list, head) {
+                Some(inner) => inner.iter().for_each(|part| _ = self.effect(part, current, all)),
+                None => current.adds.extend(self.atom(list, Role::Write)),
+            },
+        }
+        Some(())
+    }
+
+    pub(super) fn fact_list<'s>(&mut self, item: &'s Sexp) -> Option<&'s List> {
+        if let Sexp::Word(word) = item {
+            self.bare_word("a fact in brackets", word);
+        }
+        item.as_list()
+    }
+}

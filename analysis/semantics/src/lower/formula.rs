@@ -1,0 +1,132 @@
+//! Conditions.
+
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
+
+use super::Lowerer;
+use crate::{Formula, Role};
+
+impl Lowerer<'_> {
+    /// A condition as the parts of a conjunction, and where each is written.
+    pub(super) fn conjunction(&mut self, item: &Sexp) -> (Vec<Formula>, Vec<TextRange>) {
+        let mut parts = (Vec::new(), Vec::new());
+        self.gather(item, &mut parts);
+        parts
+    }
+
+    fn gather(&mut self, item: &Sexp, parts: &mut (Vec<Formula>, Vec<TextRange>)) {
+        match item {
+            Sexp::List(list) if list.is_headed("and") || list.items().next().is_none() => {
+                list.tail().iter().for_each(|part| self.gather(part, parts));
+            }
+            _ => parts.extend([(self.formula(item), item.focus())]),
+        }
+    }
+
+    pub(super) fn formula(&mut self, item: &Sexp) -> Formula {
+        let formula = match item {
+            Sexp::List(list) if list.items().next().is_none() => None,
+            Sexp::List(list) => self.compound(list),
+            Sexp::Word(word) => {
+                self.bare_word("a condition in brackets", word);
+                None
+            }
+        };
+        formula.unwrap_or(Formula::TRUE)
+    }
+
+    /// A word where a condition or an effect should be. In some dialects a variable can be one.
+    pub(super) fn bare_word(&mut self, expected: &str, word: &Word) {
+        let stands_for_formula = |it: &super::InScope| {
+            it.parameter.variable.name == word.name()
+                && it.parameter.types.0.iter().any(|name| name == "expression" || name == "fact")
+        };
+        if self.scope.iter().any(stands_for_formula) {
+            self.variable(word);
+            self.unsupported("a variable that stands for a formula", word.range());
+        } else {
+            self.expected(expected, &Sexp::Word(word.clone()));
+        }
+    }
+
+    fn compound(&mut self, list: &List) -> Option<Formula> {
+        let Some(head) = list.head() else { return self.atom(list, Role::Read).map(Formula::Atom) };
+        let range = head.range();
+        Some(match head.name().as_str() {
+            "and" => Formula::And(self.formulas(list)),
+            "or" => {
+                self.needs(":disjunctive-preconditions", range);
+                Formula::Or(self.formulas(list))
+            }
+            "not" => {
+                let [inner] = self.arguments(list, "(not CONDITION)")?;
+                let inner = self.formula(&inner);
+                match inner {
+                    Formula::Equal(..) => {}
+                    Formula::Atom(_) => self.needs(":negative-preconditions", range),
+                    _ if inner == Formula::TRUE => {}
+                    _ => self.needs(":disjunctive-preconditions", range),
+                }
+                Formula::Not(Box::new(inner))
+            }
+            "imply" => {
+                self.needs(":disjunctive-preconditions", range);
+                let [premise, conclusion] = self.arguments(list, "(imply CONDITION CONDITION)")?;
+                let premise = Formula::Not(Box::new(self.formula(&premise)));
+                Formula::Or(vec![premise, self.formula(&conclusion)])
+            }
+            "exists" => {
+                self.needs(":existential-preconditions", range);
+                self.quantified(list, "(exists (VARIABLES) CONDITION)", |this, bound, body| {
+                    Formula::Exists(bound.to_vec(), Box::new(this.formula(body)))
+                })?
+            }
+            "forall" => {
+                self.needs(":universal-preconditions", range);
+                self.quantified(list, "(forall (VARIABLES) CONDITION)", |this, bound, body| {
+                    Formula::Forall(bound.to_vec(), Box::new(this.formula(body)))
+                })?
+            }
+            "when" if !self.is_predicate(&head) => {
+                self.malformed(range, "`when` is for effects: in a condition, write `imply`");
+                return None;
+            }
+            name if keywords::COMPARISONS.contains(&name) => self.comparison(list, &head)?,
+            _ => match self.wrapped(list, &head) {
+                Some(inner) => {
+                    self.check_names(&inner);
+                    return None;
+                }
+                None => Formula::Atom(self.atom(list, Role::Read)?),
+            },
+        })
+    }
+
+    fn formulas(&mut self, list: &List) -> Vec<Formula> {
+        list.tail().iter().map(|part| self.formula(part)).collect()
+    }
+
+    /// The lists inside `(at start ...)`, `(preference ...)`, `(always ...)` and their kin.
+    pub(super) fn wrapped(&mut self, list: &List, head: &Word) -> Option<Vec<Sexp>> {
+        let is_moment = |item: Sexp| {
+            item.is(SyntaxKind::Number)
+                || item.as_word().is_some_and(|it| ["start", "end", "all"].iter().any(|w| it.is(w)))
+        };
+        let construct = match head.name().as_str() {
+            "at" | "over" if list.items().nth(1).is_some_and(is_moment) => "time",
+            "preference" => "`preference`",
+            name if keywords::TRAJECTORY_OPERATORS.contains(&name) => "`:constraints`",
+            _ => return None,
+        };
+        let inner: Vec<Sexp> = list.lists().map(Sexp::List).collect();
+        if inner.is_empty() {
+            return None;
+        }
+        // Time is usually within a durative action or a constraint, which is noted already.
+        if construct != "time" {
+            self.unsupported(construct, head.range());
+        } else if self.notes.unsupported.is_empty() {
+            self.unsupported("a timed fact", list.focus());
+        }
+        Some(inner)
+    }
+}

@@ -1,0 +1,195 @@
+//! Reads one piece of a file. Nothing here fails: what cannot be read is reported and left out.
+
+mod action;
+mod atom;
+mod domain;
+mod effect;
+mod formula;
+mod numeric;
+mod plan;
+mod problem;
+mod sections;
+mod story;
+mod typed_list;
+mod types;
+
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
+
+pub use self::action::{ActionSource, AxiomSource, Item, item};
+pub use self::domain::{Declarations, Domain, declarations};
+pub use self::plan::{Plan, PlanStep, plan};
+pub use self::problem::{Goal, Problem, problem};
+pub use self::story::{Story, story};
+pub use self::typed_list::DeclaredObject;
+use crate::notes::Binding;
+use crate::{
+    Name, Notes, Occurrence, Parameter, Role, Signature, Symbol, SymbolKind, Term, Variable,
+};
+
+struct Lowerer<'a> {
+    file: FileId,
+    signature: &'a Signature,
+    notes: Notes,
+    scope: Vec<InScope>,
+    next_slot: usize,
+    /// Unbound variables that have been reported.
+    unbound: Vec<Name>,
+}
+
+struct InScope {
+    parameter: Parameter,
+    range: TextRange,
+    is_used: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(file: FileId, signature: &'a Signature) -> Self {
+        let notes = Notes::default();
+        Self { file, signature, notes, scope: Vec::new(), next_slot: 0, unbound: Vec::new() }
+    }
+
+    fn span(&self, range: TextRange) -> Span {
+        Span::new(self.file, range)
+    }
+
+    fn diagnostic(&self, rule: Rule, range: TextRange, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(rule, self.span(range), message)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.notes.diagnostics.push(diagnostic);
+    }
+
+    fn malformed(&mut self, range: TextRange, message: impl Into<String>) {
+        self.report(self.diagnostic(Rule::Syntax, range, message));
+    }
+
+    fn expected(&mut self, what: &str, found: &Sexp) {
+        let text = match found {
+            Sexp::Word(word) => wording::code(word.text()),
+            Sexp::List(_) => "a list".to_owned(),
+        };
+        self.malformed(found.focus(), format!("expected {what}, found {text}"));
+    }
+
+    /// The `N` arguments of `list`. With any other number, shows the `usage`.
+    fn arguments<const N: usize>(&mut self, list: &List, usage: &str) -> Option<[Sexp; N]> {
+        let arguments = list.tail();
+        let found = wording::count(arguments.len(), "argument");
+        let arguments = arguments.try_into().ok();
+        if arguments.is_none() {
+            self.malformed(list.focus(), format!("expected `{usage}`, found {found}"));
+        }
+        arguments
+    }
+
+    fn needs(&mut self, requirement: &'static str, range: TextRange) {
+        if self.notes.features.iter().all(|(noted, _)| *noted != requirement) {
+            self.notes.features.push((requirement, range));
+        }
+    }
+
+    fn unsupported(&mut self, construct: &str, range: TextRange) {
+        if self.notes.unsupported.iter().all(|(noted, _)| noted != construct) {
+            self.notes.unsupported.push((construct.to_owned(), range));
+        }
+    }
+
+    fn occurs(&mut self, kind: SymbolKind, role: Role, word: &Word) -> Name {
+        let name = word.name();
+        let symbol = Symbol { kind, name: name.clone() };
+        self.notes.occurrences.push(Occurrence { symbol, role, range: word.range() });
+        name
+    }
+
+    /// Brings the variables of a typed list into scope, for the extent of `scope`.
+    fn bind(&mut self, items: &[Sexp], scope: TextRange) -> Vec<Parameter> {
+        let outer = self.scope.len();
+        for entry in self.typed_list(items) {
+            let range = entry.word.range();
+            let mut name = entry.word.name();
+            if entry.word.kind() != SyntaxKind::Variable {
+                name = format!("?{name}").into();
+                self.malformed(range, format!("a variable starts with `?`: write `{name}`"));
+            } else if self.scope[outer..].iter().any(|it| it.parameter.variable.name == name) {
+                self.report(self.diagnostic(
+                    Rule::Conflict,
+                    range,
+                    format!("`{name}` is bound twice in one list"),
+                ));
+            }
+            self.occurs(SymbolKind::Variable(range.start()), Role::Declaration, &entry.word);
+            let types = entry.types;
+            let binding = Binding { name: name.clone(), types: types.clone(), range, scope };
+            self.notes.bindings.push(binding);
+            let parameter = Parameter { variable: Variable { slot: self.next_slot, name }, types };
+            self.next_slot += 1;
+            self.scope.push(InScope { parameter, range, is_used: false });
+        }
+        self.scope[outer..].iter().map(|it| it.parameter.clone()).collect()
+    }
+
+    /// Takes the last `count` variables out of scope.
+    fn unbind(&mut self, count: usize) {
+        let hierarchy = &self.signature.hierarchy;
+        for InScope { parameter, range, is_used } in self.scope.split_off(self.scope.len() - count)
+        {
+            let says_who_acts = parameter.types.0.iter().any(|name| {
+                ["player", "npc", "character"].iter().any(|actor| hierarchy.descends(name, actor))
+            });
+            if !is_used && !says_who_acts && !self.notes.has_fault() {
+                let message = format!("`{}` is never used", parameter.variable.name);
+                self.report(self.diagnostic(Rule::UnusedParameter, range, message));
+            }
+        }
+    }
+
+    /// Reads `(quantifier (variables) body)`, giving the body to `read`.
+    fn quantified<T>(
+        &mut self,
+        list: &List,
+        usage: &str,
+        read: impl FnOnce(&mut Self, &[Parameter], &Sexp) -> T,
+    ) -> Option<T> {
+        let [variables, body] = self.arguments(list, usage)?;
+        let Sexp::List(variables) = variables else {
+            self.expected("a list of variables", &variables);
+            return None;
+        };
+        let bound = self.bind(&variables.items().collect::<Vec<_>>(), list.range());
+        let result = read(self, &bound, &body);
+        self.unbind(bound.len());
+        Some(result)
+    }
+
+    fn variable(&mut self, word: &Word) -> Option<Parameter> {
+        let name = word.name();
+        let Some(found) = self.scope.iter_mut().rfind(|it| it.parameter.variable.name == name)
+        else {
+            self.report_unbound(word);
+            return None;
+        };
+        found.is_used = true;
+        let (parameter, binder) = (found.parameter.clone(), found.range.start());
+        self.occurs(SymbolKind::Variable(binder), Role::Read, word);
+        Some(parameter)
+    }
+
+    fn report_unbound(&mut self, word: &Word) {
+        let name = word.name();
+        if self.unbound.contains(&name) {
+            return;
+        }
+        let in_scope = self.scope.iter().map(|it| it.parameter.variable.name.as_str());
+        let message = format!("`{name}` is not bound by a parameter or a quantifier");
+        let diagnostic = self.diagnostic(Rule::UnboundVariable, word.range(), message);
+        self.report(diagnostic.did_you_mean(wording::nearest(&name, in_scope)));
+        self.unbound.push(name);
+    }
+}
+
+/// Stands in for a term that could not be read. No world with one is analysed.
+fn placeholder() -> Term {
+    Term::Object(Name::default())
+}

@@ -1,0 +1,91 @@
+//! Story files: what PDDL cannot say.
+
+use aem_diagnostics::{FileId, Rule};
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
+
+use super::Lowerer;
+use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Story {
+    pub file: FileId,
+    /// `(story NAME)`.
+    pub title: TextRange,
+    pub endings: Vec<(Ending, TextRange)>,
+    pub notes: Notes,
+    pub(crate) players: Vec<Name>,
+    pub(crate) owners: Vec<(Name, Side, TextRange)>,
+}
+
+pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story {
+    let mut lowerer = Lowerer::new(file, signature);
+    let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
+    for (keyword, section) in lowerer.sections(document, keywords::STORY_SECTIONS) {
+        match keyword.as_str() {
+            ":problem" => drop(lowerer.names(&section, SymbolKind::Problem)),
+            ":player" => {
+                players
+                    .extend(lowerer.names(&section, SymbolKind::Object).into_iter().map(|it| it.0));
+            }
+            ":ending" => endings.extend(lowerer.ending(&section, &endings)),
+            _ => {
+                let side = if keyword == ":player-actions" { Side::Player } else { Side::Manager };
+                let actions = lowerer.names(&section, SymbolKind::Action);
+                owners.extend(actions.into_iter().map(|(name, range)| (name, side, range)));
+            }
+        }
+    }
+    // No other planner reads this file, so it needs no requirements.
+    lowerer.notes.features.clear();
+    Story { file, title: document.title.range(), endings, notes: lowerer.notes, players, owners }
+}
+
+impl Lowerer<'_> {
+    fn names(&mut self, section: &List, kind: SymbolKind) -> Vec<(Name, TextRange)> {
+        let mut names = Vec::new();
+        for item in section.tail() {
+            match item.as_name() {
+                Some(word) => names.push((self.occurs(kind, Role::Read, word), word.range())),
+                None => self.expected("a name", &item),
+            }
+        }
+        names
+    }
+
+    fn ending(
+        &mut self,
+        section: &List,
+        earlier: &[(Ending, TextRange)],
+    ) -> Option<(Ending, TextRange)> {
+        let items = section.tail();
+        let (Some(word), Some(condition @ Sexp::List(_))) =
+            (items.first().and_then(Sexp::as_name), items.get(1))
+        else {
+            self.malformed(section.focus(), "expected `(:ending NAME CONDITION :reward NUMBER)`");
+            return None;
+        };
+        let name = self.occurs(SymbolKind::Ending, Role::Declaration, word);
+        if earlier.iter().any(|(ending, _)| ending.name == name) {
+            let message = format!("a second ending named `{name}`");
+            self.report(self.diagnostic(Rule::Duplicate, word.range(), message));
+        }
+        self.next_slot = 0;
+        let condition = self.formula(condition);
+        let reward = match self.fields(&items[2..], &[":reward"]).get(":reward") {
+            Some(written) => self.number(written)?,
+            None => 0.0,
+        };
+        Some((Ending { name, condition, reward: Reward(reward) }, word.range()))
+    }
+
+    fn number(&mut self, item: &Sexp) -> Option<f64> {
+        let word =
+            item.as_word().filter(|it| matches!(it.kind(), SyntaxKind::Number | SyntaxKind::Name));
+        let number =
+            word.and_then(|word| word.text().parse::<f64>().ok()).filter(|it| it.is_finite());
+        if number.is_none() {
+            self.expected("a number", item);
+        }
+        number
+    }
+}

@@ -1,0 +1,81 @@
+//! Splits text into tokens, which together hold every byte of it.
+
+use crate::SyntaxKind;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub(crate) kind: SyntaxKind,
+    pub(crate) text: &'a str,
+    pub(crate) start: usize,
+}
+
+impl Token<'_> {
+    pub(crate) fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+pub(crate) fn tokenize(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::with_capacity(text.len() / 4);
+    let mut start = 0;
+    while let Some((kind, length)) = next_token(&text[start..]) {
+        tokens.push(Token { kind, text: &text[start..start + length], start });
+        start += length;
+    }
+    tokens
+}
+
+fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
+    let first = rest.chars().next()?;
+    let after = &rest[first.len_utf8()..];
+    let run = |belongs: fn(char) -> bool| {
+        first.len_utf8() + after.find(|c| !belongs(c)).unwrap_or(after.len())
+    };
+    Some(match first {
+        '(' => (SyntaxKind::Open, 1),
+        ')' => (SyntaxKind::Close, 1),
+        ';' => (SyntaxKind::Comment, run(|c| c != '\n' && c != '\r')),
+        ':' => (SyntaxKind::Keyword, run(is_word_character)),
+        '?' => (SyntaxKind::Variable, run(is_word_character)),
+        '[' => {
+            let length = run(|c| c.is_ascii_digit() || c == '.');
+            if rest[length..].starts_with(']') {
+                (SyntaxKind::Duration, length + 1)
+            } else {
+                (SyntaxKind::Error, 1)
+            }
+        }
+        _ if is_space(first) => (SyntaxKind::Whitespace, run(is_space)),
+        _ if is_word_character(first) => {
+            let word = &rest[..run(is_word_character)];
+            if is_number(word) {
+                (SyntaxKind::Number, word.len())
+            } else if first == '-' {
+                // No name starts with a dash, so `-owl` is `- owl`.
+                (SyntaxKind::Dash, 1)
+            } else {
+                (SyntaxKind::Name, word.len())
+            }
+        }
+        _ => (SyntaxKind::Error, run(is_foreign)),
+    })
+}
+
+/// Includes the invisible characters that come along with pasted text.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+fn is_word_character(c: char) -> bool {
+    let is_combining_accent = ('\u{300}'..='\u{36f}').contains(&c);
+    c.is_alphanumeric() || "-_.+*/<>=#'!@&$%".contains(c) || is_combining_accent
+}
+
+fn is_foreign(c: char) -> bool {
+    !is_space(c) && !is_word_character(c) && !"();:?[".contains(c)
+}
+
+fn is_number(word: &str) -> bool {
+    let unsigned = word.strip_prefix('-').unwrap_or(word);
+    unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') && word.parse::<f64>().is_ok()
+}

@@ -1,0 +1,14 @@
+//! Text to a lossless tree. Parsing never fails: it gives a tree and a list of errors.
+//!
+//! PDDL, story files and plans are all s-expressions, so the tree has only lists and words. What
+//! a list means is for `aem-semantics` to say.
+
+mod brackets;
+pub mod keywords;
+mod lexer;
+mod parser;
+mod tree;
+
+pub use parser::{MAX_DEPTH, Parse, SyntaxError, SyntaxErrorKind, parse};
+pub use rowan::{GreenNode, TextRange, TextSize};
+pub use tree::{List, Name, Sexp, SyntaxKind, SyntaxNode, SyntaxToken, Word};

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    aem::run(<aem::Cli as clap::Parser>::parse().command)
+}

@@ -1,0 +1,58 @@
+//! One module for each subcommand, and the arguments that they share.
+
+pub(crate) mod check;
+pub(crate) mod explain;
+pub(crate) mod explore;
+pub(crate) mod plan;
+mod world;
+
+use aem_ide::Overrides;
+use clap::{Args, ValueEnum};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Clean = 0,
+    Findings = 1,
+    /// Also for input that cannot be read.
+    Misuse = 2,
+    Bug = 101,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+struct Resources {
+    /// Multiply the budget of about ten seconds for each world
+    #[arg(long, value_name = "FACTOR", value_parser = effort)]
+    effort: Option<f64>,
+    /// How many threads to use; the results are the same [default: all cores]
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn effort(text: &str) -> Result<f64, String> {
+    let effort = text.parse().ok().filter(|effort| Overrides::EFFORTS.contains(effort));
+    effort.ok_or_else(|| {
+        format!("expected a number above 0 and at most {}", Overrides::EFFORTS.end())
+    })
+}
+
+impl Resources {
+    fn claim(&self) -> anyhow::Result<Overrides> {
+        if let Some(threads) = self.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        Ok(Overrides { effort: self.effort, ..Overrides::default() })
+    }
+}
+
+fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) -> anyhow::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    out.push(b'\n');
+    Ok(())
+}

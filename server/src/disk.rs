@@ -1,0 +1,64 @@
+//! Files to text and back, without losing a byte.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use aem_ide::{MAX_FILE_BYTES, Workspace};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// A byte that is not UTF-8 stands in the text as this private-use character plus its value, so
+/// that rewriting a file gives an old comment back as it was.
+const RAW_BYTES: u32 = 0x10_ff00;
+
+/// The text, or why there is none.
+pub(crate) fn read(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
+    let limit = MAX_FILE_BYTES as u64 + 1;
+    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(
+        |error| match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file".to_owned(),
+            _ => error.to_string(),
+        },
+    )?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Workspace::too_large());
+    }
+    if bytes.contains(&0) {
+        return Err("it is binary, or saved as UTF-16 and not as UTF-8".to_owned());
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).utf8_chunks() {
+        text += chunk.valid();
+        text.extend(
+            chunk.invalid().iter().filter_map(|&it| char::from_u32(RAW_BYTES + u32::from(it))),
+        );
+    }
+    Ok(text)
+}
+
+/// Replaces a file in one step, keeping its byte order mark, its permissions and any link to it.
+pub(crate) fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path)?;
+    let permissions = fs::metadata(&path)?.permissions();
+    if permissions.readonly() {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let mut bytes = Vec::from(if fs::read(&path)?.starts_with(BYTE_ORDER_MARK) {
+        BYTE_ORDER_MARK
+    } else {
+        &[]
+    });
+    for character in text.chars() {
+        match u32::from(character).checked_sub(RAW_BYTES) {
+            Some(byte) => bytes.push(byte as u8),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    let mut replacement = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    replacement.write_all(&bytes)?;
+    replacement.as_file().set_permissions(permissions)?;
+    replacement.as_file().sync_all()?;
+    replacement.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! The command line: reading files, running the analysis, and showing what it found.
+
+mod commands;
+mod disk;
+mod project;
+mod render;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use self::commands::check::Check;
+use self::commands::{Status, explain, explore, plan};
+
+/// Proves whether a PDDL story can be finished, and where a player can get stuck.
+#[derive(Parser)]
+#[command(name = "aem", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find mistakes, unreachable goals, traps and softlocks
+    Check(Check),
+    /// Count a world's atoms, actions, states and dead-ends
+    Explore(explore::Explore),
+    /// Find a plan that finishes the story
+    Plan(plan::Plan),
+    /// Explain a rule, or list them all
+    Explain(explain::Explain),
+}
+
+pub fn run(command: Command) -> ExitCode {
+    let mut out = Vec::new();
+    let status = match command {
+        Command::Check(command) => command.run(&mut out),
+        Command::Explore(command) => command.run(&mut out),
+        Command::Plan(command) => command.run(&mut out),
+        Command::Explain(command) => command.run(&mut out),
+    };
+    let status = match io::stdout().write_all(&out) {
+        // A reader such as `head` that has seen enough changes nothing about the result.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => status,
+    };
+    ExitCode::from(status.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        Status::Misuse
+    }) as u8)
+}

@@ -1,0 +1,116 @@
+//! Finds the files that some paths stand for, and those that they need.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+
+use aem_diagnostics::FileId;
+use aem_ide::{CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace};
+use ignore::WalkBuilder;
+
+use crate::disk;
+
+const EXTENSIONS: [&str; 3] = ["pddl", "story", "plan"];
+
+pub(crate) struct Project {
+    pub(crate) workspace: Workspace,
+    pub(crate) layout: Layout,
+}
+
+impl Project {
+    pub(crate) fn load(paths: &[PathBuf], overrides: Overrides) -> anyhow::Result<Self> {
+        let mut workspace = Workspace::default();
+        workspace.overrides = overrides;
+        let (mut chosen, mut named) = (BTreeSet::new(), Vec::new());
+        for path in paths {
+            let path = absolute(path)?;
+            if path.is_dir() {
+                chosen.extend(walk(&path, None).into_iter().map(|it| load(&mut workspace, &it)));
+            } else {
+                named.push(load(&mut workspace, &path));
+            }
+        }
+        chosen.extend(&named);
+        load_surroundings(&mut workspace, &chosen, &named);
+        let layout = workspace.layout_of(&chosen, &named);
+        Ok(Self { workspace, layout })
+    }
+}
+
+/// Without `..`, so that one file has one path.
+fn absolute(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        resolved.push(component);
+        if component == Component::ParentDir {
+            resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+        }
+    }
+    Ok(resolved)
+}
+
+pub(crate) fn is_ours(path: &Path) -> bool {
+    let has_extension =
+        |wanted: &&str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+    EXTENSIONS.iter().any(has_extension) || path.file_name().is_some_and(|name| name == CONFIG_FILE)
+}
+
+/// Our files in a folder, less those that are hidden or that `.gitignore` names. One that cannot be
+/// listed is given too, so that reading it reports why.
+pub(crate) fn walk(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
+    let mut builder = WalkBuilder::new(folder);
+    builder.max_depth(depth).require_git(false).git_global(false).sort_by_file_name(Ord::cmp);
+    let paths = builder.build().filter_map(|entry| match entry {
+        Ok(entry) => {
+            Some(entry.into_path()).filter(|it| is_ours(it) && (it.is_file() || !it.exists()))
+        }
+        Err(ignore::Error::WithPath { path, .. }) => Some(path),
+        Err(_) => None,
+    });
+    paths.collect()
+}
+
+fn load(workspace: &mut Workspace, path: &Path) -> FileId {
+    workspace.file_id(path).unwrap_or_else(|| workspace.set_file(path, disk::read(path)))
+}
+
+/// Loads what the `chosen` files may belong with: their settings, and the files around them.
+pub(crate) fn load_surroundings(
+    workspace: &mut Workspace,
+    chosen: &BTreeSet<FileId>,
+    named: &[FileId],
+) {
+    let folder_of = |file: &FileId| workspace.path(*file).parent().map(Path::to_owned);
+    let folders: BTreeSet<PathBuf> = chosen.iter().filter_map(folder_of).collect();
+    let beside: BTreeSet<PathBuf> = named.iter().filter_map(folder_of).collect();
+    let is_named =
+        |kind| named.iter().filter(|&&file| workspace.kind(file) == Some(kind)).count() == 1;
+    let is_pair = is_named(DocumentKind::Domain) && is_named(DocumentKind::Problem);
+
+    let above: BTreeSet<&Path> = folders.iter().flat_map(|folder| folder.ancestors()).collect();
+    for config in above.iter().map(|folder| folder.join(CONFIG_FILE)).filter(|it| it.is_file()) {
+        load(workspace, &config);
+    }
+    for path in workspace.configured_paths().iter().filter(|path| path.is_file()) {
+        load(workspace, path);
+    }
+    // A pair lacks nothing but its story file.
+    let is_needed = |path: &Path| !is_pair || path.extension().is_some_and(|it| it == "story");
+    load_from(workspace, beside.iter().map(PathBuf::as_path), is_needed);
+    if !is_pair && workspace.layout_of(chosen, named).has_unpaired_file() {
+        load_from(workspace, folders.iter().filter_map(|folder| folder.parent()), |_| true);
+    }
+}
+
+fn load_from<'p>(
+    workspace: &mut Workspace,
+    folders: impl Iterator<Item = &'p Path>,
+    is_needed: impl Fn(&Path) -> bool,
+) {
+    let entries = folders.flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    let paths =
+        entries.map(|entry| entry.path()).filter(|it| is_ours(it) && is_needed(it) && it.is_file());
+    for path in paths.collect::<BTreeSet<_>>() {
+        load(workspace, &path);
+    }
+}

@@ -1,0 +1,82 @@
+//! Findings in each output format.
+
+mod json;
+mod lines;
+mod sarif;
+mod text;
+
+use std::path::PathBuf;
+
+use aem_diagnostics::{Diagnostic, FileId, Span, Witness};
+use aem_ide::{WideEncoding, Workspace};
+use serde::Serialize;
+
+pub(crate) struct View<'a> {
+    workspace: &'a Workspace,
+    /// Paths are shown from here.
+    folder: PathBuf,
+}
+
+/// Lines and columns start at 1. Columns count characters, and the end is just past the last.
+#[derive(Serialize)]
+struct Location {
+    file: String,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, folder: std::env::current_dir().unwrap_or_default() }
+    }
+
+    pub(crate) fn path(&self, file: FileId) -> String {
+        let path = self.workspace.path(file);
+        let relative =
+            pathdiff::diff_paths(path, &self.folder).filter(|it| !it.starts_with("../.."));
+        relative.as_deref().unwrap_or(path).display().to_string()
+    }
+
+    fn locate(&self, span: Span) -> Location {
+        let index = self.workspace.line_index(span.file);
+        let [(line, column), (end_line, end_column)] =
+            [span.range.start(), span.range.end()].map(|offset| {
+                let place = index.line_col(offset);
+                (
+                    place.line + 1,
+                    index.to_wide(WideEncoding::Utf32, place).map_or(place.col, |it| it.col) + 1,
+                )
+            });
+        Location { file: self.path(span.file), line, column, end_line, end_column }
+    }
+}
+
+/// The notes, and then the witness.
+fn details(diagnostic: &Diagnostic) -> Vec<String> {
+    diagnostic.notes.iter().cloned().chain(diagnostic.witness.iter().map(listing)).collect()
+}
+
+fn listing(witness: &Witness) -> String {
+    let digits = witness.steps.len().to_string().len();
+    let steps = (1..).zip(&witness.steps).map(|(number, step)| match step.owner {
+        Some(owner) => format!("\n{number:digits$}. {owner:7} {}", step.text),
+        None => format!("\n{number:digits$}. {}", step.text),
+    });
+    steps.fold("Witness:".to_owned(), |text, step| text + &step)
+}
+
+/// Keeps a file's text or name from acting on a terminal. Offsets stay as they are.
+fn printable(text: &str, keeps_lines: bool) -> String {
+    let is_layout = |c: char| keeps_lines && matches!(c, '\n' | '\r' | '\t');
+    let mut printable = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.len_utf8() {
+            _ if !c.is_control() || is_layout(c) => printable.push(c),
+            1 => printable.push('?'),
+            _ => printable.push('¿'),
+        }
+    }
+    printable
+}

@@ -1,0 +1,156 @@
+//! For people: each finding with its source, and then each world's verdicts.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+
+use aem_diagnostics::wording::{count, series};
+use aem_diagnostics::{Diagnostic, Level, Span};
+use aem_engine::report::{DeadEnds, Goal};
+use aem_ide::{Checked, WorldSummary};
+use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
+use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
+use codespan_reporting::term::{self, Config, DisplayStyle};
+
+use super::{View, details, printable};
+
+/// A longer line is not worth showing, and would be shown again for each finding on it.
+const MAX_LINE: u32 = 1000;
+
+impl View<'_> {
+    pub(crate) fn text(&self, out: &mut Vec<u8>, checked: &Checked) -> anyhow::Result<()> {
+        self.coloured_for(&io::stdout(), out, &checked.diagnostics)?;
+        for world in &checked.worlds {
+            self.summary(out, world)?;
+        }
+        if !checked.worlds.is_empty() {
+            writeln!(
+                out,
+                "A `.story` file can name the player and say who owns each action: `(:player NAME)`,"
+            )?;
+            writeln!(
+                out,
+                "`(:player-actions ...)`, `(:manager-actions ...)`. `aem explain RULE` explains a finding.\n"
+            )?;
+        }
+        Ok(writeln!(out, "{}", totals(checked))?)
+    }
+
+    pub(crate) fn to_stderr(&self, diagnostics: &[Diagnostic]) -> anyhow::Result<()> {
+        let mut out = Vec::new();
+        self.coloured_for(&io::stderr(), &mut out, diagnostics)?;
+        Ok(io::stderr().write_all(&out)?)
+    }
+
+    fn coloured_for(
+        &self,
+        stream: &impl IsTerminal,
+        out: &mut Vec<u8>,
+        diagnostics: &[Diagnostic],
+    ) -> anyhow::Result<()> {
+        if stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()) {
+            self.diagnostics(&mut Ansi::new(out), diagnostics)
+        } else {
+            self.diagnostics(&mut NoColor::new(out), diagnostics)
+        }
+    }
+
+    fn diagnostics(
+        &self,
+        out: &mut impl WriteColor,
+        diagnostics: &[Diagnostic],
+    ) -> anyhow::Result<()> {
+        let mut files = SimpleFiles::new();
+        let mut ids = BTreeMap::new();
+        // Notes take a line each, and come first so that the worst is what stays on the screen.
+        let (notes, others): (Vec<_>, Vec<_>) =
+            diagnostics.iter().partition(|it| it.level == Level::Note);
+        for (position, diagnostic) in notes.iter().chain(&others).enumerate() {
+            let mut id_of = |span: Span| {
+                *ids.entry(span.file).or_insert_with(|| {
+                    files.add(
+                        printable(&self.path(span.file), false),
+                        printable(self.workspace.text(span.file), true),
+                    )
+                })
+            };
+            let (own, others): (Vec<_>, Vec<_>) =
+                diagnostic.labels.iter().partition(|it| it.span == diagnostic.span);
+            let primary = Label::primary(id_of(diagnostic.span), diagnostic.span.range);
+            let secondary = others
+                .iter()
+                .map(|it| Label::secondary(id_of(it.span), it.span.range).with_message(&it.text));
+            let severity = match diagnostic.level {
+                Level::Error => Severity::Error,
+                Level::Warning => Severity::Warning,
+                Level::Note => Severity::Note,
+            };
+            let fixes = diagnostic
+                .fixes
+                .iter()
+                .filter(|fix| fix.is_safe)
+                .map(|fix| format!("`--fix`: {}.", fix.title));
+            let rendered = codespan::Diagnostic::new(severity)
+                .with_code(diagnostic.rule.code())
+                .with_message(printable(&diagnostic.message, false))
+                .with_label(primary.with_message(own.first().map_or("", |label| &label.text)))
+                .with_labels_iter(secondary)
+                .with_notes_iter(details(diagnostic).into_iter().chain(fixes));
+            let index = self.workspace.line_index(diagnostic.span.file);
+            let line = index.line(index.line_col(diagnostic.span.range.start()).line);
+            let display_style = match line {
+                _ if diagnostic.level == Level::Note => DisplayStyle::Short,
+                Some(line) if u32::from(line.len()) <= MAX_LINE => DisplayStyle::Rich,
+                _ => DisplayStyle::Medium,
+            };
+            term::emit_to_write_style(
+                out,
+                &Config { display_style, ..Config::default() },
+                &files,
+                &rendered,
+            )?;
+            if position + 1 == notes.len() {
+                writeln!(out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn summary(&self, out: &mut Vec<u8>, world: &WorldSummary) -> io::Result<()> {
+        let path =
+            self.path(world.files.story.or(world.files.problem).unwrap_or(world.files.domain));
+        writeln!(out, "{} ({})", world.name, printable(&path, false))?;
+        match world.cast.source {
+            Some(source) => writeln!(
+                out,
+                "  player     {}, {}",
+                series(&world.cast.players, "and"),
+                source.describe()
+            )?,
+            None => writeln!(out, "  player     none is named")?,
+        }
+        match &world.goal {
+            Goal::Reachable(plan) => {
+                writeln!(out, "  goal       reachable, by a plan of {}", count(plan.len(), "move"))?
+            }
+            goal => writeln!(out, "  goal       {}", goal.name())?,
+        }
+        let gloss = match world.dead_ends {
+            DeadEnds::Avoidable => ": the manager can keep the player out of them",
+            DeadEnds::Forced => ": the player can reach one whatever the manager does",
+            DeadEnds::Stalled => {
+                ": to prevent one, the manager may have to keep the story from ending"
+            }
+            _ => "",
+        };
+        writeln!(out, "  dead-ends  {}{gloss}\n", world.dead_ends.name())
+    }
+}
+
+pub(super) fn totals(checked: &Checked) -> String {
+    let of = |level: Level| {
+        count(checked.diagnostics.iter().filter(|it| it.level == level).count(), level.name())
+    };
+    let levels = series([Level::Error, Level::Warning, Level::Note].map(of), "and");
+    format!("Checked {}: {levels}.", count(checked.worlds.len(), "world"))
+}
