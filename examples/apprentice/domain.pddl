@@ -4,9 +4,7 @@
   (:requirements :strips :typing :negative-preconditions :conditional-effects)
   (:types player master - thief
           tool loot - item
-          room
-          thief
-          item)
+          room thief item)
   (:predicates
     (at ?t - thief ?r - room)
     (door ?from - room ?to - room)

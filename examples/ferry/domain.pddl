@@ -3,8 +3,7 @@
 (define (domain ferry)
   (:requirements :strips :typing)
   (:types player npc - character
-          place
-          character)
+          place character)
   (:predicates
     (at ?c - character ?x - place)
     (path ?from - place ?to - place)

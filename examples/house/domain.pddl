@@ -3,8 +3,7 @@
   (:requirements :strips :typing :negative-preconditions :conditional-effects)
   (:types player npc - character
           room hallway - place
-          character
-          place)
+          character place)
   (:predicates
     (at ?c - character ?x - place)
     (door ?from - place ?to - place)

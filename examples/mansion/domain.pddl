@@ -4,8 +4,7 @@
   (:types player npc - character
           key clue - item
           character item - thing
-          room
-          thing)
+          room thing)
   (:predicates
     (at ?x - thing ?r - room)
     (has ?c - character ?i - item)

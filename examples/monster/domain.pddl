@@ -2,8 +2,7 @@
 (define (domain monster)
   (:requirements :strips :typing :negative-preconditions :conditional-effects)
   (:types player monster - character
-          cell
-          character)
+          cell character)
   (:predicates
     (at ?c - character ?x - cell)
     (alive ?c - character)

@@ -3,8 +3,7 @@
 (define (domain thief)
   (:requirements :strips :typing :negative-preconditions :conditional-effects)
   (:types player guard - character
-          room treasure
-          character)
+          room treasure character)
   (:constants entrance - room)
   (:predicates
     (at ?c - character ?r - room)

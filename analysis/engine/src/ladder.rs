@@ -23,11 +23,22 @@ pub struct Settings {
     pub effort: f64,
     /// The most facts in a term of a trap.
     pub trap_size: usize,
+    pub engine: Engine,
+}
+
+/// Which rungs to use. All but the default are for comparing the engines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Engine {
+    #[default]
+    Auto,
+    /// Heuristic search and traps, which never exhaust a world.
+    Traps,
+    Explicit,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { effort: 1.0, trap_size: 2 }
+        Self { effort: 1.0, trap_size: 2, engine: Engine::Auto }
     }
 }
 
@@ -91,10 +102,17 @@ impl Ladder<'_> {
     ) -> Rung {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
-        budget.share(0.02, |budget| self.list_states(budget))?;
+        match self.settings.engine {
+            Engine::Auto => budget.share(0.02, |budget| self.list_states(budget))?,
+            Engine::Explicit => return self.list_states(budget),
+            Engine::Traps => {}
+        }
         budget.share(0.25, |budget| self.search_for_a_plan(budget))?;
         progress(&self.report);
         budget.share(0.1, |budget| self.look_for_traps(budget));
+        if self.settings.engine == Engine::Traps {
+            return Continue(());
+        }
         progress(&self.report);
         self.list_states(budget)
     }

@@ -19,7 +19,7 @@ mod traps;
 
 pub use budget::{Budget, Cancel, Stop};
 pub use ground::{Limit, MAX_ACTIONS, TooLarge, ground};
-pub use ladder::{Settings, analyse};
+pub use ladder::{Engine, Settings, analyse};
 pub use queries::{Census, census, find_plan, shortest_plan};
 pub use replay::StepFailure;
 pub use report::Report;

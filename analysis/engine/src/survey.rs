@@ -48,10 +48,10 @@ impl Doors {
     fn trap(&self, task: &Task, from: Fact, to: Fact) -> Option<Formula> {
         let is_atom = |fact: Fact| task.atom(fact).is_some();
         let is_final = !self.left[task.fact_index(to)];
-        if is_final && is_atom(to) {
+        let is_gone = is_atom(from) && !self.entered[task.fact_index(from)];
+        if is_final && (is_atom(to) || !is_gone) {
             Some(Formula::Is(to))
         } else {
-            let is_gone = is_atom(from) && (is_final || !self.entered[task.fact_index(from)]);
             is_gone.then_some(Formula::IsNot(from))
         }
     }

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use aem_engine::{Cancel, Report, Settings, Task, TooLarge};
+use aem_engine::{Cancel, Engine, Report, Settings, Task, TooLarge};
 use dashmap::DashMap;
 use rustc_hash::FxHashSet;
 
@@ -16,6 +16,7 @@ pub struct Fingerprint {
     world: u128,
     effort_bits: u64,
     trap_size: usize,
+    engine: Engine,
 }
 
 #[derive(Debug)]
@@ -94,9 +95,9 @@ fn crashed(panic: &(dyn Any + Send)) -> Analysis {
 impl Workspace {
     /// `None` where the world's meaning is not clear.
     pub fn fingerprint(&self, world: WorldFiles) -> Option<Fingerprint> {
-        let Settings { effort, trap_size } = self.settings(world);
+        let Settings { effort, trap_size, engine } = self.settings(world);
         let world = db::world_hash(&self.db, self.key(world))?;
-        Some(Fingerprint { world, effort_bits: effort.to_bits(), trap_size })
+        Some(Fingerprint { world, effort_bits: effort.to_bits(), trap_size, engine })
     }
 
     pub fn ground(&self, world: WorldFiles) -> Option<Result<Arc<Task>, TooLarge>> {

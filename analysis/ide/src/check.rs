@@ -86,7 +86,13 @@ impl Workspace {
             let is_cut_short = world.iter().any(|file| self.is_cut_short(file));
             let is_damaged = world.iter().any(|file| !self.parse(file).errors.is_empty());
             let start = found.len();
-            let all = own.chain(pieces.linked.diagnostics.iter().filter(|_| !is_cut_short));
+            // What another file seems to lack may be in the part of this one that is missing.
+            let is_sure = |it: &&Diagnostic| {
+                world.iter().all(|file| file == it.span.file || !self.ends_early(file))
+            };
+            let all = own
+                .chain(pieces.linked.diagnostics.iter().filter(|_| !is_cut_short))
+                .filter(is_sure);
             found.extend(all.filter(|it| !is_damaged || !self.echoes_syntax_error(it)).cloned());
             for fix in found[start..].iter_mut().flat_map(|diagnostic| &mut diagnostic.fixes) {
                 fix.is_safe &= !is_damaged;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use aem_diagnostics::{Diagnostic, FileId, Level, Rule, Span, Stage, wording};
-use aem_engine::Settings;
+use aem_engine::{Engine, Settings};
 use aem_syntax::{TextRange, TextSize};
 use salsa::Database;
 use serde::Deserialize;
@@ -21,6 +21,7 @@ pub const CONFIG_FILE: &str = "aem.toml";
 pub struct Overrides {
     pub effort: Option<f64>,
     pub trap_size: Option<usize>,
+    pub engine: Engine,
     pub deny_warnings: bool,
     /// Rules to raise to errors.
     pub denied: Vec<Rule>,
@@ -171,6 +172,7 @@ impl Workspace {
             self.config_above(world.problem.unwrap_or(world.domain)).map(|it| self.config(it));
         let default = Settings::default();
         Settings {
+            engine: self.overrides.engine,
             effort: self
                 .overrides
                 .effort

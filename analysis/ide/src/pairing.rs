@@ -249,15 +249,9 @@ impl Workspace {
             let shared = here.zip(there.clone()).take_while(|(left, right)| left == right).count();
             let has_same_number = number(file).is_some() && number(file) == number(**other);
             let (own, others) = (stem(file), stem(**other));
-            let prefix =
-                own.bytes().zip(others.bytes()).take_while(|(left, right)| left == right).count();
-            (
-                shared,
-                Reverse(there.count()),
-                own == others,
-                has_same_number,
-                if has_same_number { prefix } else { 0 },
-            )
+            // `satprob03` goes with `satdom03`, and not with `dom03`.
+            let distance = has_same_number.then(|| Reverse(strsim::levenshtein(&own, &others)));
+            (shared, Reverse(there.count()), own == others, distance)
         };
         match candidates.iter().max_set_by_key(likeness)[..] {
             [&best] => Ok(best),

@@ -1,6 +1,6 @@
 //! What is wrong with a file before its meaning is looked at.
 
-use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
 use aem_syntax::{MAX_DEPTH, SyntaxError, SyntaxErrorKind, TextRange};
 
 use crate::{DocumentKind, Layout, Workspace, db};
@@ -14,7 +14,7 @@ impl Workspace {
         let mut files =
             layout.files.iter().filter(|&&file| self.kind(file) != Some(DocumentKind::Plan));
         files.all(|&file| {
-            self.syntax_errors(file).is_empty()
+            self.syntax_errors(file).iter().all(|it| it.rule.stage() != Stage::Fault)
                 && layout.diagnostics.iter().all(|it| it.span.file != file)
         })
     }
@@ -35,7 +35,7 @@ impl Workspace {
         let errors =
             parse.errors.iter().take(MAX_ERRORS).map(|error| self.syntax_error(file, error));
         match parse.root().items().next() {
-            _ if self.kind(file).is_some() => errors.collect(),
+            _ if self.kind(file).is_some() => errors.chain(self.commas(file)).collect(),
             None if parse.errors.is_empty() => unreadable("it is empty"),
             _ if self.is_cut_short(file) => errors.take(1).collect(),
             first => {
@@ -45,6 +45,18 @@ impl Workspace {
                 vec![Diagnostic::new(Rule::Syntax, span, message)]
             }
         }
+    }
+
+    fn commas(&self, file: FileId) -> Option<Diagnostic> {
+        let commas = &self.parse(file).commas;
+        let edits = commas.iter().map(|&comma| {
+            let has_space = self.text(file)[comma.end().into()..].starts_with(char::is_whitespace);
+            Edit::replace(Span::new(file, comma), if has_space { "" } else { " " })
+        });
+        let span = Span::new(file, *commas.first()?);
+        let diagnostic =
+            Diagnostic::new(Rule::Nonstandard, span, "PDDL has no commas: each is read as a space");
+        Some(diagnostic.safe_fix("Remove the commas", edits))
     }
 
     fn syntax_error(&self, file: FileId, error: &SyntaxError) -> Diagnostic {
@@ -83,6 +95,11 @@ impl Workspace {
                 diagnostic(format!("brackets nest deeper here than the limit of {MAX_DEPTH}"))
             }
         }
+    }
+
+    pub(crate) fn ends_early(&self, file: FileId) -> bool {
+        let last = self.parse(file).errors.last().map(|error| &error.kind);
+        matches!(last, Some(SyntaxErrorKind::MissingClose { at_end_of_file: true, .. }))
     }
 
     /// Whether so much is missing that nothing else about the file is worth saying.

@@ -54,8 +54,9 @@ pub(crate) fn remove(file: FileId, first: &Sexp, last: &Sexp) -> Option<Edit> {
         space.kind() == SyntaxKind::Whitespace
             && space.prev_token().is_some_and(|token| token.kind() != SyntaxKind::Comment)
     });
-    let start = space.map_or(range.start(), |space| space.text_range().start());
-    Some(Edit::delete(Span::new(file, TextRange::new(start, range.end()))))
+    let line_break = || last_token(last)?.next_token().filter(|token| token.text().contains('\n'));
+    let space = space.or_else(line_break);
+    Some(Edit::delete(Span::new(file, space.map_or(range, |it| range.cover(it.text_range())))))
 }
 
 /// Writes `text` after `item`, laid out as `item` is.
@@ -134,7 +135,9 @@ pub(crate) fn move_before(file: FileId, section: &List, target: &List) -> Option
     }
     let follows_comment =
         section.0.prev_sibling().and_then(|it| trailing_comment(&Sexp::List(List(it)))).is_some();
-    let left_behind = if follows_comment { separator_before(&moved) } else { String::new() };
+    let ends_line = last_token(&moved)?.next_token().is_some_and(|it| it.text().contains('\n'));
+    let needs_break = follows_comment && !ends_line && trailing_comment(&moved).is_none();
+    let left_behind = if needs_break { separator_before(&moved) } else { String::new() };
     Some([
         Edit::insert(file, start_of(target)?, text),
         Edit::replace(Span::new(file, range), left_behind),

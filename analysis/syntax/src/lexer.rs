@@ -1,6 +1,6 @@
 //! Splits text into tokens, which together hold every byte of it.
 
-use crate::SyntaxKind;
+use crate::{SyntaxKind, TextRange, TextSize};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token<'a> {
@@ -10,8 +10,8 @@ pub(crate) struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub(crate) fn end(&self) -> usize {
-        self.start + self.text.len()
+    pub(crate) fn range(&self) -> TextRange {
+        TextRange::at(TextSize::new(self.start as u32), TextSize::of(self.text))
     }
 }
 
@@ -34,6 +34,7 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
     Some(match first {
         '(' => (SyntaxKind::Open, 1),
         ')' => (SyntaxKind::Close, 1),
+        ',' => (SyntaxKind::Comma, 1),
         ';' => (SyntaxKind::Comment, run(|c| c != '\n' && c != '\r')),
         ':' => (SyntaxKind::Keyword, run(is_word_character)),
         '?' => (SyntaxKind::Variable, run(is_word_character)),
@@ -72,7 +73,7 @@ fn is_word_character(c: char) -> bool {
 }
 
 fn is_foreign(c: char) -> bool {
-    !is_space(c) && !is_word_character(c) && !"();:?[".contains(c)
+    !is_space(c) && !is_word_character(c) && !"(),;:?[".contains(c)
 }
 
 fn is_number(word: &str) -> bool {

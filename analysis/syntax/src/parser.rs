@@ -1,6 +1,6 @@
 //! Builds the tree from repaired tokens, and reports the repairs.
 
-use rowan::{GreenNode, GreenNodeBuilder, TextRange, TextSize};
+use rowan::{GreenNode, GreenNodeBuilder, TextRange};
 
 use crate::brackets::{self, Piece};
 use crate::lexer::{self, Token};
@@ -13,6 +13,7 @@ pub const MAX_DEPTH: usize = 128;
 pub struct Parse {
     green: GreenNode,
     pub errors: Vec<SyntaxError>,
+    pub commas: Vec<TextRange>,
 }
 
 impl Parse {
@@ -65,7 +66,8 @@ pub fn parse(text: &str) -> Parse {
     if let Some(too_deep) = errors.iter().find(|error| error.kind == SyntaxErrorKind::TooDeep) {
         errors = vec![too_deep.clone()];
     }
-    Parse { green: builder.tree.finish(), errors }
+    let commas = tokens.iter().filter(|token| token.kind == SyntaxKind::Comma).map(Token::range);
+    Parse { green: builder.tree.finish(), errors, commas: commas.collect() }
 }
 
 struct Builder<'t, 'a> {
@@ -167,7 +169,6 @@ impl Builder<'_, '_> {
     }
 
     fn range(&self, token: usize) -> TextRange {
-        let token = &self.tokens[token];
-        TextRange::new(TextSize::new(token.start as u32), TextSize::new(token.end() as u32))
+        self.tokens[token].range()
     }
 }

@@ -21,12 +21,14 @@ pub enum SyntaxKind {
     Duration,
     Whitespace,
     Comment,
+    /// No part of PDDL, but people put them between names, where they can only mean a space.
+    Comma,
     /// Text that is no part of PDDL, or a bracket too many.
     Error,
 }
 
 impl SyntaxKind {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::Root,
         Self::List,
         Self::Open,
@@ -39,11 +41,12 @@ impl SyntaxKind {
         Self::Duration,
         Self::Whitespace,
         Self::Comment,
+        Self::Comma,
         Self::Error,
     ];
 
     pub fn is_trivia(self) -> bool {
-        matches!(self, Self::Whitespace | Self::Comment)
+        matches!(self, Self::Whitespace | Self::Comment | Self::Comma)
     }
 
     pub fn is_word(self) -> bool {

@@ -6,6 +6,7 @@ pub(crate) mod explore;
 pub(crate) mod plan;
 mod world;
 
+use aem_engine::Engine;
 use aem_ide::Overrides;
 use clap::{Args, ValueEnum};
 
@@ -33,6 +34,17 @@ struct Resources {
     /// How many threads to use; the results are the same [default: all cores]
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Use one method only, to compare them
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum EngineName {
+    #[default]
+    Auto,
+    Traps,
+    Explicit,
 }
 
 fn effort(text: &str) -> Result<f64, String> {
@@ -47,7 +59,12 @@ impl Resources {
         if let Some(threads) = self.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
-        Ok(Overrides { effort: self.effort, ..Overrides::default() })
+        let engine = match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Traps => Engine::Traps,
+            EngineName::Explicit => Engine::Explicit,
+        };
+        Ok(Overrides { effort: self.effort, engine, ..Overrides::default() })
     }
 }
 

@@ -54,10 +54,16 @@ fn culprits<S: Solution>(
 ) -> Result<Vec<Verdict>, Stop> {
     let start = solution.task().initial_state();
     let (mut alone, mut together) = (Vec::new(), threats.to_vec());
+    // Where the player can force a loss, the culprits are what it takes to force one.
+    let is_forced = solution.turns_to_loss(&game, &start).is_some();
+    let is_lost = |solution: &S, game: &S::Game| match is_forced {
+        true => solution.turns_to_loss(game, &start).is_some(),
+        false => !solution.is_safe(game, &start, Side::Player),
+    };
     if threats.len() > 1 {
         for &schema in threats {
             let game = solution.play(&[schema], budget)?;
-            if !solution.is_safe(&game, &start, Side::Player) {
+            if is_lost(solution, &game) {
                 alone.push(softlock(solution, &game, schema, &[schema], budget)?);
             }
         }
@@ -67,7 +73,7 @@ fn culprits<S: Solution>(
         for schema in threats {
             let fewer: Vec<usize> = together.iter().copied().filter(|it| it != schema).collect();
             let smaller = solution.play(&fewer, budget)?;
-            if !solution.is_safe(&smaller, &start, Side::Player) {
+            if is_lost(solution, &smaller) {
                 (together, game) = (fewer, smaller);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_diagnostics::{Diagnostic, Rule, Span, Stage};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -11,8 +11,8 @@ use crate::{Formula, Name, Role, Symbol, SymbolKind, Term, Types};
 
 impl Linker<'_> {
     pub(super) fn check_unused(&mut self, objects: &BTreeMap<Name, Name>) {
-        let has_unread = self.files().any(|(_, notes)| !notes.unsupported.is_empty());
-        if self.is_partial() || has_unread {
+        let is_unclear = self.diagnostics.iter().any(|it| it.rule.stage() == Stage::Fault);
+        if self.is_partial() || is_unclear {
             return;
         }
         let occurrences = self.files().flat_map(|(_, notes)| &notes.occurrences);

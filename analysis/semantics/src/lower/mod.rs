@@ -138,7 +138,9 @@ impl<'a> Lowerer<'a> {
             let says_who_acts = parameter.types.0.iter().any(|name| {
                 ["player", "npc", "character"].iter().any(|actor| hierarchy.descends(name, actor))
             });
-            if !is_used && !says_who_acts && !self.notes.has_fault() {
+            let is_understood =
+                hierarchy.knows(&parameter.types) && self.notes.unsupported.is_empty();
+            if !is_used && !says_who_acts && is_understood && !self.notes.has_fault() {
                 let message = format!("`{}` is never used", parameter.variable.name);
                 self.report(self.diagnostic(Rule::UnusedParameter, range, message));
             }

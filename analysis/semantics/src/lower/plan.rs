@@ -54,6 +54,10 @@ impl Lowerer<'_> {
     fn step(&mut self, list: &List) -> Option<PlanStep> {
         let mut words = Vec::new();
         for item in list.items() {
+            if item.as_list().is_some() && !words.is_empty() {
+                // A formula as an argument, in a world that is unsupported for that reason.
+                continue;
+            }
             let Some(word) = item.as_name() else {
                 self.expected("a name", &item);
                 return None;

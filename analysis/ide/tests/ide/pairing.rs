@@ -1,0 +1,53 @@
+use itertools::Itertools;
+
+use crate::fixture::{Fixture, outcome};
+
+fn domain(path: &str, name: &str) -> String {
+    format!(
+        "\n== {path}\n(define (domain {name}) (:predicates (won)) (:action win :parameters () :effect (won)))"
+    )
+}
+
+fn problem(path: &str, domain: &str) -> String {
+    format!("\n== {path}\n(define (problem p) (:domain {domain}) (:init) (:goal (won)))")
+}
+
+fn pairs(files: &[String]) -> String {
+    let workspace = Fixture::new(&files.concat()).workspace;
+    let worlds = workspace.layout().worlds.into_iter().filter(|world| world.problem.is_some());
+    worlds.map(|world| world.iter().map(|file| workspace.path(file).display()).join("+")).join(" ")
+}
+
+#[test]
+fn a_problem_takes_the_nearest_domain_of_its_name() {
+    let files = [
+        domain("a/d.pddl", "x"),
+        domain("b/d.pddl", "X"),
+        problem("a/p.pddl", "x"),
+        problem("b/levels/p.pddl", "x"),
+    ];
+    assert_eq!(pairs(&files), "/a/d.pddl+/a/p.pddl /b/d.pddl+/b/levels/p.pddl");
+}
+
+#[test]
+fn numbered_files_of_one_name_go_by_their_numbers() {
+    let files = [domain("d1.pddl", "x"), domain("d2.pddl", "x"), problem("p02.pddl", "x")];
+    assert_eq!(pairs(&files), "/d2.pddl+/p02.pddl");
+}
+
+#[test]
+fn a_tie_is_an_error_that_the_config_can_settle() {
+    let files = [domain("new.pddl", "x"), domain("old.pddl", "x"), problem("p.pddl", "x")];
+    assert_eq!(outcome(&files.concat()), "unpaired-file => ");
+    let config = "\n== aem.toml\n[[world]]\ndomain = './old.pddl'\nproblem = 'p.pddl'".to_owned();
+    assert_eq!(pairs(&[files.concat(), config]), "/old.pddl+/p.pddl");
+}
+
+#[test]
+fn a_story_whose_problem_is_not_found_is_an_error() {
+    let story = "\n== s.story\n(define (story s) (:problem other))".to_owned();
+    assert_eq!(
+        outcome(&[domain("d.pddl", "x"), problem("p.pddl", "x"), story].concat()),
+        "unpaired-file => reachable none"
+    );
+}

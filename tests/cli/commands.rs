@@ -1,0 +1,114 @@
+use serde_json::json;
+
+use crate::{Office, aem, repository, run};
+
+#[test]
+fn the_examples_have_their_verdicts_and_counts() {
+    for (name, dead_ends, counts, shortest) in [
+        ("apprentice", "forced", [2521, 47, 411], 14),
+        ("ferry", "stalled", [5, 1, 1], 3),
+        ("house", "forced", [3280, 208, 1824], 4),
+        ("mansion", "avoidable", [99, 8, 32], 6),
+        ("monster", "avoidable", [298, 9, 81], 6),
+        ("office", "avoidable", [294, 24, 50], 6),
+        ("thief", "forced", [288, 8, 32], 6),
+    ] {
+        let checked = aem(&format!("check examples/{name} --format json"));
+        assert_eq!(checked.json()["worlds"][0]["dead_ends"], dead_ends);
+        assert_eq!(checked.status, i32::from(dead_ends != "avoidable"));
+        let explored = aem(&format!("explore examples/{name} --format json")).json();
+        assert_eq!(
+            json!([explored["states"], explored["goal_states"], explored["dead_end_states"]]),
+            json!(counts)
+        );
+        let planned = aem(&format!("plan examples/{name} --shortest --format json")).json();
+        assert_eq!(planned["plan"].as_array().unwrap().len(), shortest);
+    }
+}
+
+#[test]
+fn aem_check_is_aem_check() {
+    let alone = run(env!("CARGO_BIN_EXE_aem-check"), &repository(), "examples/office");
+    assert_eq!((alone.status, alone.stdout), (0, aem("check examples/office").stdout));
+}
+
+#[test]
+fn the_output_is_the_same_at_any_thread_count() {
+    let with = |threads: usize| {
+        aem(&format!("check examples --effort 0.05 --format json --threads {threads}")).stdout
+    };
+    assert_eq!(with(1), with(3));
+}
+
+#[test]
+fn warnings_can_be_denied() {
+    assert_eq!(aem("check examples/office --deny warnings").status, 1);
+    assert_eq!(aem("check examples/office --deny softlock").status, 0);
+    assert_eq!(aem("check examples/office --deny softlok").status, 2);
+}
+
+#[test]
+fn a_small_budget_gives_incomplete_and_no_false_verdict() {
+    let output = aem("check examples/great-house --effort 0.01 --engine explicit --format concise");
+    assert!(
+        output.stdout.contains("warning[incomplete]") && output.stdout.contains("0 errors"),
+        "{}",
+        output.stdout
+    );
+}
+
+#[test]
+fn a_world_is_a_folder_a_file_or_a_pair() {
+    let office = Office::new();
+    office.write(
+        "night.story",
+        "(define (story night) (:problem enter-the-office) (:player caretaker))",
+    );
+    for world in [".", "domain.pddl", "problem.pddl", "night.story", "problem.pddl domain.pddl"] {
+        assert_eq!(
+            office.aem(&format!("check {world} --format json")).json()["worlds"][0]["players"],
+            json!(["caretaker"])
+        );
+    }
+    office.write("levels/two.pddl", office.text("problem.pddl").replace("enter-the-office", "two"));
+    assert_eq!(office.aem("explore levels/two.pddl --format json").json()["states"], 294);
+    assert!(office.aem("explore .").stderr.contains("there are 2 worlds here"));
+}
+
+#[test]
+fn folders_are_walked_with_gitignore_respected() {
+    let office = Office::new();
+    office.write("drafts/broken.pddl", "(define");
+    assert_eq!(office.aem("check").status, 1);
+    office.write(".gitignore", "drafts/\n");
+    assert_eq!(office.aem("check").status, 0);
+}
+
+#[test]
+fn a_plan_that_aem_writes_replays() {
+    let office = Office::new();
+    let before = office.aem("check --format concise").stdout;
+    office.write("found.plan", office.aem("plan .").stdout);
+    assert_eq!(office.aem("check --format concise").stdout, before);
+    office.write("sas_plan", "(move visitor hall cellar)\n");
+    let failed = office.aem("check domain.pddl problem.pddl sas_plan --format concise");
+    assert!(failed.stdout.contains(
+        "sas_plan:1:1: error[failed-step]: step 1 fails: `(at visitor hall)` does not hold"
+    ));
+}
+
+#[test]
+fn plan_says_why_there_is_none() {
+    let office = Office::new();
+    office.write("problem.pddl", office.text("problem.pddl").replace("(lies brass-key hall)", ""));
+    let output = office.aem("plan . --format json");
+    assert_eq!((output.status, output.json()), (1, json!({"goal": "unreachable", "plan": null})));
+    assert!(output.stderr.contains("is not in `:init`, and no action adds it"));
+}
+
+#[test]
+fn the_rules_page_is_fresh() {
+    let page = std::fs::read_to_string(repository().join("docs/rules.md")).unwrap();
+    assert_eq!(page, aem("explain --all").stdout, "run `aem explain --all > docs/rules.md`");
+    assert!(aem("explain softlock").stdout.starts_with("softlock (error)"));
+}

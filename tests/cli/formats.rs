@@ -1,0 +1,46 @@
+use crate::{Office, aem};
+
+#[test]
+fn text() {
+    insta::assert_snapshot!(aem("check examples/office").stdout);
+}
+
+#[test]
+fn concise() {
+    insta::assert_snapshot!(aem("check examples/ferry examples/monster --format concise").stdout);
+}
+
+#[test]
+fn json() {
+    insta::assert_snapshot!(aem("check examples/ferry --format json").stdout);
+}
+
+#[test]
+fn sarif_has_the_witness_as_a_code_flow() {
+    let log = aem("check examples/ferry --format sarif").json();
+    let result = &log["runs"][0]["results"][0];
+    assert_eq!([&result["ruleId"], &result["level"]], ["softlock", "error"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "examples/ferry/domain.pddl"
+    );
+    assert_eq!(result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().len(), 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_authors_text_stays_text() {
+    let office = Office::new();
+    office.write("a,b\n::error::%.pddl", "");
+    office.write(
+        "domain.pddl",
+        office.text("domain.pddl").replace("(:action burn", "(:action burn ; \x1b[2J"),
+    );
+    let annotations = office.aem("check --format github").stdout;
+    assert!(
+        annotations.starts_with("::error file=a%2Cb%0A%3A%3Aerror%3A%3A%25.pddl,line=1,"),
+        "{annotations}"
+    );
+    assert_eq!(annotations.lines().count(), 5);
+    assert!(!office.aem("check").stdout.contains('\x1b'));
+}
