@@ -144,7 +144,8 @@ impl Ladder<'_> {
         let reason = reason.unwrap_or_else(|| Reason::plain((0..parts).collect(), Root::Never));
         let is_over = self.task.outcome(&self.task.initial_state()) == Outcome::Loss;
         let dead_ends = if is_over { DeadEnds::None } else { DeadEnds::Reachable };
-        self.report = Report { goal: Goal::Unreachable(reason), dead_ends, ..Report::default() };
+        self.report =
+            Report { goal: Goal::Unreachable(reason.into()), dead_ends, ..Report::default() };
         Break(())
     }
 

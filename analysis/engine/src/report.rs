@@ -20,7 +20,7 @@ pub struct Report {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Goal {
     Reachable(Vec<Move>),
-    Unreachable(Reason),
+    Unreachable(Box<Reason>),
     #[default]
     Unknown,
 }

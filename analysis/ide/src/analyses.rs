@@ -23,7 +23,7 @@ pub struct Fingerprint {
 pub enum Analysis {
     Grounded {
         task: Arc<Task>,
-        report: Report,
+        report: Box<Report>,
         /// False while the engine is still at work.
         is_final: bool,
     },
@@ -70,7 +70,10 @@ impl Job {
     pub fn run(self, analyses: &Analyses, cancel: Cancel, on_news: &dyn Fn()) {
         let store = |report: Report, is_final: bool| {
             let task = self.task.clone();
-            analyses.insert(self.fingerprint, Analysis::Grounded { task, report, is_final });
+            analyses.insert(
+                self.fingerprint,
+                Analysis::Grounded { task, report: report.into(), is_final },
+            );
             on_news();
         };
         let mut progress = |report: &Report| store(report.clone(), false);
@@ -115,7 +118,7 @@ impl Workspace {
         }
         let analysis = match catch_unwind(AssertUnwindSafe(|| self.ground(world))) {
             Ok(grounded) => match grounded? {
-                Ok(task) => Analysis::Grounded { task, report: Report::default(), is_final: false },
+                Ok(task) => Analysis::Grounded { task, report: Box::default(), is_final: false },
                 Err(too_large) => Analysis::TooLarge(too_large),
             },
             Err(panic) if panic.is::<salsa::Cancelled>() => std::panic::resume_unwind(panic),

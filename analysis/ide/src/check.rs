@@ -28,6 +28,8 @@ pub struct WorldSummary {
     pub dead_ends: DeadEnds,
 }
 
+type Analysed = (WorldFiles, Option<Arc<Analysis>>);
+
 /// A domain is shared, so these hold only if they do with every one of its problems.
 const OF_ALL_PROBLEMS: [Rule; 3] = [Rule::UnusedPredicate, Rule::UnusedType, Rule::UnusedObject];
 
@@ -36,8 +38,7 @@ impl Workspace {
     pub fn check(&self, layout: &Layout, analyses: &Analyses) -> Checked {
         let mut diagnostics = layout.diagnostics.clone();
         diagnostics.extend(layout.files.iter().flat_map(|&file| self.syntax_errors(file)));
-        let mut by_domain: BTreeMap<FileId, Vec<(WorldFiles, Option<Arc<Analysis>>)>> =
-            BTreeMap::new();
+        let mut by_domain: BTreeMap<FileId, Vec<Analysed>> = BTreeMap::new();
         for &world in &layout.worlds {
             by_domain
                 .entry(world.domain)
@@ -105,7 +106,7 @@ impl Workspace {
         found.into_iter().unique_by(|it| (it.rule, it.span, it.message.clone())).collect()
     }
 
-    fn engine_findings(&self, worlds: &[(WorldFiles, Option<Arc<Analysis>>)]) -> Vec<Diagnostic> {
+    fn engine_findings(&self, worlds: &[Analysed]) -> Vec<Diagnostic> {
         let never_runs = |schema: usize| {
             worlds.iter().all(|(_, analysis)| {
                 let report =
@@ -136,8 +137,7 @@ impl Workspace {
     ) -> Vec<Diagnostic> {
         let mut suppressions: Vec<_> =
             layout.files.iter().flat_map(|&file| self.suppressions(file)).collect();
-        diagnostics
-            .retain(|it| suppressions.iter_mut().fold(true, |keep, own| !own.silences(it) && keep));
+        diagnostics.retain(|it| !suppressions.iter_mut().any(|own| own.silences(it)));
         let is_settled = |world: WorldFiles| {
             let analysis = self.analysis(world, analyses).filter(|it| it.is_final());
             analysis.is_some_and(|it| {

@@ -134,7 +134,7 @@ impl<'t> Search<'t> {
             FixedBitSet::with_capacity(task.fact_count())
         });
         let facts = (0..task.variables.len()).map(|it| task.fact_index(task.fact_of(state, it)));
-        facts.fold(false, |is_novel, fact| !seen[estimate].put(fact) || is_novel)
+        facts.filter(|&fact| !seen[estimate].put(fact)).count() > 0
     }
 
     /// Drops each move that the path can do without, with those that then fail.
