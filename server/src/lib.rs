@@ -1,7 +1,8 @@
-//! The command line: reading files, running the analysis, and showing what it found.
+//! The command line and the language server: reading files, running the analysis, and showing what it found.
 
 mod commands;
 mod disk;
+mod lsp;
 mod project;
 mod render;
 
@@ -11,7 +12,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, explain, explore, plan};
+use self::commands::{Status, explain, explore, fmt, plan};
+
+/// The stack of a thread that analyses: as much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Proves whether a PDDL story can be finished, and where a player can get stuck.
 #[derive(Parser)]
@@ -31,6 +35,14 @@ pub enum Command {
     Plan(plan::Plan),
     /// Explain a rule, or list them all
     Explain(explain::Explain),
+    /// Lay out files, changing nothing but whitespace
+    Fmt(fmt::Fmt),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Some editors pass this; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
 }
 
 pub fn run(command: Command) -> ExitCode {
@@ -40,6 +52,8 @@ pub fn run(command: Command) -> ExitCode {
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),
+        Command::Fmt(command) => command.run(&mut out),
+        Command::Lsp { .. } => lsp::run(),
     };
     let status = match io::stdout().write_all(&out) {
         // A reader such as `head` that has seen enough changes nothing about the result.

@@ -20,20 +20,29 @@ impl Project {
     pub(crate) fn load(paths: &[PathBuf], overrides: Overrides) -> anyhow::Result<Self> {
         let mut workspace = Workspace::default();
         workspace.overrides = overrides;
-        let (mut chosen, mut named) = (BTreeSet::new(), Vec::new());
-        for path in paths {
-            let path = absolute(path)?;
-            if path.is_dir() {
-                chosen.extend(walk(&path, None).into_iter().map(|it| load(&mut workspace, &it)));
-            } else {
-                named.push(load(&mut workspace, &path));
-            }
-        }
-        chosen.extend(&named);
+        let (chosen, named) = load_paths(&mut workspace, paths)?;
         load_surroundings(&mut workspace, &chosen, &named);
         let layout = workspace.layout_of(&chosen, &named);
         Ok(Self { workspace, layout })
     }
+}
+
+/// The files that the paths stand for, and those of them that were named themselves.
+pub(crate) fn load_paths(
+    workspace: &mut Workspace,
+    paths: &[PathBuf],
+) -> std::io::Result<(BTreeSet<FileId>, Vec<FileId>)> {
+    let (mut chosen, mut named) = (BTreeSet::new(), Vec::new());
+    for path in paths {
+        let path = absolute(path)?;
+        if path.is_dir() {
+            chosen.extend(walk(&path, None).into_iter().map(|it| load(workspace, &it)));
+        } else {
+            named.push(load(workspace, &path));
+        }
+    }
+    chosen.extend(&named);
+    Ok((chosen, named))
 }
 
 /// Without `..`, so that one file has one path.
@@ -75,11 +84,7 @@ fn load(workspace: &mut Workspace, path: &Path) -> FileId {
 }
 
 /// Loads what the `chosen` files may belong with: their settings, and the files around them.
-pub(crate) fn load_surroundings(
-    workspace: &mut Workspace,
-    chosen: &BTreeSet<FileId>,
-    named: &[FileId],
-) {
+fn load_surroundings(workspace: &mut Workspace, chosen: &BTreeSet<FileId>, named: &[FileId]) {
     let folder_of = |file: &FileId| workspace.path(*file).parent().map(Path::to_owned);
     let folders: BTreeSet<PathBuf> = chosen.iter().filter_map(folder_of).collect();
     let beside: BTreeSet<PathBuf> = named.iter().filter_map(folder_of).collect();

@@ -55,6 +55,18 @@ pub enum DeadEnds {
 }
 
 impl DeadEnds {
+    /// For the verdicts whose names do not say it all.
+    pub fn meaning(self) -> Option<&'static str> {
+        match self {
+            Self::Avoidable => Some("the manager can keep the player out of them"),
+            Self::Forced => Some("the player can reach one whatever the manager does"),
+            Self::Stalled => {
+                Some("to prevent one, the manager may have to keep the story from ending")
+            }
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",

@@ -9,6 +9,7 @@ mod analyses;
 mod check;
 mod config;
 mod db;
+pub mod editor;
 mod findings;
 mod fix;
 mod pairing;

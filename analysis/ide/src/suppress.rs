@@ -1,4 +1,4 @@
-//! `; aem: allow(rule)` comments. One covers the form below it, or else the line that it ends.
+//! `; aem: allow(rule)` comments. One covers the form below it, or else the one that it follows.
 
 use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
 use aem_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
@@ -46,6 +46,16 @@ impl Suppression {
     }
 }
 
+/// The list that ends just before a comment, on its line.
+fn form_before(comment: &SyntaxToken) -> Option<TextRange> {
+    let mut before = std::iter::successors(comment.prev_token(), SyntaxToken::prev_token);
+    let last = before.find(|token| !token.kind().is_trivia())?;
+    let closed = last.parent().filter(|_| last.kind() == SyntaxKind::Close)?;
+    // After the last action, the brackets close the whole file too.
+    let is_define = closed.ancestors().count() == 2;
+    Some(if is_define { closed.last_child()? } else { closed }.text_range())
+}
+
 impl Workspace {
     pub(crate) fn suppressions(&self, file: FileId) -> Vec<Suppression> {
         let text = self.text(file);
@@ -69,7 +79,11 @@ impl Workspace {
         let line = self.line_at(file, range.start());
         let is_alone =
             self.text(file)[TextRange::new(line.start(), range.start())].trim().is_empty();
-        let covered = if is_alone { self.form_below(file, comment) } else { Some(line) };
+        let covered = if is_alone {
+            self.form_below(file, comment)
+        } else {
+            Some(form_before(comment).map_or(line, |form| line.cover(form)))
+        };
         let is_bare = !codes.contains(',') && reason.trim().is_empty();
         let removal =
             is_bare.then(|| Edit::delete(Span::new(file, if is_alone { line } else { range })));

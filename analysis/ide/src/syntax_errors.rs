@@ -19,7 +19,7 @@ impl Workspace {
         })
     }
 
-    pub(crate) fn syntax_errors(&self, file: FileId) -> Vec<Diagnostic> {
+    pub fn syntax_errors(&self, file: FileId) -> Vec<Diagnostic> {
         let name = self.path(file).file_name().unwrap_or_default().display();
         let unreadable = |reason: &str| {
             let message = format!("cannot read `{name}`: {reason}");

@@ -158,6 +158,12 @@ impl Workspace {
         }
     }
 
+    /// The file as the formatter would write it, unless it has syntax errors.
+    pub fn formatted(&self, file: FileId) -> Option<String> {
+        self.kind(file)?;
+        aem_syntax::format(self.parse(file), self.line_ending(file))
+    }
+
     /// How the file ends its lines.
     pub fn line_ending(&self, file: FileId) -> &'static str {
         let first_line = self.text(file).split_inclusive('\n').next().unwrap_or_default();

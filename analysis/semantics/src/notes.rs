@@ -91,6 +91,11 @@ impl Notes {
         self.diagnostics.iter().any(|diagnostic| diagnostic.rule == Rule::Syntax)
     }
 
+    /// Whether every name in the text is among the occurrences.
+    pub fn is_exhaustive(&self) -> bool {
+        !self.has_fault() && self.unsupported.is_empty()
+    }
+
     pub fn of_kind(&self, kind: SymbolKind) -> impl Iterator<Item = &Occurrence> {
         self.occurrences.iter().filter(move |occurrence| occurrence.symbol.kind == kind)
     }

@@ -4,11 +4,13 @@
 //! a list means is for `aem-semantics` to say.
 
 mod brackets;
+mod format;
 pub mod keywords;
 mod lexer;
 mod parser;
 mod tree;
 
+pub use format::format;
 pub use parser::{MAX_DEPTH, Parse, SyntaxError, SyntaxErrorKind, parse};
 pub use rowan::{GreenNode, TextRange, TextSize};
 pub use tree::{List, Name, Sexp, SyntaxKind, SyntaxNode, SyntaxToken, Word};

@@ -14,10 +14,7 @@ use itertools::Itertools;
 
 use super::{Resources, Status, write_json};
 use crate::project::Project;
-use crate::{disk, render};
-
-/// As much as the main thread has.
-const STACK_BYTES: usize = 8 << 20;
+use crate::{STACK_BYTES, disk, render};
 
 #[derive(Args)]
 pub struct Check {

@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod explain;
 pub(crate) mod explore;
+pub(crate) mod fmt;
 pub(crate) mod plan;
 mod world;
 

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use aem_diagnostics::wording::{count, series};
 use aem_diagnostics::{Diagnostic, Level, Span};
-use aem_engine::report::{DeadEnds, Goal};
+use aem_engine::report::Goal;
 use aem_ide::{Checked, WorldSummary};
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
@@ -135,14 +135,7 @@ impl View<'_> {
             }
             goal => writeln!(out, "  goal       {}", goal.name())?,
         }
-        let gloss = match world.dead_ends {
-            DeadEnds::Avoidable => ": the manager can keep the player out of them",
-            DeadEnds::Forced => ": the player can reach one whatever the manager does",
-            DeadEnds::Stalled => {
-                ": to prevent one, the manager may have to keep the story from ending"
-            }
-            _ => "",
-        };
+        let gloss = world.dead_ends.meaning().map(|it| format!(": {it}")).unwrap_or_default();
         writeln!(out, "  dead-ends  {}{gloss}\n", world.dead_ends.name())
     }
 }

@@ -1,0 +1,147 @@
+//! Code actions.
+
+use aem_diagnostics::{Change, Diagnostic, Edit, FileId, Span};
+use aem_syntax::{TextRange, TextSize};
+use itertools::Itertools;
+
+use super::Editor;
+use crate::{WorldFiles, config, fix};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action<'d> {
+    pub title: String,
+    pub kind: ActionKind,
+    pub diagnostic: Option<&'d Diagnostic>,
+    pub edits: Vec<Edit>,
+    /// A file to make and show.
+    pub opens: Option<NewFile>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    SafeFix,
+    Other,
+    FixAll,
+}
+
+/// A file named like `beside`, with `suffix` in place of its extension.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NewFile {
+    pub beside: FileId,
+    pub suffix: String,
+    pub text: String,
+}
+
+impl Editor<'_> {
+    /// The actions for a range, given the workspace's current `diagnostics`.
+    pub fn actions<'d>(&self, span: Span, diagnostics: &'d [Diagnostic]) -> Vec<Action<'d>> {
+        let in_file = || diagnostics.iter().filter(|diagnostic| diagnostic.span.file == span.file);
+        let touched =
+            in_file().filter(|diagnostic| diagnostic.span.range.intersect(span.range).is_some());
+        let mut actions = touched.flat_map(|diagnostic| self.remedies(diagnostic)).collect_vec();
+        let plain = |title: &str, kind, edits, opens| Action {
+            title: title.to_owned(),
+            kind,
+            diagnostic: None,
+            edits,
+            opens,
+        };
+
+        let goal = self
+            .pieces(span.file)
+            .and_then(|it| it.problem)
+            .filter(|it| it.file == span.file)
+            .and_then(|it| it.goal.as_ref());
+        let goal =
+            goal.map(|goal| goal.ranges.iter().copied().fold(goal.keyword, TextRange::cover));
+        if goal.is_some_and(|goal| goal.intersect(span.range).is_some()) {
+            let plans = self.lenses(span.file).into_iter().filter_map(|lens| lens.plan).take(1);
+            actions.extend(plans.map(|plan| {
+                plain("Open a winning plan", ActionKind::Other, Vec::new(), Some(plan))
+            }));
+        }
+        let (count, edits) = fix::compatible_edits(&in_file().cloned().collect_vec());
+        if count > 0 {
+            actions.push(plain(
+                "Apply this file's safe fixes",
+                ActionKind::FixAll,
+                edits.into_values().concat(),
+                None,
+            ));
+        }
+        actions
+    }
+
+    fn remedies<'d>(&self, diagnostic: &'d Diagnostic) -> Vec<Action<'d>> {
+        let action = |title: String, kind, edits, opens| Action {
+            title,
+            kind,
+            diagnostic: Some(diagnostic),
+            edits,
+            opens,
+        };
+        let fixes = diagnostic.fixes.iter().map(|fix| {
+            let opens = match &fix.change {
+                Change::Edits(_) => None,
+                Change::NewFile { beside, extension, text } => Some(NewFile {
+                    beside: *beside,
+                    suffix: format!(".{extension}"),
+                    text: text.clone(),
+                }),
+            };
+            action(
+                fix.title.clone(),
+                if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Other },
+                fix.edits().to_vec(),
+                opens,
+            )
+        });
+        let mut actions = fixes.collect_vec();
+        if let Some(witness) = &diagnostic.witness
+            && let Some(world) = self.world(witness.problem)
+        {
+            let steps = witness.steps.iter().map(|step| step.text.clone()).collect_vec();
+            let plan = self.plan_file(world, &format!("-{}", diagnostic.rule.code()), &steps);
+            actions.push(action(
+                "Open the witness as a plan".to_owned(),
+                ActionKind::Other,
+                Vec::new(),
+                plan,
+            ));
+        }
+        if config::can_be_silenced(diagnostic.rule) {
+            let title = format!("Allow this `{}`", diagnostic.rule.code());
+            actions.push(action(
+                title,
+                ActionKind::Other,
+                vec![self.suppression(diagnostic)],
+                None,
+            ));
+        }
+        actions
+    }
+
+    fn suppression(&self, diagnostic: &Diagnostic) -> Edit {
+        let Span { file, range } = diagnostic.span;
+        let line = self.workspace.line_at(file, range.start());
+        let text = &self.workspace.text(file)[line];
+        let margin = TextRange::up_to(
+            TextSize::of(text) - TextSize::of(text.trim_start_matches([' ', '\t'])),
+        );
+        let (code, ending) = (diagnostic.rule.code(), self.workspace.line_ending(file));
+        Edit::insert(file, line.start(), format!("{}; aem: allow({code}){ending}", &text[margin]))
+    }
+
+    pub(super) fn plan_file(
+        &self,
+        world: WorldFiles,
+        tag: &str,
+        steps: &[String],
+    ) -> Option<NewFile> {
+        Some(NewFile {
+            beside: world.problem?,
+            suffix: format!("{tag}.plan"),
+            text: self.workspace.plan_text(world, steps),
+        })
+    }
+}

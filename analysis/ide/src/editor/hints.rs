@@ -1,0 +1,167 @@
+//! What is shown among the code: each action's owner, and each world's verdict.
+
+use std::collections::BTreeSet;
+
+use aem_diagnostics::FileId;
+use aem_diagnostics::wording::{count, series};
+use aem_engine::report::{DeadEnds, Goal};
+use aem_semantics::{Name, Side, Types};
+use aem_syntax::{TextRange, TextSize};
+use itertools::Itertools;
+
+use super::Editor;
+use super::actions::NewFile;
+use crate::{WorldFiles, db};
+
+/// A domain with more problems has lenses for only the first few.
+const MAX_LENSES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub offset: TextSize,
+    pub label: String,
+    /// Plain text.
+    pub tooltip: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lens {
+    pub range: TextRange,
+    pub title: String,
+    /// What a click opens.
+    pub plan: Option<NewFile>,
+}
+
+impl Editor<'_> {
+    pub fn hints(&self, file: FileId, within: TextRange) -> Vec<Hint> {
+        let worlds = self
+            .layout
+            .worlds_of(file)
+            .filter(|world| world.domain == file && world.problem.is_some());
+        let Some(world) =
+            worlds.min_by_key(|&it| !self.workspace.pieces(it).linked.cast.has_player())
+        else {
+            return Vec::new();
+        };
+        let actions = self.workspace.pieces(world).domain.actions.iter().enumerate();
+        let hint = |(schema, offset): (usize, TextSize)| {
+            let (label, sentence) = self.owner(world, schema);
+            let advice = "A story file can correct this, with `:player`, `:player-actions` or `:manager-actions`.";
+            Hint {
+                offset,
+                label: label.to_owned(),
+                tooltip: format!("Inferred: {sentence}. {advice}"),
+            }
+        };
+        let ends = actions.map(|(schema, source)| (schema, source.name.end()));
+        ends.filter(|(_, offset)| within.contains_inclusive(*offset)).map(hint).collect()
+    }
+
+    /// Who owns an action's moves: in a word or so, and as part of a sentence.
+    pub(super) fn owner(&self, world: WorldFiles, schema: usize) -> (&'static str, String) {
+        let pieces = self.workspace.pieces(world);
+        let (cast, action) = (&pieces.linked.cast, &*pieces.domain.actions[schema].action);
+        if !cast.has_player() {
+            return (
+                "player, assumed",
+                "no player is named, so it is assumed to be the player's".to_owned(),
+            );
+        }
+        let analysis = self.workspace.analysis(world, self.analyses);
+        let task = analysis.as_ref().and_then(|it| it.grounded()).map(|(task, _)| task);
+        let owners: BTreeSet<(Side, Option<Name>)> =
+            match task.filter(|it| !it.instances(schema).is_empty()) {
+                Some(task) => {
+                    let instances = task.instances(schema);
+                    let sample = instances.clone().step_by(instances.len().div_ceil(200));
+                    let one_of_each = instances.unique_by(|&it| task.actions()[it].side);
+                    sample
+                        .chain(one_of_each)
+                        .map(|it| task.name_move(it))
+                        .map(|it| (it.side, it.actor))
+                        .collect()
+                }
+                // Until the world is ground, try each character in each place that its type allows.
+                None => {
+                    let hierarchy = &pieces.domain.declarations.signature.hierarchy;
+                    let fits = |name: &Name, types: &Types| {
+                        pieces.linked.objects.get(name).is_some_and(|it| hierarchy.fits(it, types))
+                    };
+                    let nobody = Name::default();
+                    let first = action
+                        .parameters
+                        .iter()
+                        .position(|it| cast.characters.iter().any(|name| fits(name, &it.types)));
+                    let actors = cast.characters.iter().filter(|it| {
+                        first.is_some_and(|at| fits(it, &action.parameters[at].types))
+                    });
+                    let owner = |actor: &Name| {
+                        let arguments = vec![actor; action.parameters.len()];
+                        let owner = cast.owner(action, &arguments);
+                        (owner.side, owner.actor.filter(|it| !it.is_empty()).cloned())
+                    };
+                    actors.chain(first.is_none().then_some(&nobody)).map(owner).collect()
+                }
+            };
+        let whose = |side: Side| {
+            let actors =
+                owners.iter().filter(|it| it.0 == side).map(|it| it.1.as_deref()).collect_vec();
+            let names = series(actors.iter().flatten().take(5), "or");
+            let by = if names.is_empty() { names } else { format!(" (by {names})") };
+            (!actors.is_empty()).then(|| format!("the {}'s{by}", side.name()))
+        };
+        let [player, manager] = [Side::Player, Side::Manager].map(whose);
+        let label = match (&player, &manager) {
+            (Some(_), Some(_)) => "player or manager",
+            (None, Some(_)) => "manager",
+            (_, None) => "player",
+        };
+        (label, format!("a move of {}", series(player.into_iter().chain(manager), "or")))
+    }
+
+    pub fn lenses(&self, file: FileId) -> Vec<Lens> {
+        let Some(document) = db::document(&self.workspace.db, self.workspace.source(file)) else {
+            return Vec::new();
+        };
+        let lens = |world: WorldFiles| {
+            let summary = self.workspace.summary(world, self.analyses)?;
+            let steps =
+                summary.goal.plan().map(|plan| plan.iter().map(ToString::to_string).collect_vec());
+            let plan = steps.and_then(|steps| self.plan_file(world, "", &steps));
+            Some(Lens {
+                range: document.title.range(),
+                title: format!("{}: {}", summary.name, self.verdict(world)),
+                plan,
+            })
+        };
+        self.layout.worlds_of(file).filter_map(lens).take(MAX_LENSES).collect()
+    }
+
+    /// The verdicts in a line.
+    pub fn verdict(&self, world: WorldFiles) -> String {
+        if self.workspace.fingerprint(world).is_none() {
+            return "not analysed: see the findings".to_owned();
+        }
+        let analysis = self.workspace.analysis(world, self.analyses);
+        let open = if analysis.as_ref().is_some_and(|it| it.is_final()) {
+            "unknown"
+        } else {
+            "being checked"
+        };
+        let Some((_, report)) = analysis.as_ref().and_then(|it| it.grounded()) else {
+            return format!("goal {open}");
+        };
+        match (&report.goal, report.dead_ends) {
+            (Goal::Unknown, _) => format!("goal {open}"),
+            (Goal::Unreachable(_), _) => "cannot be finished".to_owned(),
+            (Goal::Reachable(plan), dead_ends) => {
+                let dead_ends = match dead_ends {
+                    DeadEnds::None => "no dead-ends".to_owned(),
+                    DeadEnds::Unknown => format!("dead-ends {open}"),
+                    settled => format!("dead-ends {}", settled.name()),
+                };
+                format!("can be finished in {}, {dead_ends}", count(plan.len(), "move"))
+            }
+        }
+    }
+}

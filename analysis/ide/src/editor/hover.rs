@@ -1,0 +1,224 @@
+//! Hovers, as Markdown.
+
+use aem_diagnostics::wording::{count, series};
+use aem_diagnostics::{FileId, Span};
+use aem_engine::{Outcome, Task};
+use aem_semantics::{Atom, Name, Occurrence, Symbol, SymbolKind};
+use aem_syntax::{TextRange, TextSize};
+use itertools::Itertools;
+
+use super::markdown::Markdown;
+use super::{Editor, signature_help};
+use crate::replay::replay;
+use crate::{Analysis, WorldFiles};
+
+/// A domain with more problems shows only the first few.
+const MAX_WORLDS: usize = 4;
+
+impl Editor<'_> {
+    pub fn hover(&self, file: FileId, offset: TextSize) -> Option<(TextRange, String)> {
+        let mut text = Markdown::default();
+        let goal =
+            self.pieces(file)?.problem.filter(|it| it.file == file).and_then(|it| it.goal.as_ref());
+        let range = if let Some(goal) = goal.filter(|goal| goal.keyword.contains_inclusive(offset))
+        {
+            self.describe_goal(self.world(file)?, &mut text);
+            goal.keyword
+        } else if let Some(step) = self.step_at(file, offset) {
+            self.describe_step(file, step, &mut text);
+            self.workspace.plan(file).steps[step].range
+        } else {
+            let occurrence = self.occurrence_at(file, offset)?;
+            self.describe_symbol(file, occurrence, &mut text);
+            occurrence.range
+        };
+        Some((range, text.finish()?))
+    }
+
+    /// The comment to the right of a declaration, or else the lines of comment above it.
+    pub(super) fn doc_comment(&self, file: FileId, symbol: &Symbol) -> Option<String> {
+        let &Span { file, range } = self.declarations(file, symbol).first()?;
+        let (text, line) = (self.workspace.text(file), self.workspace.line_at(file, range.start()));
+        let prose = |comment: &str| {
+            let comment = comment.trim_start_matches(';').trim();
+            (!comment.starts_with("aem:") && !comment.starts_with('!') && !comment.is_empty())
+                .then(|| comment.to_owned())
+        };
+        let beside = text[TextRange::new(range.end(), line.end())].split_once(';');
+        beside.and_then(|(_, comment)| prose(comment)).or_else(|| {
+            let above = text[..line.start().into()].lines().rev().map(str::trim_start);
+            let lines =
+                above.take_while(|line| line.starts_with(';')).filter_map(prose).collect_vec();
+            (!lines.is_empty()).then(|| lines.iter().rev().join("\n"))
+        })
+    }
+
+    fn describe_symbol(
+        &self,
+        file: FileId,
+        occurrence: &Occurrence,
+        text: &mut Markdown,
+    ) -> Option<()> {
+        let (pieces, symbol @ Symbol { kind, name }) = (self.pieces(file)?, &occurrence.symbol);
+        match *kind {
+            SymbolKind::Predicate | SymbolKind::Function | SymbolKind::Action => {
+                let overloads = self.overloads(file, *kind, name).into_iter();
+                text.listing(
+                    "pddl",
+                    overloads.map(|parameters| signature_help::label(name, parameters).0),
+                );
+            }
+            SymbolKind::Variable(binder) => {
+                let binding =
+                    self.notes(file)?.bindings.iter().find(|it| it.range.start() == binder)?;
+                text.listing("pddl", [format!("{name} - {}", binding.types)]);
+                return None;
+            }
+            SymbolKind::Object => {
+                text.listing("pddl", [format!("{name} - {}", pieces.linked.objects.get(name)?)])
+            }
+            SymbolKind::Type => {
+                let parents =
+                    pieces.domain.declarations.signature.hierarchy.parents(name).join(", ");
+                text.listing(
+                    "pddl",
+                    [format!("{name} - {}", if parents.is_empty() { "object" } else { &parents })],
+                );
+            }
+            SymbolKind::Domain | SymbolKind::Problem | SymbolKind::Ending => {
+                text.listing("pddl", [name])
+            }
+        }
+        if let Some(comment) = self.doc_comment(file, symbol) {
+            text.quote(&comment);
+        }
+        let worlds =
+            self.layout.worlds_of(file).filter(|world| world.problem.is_some()).take(MAX_WORLDS);
+        match kind {
+            SymbolKind::Predicate => text.line(self.how_it_changes(file, name)?),
+            SymbolKind::Action => {
+                worlds.for_each(|world| _ = self.describe_action(world, name, text))
+            }
+            SymbolKind::Object if pieces.linked.cast.players.contains(name) => {
+                text.line(format!("The player, {}.", pieces.linked.cast.source?.describe()));
+            }
+            SymbolKind::Object if pieces.linked.cast.characters.contains(name) => {
+                text.line("A character.")
+            }
+            SymbolKind::Problem => self.describe_goal(self.world(file)?, text),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn how_it_changes(&self, file: FileId, predicate: &Name) -> Option<String> {
+        let domain = self.pieces(file)?.domain;
+        if domain.axioms.iter().any(|source| source.axiom.predicate == *predicate) {
+            return Some("**Derived** from other facts.".to_owned());
+        }
+        let [adders, deleters] = [true, false].map(|adds| {
+            let writes = |it: &aem_semantics::Effect| {
+                (if adds { &it.adds } else { &it.deletes })
+                    .iter()
+                    .any(|atom| atom.predicate == *predicate)
+            };
+            let actions =
+                domain.actions.iter().filter(|source| source.action.effects.iter().any(writes));
+            series(actions.take(8).map(|source| format!("`{}`", source.action.name)), "and")
+        });
+        Some(match (adders.is_empty(), deleters.is_empty()) {
+            (true, true) => "**Static**: no action changes it.".to_owned(),
+            (false, true) => format!("**A trap**: once true, it stays true. Added by {adders}."),
+            (true, false) => {
+                format!("**A trap**: once false, it stays false. Deleted by {deleters}.")
+            }
+            (false, false) => format!("Added by {adders}. Deleted by {deleters}."),
+        })
+    }
+
+    fn describe_action(&self, world: WorldFiles, name: &Name, text: &mut Markdown) -> Option<()> {
+        let pieces = self.workspace.pieces(world);
+        let schema = pieces.domain.actions.iter().position(|source| source.action.name == *name)?;
+        let analysis = self.workspace.analysis(world, self.analyses);
+        let mut line =
+            format!("In `{}`: {}.", pieces.problem?.name.as_ref()?, self.owner(world, schema).1);
+        if let Some((task, report)) = analysis.as_deref().and_then(Analysis::grounded) {
+            let way_in = report.ways_in.iter().find(|way_in| way_in.schema == schema);
+            let is_settled = analysis.as_ref()?.is_final()
+                && report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in);
+            let fatal = match way_in.map(|way_in| way_in.instances) {
+                _ if report.goal.plan().is_none() && is_settled => String::new(),
+                Some(Some(instances)) => {
+                    format!(", of which **{instances} can lead into a dead-end**")
+                }
+                Some(None) => ", of which **some can lead into a dead-end**".to_owned(),
+                None if is_settled => ", of which none leads into a dead-end".to_owned(),
+                None => "; whether any leads into a dead-end is not known yet".to_owned(),
+            };
+            line += &format!(" {}{fatal}.", count(task.instances(schema).len(), "ground instance"));
+        }
+        text.line(line);
+        Some(())
+    }
+
+    fn describe_goal(&self, world: WorldFiles, text: &mut Markdown) {
+        text.line(format!("**{}**", self.verdict(world)));
+        let Some(summary) = self.workspace.summary(world, self.analyses) else { return };
+        if let Some(meaning) = summary.dead_ends.meaning() {
+            text.line(format!("That is, {meaning}."));
+        }
+        text.listing("plan", summary.goal.plan().into_iter().flatten());
+    }
+
+    fn step_at(&self, file: FileId, offset: TextSize) -> Option<usize> {
+        let steps = &self.is_plan(file).then(|| self.workspace.plan(file))?.steps;
+        steps.iter().position(|step| step.range.contains_inclusive(offset))
+    }
+
+    fn describe_step(&self, file: FileId, step: usize, text: &mut Markdown) -> Option<()> {
+        let plan = self.workspace.plan(file);
+        let symbol = Symbol { kind: SymbolKind::Action, name: plan.steps[step].action.0.clone() };
+        let overloads = self.overloads(file, symbol.kind, &symbol.name).into_iter();
+        text.listing(
+            "pddl",
+            overloads.map(|parameters| signature_help::label(&symbol.name, parameters).0),
+        );
+        let analysis = self.workspace.analysis(self.world(file)?, self.analyses)?;
+        let (task, report) = analysis.grounded()?;
+        let replay = replay(task, plan);
+        let Some([before, after]) = replay.states.get(step..step + 2) else {
+            text.line(match replay.failure.filter(|_| replay.states.len() == step + 1) {
+                Some((_, failure)) => {
+                    format!("**This step fails**: `{}` does not hold.", failure.formula)
+                }
+                None => "The plan does not get this far.".to_owned(),
+            });
+            return None;
+        };
+        let remark = match task.outcome(after) {
+            Outcome::Win => " The story is **won**.",
+            Outcome::Loss => " The story is **lost**.",
+            Outcome::Ongoing if replay.fall(task, report).is_some_and(|(fall, _)| fall <= step) => {
+                " This is a **dead-end**."
+            }
+            Outcome::Ongoing => "",
+        };
+        text.line(format!("**Step {}**.{remark}", step + 1));
+        text.listing("diff", changes(task, before, after));
+        text.line("The state after it, less the facts that never change:");
+        text.listing("pddl", task.true_atoms(after));
+        Some(())
+    }
+}
+
+fn changes(task: &Task, before: &[u64], after: &[u64]) -> Vec<String> {
+    let [before, after] = [before, after].map(|state| task.true_atoms(state));
+    let only_in = |sign: char, these: &[Atom], those: &[Atom]| {
+        these
+            .iter()
+            .filter(|atom| those.binary_search(atom).is_err())
+            .map(|atom| format!("{sign} {atom}"))
+            .collect_vec()
+    };
+    [only_in('-', &before, &after), only_in('+', &after, &before)].concat()
+}

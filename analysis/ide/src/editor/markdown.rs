@@ -1,0 +1,43 @@
+//! Builds a hover. The author's names cannot hold a backtick, and their comments are escaped.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+/// Longer listings are cut short.
+const MAX_LINES: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Markdown(Vec<String>);
+
+impl Markdown {
+    /// A paragraph of our own words.
+    pub(super) fn line(&mut self, text: impl Into<String>) {
+        self.0.push(text.into());
+    }
+
+    /// A paragraph of the author's.
+    pub(super) fn quote(&mut self, text: &str) {
+        let escape = |c: char| [c.is_ascii_punctuation().then_some('\\'), Some(c)];
+        self.0.push(text.chars().flat_map(escape).flatten().collect());
+    }
+
+    pub(super) fn listing(
+        &mut self,
+        language: &str,
+        lines: impl IntoIterator<Item = impl Display>,
+    ) {
+        let mut lines: Vec<String> = lines.into_iter().map(|line| line.to_string()).collect();
+        if lines.len() > MAX_LINES {
+            let more = lines.split_off(MAX_LINES - 1).len();
+            lines.push(format!("; and {more} more"));
+        }
+        if !lines.is_empty() {
+            self.0.push(format!("```{language}\n{}\n```", lines.join("\n")));
+        }
+    }
+
+    pub(super) fn finish(self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.0.iter().join("\n\n"))
+    }
+}

@@ -1,0 +1,61 @@
+//! What an editor asks about a place in a file. No answer waits for the engine: each shows what is
+//! known so far.
+
+mod actions;
+mod completion;
+mod hints;
+mod hover;
+mod markdown;
+mod navigation;
+mod outline;
+mod place;
+mod rename;
+mod signature_help;
+
+use aem_diagnostics::FileId;
+use aem_semantics::{DocumentKind, Notes, Occurrence};
+pub use aem_semantics::{Role, SymbolKind};
+use aem_syntax::TextSize;
+
+pub use self::actions::{Action, ActionKind, NewFile};
+pub use self::completion::{Completion, CompletionKind};
+pub use self::hints::{Hint, Lens};
+pub use self::outline::{Fold, Outline, Token};
+pub use self::signature_help::SignatureHelp;
+use crate::workspace::Pieces;
+use crate::{Analyses, Layout, Workspace, WorldFiles};
+
+#[derive(Clone, Copy)]
+pub struct Editor<'a> {
+    pub workspace: &'a Workspace,
+    pub layout: &'a Layout,
+    pub analyses: &'a Analyses,
+}
+
+impl<'a> Editor<'a> {
+    /// The first world of the file.
+    fn world(&self, file: FileId) -> Option<WorldFiles> {
+        self.layout.worlds_of(file).next()
+    }
+
+    fn pieces(&self, file: FileId) -> Option<Pieces<'a>> {
+        Some(self.workspace.pieces(self.world(file)?))
+    }
+
+    fn is_plan(&self, file: FileId) -> bool {
+        self.workspace.kind(file) == Some(DocumentKind::Plan)
+    }
+
+    fn notes(&self, file: FileId) -> Option<&'a Notes> {
+        if self.is_plan(file) {
+            return Some(&self.workspace.plan(file).notes);
+        }
+        self.pieces(file)?.notes().find(|(own, _)| *own == file).map(|(_, notes)| notes)
+    }
+
+    fn occurrence_at(&self, file: FileId, offset: TextSize) -> Option<&'a Occurrence> {
+        let touching =
+            self.notes(file)?.occurrences.iter().filter(|it| it.range.contains_inclusive(offset));
+        touching.max_by_key(|occurrence| occurrence.range.start())
+    }
+}

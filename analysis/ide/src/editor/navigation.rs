@@ -1,0 +1,69 @@
+//! Definitions and references.
+
+use aem_diagnostics::{FileId, Span};
+use aem_semantics::{Role, Symbol, SymbolKind};
+use aem_syntax::TextSize;
+use itertools::Itertools;
+
+use super::Editor;
+use crate::WorldFiles;
+
+impl Editor<'_> {
+    /// The files in which `symbol`, as seen from `file`, is the same thing.
+    pub(super) fn scope(&self, file: FileId, symbol: &Symbol) -> Vec<FileId> {
+        let Some(own) = self.world(file) else { return vec![file] };
+        let in_domain = || {
+            self.notes(own.domain)
+                .is_some_and(|it| it.occurrences.iter().any(|it| it.symbol == *symbol))
+        };
+        let is_per_problem = match symbol.kind {
+            SymbolKind::Variable(_) | SymbolKind::Ending => return vec![file],
+            SymbolKind::Problem => true,
+            SymbolKind::Object => !in_domain(),
+            _ => false,
+        };
+        let shares = |world: &WorldFiles| {
+            world.domain == own.domain && (!is_per_problem || world.problem == own.problem)
+        };
+        let worlds =
+            self.layout.worlds.iter().filter(|it| shares(it)).flat_map(|world| world.iter());
+        let plans =
+            self.layout.plans.iter().filter(|(_, world)| shares(world)).map(|(plan, _)| *plan);
+        own.iter().chain(worlds).chain(plans).unique().collect()
+    }
+
+    pub(super) fn occurrences(&self, file: FileId, symbol: &Symbol) -> Vec<(Span, Role)> {
+        let in_file = |file: FileId| {
+            let all = self.notes(file).into_iter().flat_map(|notes| &notes.occurrences);
+            let same = all
+                .filter(|occurrence| occurrence.symbol == *symbol)
+                .sorted_by_key(|it| it.range.start());
+            same.map(move |occurrence| (Span::new(file, occurrence.range), occurrence.role))
+        };
+        self.scope(file, symbol).into_iter().flat_map(in_file).collect()
+    }
+
+    pub fn references(&self, file: FileId, offset: TextSize) -> Vec<(Span, Role)> {
+        self.occurrence_at(file, offset)
+            .map(|it| self.occurrences(file, &it.symbol))
+            .unwrap_or_default()
+    }
+
+    pub fn definitions(&self, file: FileId, offset: TextSize) -> Vec<Span> {
+        let Some(occurrence) = self.occurrence_at(file, offset) else { return Vec::new() };
+        self.declarations(file, &occurrence.symbol)
+    }
+
+    pub(super) fn declarations(&self, file: FileId, symbol: &Symbol) -> Vec<Span> {
+        let own = self.layout.worlds_of(file).flat_map(WorldFiles::iter).unique();
+        let in_file = |file: FileId| {
+            let declared =
+                self.notes(file).into_iter().flat_map(|notes| notes.declarations(symbol.kind));
+            declared
+                .filter(|it| it.symbol.name == symbol.name)
+                .map(move |it| Span::new(file, it.range))
+        };
+        let is_local = matches!(symbol.kind, SymbolKind::Variable(_));
+        own.filter(|&other| !is_local || other == file).flat_map(in_file).collect()
+    }
+}

@@ -1,0 +1,107 @@
+//! Renames a symbol in every file that can see it.
+
+use aem_diagnostics::{Edit, FileId, Span};
+use aem_semantics::{Name, Occurrence, Symbol, SymbolKind, Types};
+use aem_syntax::{List, SyntaxKind, TextRange, TextSize, Word, keywords};
+use rustc_hash::FxHashSet;
+
+use super::Editor;
+
+impl Editor<'_> {
+    /// The name under the cursor, if it is the author's own.
+    pub fn renameable(&self, file: FileId, offset: TextSize) -> Option<TextRange> {
+        self.authors_name(file, offset).map(|occurrence| occurrence.range)
+    }
+
+    fn authors_name(&self, file: FileId, offset: TextSize) -> Option<&Occurrence> {
+        let is_root = |it: &Symbol| it.kind == SymbolKind::Type && it.name == Types::ROOT;
+        self.occurrence_at(file, offset).filter(|occurrence| !is_root(&occurrence.symbol))
+    }
+
+    /// The edits, or why there can be none.
+    pub fn rename(
+        &self,
+        file: FileId,
+        offset: TextSize,
+        new_name: &str,
+    ) -> Result<Vec<Edit>, String> {
+        let symbol =
+            &self.authors_name(file, offset).ok_or("there is no name here to rename")?.symbol;
+        let (text, kind) = match symbol.kind {
+            SymbolKind::Variable(_) => {
+                (format!("?{}", new_name.trim_start_matches('?')), SyntaxKind::Variable)
+            }
+            _ => (new_name.to_owned(), SyntaxKind::Name),
+        };
+        let word = aem_syntax::parse(&text)
+            .root()
+            .head()
+            .filter(|it| it.kind() == kind && it.text() == text);
+        let name = word
+            .filter(|_| text.trim_start_matches('?').starts_with(char::is_alphabetic))
+            .map(|it| it.name());
+        let name = name.ok_or_else(|| {
+            format!("`{new_name}` is not a name: use a letter, then letters, digits, `-` and `_`")
+        })?;
+        if name != symbol.name && self.is_taken(file, symbol, &name) {
+            return Err(format!("`{name}` already means something else here"));
+        }
+        let known = self.occurrences(file, symbol).into_iter().map(|(span, _)| span);
+        let unread = self
+            .scope(file, symbol)
+            .into_iter()
+            .flat_map(|file| self.unread_mentions(file, symbol));
+        Ok(known.chain(unread).map(|span| Edit::replace(span, &text)).collect())
+    }
+
+    fn is_taken(&self, file: FileId, symbol: &Symbol, name: &Name) -> bool {
+        if let SymbolKind::Variable(binder) = symbol.kind {
+            let bindings = self.notes(file).map_or(&[][..], |notes| &notes.bindings);
+            let Some(own) = bindings.iter().find(|it| it.range.start() == binder) else {
+                return false;
+            };
+            return bindings.iter().any(|it| {
+                it.name == *name && it.scope.intersect(own.scope).is_some_and(|it| !it.is_empty())
+            });
+        }
+        let is_reserved = match symbol.kind {
+            SymbolKind::Predicate | SymbolKind::Function => {
+                [keywords::CONNECTIVES, keywords::ASSIGNMENTS, keywords::MODALITIES]
+                    .iter()
+                    .any(|it| keywords::contains(it, name))
+            }
+            SymbolKind::Type => *name == Types::ROOT || name == "either",
+            _ => false,
+        };
+        let mut notes = self.scope(file, symbol).into_iter().filter_map(|file| self.notes(file));
+        is_reserved
+            || notes.any(|notes| notes.of_kind(symbol.kind).any(|it| it.symbol.name == *name))
+    }
+
+    /// The same word in text that could not be read, which is unlikely to mean anything else.
+    fn unread_mentions(&self, file: FileId, symbol: &Symbol) -> Vec<Span> {
+        let is_local = matches!(symbol.kind, SymbolKind::Variable(_));
+        let Some(notes) = self.notes(file).filter(|notes| !notes.is_exhaustive() && !is_local)
+        else {
+            return Vec::new();
+        };
+        let read: FxHashSet<TextRange> = notes.occurrences.iter().map(|it| it.range).collect();
+        // The `at` of `(at start (...))` is PDDL's own.
+        let is_operator = |word: &Word| {
+            let list = word.0.parent().map(List);
+            list.is_some_and(|it| it.head().as_ref() == Some(word) && it.lists().next().is_some())
+        };
+        let tokens = self
+            .workspace
+            .parse(file)
+            .root()
+            .0
+            .descendants_with_tokens()
+            .filter_map(|it| it.into_token());
+        let words = tokens.filter(|token| token.kind() == SyntaxKind::Name).map(Word);
+        let unread = words.filter(|it| {
+            it.name() == symbol.name && !read.contains(&it.range()) && !is_operator(it)
+        });
+        unread.map(|word| Span::new(file, word.range())).collect()
+    }
+}

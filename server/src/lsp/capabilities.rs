@@ -1,0 +1,123 @@
+//! What the server can do, and what it asks of the client.
+
+use aem_ide::editor::SymbolKind;
+use serde::Deserialize;
+use serde_json::Value;
+use tower_lsp::lsp_types as lsp;
+
+use super::commands::OPEN_FILE;
+use super::state::State;
+
+const TOKEN_TYPES: [lsp::SemanticTokenType; 6] = [
+    lsp::SemanticTokenType::NAMESPACE,
+    lsp::SemanticTokenType::TYPE,
+    lsp::SemanticTokenType::FUNCTION,
+    lsp::SemanticTokenType::METHOD,
+    lsp::SemanticTokenType::ENUM_MEMBER,
+    lsp::SemanticTokenType::PARAMETER,
+];
+
+/// An index of [`TOKEN_TYPES`], and how editors draw the symbol in outlines and completions.
+pub(super) fn appearance(kind: SymbolKind) -> (u32, lsp::SymbolKind, lsp::CompletionItemKind) {
+    use lsp::{CompletionItemKind as Item, SymbolKind as Symbol};
+    match kind {
+        SymbolKind::Domain | SymbolKind::Problem => (0, Symbol::MODULE, Item::MODULE),
+        SymbolKind::Type => (1, Symbol::CLASS, Item::CLASS),
+        SymbolKind::Predicate | SymbolKind::Function => (2, Symbol::FUNCTION, Item::FUNCTION),
+        SymbolKind::Action | SymbolKind::Ending => (3, Symbol::METHOD, Item::METHOD),
+        SymbolKind::Object => (4, Symbol::CONSTANT, Item::CONSTANT),
+        SymbolKind::Variable(_) => (5, Symbol::VARIABLE, Item::VARIABLE),
+    }
+}
+
+pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapabilities {
+    let characters = |characters: &str| Some(characters.chars().map(String::from).collect());
+    let legend = lsp::SemanticTokensLegend {
+        token_types: TOKEN_TYPES.to_vec(),
+        token_modifiers: vec![
+            lsp::SemanticTokenModifier::DECLARATION,
+            lsp::SemanticTokenModifier::STATIC,
+        ],
+    };
+    let full = Some(lsp::SemanticTokensFullOptions::Bool(true));
+    let folders = lsp::WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(lsp::OneOf::Left(true)),
+    };
+    let code_action_kinds =
+        Some(vec![lsp::CodeActionKind::QUICKFIX, lsp::CodeActionKind::SOURCE_FIX_ALL]);
+    lsp::ServerCapabilities {
+        position_encoding: Some(encoding),
+        text_document_sync: Some(lsp::TextDocumentSyncKind::INCREMENTAL.into()),
+        hover_provider: Some(true.into()),
+        completion_provider: Some(lsp::CompletionOptions {
+            trigger_characters: characters("(:?"),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(lsp::SignatureHelpOptions {
+            trigger_characters: characters(" "),
+            ..Default::default()
+        }),
+        definition_provider: Some(lsp::OneOf::Left(true)),
+        references_provider: Some(lsp::OneOf::Left(true)),
+        document_highlight_provider: Some(lsp::OneOf::Left(true)),
+        document_symbol_provider: Some(lsp::OneOf::Left(true)),
+        workspace_symbol_provider: Some(lsp::OneOf::Left(true)),
+        document_formatting_provider: Some(lsp::OneOf::Left(true)),
+        inlay_hint_provider: Some(lsp::OneOf::Left(true)),
+        rename_provider: Some(lsp::OneOf::Right(lsp::RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
+        folding_range_provider: Some(true.into()),
+        semantic_tokens_provider: Some(
+            lsp::SemanticTokensOptions { legend, full, ..Default::default() }.into(),
+        ),
+        code_action_provider: Some(
+            lsp::CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
+        ),
+        code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
+        execute_command_provider: Some(lsp::ExecuteCommandOptions {
+            commands: vec![OPEN_FILE.to_owned()],
+            ..Default::default()
+        }),
+        workspace: Some(lsp::WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: None,
+        }),
+        ..Default::default()
+    }
+}
+
+pub(super) fn file_watcher() -> lsp::Registration {
+    let pattern = |glob: &str| serde_json::json!({ "globPattern": glob });
+    let watchers = ["**/*.{pddl,story,plan}", "**/aem.toml", "**/.gitignore"].map(pattern);
+    let method = "workspace/didChangeWatchedFiles".to_owned();
+    lsp::Registration {
+        id: method.clone(),
+        method,
+        register_options: Some(serde_json::json!({ "watchers": watchers })),
+    }
+}
+
+/// The editor's settings, which win over `aem.toml`.
+#[derive(Default, Deserialize)]
+struct Settings {
+    effort: Option<f64>,
+}
+
+impl State {
+    /// Whether the client's capabilities have `true` at a path such as `/window/workDoneProgress`.
+    pub(super) fn supports(&self, path: &str) -> bool {
+        self.client.pointer(path) == Some(&Value::Bool(true))
+    }
+
+    pub(super) fn configure(&mut self, settings: &Value) {
+        let Settings { effort } =
+            Settings::deserialize(settings.get("aem").unwrap_or(settings)).unwrap_or_default();
+        self.edit(|workspace| {
+            workspace.overrides.effort =
+                effort.filter(|it| aem_ide::Overrides::EFFORTS.contains(it))
+        });
+    }
+}

@@ -1,0 +1,66 @@
+//! The one command: write a plan or a story file beside a problem, and show it.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+
+use aem_ide::editor::NewFile;
+use anyhow::{Context, bail, ensure};
+use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::{Command, Url};
+
+use super::state::State;
+
+pub(super) const OPEN_FILE: &str = "aem.openFile";
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct OpenFile {
+    beside: Url,
+    suffix: String,
+    text: String,
+}
+
+impl State {
+    pub(super) fn command(&self, title: String, file: NewFile) -> Command {
+        let argument =
+            OpenFile { beside: self.url(file.beside), suffix: file.suffix, text: file.text };
+        Command::new(
+            title,
+            OPEN_FILE.to_owned(),
+            serde_json::to_value(argument).ok().map(|it| vec![it]),
+        )
+    }
+
+    /// Never overwrites: the author may have gone on from an earlier one.
+    pub(super) fn create(
+        &mut self,
+        OpenFile { beside, suffix, text }: OpenFile,
+    ) -> anyhow::Result<Url> {
+        let beside = self
+            .workspace
+            .path(self.file(&beside).context("that problem is not in the workspace")?);
+        let (tag, extension) = suffix.split_once('.').unwrap_or_default();
+        let is_plain = tag.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        ensure!(
+            is_plain && ["plan", "story"].contains(&extension),
+            "only plans and stories can be made"
+        );
+        let stem = beside.file_stem().unwrap_or_default().to_string_lossy();
+        for number in 1..1000 {
+            let number = if number == 1 { String::new() } else { format!("-{number}") };
+            let path = beside.with_file_name(format!("{stem}{tag}{number}.{extension}"));
+            match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+                    bail!("cannot write `{}`: {error}", path.display())
+                }
+                Err(_)
+                    if !path.is_file()
+                        || fs::read(&path).ok().as_deref() != Some(text.as_bytes()) => {}
+                _ => {
+                    self.rescan();
+                    return Url::from_file_path(&path).ok().context("the path is not absolute");
+                }
+            }
+        }
+        bail!("there are too many such files already")
+    }
+}

@@ -1,0 +1,110 @@
+//! The editor's buffers, which count whether they are saved or not.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use aem_diagnostics::FileId;
+use aem_ide::LineIndex;
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
+
+use super::convert;
+use super::state::{OpenDocument, State};
+
+/// A buffer with no file gets a path in a folder that does not exist.
+fn path_of(url: &Url) -> PathBuf {
+    let on_disk = (url.scheme() == "file").then(|| url.to_file_path().ok()).flatten();
+    on_disk.unwrap_or_else(|| {
+        let name = url.path().trim_start_matches('/');
+        let extension = if Path::new(name).extension().is_some() { "" } else { ".pddl" };
+        PathBuf::from(format!("/{}:/{name}{extension}", url.scheme()))
+    })
+}
+
+impl State {
+    pub(super) fn file(&self, url: &Url) -> Option<FileId> {
+        self.workspace.file_id(&path_of(url))
+    }
+
+    /// As the editor spells it, if it has the file open.
+    pub(super) fn url(&self, file: FileId) -> Url {
+        let path = self.workspace.path(file);
+        match self.open.get(path) {
+            Some(document) => document.url.clone(),
+            None => Url::from_file_path(path).expect("a file from the disk has an absolute path"),
+        }
+    }
+
+    pub(super) fn version(&self, file: FileId) -> Option<i32> {
+        self.open.get(self.workspace.path(file)).map(|document| document.version)
+    }
+
+    fn set_text(&mut self, path: &Path, text: String) {
+        let file = self.edit(|workspace| workspace.set_file(path, Ok(text)));
+        self.focus = Some((file, Instant::now()));
+    }
+
+    pub(super) fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+        let path = path_of(&uri);
+        self.open.insert(path.clone(), OpenDocument { url: uri, version });
+        self.set_text(&path, text);
+        if self.on_disk.contains_key(&path) {
+            return;
+        }
+        // A new file or one outside the roots: look for its partners as `aem check FILE` would.
+        for folder in path.ancestors().skip(1).take(2) {
+            if !self.roots.contains(folder) {
+                self.outposts.insert(folder.to_owned());
+            }
+            self.rescan();
+            let file = self.workspace.file_id(&path);
+            if file.is_some_and(|file| self.pair_files().worlds_of(file).next().is_some()) {
+                break;
+            }
+        }
+    }
+
+    pub(super) fn change(
+        &mut self,
+        url: &Url,
+        version: i32,
+        changes: Vec<TextDocumentContentChangeEvent>,
+    ) {
+        let (path, Some(file)) = (path_of(url), self.file(url)) else { return };
+        let Some(document) = self.open.get_mut(&path) else { return };
+        document.version = version;
+        let is_lost = self.workspace.unreadable(file).is_some();
+        if is_lost && changes.iter().all(|change| change.range.is_some()) {
+            return;
+        }
+        let mut text = self.workspace.text(file).to_owned();
+        for (position, change) in changes.into_iter().enumerate() {
+            let Some(range) = change.range else {
+                text = change.text;
+                continue;
+            };
+            let fresh = (position > 0).then(|| LineIndex::new(&text));
+            let index = fresh.as_ref().unwrap_or_else(|| self.workspace.line_index(file));
+            let range = convert::text_range(&text, index, self.encoding, range);
+            text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
+        }
+        self.set_text(&path, text);
+    }
+
+    pub(super) fn close(&mut self, url: &Url) {
+        let path = path_of(url);
+        if self.open.remove(&path).is_some() {
+            let open = &self.open;
+            self.outposts.retain(|folder| {
+                open.keys().any(|path| path.ancestors().take(3).any(|it| it == folder))
+            });
+            self.rescan();
+            self.reload(&path);
+        }
+    }
+
+    pub(super) fn changed_on_disk(&mut self, urls: impl Iterator<Item = Url>) {
+        self.rescan();
+        // A change can be too quick to show in a file's time.
+        urls.for_each(|url| self.reload(&path_of(&url)));
+    }
+}

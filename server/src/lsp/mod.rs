@@ -1,0 +1,96 @@
+//! The language server.
+//!
+//! One thread takes the messages in order, answers each request from what is known, and publishes
+//! diagnostics whenever it has nothing else to read. So an answer is always about the text that its
+//! question was about. Two others work in the background, and send word through the same queue: the
+//! `analyst` grounds and searches, and the `scanner` watches the disk.
+
+mod analyst;
+mod backend;
+mod capabilities;
+mod commands;
+mod convert;
+mod documents;
+mod publish;
+mod requests;
+mod scanner;
+mod state;
+mod transport;
+
+use std::sync::Arc;
+
+use futures::future::poll_fn;
+use futures::{SinkExt, StreamExt};
+use tokio::sync::mpsc;
+use tower_lsp::LspService;
+use tower_lsp::jsonrpc::{Request, Response};
+use tower_service::Service;
+
+use self::backend::Backend;
+use self::state::Shared;
+use crate::commands::Status;
+
+enum Event {
+    Request(Request),
+    Response(Response),
+    /// Something in the background has changed the state.
+    News,
+    InputClosed,
+}
+
+pub(crate) fn run() -> anyhow::Result<Status> {
+    // One core stays free for the author's keystrokes.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    let (sender, events) = mpsc::unbounded_channel();
+    let shared = Arc::new(Shared::new(sender.clone()));
+    spawn("input", move || transport::read_all(&sender))?;
+    for (name, work) in [("analyst", analyst::run as fn(&Shared)), ("scanner", scanner::run)] {
+        let shared = shared.clone();
+        spawn(name, move || work(&shared))?;
+    }
+    tokio::runtime::Builder::new_current_thread().build()?.block_on(serve(shared, events))
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    std::thread::Builder::new()
+        .name(name.to_owned())
+        .stack_size(crate::STACK_BYTES)
+        .spawn(work)
+        .map(drop)
+}
+
+/// In place of tower-lsp's own loop, which lets handlers interleave, stops at the first malformed
+/// message, and outlives `exit`.
+async fn serve(
+    shared: Arc<Shared>,
+    mut events: mpsc::UnboundedReceiver<Event>,
+) -> anyhow::Result<Status> {
+    let (mut service, socket) = LspService::new(|client| Backend::new(client, shared));
+    let (mut outgoing, mut replies) = socket.split();
+    tokio::spawn(async move {
+        while let Some(request) = outgoing.next().await {
+            transport::write(&request);
+        }
+    });
+    let mut is_shut_down = false;
+    while let Some(event) = events.recv().await {
+        match event {
+            Event::Request(request) if request.method() == "exit" => {
+                return Ok(if is_shut_down { Status::Clean } else { Status::Findings });
+            }
+            Event::Request(request) => {
+                is_shut_down |= request.method() == "shutdown";
+                poll_fn(|context| service.poll_ready(context)).await?;
+                service.call(request).await?.iter().for_each(transport::write);
+            }
+            Event::Response(response) => replies.send(response).await?,
+            Event::News => {}
+            Event::InputClosed => break,
+        }
+        if events.is_empty() && !is_shut_down {
+            service.inner().catch_up().await;
+        }
+    }
+    Ok(Status::Clean)
+}
