@@ -25,6 +25,17 @@ impl Project {
         let layout = workspace.layout_of(&chosen, &named);
         Ok(Self { workspace, layout })
     }
+
+    /// Loads the other worlds that share a folder with these, which an edit could affect.
+    pub(crate) fn load_neighbours(&mut self) {
+        let folders: BTreeSet<PathBuf> = self
+            .layout
+            .files
+            .iter()
+            .map(|&it| self.workspace.path(it).with_file_name(""))
+            .collect();
+        load_from(&mut self.workspace, folders.iter().map(PathBuf::as_path), |_| true);
+    }
 }
 
 /// The files that the paths stand for, and those of them that were named themselves.

@@ -103,7 +103,25 @@ fn plan_says_why_there_is_none() {
     office.write("problem.pddl", office.text("problem.pddl").replace("(lies brass-key hall)", ""));
     let output = office.aem("plan . --format json");
     assert_eq!((output.status, output.json()), (1, json!({"goal": "unreachable", "plan": null})));
-    assert!(output.stderr.contains("is not in `:init`, and no action adds it"));
+    assert!(
+        output.stderr.contains("`(lies brass-key ?r)` is not in `:init`, and no action adds it")
+    );
+}
+
+#[test]
+fn fmt_checks_rewrites_and_leaves_a_damaged_file() {
+    assert_eq!(aem("fmt --check examples").status, 0);
+    let office = Office::new();
+    let tidy = office.text("domain.pddl");
+    office.write("domain.pddl", tidy.replace("\n  ", "\n\t"));
+    let checked = office.aem("fmt --check");
+    assert_eq!((checked.status, checked.stdout.as_str()), (1, "Would format domain.pddl\n"));
+    office.write("broken.pddl", "(define   (domain d)");
+    assert_eq!(office.aem("fmt").status, 1);
+    assert_eq!(
+        [office.text("domain.pddl"), office.text("broken.pddl")],
+        [&tidy, "(define   (domain d)"]
+    );
 }
 
 #[test]

@@ -1,1 +1,273 @@
+//! The language server, over standard input and output.
 
+mod client;
+mod edits;
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, example, position};
+
+const POSITIONAL: [&str; 15] = [
+    "hover",
+    "completion",
+    "signatureHelp",
+    "definition",
+    "references",
+    "documentHighlight",
+    "prepareRename",
+    "documentSymbol",
+    "semanticTokens/full",
+    "foldingRange",
+    "inlayHint",
+    "codeLens",
+    "codeAction",
+    "formatting",
+    "rename",
+];
+
+fn office() -> (Client, String) {
+    let (mut client, domain) = (Client::on("office"), example("office/domain.pddl"));
+    client.open("domain.pddl", &domain);
+    client.settle();
+    (client, domain)
+}
+
+#[test]
+fn a_dead_end_arrives_with_its_steps_as_related_places() {
+    let (client, _) = office();
+    let found =
+        client.diagnostics("domain.pddl").into_iter().find(|it| it["code"] == "dead-end").unwrap();
+    assert_eq!(
+        found["relatedInformation"][4]["message"],
+        "4. (burn visitor brass-key cellar) by the player"
+    );
+}
+
+#[test]
+fn an_unsaved_domain_rechecks_its_problem_and_closing_it_goes_back_to_the_disk() {
+    let (mut client, domain) = office();
+    client.change(
+        "domain.pddl",
+        1,
+        json!([{ "text": domain.replace("(door ?from ?to) (door ?to ?from)", "") }]),
+    );
+    client.wait_until(|client| client.has("problem.pddl", "unreachable-goal"));
+    client.notify(
+        "textDocument/didClose",
+        json!({ "textDocument": { "uri": client.url("domain.pddl") } }),
+    );
+    client.wait_until(|client| {
+        client.diagnostics("problem.pddl").is_empty() && client.has("domain.pddl", "dead-end")
+    });
+}
+
+#[test]
+fn an_edit_drops_the_engines_findings_at_once() {
+    let (mut client, domain) = office();
+    client.change("domain.pddl", 1, json!([{ "text": domain.replace("(furnace-lit ?r))\n    :effect (not (has", "(has ?p ?k))\n    :effect (and (has") }]));
+    client.wait_until(|client| client.published[&client.url("domain.pddl")]["version"] == 1);
+    assert!(!client.has("domain.pddl", "dead-end"));
+}
+
+#[test]
+fn a_long_search_shows_progress_and_an_edit_cancels_it() {
+    let mut client = Client::on("office");
+    client.notify(
+        "workspace/didChangeConfiguration",
+        json!({ "settings": { "aem": { "effort": 1000 } } }),
+    );
+    let tiles: Vec<String> = (0..16).map(|tile| format!("t{tile}")).collect();
+    let puzzle = "(define (domain office) (:requirements :adl) (:predicates (at ?t ?p))
+        (:action cycle :parameters (?a ?b ?c ?x ?y ?z) :precondition (and (next ?x ?y) (next ?y ?z) (at ?a ?x) (at ?b ?y) (at ?c ?z))
+         :effect (and (not (at ?a ?x)) (not (at ?b ?y)) (not (at ?c ?z)) (at ?a ?y) (at ?b ?z) (at ?c ?x))))";
+    // Cycles of three cannot swap two tiles, and nothing short of all 16!/2 states shows it.
+    let facts = (0..16)
+        .map(|at| format!("(at t{at} t{at}) (next t{at} t{})", (at + 1) % 16))
+        .collect::<String>();
+    let goal = (0..16)
+        .map(|at| format!("(at t{} t{at})", if at < 2 { 1 - at } else { at }))
+        .collect::<String>();
+    client.open("domain.pddl", puzzle);
+    client.open("problem.pddl", &format!("(define (problem p) (:domain office) (:objects {}) (:init {facts}) (:goal (and {goal})))", tiles.join(" ")));
+    client.wait_until(|client| {
+        client.log.iter().any(|(_, params)| params["value"]["message"] == "p")
+    });
+    for name in ["domain.pddl", "problem.pddl"] {
+        client.change(name, 1, json!([{ "text": example(&format!("office/{name}")) }]));
+    }
+    client.wait_until(|client| client.has("domain.pddl", "dead-end"));
+    client
+        .wait_until(|client| client.log.iter().any(|(_, params)| params["value"]["kind"] == "end"));
+}
+
+#[test]
+fn files_that_come_go_and_change_on_disk_are_noticed() {
+    let (mut client, _) = office();
+    client.write("new.pddl", &example("office/problem.pddl").replace("(lies brass-key hall)", ""));
+    client.wait_until(|client| client.has("new.pddl", "unreachable-goal"));
+    fs::rename(client.root.join("new.pddl"), client.root.join("moved.pddl")).unwrap();
+    client.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({ "changes": [{ "uri": client.url("moved.pddl"), "type": 1 }] }),
+    );
+    client.wait_until(|client| {
+        client.has("moved.pddl", "unreachable-goal") && client.diagnostics("new.pddl").is_empty()
+    });
+    client.write("aem.toml", "[rules]\nunreachable-goal = 'allow'");
+    client.wait_until(|client| !client.has("moved.pddl", "unreachable-goal"));
+}
+
+#[test]
+fn a_file_outside_the_workspace_finds_its_partners() {
+    let (mut client, _) = office();
+    fs::create_dir(client.root.join("../ferry")).unwrap();
+    client.root.set_file_name("ferry");
+    client.write("domain.pddl", &example("ferry/domain.pddl"));
+    client.open("problem.pddl", &example("ferry/problem.pddl"));
+    client.wait_until(|client| client.has("domain.pddl", "softlock"));
+}
+
+#[test]
+fn a_witness_opens_as_a_plan_whose_last_step_is_marked() {
+    let (mut client, domain) = office();
+    let actions = client.ask("codeAction", "domain.pddl", &position(&domain, "burn\n"));
+    let command = &actions
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["title"] == "Open the witness as a plan")
+        .unwrap()["command"];
+    client.write("problem-dead-end.plan", "; the author's own");
+    assert_eq!(
+        client.request("workspace/executeCommand", command.clone()),
+        client.url("problem-dead-end-2.plan")
+    );
+    client.wait_until(|client| {
+        client.has("problem-dead-end-2.plan", "dead-end-step")
+            && client.log.iter().any(|it| it.0 == "window/showDocument")
+    });
+
+    let mut elsewhere = command.clone();
+    elsewhere["arguments"][0]["suffix"] = json!("/../../x.plan");
+    assert!(client.call("workspace/executeCommand", elsewhere)["error"].is_object());
+}
+
+#[test]
+fn a_finding_can_be_allowed_and_a_slip_fixed() {
+    let (mut client, domain) = office();
+    let mut text = domain.replace("(?n - npc", "(?n -npc");
+    client.change("domain.pddl", 1, json!([{ "text": text }]));
+    for (needle, title, code) in
+        [("-npc", "Add the space", "nonstandard"), ("burn\n", "Allow this `dead-end`", "dead-end")]
+    {
+        client.settle();
+        assert!(client.has("domain.pddl", code));
+        let actions = client.ask("codeAction", "domain.pddl", &position(&text, needle));
+        let action = actions.as_array().unwrap().iter().find(|it| it["title"] == title).unwrap();
+        let edit = &action["edit"]["changes"][client.url("domain.pddl")][0];
+        client.change(
+            "domain.pddl",
+            2,
+            json!([{ "range": edit["range"], "text": edit["newText"] }]),
+        );
+        client.settle();
+        assert!(!client.has("domain.pddl", code));
+        text = domain.clone();
+    }
+}
+
+#[test]
+fn positions_count_utf16_past_emoji_and_crlf() {
+    let (mut client, domain) = office();
+    let text = domain.replace("take\n", "𝒕ake").replace('\n', " ; 😀\r\n");
+    client.change("domain.pddl", 1, json!([{ "text": text }]));
+    let place = position(&text, "player ?k - key ?r");
+    assert_eq!(client.ask("hover", "domain.pddl", &place)["range"]["start"], place);
+    client.change(
+        "domain.pddl",
+        2,
+        json!([{ "range": { "start": place, "end": place }, "text": "😀" }]),
+    );
+    client.wait_until(|client| client.has("domain.pddl", "syntax"));
+    let range = client.diagnostics("domain.pddl")[0]["range"].clone();
+    assert_eq!(
+        (&range["start"], range["end"]["character"].as_u64()),
+        (&place, place["character"].as_u64().map(|it| it + 2))
+    );
+}
+
+#[test]
+fn every_request_is_answered_for_a_real_place_and_survives_an_unreal_one() {
+    let (mut client, domain) = office();
+    client.change("domain.pddl", 1, json!([{ "text": domain.clone() + "\n\n" }]));
+    for method in POSITIONAL {
+        let place = position(
+            &domain,
+            if method == "inlayHint" || method == "codeAction" {
+                "\n    :parameters (?p - player ?k - key ?r"
+            } else {
+                "?c ?from)"
+            },
+        );
+        let answer = client.ask(method, "domain.pddl", &place);
+        assert!(!answer.is_null() && answer != json!([]), "{method}");
+        assert_eq!(client.ask(method, "unknown.pddl", &place), Value::Null);
+    }
+    for method in &POSITIONAL[..14] {
+        client.ask(method, "domain.pddl", &json!({ "line": 4_000_000_000_u32, "character": 7 }));
+        client.ask(method, "domain.pddl", &json!({ "line": 3, "character": 4_000_000_000_u32 }));
+    }
+}
+
+#[test]
+fn malformed_messages_get_errors_and_the_server_goes_on() {
+    let (mut client, domain) = office();
+    for (body, code) in [
+        (&b"{not json"[..], -32700),
+        (b"\xff\xfe", -32700),
+        (b"[1, 2]", -32600),
+        (b"{\"id\": 99, \"method\": 5}", -32600),
+    ] {
+        client.send_body(body);
+        assert_eq!(
+            std::iter::repeat_with(|| client.receive()).find(|it| it["method"].is_null()).unwrap()
+                ["error"]["code"],
+            code
+        );
+    }
+    client.send_raw(b"noise\r\n\r\nContent-Length: many\r\n\r\n");
+    assert_eq!(
+        client.call("textDocument/hover", json!({ "textDocument": 1 }))["error"]["code"],
+        -32602
+    );
+    assert_eq!(client.call("no/such", json!({}))["error"]["code"], -32601);
+    client.change("never-opened.pddl", 1, json!([{ "text": "(" }]));
+    assert!(client.ask("hover", "domain.pddl", &position(&domain, "burn\n")).is_object());
+}
+
+#[test]
+fn opening_a_project_runs_nothing_from_it() {
+    let (mut client, _) = office();
+    let marker = client.root.join("ran");
+    let header = json!({ "type": "command", "command": "touch", "args": [marker] });
+    client.open(
+        "problem.pddl",
+        &format!(";;!pre-parsing:{header}\n{}", example("office/problem.pddl")),
+    );
+    client.settle();
+    assert!(client.has("problem.pddl", "unsupported") && !marker.exists());
+}
+
+#[test]
+fn it_exits_on_exit_and_when_its_input_closes() {
+    let (mut client, _) = office();
+    client.request("shutdown", Value::Null);
+    client.notify("exit", Value::Null);
+    assert_eq!(client.process.wait().unwrap().code(), Some(0));
+
+    let mut client = Client::on("great-house");
+    client.input = None;
+    assert_eq!(client.process.wait().unwrap().code(), Some(0));
+}

@@ -162,6 +162,8 @@ pub enum Root {
     Unprovided,
     /// Everything that makes it true needs, in the end, something that needs it.
     Circular,
+    /// It has variables, and holds for none of the objects that the action could be used on.
+    Unfilled,
     /// These two literals are never true together.
     Exclusive(Formula, Formula),
     /// There is no object of this type.

@@ -2,39 +2,85 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_diagnostics::{Diagnostic, Edit, FileId};
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Stage};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use crate::{Analyses, Layout, Workspace};
+use crate::{Analyses, Fingerprint, Layout, Workspace, WorldFiles};
 
 /// Fixes that touch the same text wait for the next pass.
-const MAX_PASSES: usize = 12;
+const MAX_PASSES: usize = 60;
+
+/// What fixing must not make worse, in any world of the workspace.
+struct Standing {
+    worlds: Vec<(WorldFiles, Fingerprint)>,
+    /// The findings that a wrong declaration would add to.
+    conflicts: FxHashSet<(FileId, String)>,
+}
 
 impl Workspace {
     /// Fixes the files in memory, and returns how many fixes there were and which files changed.
     pub fn apply_safe_fixes(&mut self, layout: &Layout) -> (usize, BTreeSet<FileId>) {
-        let meaning = |workspace: &Self| {
-            layout.worlds.iter().map(|&it| workspace.fingerprint(it)).collect_vec()
-        };
         let (mut total, mut changed) = (0, BTreeSet::new());
+        let mut refused = FxHashSet::default();
         for _ in 0..MAX_PASSES {
-            let before = meaning(self);
-            let (count, edits) =
-                compatible_edits(&self.check(layout, &Analyses::default()).diagnostics);
-            if count == 0 {
+            let mut diagnostics = self.check(layout, &Analyses::default()).diagnostics;
+            diagnostics.retain(|it| it.fixes.iter().any(|fix| fix.is_safe));
+            diagnostics.retain(|it| !refused.contains(&(it.span.file, it.message.clone())));
+            if diagnostics.is_empty() {
                 break;
             }
-            let texts: Vec<_> =
-                edits.iter().map(|(&file, edits)| (file, edited(self.text(file), edits))).collect();
-            let originals = self.swap_texts(texts);
-            if before.iter().zip(meaning(self)).any(|(old, new)| old.is_some() && *old != new) {
+            // Where some fix does harm after all, halving finds it, or a part that does none.
+            let before = self.standing(layout);
+            let mut tried = &diagnostics[..];
+            loop {
+                let (count, edits) = compatible_edits(tried);
+                let texts = edits
+                    .iter()
+                    .map(|(&file, edits)| (file, edited(self.text(file), edits)))
+                    .collect();
+                let originals = self.swap_texts(texts);
+                let after = self.standing(layout);
+                if after.conflicts.is_subset(&before.conflicts)
+                    && before.worlds.iter().all(|it| after.worlds.contains(it))
+                {
+                    total += count;
+                    changed.extend(edits.into_keys());
+                    break;
+                }
                 self.swap_texts(originals);
-                break;
+                if let [harmful] = tried {
+                    refused.insert((harmful.span.file, harmful.message.clone()));
+                    break;
+                }
+                tried = &tried[..tried.len() / 2];
             }
-            total += count;
-            changed.extend(edits.into_keys());
         }
         (total, changed)
+    }
+
+    /// Pairs the files anew, since a fix can change a name that pairing goes by.
+    fn standing(&self, chosen: &Layout) -> Standing {
+        let mut layout = self.layout();
+        layout.worlds = layout.worlds.iter().chain(&chosen.worlds).copied().unique().collect();
+        let is_conflict = |it: &&Diagnostic| {
+            matches!(it.rule, Rule::TypeMismatch | Rule::Duplicate)
+                || it.rule.stage() == Stage::Fault
+        };
+        Standing {
+            worlds: layout
+                .worlds
+                .iter()
+                .filter_map(|&it| Some((it, self.fingerprint(it)?)))
+                .collect(),
+            conflicts: self
+                .check(&layout, &Analyses::default())
+                .diagnostics
+                .iter()
+                .filter(is_conflict)
+                .map(|it| (it.span.file, it.message.clone()))
+                .collect(),
+        }
     }
 
     fn swap_texts(&mut self, texts: Vec<(FileId, String)>) -> Vec<(FileId, String)> {

@@ -221,6 +221,9 @@ impl Workspace {
         let is_beside = |file: &FileId| self.folder(*file) == self.folder(problem);
         let named: Vec<FileId> =
             domains.iter().copied().filter(|&it| self.is_wanted_by(it, problem)).collect();
+        if !domains.iter().any(is_beside) && self.has_broken_neighbour(problem) {
+            return Err(Vec::new());
+        }
         let Ok(only) = domains.iter().copied().filter(is_beside).exactly_one() else {
             return self.closest(problem, &named);
         };
@@ -259,12 +262,14 @@ impl Workspace {
         }
     }
 
+    /// Such a file has its own error, and is probably the missing partner.
+    fn has_broken_neighbour(&self, file: FileId) -> bool {
+        let mut neighbours = self.files().filter(|&it| self.folder(it) == self.folder(file));
+        neighbours.any(|it| self.kind(it).is_none() && !self.is_config(it))
+    }
+
     fn unpaired(&self, file: FileId, lacking: &str, rivals: &[FileId]) -> Option<Diagnostic> {
-        let is_broken = |it: FileId| {
-            self.kind(it).is_none() && !self.is_config(it) && self.folder(it) == self.folder(file)
-        };
-        if rivals.is_empty() && self.files().any(is_broken) {
-            // That file has its own error, and is probably the partner.
+        if rivals.is_empty() && self.has_broken_neighbour(file) {
             return None;
         }
         let message = match (self.wanted_by(file), rivals) {

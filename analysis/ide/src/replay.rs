@@ -167,13 +167,13 @@ impl Workspace {
                 at(taken),
                 "the story has ended before this step",
             ));
-        } else if !is_over && taken == plan.steps.len() && taken > 0 && fall.is_none() {
+        } else if !is_over && taken == plan.steps.len() && fall.is_none() {
             let unmet =
                 world.goal.iter().flatten().find(|it| !task.is_true_in(&replay.states[taken], it));
             let reason = unmet.map(|part| format!(": `{part}` does not hold")).unwrap_or_default();
             found.push(Diagnostic::new(
                 Rule::UnfinishedPlan,
-                at(taken - 1),
+                taken.checked_sub(1).map_or(Span::start_of(file), at),
                 format!("the plan stops before the story ends{reason}"),
             ));
         }

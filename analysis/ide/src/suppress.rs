@@ -63,18 +63,28 @@ impl Workspace {
             return Vec::new();
         }
         let root = self.parse(file).root();
-        let mentions = text.match_indices("allow(").map(|(at, _)| TextSize::new(at as u32));
+        let mentions = text
+            .match_indices("aem:")
+            .chain(text.match_indices("AEM:"))
+            .map(|(at, _)| TextSize::new(at as u32));
         let mut comments: Vec<SyntaxToken> =
             mentions.filter_map(|at| root.0.token_at_offset(at).right_biased()).collect();
+        comments.sort_by_key(|token| token.text_range().start());
         comments.dedup();
         comments.retain(|token| token.kind() == SyntaxKind::Comment);
         comments.iter().flat_map(|comment| self.read_comment(file, comment)).flatten().collect()
     }
 
     fn read_comment(&self, file: FileId, comment: &SyntaxToken) -> Option<Vec<Suppression>> {
-        let directive = comment.text().trim_start_matches([';', ' ', '\t']).strip_prefix("aem:")?;
-        let listed = directive.trim_start().strip_prefix("allow(")?;
-        let (codes, reason) = listed.split_once(')')?;
+        let (_, directive) = comment
+            .text()
+            .split_once(':')
+            .filter(|it| it.0.trim_matches([';', ' ', '\t']).eq_ignore_ascii_case("aem"))?;
+        let (verb, rest) = directive.trim_start().split_at_checked("allow".len())?;
+        let listed = verb
+            .eq_ignore_ascii_case("allow")
+            .then(|| rest.trim_start().trim_start_matches('('))?;
+        let (codes, reason) = listed.split_once(')').unwrap_or((listed, ""));
         let range = comment.text_range();
         let line = self.line_at(file, range.start());
         let is_alone =

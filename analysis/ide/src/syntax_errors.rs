@@ -88,7 +88,13 @@ impl Workspace {
                     '\u{10ff00}'.. => {
                         "this is not UTF-8, which only a comment can do without".to_owned()
                     }
-                    _ => format!("`{}` is not part of PDDL", character.escape_debug()),
+                    '/' | '#' => "a comment starts with `;`".to_owned(),
+                    '"' => "this string is not closed on its line".to_owned(),
+                    _ if character.is_control() => format!(
+                        "the control character {} is not part of PDDL",
+                        character.escape_unicode()
+                    ),
+                    _ => format!("`{character}` is not part of PDDL"),
                 })
             }
             SyntaxErrorKind::TooDeep => {

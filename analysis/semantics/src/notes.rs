@@ -51,11 +51,13 @@ pub(crate) struct ObjectUse {
     pub(crate) names_variable: bool,
 }
 
-/// A use of a predicate or function that the signature lacks.
+/// A use of a predicate or function that the signature lacks, or has with another arity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct UndeclaredUse {
     pub(crate) symbol: Symbol,
     pub(crate) range: TextRange,
+    /// With the arguments.
+    pub(crate) whole: TextRange,
     pub(crate) arguments: Vec<Term>,
 }
 
@@ -123,7 +125,10 @@ impl Notes {
             it.scope += offset;
         });
         moved(&mut self.object_uses, &piece.object_uses, |it| it.range += offset);
-        moved(&mut self.undeclared, &piece.undeclared, |it| it.range += offset);
+        moved(&mut self.undeclared, &piece.undeclared, |it| {
+            it.range += offset;
+            it.whole += offset;
+        });
         moved(&mut self.features, &piece.features, |it| it.1 += offset);
         moved(&mut self.unsupported, &piece.unsupported, |it| it.1 += offset);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Name, Parameter, Types};
+use crate::{Name, Parameter, SymbolKind, Types};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
@@ -10,6 +10,13 @@ pub struct Signature {
     /// People declare one name twice, for other types or another arity.
     pub predicates: BTreeMap<Name, Vec<Vec<Parameter>>>,
     pub functions: BTreeMap<Name, Vec<Vec<Parameter>>>,
+}
+
+impl Signature {
+    /// The functions, or else the predicates.
+    pub fn skeletons(&self, kind: SymbolKind) -> &BTreeMap<Name, Vec<Vec<Parameter>>> {
+        if kind == SymbolKind::Function { &self.functions } else { &self.predicates }
+    }
 }
 
 /// The types, including those that are only ever named as a parent.

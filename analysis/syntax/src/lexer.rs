@@ -31,13 +31,30 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
     let run = |belongs: fn(char) -> bool| {
         first.len_utf8() + after.find(|c| !belongs(c)).unwrap_or(after.len())
     };
+    let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
+    // In `hall- room` the dash is no part of the name.
+    let word = || {
+        let length = run(is_word_character);
+        let is_glued =
+            length > 2 && rest[..length].ends_with('-') && !rest[..length].ends_with("--");
+        let has_type =
+            rest[length..].strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_alphabetic));
+        length - usize::from(is_glued && has_type)
+    };
     Some(match first {
         '(' => (SyntaxKind::Open, 1),
         ')' => (SyntaxKind::Close, 1),
         ',' => (SyntaxKind::Comma, 1),
-        ';' => (SyntaxKind::Comment, run(|c| c != '\n' && c != '\r')),
+        ';' => (SyntaxKind::Comment, line()),
+        '/' | '#' if rest.starts_with("//") || rest.starts_with("# ") => {
+            (SyntaxKind::Error, line())
+        }
+        '"' => match after.find(['"', '\n', '\r']).filter(|&end| after[end..].starts_with('"')) {
+            Some(end) => (SyntaxKind::String, end + 2),
+            None => (SyntaxKind::Error, 1),
+        },
         ':' => (SyntaxKind::Keyword, run(is_word_character)),
-        '?' => (SyntaxKind::Variable, run(is_word_character)),
+        '?' => (SyntaxKind::Variable, word()),
         '[' => {
             let length = run(|c| c.is_ascii_digit() || c == '.');
             if rest[length..].starts_with(']') {
@@ -48,7 +65,7 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
         }
         _ if is_space(first) => (SyntaxKind::Whitespace, run(is_space)),
         _ if is_word_character(first) => {
-            let word = &rest[..run(is_word_character)];
+            let word = &rest[..word()];
             if is_number(word) {
                 (SyntaxKind::Number, word.len())
             } else if first == '-' {
@@ -73,7 +90,7 @@ fn is_word_character(c: char) -> bool {
 }
 
 fn is_foreign(c: char) -> bool {
-    !is_space(c) && !is_word_character(c) && !"(),;:?[".contains(c)
+    !is_space(c) && !is_word_character(c) && !"(),;:?[\"".contains(c)
 }
 
 fn is_number(word: &str) -> bool {

@@ -17,6 +17,7 @@ pub enum SyntaxKind {
     Keyword,
     Number,
     Dash,
+    String,
     /// `[0.5]`, after a step of a timed plan.
     Duration,
     Whitespace,
@@ -28,7 +29,7 @@ pub enum SyntaxKind {
 }
 
 impl SyntaxKind {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 15] = [
         Self::Root,
         Self::List,
         Self::Open,
@@ -38,6 +39,7 @@ impl SyntaxKind {
         Self::Keyword,
         Self::Number,
         Self::Dash,
+        Self::String,
         Self::Duration,
         Self::Whitespace,
         Self::Comment,
@@ -57,6 +59,7 @@ impl SyntaxKind {
                 | Self::Keyword
                 | Self::Number
                 | Self::Dash
+                | Self::String
                 | Self::Duration
         )
     }

@@ -54,6 +54,7 @@ impl Check {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
         let mut project = Project::load(&self.paths, self.overrides()?)?;
         if self.fix {
+            project.load_neighbours();
             fix(&mut project)?;
             project = Project::load(&self.paths, project.workspace.overrides)?;
         }

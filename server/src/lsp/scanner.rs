@@ -84,7 +84,7 @@ impl State {
         match (self.open.contains_key(path), self.on_disk.contains_key(path)) {
             (true, _) => {}
             (false, true) => {
-                drop(self.edit(|workspace| workspace.set_file(path, disk::read(path))))
+                self.edit(|workspace| workspace.set_file(path, disk::read(path)));
             }
             (false, false) => self.edit(|workspace| workspace.remove_file(path)),
         }

@@ -9,8 +9,11 @@ pub(crate) mod binding;
 mod obstacle;
 
 use std::cell::Cell;
+use std::iter::repeat;
 
 use aem_semantics::{Atom, Formula, Name, Parameter, Term};
+
+use rustc_hash::FxHashSet;
 
 use self::binding::{Binding, Evaluator};
 use self::obstacle::Obstacle;
@@ -21,12 +24,14 @@ use crate::task::{self, Truth};
 use crate::{Budget, Task};
 
 /// How many literals a trail may visit, and how many atoms may be looked up on the way.
-const MAX_LITERALS: usize = 200;
+const MAX_LITERALS: usize = 5000;
 const MAX_LOOK_UPS: usize = 400_000;
 
 pub(crate) struct Explainer<'a> {
     task: &'a Task,
     mutexes: Option<&'a Mutexes<'a>>,
+    /// The predicates that something can make true, and those that something can make false.
+    changes: FxHashSet<(&'a Name, bool)>,
     look_ups: Cell<usize>,
 }
 
@@ -42,7 +47,22 @@ struct Way<'w> {
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(task: &'a Task, mutexes: Option<&'a Mutexes<'a>>) -> Self {
-        Self { task, mutexes, look_ups: Cell::new(0) }
+        let effects = task.world.actions.iter().flat_map(|action| &action.effects);
+        let written = effects.flat_map(|it| {
+            it.adds.iter().zip(repeat(true)).chain(it.deletes.iter().zip(repeat(false)))
+        });
+        let derived = task.world.strata.keys().flat_map(|name| [(name, true), (name, false)]);
+        let changes = written.map(|(atom, adds)| (&atom.predicate, adds)).chain(derived).collect();
+        Self { task, mutexes, changes, look_ups: Cell::new(0) }
+    }
+
+    /// Whether the formula holds at the start if it ever does.
+    fn is_given(&self, formula: &Formula) -> bool {
+        let mut is_given = true;
+        formula.visit_atoms(true, &mut |atom, positive| {
+            is_given &= !self.changes.contains(&(&atom.predicate, positive))
+        });
+        is_given
     }
 
     fn literal(&self, predicate: &Name, arguments: &[u32], wanted: bool) -> task::Formula {
@@ -113,24 +133,20 @@ impl<'a> Explainer<'a> {
 
     /// A breadth-first search from the `wanted` literals, for the most telling end of a trail.
     fn follow(&self, part: usize, wanted: Vec<Formula>) -> Reason {
-        let mut trails: Vec<(Formula, Vec<Need>)> =
-            wanted.into_iter().map(|it| (it, Vec::new())).collect();
-        let last = |(wanted, needs): &(Formula, Vec<Need>)| {
-            needs.last().map_or(wanted, |it| &it.formula).clone()
-        };
-        let reason =
-            |(wanted, needs), root| Reason { parts: vec![part], wanted: Some(wanted), needs, root };
-        let (mut next, mut is_circular) = (0, true);
-        while next < trails.len() && next < MAX_LITERALS {
-            let trail = trails[next].clone();
+        let mut seen: FxHashSet<Formula> = wanted.iter().cloned().collect();
+        let start = |formula| Stage { formula, from: None, pattern: None, variety: 0 };
+        let mut stages: Vec<Stage> = wanted.into_iter().map(start).collect();
+        let (mut next, mut is_circular, mut ends) = (0, true, Vec::new());
+        while next < stages.len() && next < MAX_LITERALS && !self.is_spent() {
+            let (current, stage) = (next, stages[next].clone());
             next += 1;
-            let literal = last(&trail);
-            let Some((atom, positive)) = as_literal(&literal) else {
-                return reason(trail, Root::Never);
+            let Some((atom, positive)) = as_literal(&stage.formula) else {
+                ends.push((current, Root::Never));
+                continue;
             };
             let ways = self.ways(atom, positive);
             if ways.is_empty() {
-                return reason(trail, Root::Unprovided);
+                ends.push((current, Root::Unprovided));
             }
             let mut obstacles: Vec<_> = ways.iter().map(|way| (way, self.obstacle(way))).collect();
             // That `slide` needs a chute is no news if the room has a door.
@@ -138,46 +154,50 @@ impl<'a> Explainer<'a> {
                 obstacles.retain(|(_, obstacle)| !obstacle.is_structural());
             }
             for (way, obstacle) in obstacles {
-                let extended = |part: Option<usize>, formula: Formula| {
-                    let need = Need {
-                        provider: way.provider,
-                        part: part.filter(|&it| it < way.own_parts),
-                        formula,
-                    };
-                    (trail.0.clone(), [&trail.1[..], &[need]].concat())
+                let further = |part: Option<usize>, formula: Formula| Stage {
+                    pattern: part
+                        .map(|it| {
+                            binding::substitute(&self.task.world, way.parts[it], &way.binding)
+                        })
+                        .filter(|it| *it != formula && as_literal(it).is_some()),
+                    formula,
+                    from: Some((current, way.provider, part.filter(|&it| it < way.own_parts))),
+                    variety: stage.variety
+                        + usize::from(stage.from.is_none_or(|it| it.1 != way.provider)),
                 };
                 match obstacle {
                     Obstacle::Part { part, examples, .. } => {
-                        let fresh: Vec<_> = examples
-                            .into_iter()
-                            .filter(|it| trails.iter().all(|old| last(old) != *it))
-                            .collect();
-                        trails
-                            .extend(fresh.into_iter().map(|example| extended(Some(part), example)));
+                        let fresh = examples.into_iter().filter(|it| seen.insert(it.clone()));
+                        stages.extend(fresh.map(|example| further(Some(part), example)));
                     }
                     Obstacle::Root(parts, Root::Exclusive(left, right)) => {
-                        let both = Formula::And(vec![left.clone(), right.clone()]);
-                        return reason(
-                            extended(parts.last().copied(), both),
-                            Root::Exclusive(left, right),
-                        );
+                        stages.push(further(
+                            parts.last().copied(),
+                            Formula::And(vec![left.clone(), right.clone()]),
+                        ));
+                        ends.push((stages.len() - 1, Root::Exclusive(left, right)));
                     }
                     Obstacle::Root(_, root @ Root::EmptyType(_)) if ways.len() == 1 => {
-                        return reason(trail, root);
+                        ends.push((current, root));
                     }
                     Obstacle::Root(..) => is_circular = false,
                 }
             }
         }
-        // The trail through the most different actions says most.
-        let variety = |(_, needs): &&(Formula, Vec<Need>)| {
-            needs.chunk_by(|a, b| a.provider == b.provider).count()
-        };
-        let root = if is_circular && next == trails.len() { Root::Circular } else { Root::Never };
-        match trails.iter().rev().max_by_key(variety) {
-            Some(trail) => reason(trail.clone(), root),
-            None => Reason::plain(vec![part], Root::Never),
+        let root = if is_circular && next == stages.len() { Root::Circular } else { Root::Never };
+        let open_ends = (0..stages.len()).map(|stage| (stage, root.clone()));
+        let best =
+            ends.into_iter().chain(open_ends).rev().max_by_key(|(end, _)| stages[*end].variety);
+        let Some((end, root)) = best else { return Reason::plain(vec![part], Root::Never) };
+        // Where any of several objects would have done, what one of them lacks is beside the point.
+        if let (Root::Unprovided, Some((parent, ..))) = (&root, stages[end].from)
+            && let Some(pattern) = stages[parent].pattern.clone()
+            && stages.iter().filter(|it| it.from == stages[parent].from).count() > 1
+        {
+            stages[parent].formula = pattern;
+            return trail(part, &stages, parent, Root::Unfilled);
         }
+        trail(part, &stages, end, root)
     }
 
     fn ways(&self, atom: &Atom, positive: bool) -> Vec<Way<'a>> {
@@ -237,6 +257,28 @@ impl<'a> Explainer<'a> {
         }
         ways
     }
+}
+
+/// A literal on a trail.
+#[derive(Clone)]
+struct Stage {
+    formula: Formula,
+    /// The stage that needs it, for which provider, and in which part of its precondition.
+    from: Option<(usize, Provider, Option<usize>)>,
+    /// The precondition, where the formula is just one example of it.
+    pattern: Option<Formula>,
+    /// How often the provider changes on the way here. The most varied trail says most.
+    variety: usize,
+}
+
+fn trail(part: usize, stages: &[Stage], mut end: usize, root: Root) -> Reason {
+    let mut needs = Vec::new();
+    while let Some((before, provider, part)) = stages[end].from {
+        needs.push(Need { provider, part, formula: stages[end].formula.clone() });
+        end = before;
+    }
+    needs.reverse();
+    Reason { parts: vec![part], wanted: Some(stages[end].formula.clone()), needs, root }
 }
 
 fn as_literal(formula: &Formula) -> Option<(&Atom, bool)> {

@@ -1,6 +1,6 @@
 //! Finds the part of a precondition that stops an action.
 //!
-//! The parts are tried in order, static ones first, binding variables as they come. The part to
+//! The parts are tried in order, those that no action can bring about first, binding variables as they come. The part to
 //! blame is the furthest that any binding gets to: all before it can hold together, and it cannot.
 
 use std::cell::RefCell;
@@ -13,17 +13,17 @@ use super::{Explainer, Way, as_literal};
 use crate::report::Root;
 use crate::task;
 
-const MAX_EXAMPLES: usize = 8;
+const MAX_EXAMPLES: usize = 64;
 
 pub(super) enum Obstacle {
-    Part { part: usize, examples: Vec<Formula>, is_static: bool },
+    Part { part: usize, examples: Vec<Formula>, is_given: bool },
     Root(Vec<usize>, Root),
 }
 
 impl Obstacle {
     /// Whether the action was never meant for these objects.
     pub(super) fn is_structural(&self) -> bool {
-        matches!(self, Self::Part { is_static: true, .. } | Self::Root(_, Root::EmptyType(_)))
+        matches!(self, Self::Part { is_given: true, .. } | Self::Root(_, Root::EmptyType(_)))
     }
 }
 
@@ -46,17 +46,22 @@ impl Explainer<'_> {
         {
             return Obstacle::Root(Vec::new(), Root::EmptyType(empty.types.clone()));
         }
-        let is_static = |part: usize| {
-            let mut is_static = true;
-            way.parts[part]
-                .visit_atoms(true, &mut |atom, _| is_static &= world.is_static(&atom.predicate));
-            is_static
-        };
+        let is_positive = |part: &usize| matches!(way.parts[*part], Formula::Atom(_));
+        let parts = (0..way.parts.len()).sorted_by_key(|part| !is_positive(part));
+        let (given, others): (Vec<usize>, Vec<usize>) =
+            parts.partition(|&it| self.is_given(way.parts[it]));
+        // A part that fails by itself says more than one that fails only after some others.
+        let alone = others.iter().map(|&part| self.try_parts(way, &[&given[..], &[part]].concat()));
+        let mut failing = alone.filter(|obstacle| matches!(obstacle, Obstacle::Part { .. }));
+        failing.next().unwrap_or_else(|| self.try_parts(way, &[&given[..], &others].concat()))
+    }
+
+    fn try_parts(&self, way: &Way<'_>, parts: &[usize]) -> Obstacle {
+        let is_given = |part: usize| self.is_given(way.parts[part]);
         let mut unbound: Vec<Parameter> = way.variables.clone();
         unbound.retain(|it| !way.binding.contains_key(&it.variable.slot));
         let mut order = Vec::new();
-        let is_positive = |part: usize| matches!(way.parts[part], Formula::Atom(_));
-        for part in (0..way.parts.len()).sorted_by_key(|&it| (!is_static(it), !is_positive(it))) {
+        for &part in parts {
             let terms = RefCell::new(Vec::new());
             let _ = way.parts[part].map_terms(&|term| {
                 terms.borrow_mut().push(term.clone());
@@ -82,7 +87,7 @@ impl Explainer<'_> {
                 _ if has_no_verdict => Obstacle::Root(Vec::new(), Root::NeverTogether),
                 (Some((parts, root)), _) => Obstacle::Root(parts, root),
                 (None, Some(&(part, _))) => {
-                    Obstacle::Part { part, examples: attempt.examples, is_static: is_static(part) }
+                    Obstacle::Part { part, examples: attempt.examples, is_given: is_given(part) }
                 }
                 (None, None) => Obstacle::Root(Vec::new(), Root::NeverTogether),
             }
@@ -104,8 +109,7 @@ impl Attempt<'_> {
             return passes;
         };
         let (evaluator, formula) = (self.evaluator, self.way.parts[*part]);
-        let is_fixed =
-            as_literal(formula).is_some_and(|it| evaluator.world.is_static(&it.0.predicate));
+        let is_fixed = as_literal(formula).is_some() && self.explainer.is_given(formula);
         // "No `(door ?from vault)`" says more than any one room that has no door.
         let pattern = is_fixed.then(|| binding::substitute(evaluator.world, formula, binding));
         evaluator.any_binding(variables, binding, &mut |binding| {
@@ -126,8 +130,8 @@ impl Attempt<'_> {
 
     fn exclusion_among(&self, binding: &Binding) -> Option<(Vec<usize>, Root)> {
         let world = self.evaluator.world;
-        let literals = self.way.parts.iter().enumerate().filter_map(|(part, formula)| {
-            let (atom, positive) = as_literal(formula)?;
+        let literals = self.order.iter().filter_map(|&(part, _)| {
+            let (atom, positive) = as_literal(self.way.parts[part])?;
             let arguments = binding::arguments(world, atom, binding)?;
             Some((part, self.explainer.literal(&atom.predicate, &arguments, positive)))
         });

@@ -191,6 +191,7 @@ impl Instantiator<'_> {
                     binding,
                     &mut |binding| {
                         let case = self.formula(body, positive, binding)?;
+                        self.meter.store(4 * usize::from(!case.is_constant(!positive)))?;
                         if case.is_constant(positive) {
                             cases.clear();
                         }

@@ -1,12 +1,15 @@
 //! `unreachable-goal` and `unreachable-action`.
 
-use aem_diagnostics::wording::{code, series};
+use aem_diagnostics::wording::{code, count, series};
 use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_engine::report::{Need, Provider, Reason, Root};
 use aem_engine::{Outcome, Task};
 use aem_semantics::Formula;
 
 use super::Findings;
+
+/// The middle of a longer trail is left out.
+const MAX_NEEDS: usize = 8;
 
 impl Findings<'_> {
     pub(super) fn unreachable_goal(&self, task: &Task, reason: &Reason) -> Diagnostic {
@@ -28,6 +31,14 @@ impl Findings<'_> {
             .map(|&it| (Span::new(self.problem.file, goal.ranges[it]), &goal.parts[it]));
         let mut diagnostic =
             self.explained(Rule::UnreachableGoal, &lead, &parts.collect::<Vec<_>>(), reason);
+        let losses =
+            self.world.endings.iter().filter(|it| !it.reward.wins()).map(|it| code(&it.name));
+        if let (None, Some(_)) = (&reason.wanted, losses.clone().next()) {
+            diagnostic = diagnostic.note(format!(
+                "The story stops where it reaches {}, which may be in the way.",
+                series(losses, "or")
+            ));
+        }
         if self.world.endings.iter().any(|ending| ending.reward.wins()) {
             diagnostic = diagnostic.note("Nor is any winning ending reachable.");
         }
@@ -109,13 +120,33 @@ impl Findings<'_> {
             diagnostic = diagnostic.label(*span, "never together with this");
         }
         let wanted = reason.wanted.iter().chain(reason.needs.iter().map(|need| &need.formula));
-        for (wanted, need) in wanted.zip(&reason.needs) {
+        let skipped = MAX_NEEDS / 2..reason.needs.len().saturating_sub(MAX_NEEDS / 2);
+        for (position, (wanted, need)) in wanted.zip(&reason.needs).enumerate() {
             let (name, span) = self.provider(need);
-            diagnostic =
-                diagnostic.note(format!("For `{wanted}`, `{name}` needs `{}`.", need.formula));
+            if !skipped.contains(&position) {
+                diagnostic =
+                    diagnostic.note(format!("For `{wanted}`, `{name}` needs `{}`.", need.formula));
+            } else if position == skipped.start {
+                diagnostic =
+                    diagnostic.note(format!("And so on, for {}.", count(skipped.len(), "step")));
+            }
             if Some(need) == reason.needs.last() && span != diagnostic.span {
                 diagnostic = diagnostic.label(span, "the trail ends here");
             }
+        }
+        if let (Some(Formula::Atom(atom)), Root::Circular) = (last, &reason.root)
+            && let [subject, _, ..] = &atom.arguments[..]
+            && !self
+                .world
+                .init
+                .iter()
+                .any(|it| it.arguments.first() == Some(subject) && it.predicate == atom.predicate)
+        {
+            diagnostic = diagnostic.note(format!(
+                "`:init` has no `({} {} ...)`.",
+                atom.predicate,
+                subject.name()
+            ));
         }
         diagnostic
     }
@@ -145,6 +176,7 @@ fn root_cause(last: &Formula, root: &Root) -> Option<String> {
         (Root::Circular, _) => {
             format!("every way to `{last}` needs something that can only come after it")
         }
+        (Root::Unfilled, _) => format!("no `{last}` that could be used ever holds"),
         (Root::Exclusive(left, right), _) => format!("`{left}` and `{right}` exclude each other"),
         (Root::EmptyType(types), _) => {
             format!("`{last}` takes an object of type `{types}`, and there is none")

@@ -25,7 +25,7 @@ fn safe_fixes_make_a_loose_world_strict_and_keep_its_comments() {
   (:action go
     :parameters (?p - hero ?a ?b - room)
     :precondition (and (at ?p ?a) (near ?a ?b) (not (shut ?b)))
-    :effect (and (not (at ?p ?a)) (at ?p ?b)))
+    :effect (and (not (at ?p ?a)) (at ?p ?b) (shut ?a)))
   (:action wait
     :effect (and)))
 == problem.pddl
@@ -54,6 +54,15 @@ fn a_guess_is_never_applied() {
         (":effect (out ?p)", ":effect (out tam)"),
     ]);
     assert_eq!(fixed(&text).text("domain.pddl"), Fixture::new(&text).text("domain.pddl"));
+}
+
+#[test]
+fn a_fix_that_would_harm_another_world_is_left_and_the_rest_are_applied() {
+    let text = crate::fixture::kitchen(&[("(:init", "(:init (soot) (lying)")])
+        + "== second.pddl\n(define (problem b) (:domain kitchen) (:objects tam - player) (:init (lying) (soot tam)) (:goal (out tam)))";
+    let fixture = fixed(&text);
+    assert!(!fixture.text("domain.pddl").contains("soot"));
+    assert_eq!(fixture.text("problem.pddl").matches("(lying)").count(), 1);
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use aem_diagnostics::{Diagnostic, Level, Rule};
+use aem_diagnostics::{Diagnostic, FileId, Level, Rule};
 use aem_engine::Cancel;
+use aem_ide::editor::Editor;
 use aem_ide::{Analyses, Checked, Workspace};
+use aem_syntax::TextSize;
 use itertools::Itertools;
 
 pub(crate) struct Fixture {
@@ -132,4 +134,19 @@ pub(crate) fn kitchen(changes: &[(&str, &str)]) -> String {
         assert!(text.contains(from), "no `{from}` in the fixture");
         text.replacen(from, to, 1)
     })
+}
+
+/// Runs `ask` at the `$0` in the fixture, once the engine has finished.
+pub(crate) fn at_cursor<T>(text: &str, ask: impl FnOnce(Editor<'_>, FileId, TextSize) -> T) -> T {
+    let marked = Fixture::new(text).workspace;
+    let cursor = marked.files().find_map(|file| Some((file, marked.text(file).find("$0")?)));
+    let (file, offset) = cursor.expect("the fixture has a `$0`");
+    let fixture = Fixture::new(&text.replace("$0", ""));
+    fixture.check();
+    let editor = Editor {
+        workspace: &fixture.workspace,
+        layout: &fixture.workspace.layout(),
+        analyses: &fixture.analyses,
+    };
+    ask(editor, file, TextSize::new(offset as u32))
 }

@@ -1,7 +1,9 @@
 //! Each feature, on the smallest world that shows it.
 
+mod editor;
 mod fixes;
 mod fixture;
+mod incremental;
 mod names;
 mod pairing;
 mod plans;

@@ -75,6 +75,18 @@ fn a_clear_slip_gets_one_finding_and_the_same_verdicts() {
         ("nonstandard", &[("(:action douse", "(:action wait :effect (and)) (:action douse")]),
         ("domain-mismatch", &[("(:domain kitchen)", "(:domain scullery)")]),
         ("domain-mismatch", &[("(:domain kitchen)", "")]),
+        ("nonstandard", &[("cook - npc", "cook- npc")]),
+        ("nonstandard", &[("player npc)", "player npc- object)")]),
+        ("undeclared-type", &[("player npc)", "npc - npcs player)")]),
+        (
+            "undeclared-object",
+            &[
+                ("(fire) (out", "(fire) (here ?x) (out"),
+                (":precondition (fire)", ":precondition (and (fire) (here ?n))"),
+                ("cook - npc", ""),
+                ("(:init", "(:init (here cook)"),
+            ],
+        ),
         ("type-mismatch", &[("(:init (lying)", "(:init (holds cook) (lying)")]),
         ("undeclared-function", &[("(:init (lying)", "(:init (= (total-cost) 0) (lying)")]),
     ];
@@ -115,7 +127,18 @@ fn an_unclear_meaning_gets_one_finding_and_no_verdicts() {
         ("syntax", &[("(and (holds ?p) (fire))", "(holds ?p) (fire)")]),
         ("syntax", &[("(:goal (out tam))", "")]),
         ("syntax", &[("cook - npc", "cook – npc")]),
-        ("syntax", &[("cook - npc", "cook- npc")]),
+        ("syntax", &[("(?n - npc)", "(?n npc)")]),
+        ("syntax", &[(":effect (out ?p)", ":effect (out ?p - player)")]),
+        ("syntax", &[(":effect (out ?p)", ": effect (out ?p)")]),
+        ("syntax", &[(":effect (out ?p)", "effect (out ?p)")]),
+        ("syntax", &[(":parameters (?n", ":params (?n")]),
+        ("syntax", &[(":precondition (fire)", ":precondition (!= ?n ?n)")]),
+        ("syntax", &[("(:objects", "(:object")]),
+        ("syntax", &[("(:types", "(types")]),
+        ("syntax", &[("(:init", "// the first room (lit\n(:init")]),
+        ("wrong-arity", &[("(holds ?p - player)", "(holds)")]),
+        ("unsupported", &[(":parameters (?n", ":vars (?n")]),
+        ("unsupported", &[("(:init", "(:title \"a ; (b\") (:init")]),
         (
             "unsupported",
             &[

@@ -44,6 +44,14 @@ fn a_tie_is_an_error_that_the_config_can_settle() {
 }
 
 #[test]
+fn a_problem_whose_own_domain_is_broken_borrows_no_other() {
+    assert_eq!(
+        pairs(&[domain("a/d.pddl", "x"), "\n== b/d.pddl".to_owned(), problem("b/p.pddl", "x")]),
+        ""
+    );
+}
+
+#[test]
 fn a_story_whose_problem_is_not_found_is_an_error() {
     let story = "\n== s.story\n(define (story s) (:problem other))".to_owned();
     assert_eq!(

@@ -125,6 +125,23 @@ fn an_unreachable_goal_is_followed_back_and_stands_alone() {
 }
 
 #[test]
+fn the_trail_goes_where_the_story_was_meant_to_go() {
+    let office = |name| {
+        include_str!("../../../../examples/office/domain.pddl").to_owned()
+            + "== problem.pddl\n"
+            + &include_str!("../../../../examples/office/problem.pddl").replace(name, "")
+    };
+    let reason = |lacking| {
+        only(&format!("\n== domain.pddl\n{}", office(lacking)), Rule::UnreachableGoal).message
+    };
+    assert!(
+        reason("(door kitchen lounge)")
+            .ends_with("no `(door ?from lounge)` that could be used ever holds")
+    );
+    assert!(reason("(locked lounge office)").contains("(door ?from office)"));
+}
+
+#[test]
 fn facts_that_exclude_each_other_are_named() {
     for change in [
         ("(:goal (out tam))", "(:goal (and (lying) (fire) (holds tam)))"),

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
-use aem_syntax::TextRange;
+use aem_syntax::{TextRange, keywords};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -19,6 +19,9 @@ use crate::lower::{Domain, Problem, Story};
 use crate::{
     Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
 };
+
+/// Each suggestion and fix looks at every name, so only so many findings get them.
+const MAX_SUGGESTIONS: usize = 200;
 
 /// A domain can be linked by itself, which checks it and gives no world.
 pub struct Sources<'a> {
@@ -41,12 +44,17 @@ pub struct Linked {
 }
 
 pub fn link(sources: &Sources<'_>) -> Linked {
+    let documents = [&sources.domain.1].into_iter().chain(sources.problem.as_ref().map(|it| &it.1));
+    let mut sections = documents.flat_map(Document::sections);
     let mut linker = Linker {
         sources,
         domain: sources.domain.0,
         signature: &sources.domain.0.declarations.signature,
         problem: sources.problem.as_ref().map(|(problem, _)| *problem),
         suggested: FxHashSet::default(),
+        has_unread_section: sections
+            .any(|it| it.head().is_none_or(|head| !keywords::is_section(head.text()))),
+        suggestions_left: MAX_SUGGESTIONS,
         diagnostics: Vec::new(),
     };
     linker.check_unsupported();
@@ -83,6 +91,9 @@ struct Linker<'a> {
     problem: Option<&'a Problem>,
     /// What misspellings were probably meant to be. These are not also reported as unused.
     suggested: FxHashSet<Symbol>,
+    suggestions_left: usize,
+    /// Whether a section has a misspelt or unknown keyword. It may declare any name.
+    has_unread_section: bool,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -108,17 +119,20 @@ impl<'a> Linker<'a> {
         name: &str,
         candidates: impl IntoIterator<Item = &'n str>,
     ) -> Option<&'n str> {
+        self.suggestions_left = self.suggestions_left.checked_sub(1)?;
         let near = wording::nearest(name, candidates)?;
         self.suggested.insert(Symbol { kind, name: near.into() });
         Some(near)
     }
 
     fn add_to_domain(&self, section: &str, text: &str) -> Option<Edit> {
+        (self.suggestions_left > 0).then_some(())?;
         edits::add_to_section(self.domain.file, &self.sources.domain.1, section, text)
     }
 
     fn add_to_problem(&self, section: &str, text: &str) -> Option<Edit> {
-        let (problem, document) = self.sources.problem.as_ref()?;
+        let (problem, document) =
+            self.sources.problem.as_ref().filter(|_| self.suggestions_left > 0)?;
         edits::add_to_section(problem.file, document, section, text)
     }
 

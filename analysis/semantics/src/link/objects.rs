@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Linker;
 use crate::lower::DeclaredObject;
 use crate::notes::ObjectUse;
-use crate::{Name, SymbolKind, Types};
+use crate::{Atom, Name, SymbolKind, Term, Types};
 
 type Declared<'a> = FxHashMap<&'a Name, (FileId, &'a DeclaredObject)>;
 type Uses<'a> = [(Span, &'a ObjectUse)];
@@ -43,8 +43,14 @@ impl<'a> Linker<'a> {
                 }
             }
         }
+        let facts = self.problem.iter().flat_map(|problem| problem.init.keys());
+        let mentions =
+            facts.flat_map(|fact| fact.arguments.iter().map(move |term| (term.name(), fact)));
+        let facts = mentions.filter(|(name, _)| undeclared.contains_key(name)).into_group_map();
         for (name, uses) in undeclared {
-            let type_name = self.undeclared_object(name, &uses, &declared);
+            let fallback =
+                self.type_of_variables_for(name, facts.get(name).map_or(&[], Vec::as_slice));
+            let type_name = self.undeclared_object(name, &uses, fallback, &declared);
             objects.insert(name.clone(), type_name);
         }
         objects
@@ -120,8 +126,17 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn undeclared_object(&mut self, name: &Name, uses: &Uses<'_>, declared: &Declared<'_>) -> Name {
+    fn undeclared_object(
+        &mut self,
+        name: &Name,
+        uses: &Uses<'_>,
+        fallback: Name,
+        declared: &Declared<'_>,
+    ) -> Name {
         let (span, first) = uses[0];
+        if self.has_unread_section {
+            return Types::ROOT;
+        }
         let message = format!("the object `{name}` is not declared");
         if first.names_variable {
             let diagnostic = Diagnostic::new(Rule::UnknownName, span, message);
@@ -129,7 +144,7 @@ impl<'a> Linker<'a> {
             return Types::ROOT;
         }
         let type_name = match self.implied_type(name, uses) {
-            Ok(type_name) => type_name,
+            Ok(type_name) => type_name.unwrap_or(fallback),
             Err(conflict) => {
                 self.report(*conflict);
                 return Types::ROOT;
@@ -141,11 +156,16 @@ impl<'a> Linker<'a> {
         if type_name != Types::ROOT {
             diagnostic = diagnostic.note(format!("From its uses, it is of type `{type_name}`."));
         }
+        // The author may have meant a narrower type, and only this finding says so.
+        let hierarchy = &self.signature.hierarchy;
+        let has_subtype = hierarchy
+            .names()
+            .any(|it| it != type_name && hierarchy.descends(&it.into(), &type_name));
         let text = declaration(name, &type_name);
         let title = format!("Declare `{text}`");
         self.report(if span.file == self.domain.file {
             diagnostic.offer(title, self.add_to_domain(":constants", &text))
-        } else if near.is_some() {
+        } else if near.is_some() || has_subtype {
             diagnostic.offer(title, self.add_to_problem(":objects", &text))
         } else {
             diagnostic.safe_fix(title, self.add_to_problem(":objects", &text))
@@ -153,19 +173,40 @@ impl<'a> Linker<'a> {
         type_name
     }
 
-    /// The one most general type that fits every use.
-    fn implied_type(&self, name: &Name, uses: &Uses<'_>) -> Result<Name, Box<Diagnostic>> {
+    /// Where no declaration says: the one type of the parameters that can stand for the object.
+    fn type_of_variables_for(&self, name: &Name, facts: &[&Atom]) -> Name {
+        let mut types = FxHashSet::default();
+        for action in self.domain.actions.iter().map(|source| &source.action) {
+            let mut note = |atom: &Atom, _| {
+                let facts = facts.iter().filter(|fact| fact.predicate == atom.predicate);
+                for (value, term) in
+                    facts.flat_map(|fact| fact.arguments.iter().zip(&atom.arguments))
+                {
+                    if let (true, Term::Variable(variable)) = (value.name() == name, term) {
+                        types.extend(action.parameters.get(variable.slot).map(|it| &it.types));
+                    }
+                }
+            };
+            action.precondition.iter().for_each(|part| part.visit_atoms(true, &mut note));
+        }
+        let types = types.into_iter().filter(|types| !types.is_any()).flat_map(|types| &types.0);
+        types.unique().exactly_one().cloned().unwrap_or(Types::ROOT)
+    }
+
+    /// The one most general type that fits every use, unless none of them says.
+    fn implied_type(&self, name: &Name, uses: &Uses<'_>) -> Result<Option<Name>, Box<Diagnostic>> {
         let hierarchy = &self.signature.hierarchy;
         let wanted =
             uses.iter().filter_map(|(span, used)| Some((*span, &used.expected.as_ref()?.1)));
         let wanted: Vec<(Span, &Types)> = wanted.unique_by(|(_, types)| *types).collect();
-        let Some(&(last, _)) = wanted.last() else { return Ok(Types::ROOT) };
-        let named = wanted.iter().flat_map(|(_, types)| &types.0).unique();
-        let fitting: Vec<&Name> =
+        let Some(&(last, _)) = wanted.last() else { return Ok(None) };
+        let named = wanted.iter().flat_map(|(_, types)| types.0.iter().cloned());
+        let named = named.chain(hierarchy.names().map(Name::from)).unique();
+        let fitting: Vec<Name> =
             named.filter(|it| wanted.iter().all(|(_, types)| hierarchy.fits(it, types))).collect();
         let general =
             fitting.iter().find(|it| fitting.iter().all(|sub| hierarchy.descends(sub, it)));
-        general.map(|name| (*name).clone()).ok_or_else(|| {
+        general.cloned().map(Some).ok_or_else(|| {
             let message = format!("`{name}` is not declared, and its uses imply no one type");
             let diagnostic = Diagnostic::new(Rule::Conflict, last, message);
             Box::new(wanted.iter().fold(diagnostic, |diagnostic, (span, types)| {

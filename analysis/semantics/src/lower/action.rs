@@ -66,11 +66,18 @@ impl Lowerer<'_> {
                 self.report(self.diagnostic(Rule::Conflict, key.range(), message));
             } else if let [_, value, extra @ ..] = field {
                 if let Some(extra) = extra.first() {
-                    let message =
-                        format!("`{name}` takes one value: join several with `(and ...)`");
+                    let message = match extra.as_word() {
+                        Some(word) if known.contains(&format!(":{}", word.name()).as_str()) => {
+                            format!("`{}` needs a `:` before it", word.name())
+                        }
+                        None => format!("`{name}` takes one value: join several with `(and ...)`"),
+                        Some(_) => format!("`{name}` takes one value"),
+                    };
                     self.malformed(extra.focus(), message);
                 }
-                fields.0.push((key.clone(), value.clone()));
+                if !value.is(SyntaxKind::Dash) {
+                    fields.0.push((key.clone(), value.clone()));
+                }
             } else {
                 self.malformed(key.range(), format!("`{name}` has no value"));
             }
@@ -81,7 +88,11 @@ impl Lowerer<'_> {
     /// A misspelling is an error; anything else may be some dialect's.
     pub(super) fn unknown_keyword(&mut self, key: &Word, known: &[&str]) {
         let name = key.name();
-        match wording::nearest(&name, known.iter().copied()) {
+        let begins_alike = |it: &&str| it.starts_with(name.trim_end_matches('s')) && name.len() > 3;
+        match wording::nearest(&name, known.iter().copied())
+            .or(known.iter().copied().find(begins_alike))
+        {
+            _ if name == ":" => self.malformed(key.range(), "a keyword has no space after its `:`"),
             None => self.unsupported(&wording::code(name), key.range()),
             near => {
                 let message = format!("`{name}` is not a keyword here");
@@ -106,7 +117,8 @@ impl Lowerer<'_> {
         }
         let fields = self.fields(&items[1..], &known);
         let parameters = self.parameters(fields.get(":parameters"), list);
-        if fields.get(":parameters").is_none() && self.notes.has_fault() {
+        if fields.get(":parameters").is_none() && !self.notes.is_exhaustive() && head.is(":action")
+        {
             // Its parameters are probably in the part that could not be read.
             self.mention(&items);
             return None;

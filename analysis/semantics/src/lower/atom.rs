@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Lowerer, placeholder};
 use crate::notes::{ObjectUse, UndeclaredUse};
-use crate::{Atom, Name, Parameter, Role, Symbol, SymbolKind, Term, Types};
+use crate::{Atom, Name, Role, Symbol, SymbolKind, Term, Types};
 
 impl Lowerer<'_> {
     pub(super) fn atom(&mut self, list: &List, role: Role) -> Option<Atom> {
@@ -23,6 +23,21 @@ impl Lowerer<'_> {
             self.expected("a predicate", first);
             return None;
         };
+        if let Some(dash) = arguments.iter().find(|it| it.is(SyntaxKind::Dash)) {
+            self.malformed(
+                dash.range(),
+                "types are given where names are declared, not where they are used",
+            );
+            self.mention(&items);
+            return None;
+        }
+        if !head.text().contains(char::is_alphanumeric) && !self.is_predicate(head) {
+            let message =
+                format!("`{}` is not an operator: write `(= A B)` or `(not (= A B))`", head.text());
+            self.malformed(head.range(), message);
+            self.mention(arguments);
+            return None;
+        }
         if self.is_modal(head, arguments) {
             self.modal(head, arguments);
             return None;
@@ -120,36 +135,26 @@ impl Lowerer<'_> {
         arguments: &[Sexp],
     ) -> Atom {
         let name = self.occurs(kind, role, head);
-        let declared = match kind {
-            SymbolKind::Function => self.signature.functions.get(&name),
-            _ => self.signature.predicates.get(&name),
-        };
+        let declared = self.signature.skeletons(kind).get(&name);
         let fitting = || declared.into_iter().flatten().filter(|it| it.len() == arguments.len());
-        if let Some(declared) = declared.filter(|_| fitting().next().is_none()) {
-            self.wrong_arity(head, arguments, &declared[0]);
-        }
         let mut terms = Vec::with_capacity(arguments.len());
         for (position, argument) in arguments.iter().enumerate() {
             let types = fitting().flat_map(|it| &it[position].types.0).dedup().cloned();
             let types = Some(Types(types.collect())).filter(|it| !it.0.is_empty() && !it.is_any());
             terms.push(self.term(argument, types.map(|types| (name.clone(), types))));
         }
-        if declared.is_none() {
+        if fitting().next().is_none() {
             let symbol = Symbol { kind, name: name.clone() };
-            let noted = UndeclaredUse { symbol, range: head.range(), arguments: terms.clone() };
-            self.notes.undeclared.push(noted);
+            let whole =
+                arguments.last().map_or(head.range(), |last| head.range().cover(last.range()));
+            self.notes.undeclared.push(UndeclaredUse {
+                symbol,
+                range: head.range(),
+                whole,
+                arguments: terms.clone(),
+            });
         }
         Atom { predicate: name, arguments: terms }
-    }
-
-    fn wrong_arity(&mut self, head: &Word, arguments: &[Sexp], declared: &[Parameter]) {
-        let name = head.name();
-        let takes = wording::count(declared.len(), "argument");
-        let message = format!("`{name}` takes {takes}, but is given {}", arguments.len());
-        let range = arguments.last().map_or(head.range(), |last| head.range().cover(last.range()));
-        let parameters = declared.iter().map(|parameter| format!(" {parameter}")).join("");
-        let diagnostic = self.diagnostic(Rule::WrongArity, range, message);
-        self.report(diagnostic.note(format!("It is declared as `({name}{parameters})`.")));
     }
 
     /// `expected` is the predicate that takes the term, and the types that it declares for it.

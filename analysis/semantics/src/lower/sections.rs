@@ -33,6 +33,9 @@ impl Lowerer<'_> {
                     self.unknown_keyword(&head, known);
                     self.mention(&list.tail());
                 }
+                (Sexp::List(list), None) if known.iter().any(|it| list.is_headed(&it[1..])) => {
+                    self.malformed(list.focus(), "a section's keyword starts with `:`");
+                }
                 _ => self.expected(&format!("a section such as `({} ...)`", known[0]), &item),
             }
         }

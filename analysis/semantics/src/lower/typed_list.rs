@@ -41,13 +41,16 @@ impl Lowerer<'_> {
                     }
                     untyped = entries.len();
                 }
-                Sexp::Word(word) if self.hides_dash(word, items.as_slice().first()) => {
-                    let name = word.text().trim_end_matches('-');
-                    let message = format!("`{}` needs a space before its dash", word.text());
-                    let edit = Edit::replace(self.span(word.range()), format!("{name} -"));
-                    let diagnostic = self.diagnostic(Rule::Syntax, word.range(), message);
-                    self.report(diagnostic.safe_fix("Add the space", [edit]));
-                    items.next();
+                Sexp::Word(word) if self.lacks_dash(word, &entries[untyped..]) => {
+                    let message = format!("the type `{}` needs a `-` before it", word.name());
+                    let edit = Edit::insert(self.file, word.range().start(), "- ");
+                    self.report(
+                        self.diagnostic(Rule::Syntax, word.range(), message)
+                            .offer("Add the dash", [edit]),
+                    );
+                    let types = Types(vec![self.occurs(SymbolKind::Type, Role::Read, word)]);
+                    entries[untyped..].iter_mut().for_each(|entry| entry.types = types.clone());
+                    untyped = entries.len();
                 }
                 Sexp::Word(word) if item.as_name().is_some() || item.is(SyntaxKind::Variable) => {
                     entries.push(Entry {
@@ -62,10 +65,11 @@ impl Lowerer<'_> {
         entries
     }
 
-    /// `hall- room` is two names to a planner, and surely not to its author.
-    fn hides_dash(&self, word: &Word, next: Option<&Sexp>) -> bool {
-        let is_type = |next: &Word| self.signature.hierarchy.contains(&next.name());
-        word.text().ends_with('-') && next.and_then(Sexp::as_name).is_some_and(is_type)
+    /// `?r room`.
+    fn lacks_dash(&self, word: &Word, untyped: &[Entry]) -> bool {
+        untyped.last().is_some_and(|entry| entry.word.kind() == SyntaxKind::Variable)
+            && word.kind() == SyntaxKind::Name
+            && self.signature.hierarchy.contains(&word.name())
     }
 
     fn annotation(&mut self, dash: &Word, written: &Sexp) -> Types {
@@ -77,6 +81,17 @@ impl Lowerer<'_> {
             let edit = Edit::insert(self.file, dash.range().end(), " ");
             let diagnostic = self.diagnostic(Rule::Nonstandard, range, message);
             self.report(diagnostic.safe_fix("Add the space", [edit]));
+        }
+        if let Some(name) = dash.0.prev_token().filter(|token| token.kind().is_word()) {
+            let message = format!("`{0}-` is read as `{0} -`", name.text());
+            let diagnostic =
+                self.diagnostic(Rule::Nonstandard, name.text_range().cover(dash.range()), message);
+            self.report(
+                diagnostic.safe_fix(
+                    "Add the space",
+                    [Edit::insert(self.file, dash.range().start(), " ")],
+                ),
+            );
         }
         let members = match written {
             Sexp::List(list) if list.is_headed("either") && list.items().count() > 1 => list.tail(),

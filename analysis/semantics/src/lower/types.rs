@@ -8,7 +8,7 @@ use super::typed_list::Entry;
 use crate::{Hierarchy, Role, SymbolKind, Types, edits};
 
 /// Names that would have fitted in this many columns were not wrapped for want of room.
-const SHORT_LINE: usize = 48;
+const SHORT_LINE: usize = 60;
 
 impl Lowerer<'_> {
     pub(super) fn types(&mut self, section: &List, hierarchy: &mut Hierarchy) {

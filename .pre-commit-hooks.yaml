@@ -1,0 +1,8 @@
+- id: aem-check
+  name: aem-check
+  description: Find unreachable goals, traps and softlocks in PDDL story worlds
+  entry: editors/ci/aem-check --format concise
+  language: script
+  files: (\.(pddl|story|plan)|aem\.toml)$
+  # A changed domain affects problems that have not changed.
+  pass_filenames: false

@@ -1,0 +1,33 @@
+import * as vscode from "vscode";
+
+import { Server } from "./server";
+import { StatusItem } from "./status";
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("aem");
+  const status = new StatusItem();
+  const started = new Server(log, status);
+  server = started;
+  context.subscriptions.push(
+    log,
+    status,
+    vscode.commands.registerCommand("aem.restart", () => started.restart()),
+    vscode.commands.registerCommand("aem.showLog", () => {
+      log.show();
+    }),
+    vscode.workspace.onDidChangeConfiguration(async (event) => {
+      if (event.affectsConfiguration("aem.path")) {
+        await started.restart();
+      } else if (event.affectsConfiguration("aem")) {
+        await started.sendSettings();
+      }
+    }),
+  );
+  await started.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import which from "which";
+
+import { withWorkbench } from "./workbench";
+
+void test("office shows its dead-end, a hover, and the witness as a plan", () =>
+  withWorkbench(which.sync("aem"), async (workbench) => {
+    await workbench.open("domain.pddl");
+    await workbench.sees(".statusbar-item", "aem: can be finished in 6 moves, dead-ends avoidable");
+    await workbench.sees(".codelens-decoration", "enter-the-office: can be finished");
+    await workbench.goTo(29, 13);
+    await workbench.command("Show or Focus Hover");
+    const hover = await workbench.sees(".monaco-hover", "1 can lead into a dead-end");
+    assert.match(await hover.innerText(), /caretaker can prevent it with `put-out`/);
+    await workbench.screenshot("dead-end");
+
+    await workbench.page.keyboard.press("Escape");
+    await workbench.command("Quick Fix");
+    await workbench.sees(".action-widget .focused", "Open the witness as a plan");
+    await workbench.page.keyboard.press("Enter");
+    await workbench.sees(".tab.active", "problem-dead-end.plan");
+    await workbench.page.locator(".squiggly-warning").first().waitFor();
+    await workbench.goTo(6, 3);
+    await workbench.command("Show or Focus Hover");
+    await workbench.sees(".monaco-hover", "This is a dead-end");
+    await workbench.screenshot("plan");
+  }));
+
+void test("a missing program gets the install command", () =>
+  withWorkbench("/no/such/aem", async (workbench) => {
+    await workbench.open("domain.pddl");
+    const message = await workbench.sees(".notification-list-item-message", "aem.path is not");
+    assert.match(await message.innerText(), /cargo install --path server/);
+  }));

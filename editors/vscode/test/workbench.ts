@@ -1,0 +1,104 @@
+// A real VS Code, served on loopback with the packaged extension, in a real browser.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
+import * as readline from "node:readline";
+
+import { chromium, type Locator, type Page } from "playwright-core";
+import which from "which";
+
+const EXTENSION = path.join(__dirname, "..");
+const REPOSITORY = path.join(EXTENSION, "..", "..");
+const SCREENSHOTS = path.join(REPOSITORY, "target", "screenshots");
+
+export class Workbench {
+  constructor(readonly page: Page) {}
+
+  async open(file: string): Promise<void> {
+    await this.page.getByRole("treeitem", { name: file, exact: false }).first().dblclick();
+    await this.page.locator(".tab.active", { hasText: file }).waitFor();
+  }
+
+  async command(name: string): Promise<void> {
+    await this.palette(`>${name}`, name);
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.palette(`:${String(line)}:${String(column)}`, "Press 'Enter'|Go to line");
+  }
+
+  private async palette(text: string, expected: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.locator(".quick-input-list .focused", { hasText: new RegExp(expected, "i") }).waitFor();
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Waits for `text` to show within `selector`. */
+  async sees(selector: string, text: string): Promise<Locator> {
+    const found = this.page.locator(selector, { hasText: text }).first();
+    await found.waitFor();
+    return found;
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: path.join(SCREENSHOTS, `vscode-${name}.png`) });
+  }
+}
+
+export async function withWorkbench(aem: string, use: (workbench: Workbench) => Promise<void>): Promise<void> {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), "aem-vscode-"));
+  const folder = path.join(home, "office");
+  fs.cpSync(path.join(REPOSITORY, "examples", "office"), folder, { recursive: true });
+  const write = (file: string, settings: object): void => {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, JSON.stringify(settings));
+  };
+  write(path.join(home, "data", "Machine", "settings.json"), { "aem.path": aem });
+  // Were this obeyed, no test would see a finding.
+  write(path.join(folder, ".vscode", "settings.json"), { "aem.path": "/bin/false" });
+  write(path.join(home, "data", "User", "settings.json"), {
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "chat.disableAIFeatures": true,
+    "editor.minimap.enabled": false,
+    "editor.stickyScroll.enabled": false,
+  });
+
+  const folders = ["--config", path.join(home, "config.yaml"), "--user-data-dir", path.join(home, "data")];
+  folders.push("--extensions-dir", path.join(home, "extensions"));
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+  execFileSync("code-server", [...folders, "--install-extension", path.join(EXTENSION, "dist", "aem.vsix")], { env });
+  const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
+  const server = spawn("code-server", [...folders, ...flags.split(" "), "--disable-workspace-trust"], { env });
+  const browser = await chromium.launch({
+    executablePath: which.sync("chromium"),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const workbench = new Workbench(page);
+  try {
+    for await (const line of readline.createInterface(server.stdout)) {
+      const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line);
+      if (address) {
+        await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+        page.setDefaultTimeout(60_000);
+        await page.goto(`${address[0]}/?folder=${encodeURIComponent(folder)}`);
+        break;
+      }
+    }
+    await use(workbench);
+  } catch (error) {
+    await workbench.screenshot("failure");
+    throw error;
+  } finally {
+    await browser.close();
+    server.kill();
+    await once(server, "exit");
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,71 @@
+-- Real Neovim with the plugin and the server: nvim --clean --headless -l tests/editors/nvim.lua
+
+local folder = vim.fn.tempname() .. ' é'
+vim.fn.mkdir(folder, 'p')
+for _, name in ipairs({ 'domain.pddl', 'problem.pddl' }) do
+  vim.uv.fs_copyfile('examples/office/' .. name, folder .. '/' .. name)
+end
+vim.opt.runtimepath:append(vim.fn.getcwd() .. '/editors/nvim')
+vim.cmd('filetype plugin on | runtime plugin/aem.lua')
+
+local passed = 0
+
+local function eventually(what, is_so)
+  assert(vim.wait(60000, is_so, 10), 'never saw ' .. what)
+  passed = passed + 1
+end
+
+local function finding(code)
+  return vim.iter(vim.diagnostic.get(0)):find(function(it)
+    return it.code == code
+  end)
+end
+
+local function shown_in_a_window(text)
+  return vim.iter(vim.api.nvim_list_wins()):any(function(window)
+    local lines = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)
+    return table.concat(lines, '\n'):find(text, 1, true) ~= nil
+  end)
+end
+
+local function hover_shows(line, column, text)
+  vim.api.nvim_win_set_cursor(0, { line, column })
+  vim.lsp.buf.hover()
+  eventually('a hover with ' .. text, function()
+    return shown_in_a_window(text)
+  end)
+  vim.cmd.fclose({ bang = true })
+end
+
+vim.cmd.edit(vim.fn.fnameescape(folder .. '/domain.pddl'))
+eventually('the dead-end on `burn`', function()
+  return finding('dead-end') and finding('dead-end').lnum == 28
+end)
+eventually("the owners' hints", function()
+  return #vim.lsp.inlay_hint.get({ bufnr = 0 }) == 5
+end)
+hover_shows(29, 12, '1 can lead into a dead-end')
+
+vim.lsp.buf.rename('torch')
+eventually('the new name', function()
+  return finding('dead-end') and vim.startswith(finding('dead-end').message, '`torch`')
+end)
+
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title == 'Open the witness as a plan'
+  end,
+})
+eventually('the witness, with its last step marked', function()
+  return vim.bo.filetype == 'plan' and finding('dead-end-step') ~= nil
+end)
+hover_shows(6, 2, '- (has visitor brass-key)')
+
+vim.cmd('silent checkhealth aem')
+eventually('a healthy plugin', function()
+  return shown_in_a_window('enabled; servers running') and not shown_in_a_window('ERROR')
+end)
+vim.cmd('help aem-setup')
+
+io.stdout:write(('\nnvim: %d passed, 0 failed\n'):format(passed))
