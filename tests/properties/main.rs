@@ -176,13 +176,13 @@ fn the_worlds_have_every_verdict() {
 #[test]
 fn states_are_counted_exactly() {
     for_each_case(|Case { task, truth, .. }| {
-        let census = aem_engine::census(task, usize::MAX, &mut budget());
         let dead = truth.all().filter(|&state| truth.is_dead[state]).count();
         let wins = truth.all().filter(|&state| truth.is_win(state)).count();
-        assert_eq!(
-            (census.states, census.goal_states, census.dead_end_states),
-            (truth.states.len(), wins, Some(dead))
-        );
+        for engine in [Engine::Explicit, Engine::Symbolic] {
+            let census = aem_engine::census(task, None, engine, &mut budget());
+            let expected = (truth.states.len().into(), wins.into(), Some(dead.into()));
+            assert_eq!((census.states, census.goal_states, census.dead_end_states), expected);
+        }
     });
 }
 
@@ -210,6 +210,24 @@ fn the_explicit_engine_settles_everything() {
 }
 
 #[test]
+fn the_symbolic_engine_settles_everything_as_the_explicit_one_does() {
+    for_each_case(|case| {
+        let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic]
+            .map(|engine| case.analyse(Settings { engine, ..Settings::default() }));
+        case.assert_settled(&symbolic);
+        let gist = |it: &WayIn| {
+            let turns =
+                if let Defence::None { turns, .. } = it.defence { Some(turns) } else { None };
+            (it.schema, it.instances, turns, it.defence == Defence::Stall)
+        };
+        assert_eq!(
+            symbolic.ways_in.iter().map(gist).collect_vec(),
+            explicit.ways_in.iter().map(gist).collect_vec()
+        );
+    });
+}
+
+#[test]
 fn traps_of_every_size_are_sound_and_find_most_dead_ends() {
     let (found, present) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     for_each_case(|case| {
@@ -226,8 +244,14 @@ fn traps_of_every_size_are_sound_and_find_most_dead_ends() {
 #[test]
 fn a_starved_analysis_says_less_and_nothing_false() {
     for_each_case(|case| {
-        for effort in [2e-6, 2e-5, 2e-4] {
-            case.assert_sound(&case.analyse(Settings { effort, ..Settings::default() }));
+        for effort in [2e-6, 2e-5, 6e-5, 2e-4] {
+            for engine in [Engine::Auto, Engine::Symbolic] {
+                case.assert_sound(&case.analyse(Settings {
+                    effort,
+                    engine,
+                    ..Settings::default()
+                }));
+            }
         }
     });
 }

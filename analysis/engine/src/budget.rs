@@ -45,6 +45,7 @@ impl Budget {
         Self { total, left: total, memory, cancel }
     }
 
+    #[inline]
     pub fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.left = self.left.saturating_sub(work as u64);
         if self.cancel.is_cancelled() {
@@ -59,6 +60,10 @@ impl Budget {
     /// Checks that the caller may hold this many bytes in all.
     pub fn fit(&self, bytes: usize) -> Result<(), Stop> {
         if bytes <= self.memory { Ok(()) } else { Err(Stop::Memory) }
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.memory
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::explicit::{Explicit, Graph};
 use crate::mutexes::Mutexes;
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
 use crate::search::Search;
+use crate::symbolic::{Order, Symbolic, with_space};
 use crate::task::{Fact, Formula, renumbering};
 use crate::traps::Trap;
 use crate::{Budget, Cancel, Outcome, Report, Stop, Task, survey};
@@ -34,6 +35,7 @@ pub enum Engine {
     /// Heuristic search and traps, which never exhaust a world.
     Traps,
     Explicit,
+    Symbolic,
 }
 
 impl Default for Settings {
@@ -105,16 +107,46 @@ impl Ladder<'_> {
         match self.settings.engine {
             Engine::Auto => budget.share(0.02, |budget| self.list_states(budget))?,
             Engine::Explicit => return self.list_states(budget),
+            Engine::Symbolic => {
+                budget.share(0.5, |budget| self.use_diagrams(Order::HubsLast, budget))?;
+                return self.use_diagrams(Order::Local, budget);
+            }
             Engine::Traps => {}
         }
-        budget.share(0.25, |budget| self.search_for_a_plan(budget))?;
+        budget.share(0.08, |budget| self.search_for_a_plan(budget))?;
         progress(&self.report);
-        budget.share(0.1, |budget| self.look_for_traps(budget));
+        budget.share(0.06, |budget| self.look_for_traps(budget));
         if self.settings.engine == Engine::Traps {
             return Continue(());
         }
         progress(&self.report);
+        if self.report.goal == Goal::Unknown {
+            budget.share(0.25, |budget| self.use_diagrams(Order::Local, budget))?;
+            budget.share(0.4, |budget| self.list_states(budget))?;
+            budget.keeping(0.2, |budget| self.search_for_a_plan(budget))?;
+            self.look_for_traps(budget);
+            return Continue(());
+        }
+        budget.keeping(0.45, |budget| self.use_diagrams(Order::HubsLast, budget))?;
+        if !self.shortfall.found_every_way_in {
+            budget.keeping(0.5, |budget| self.use_diagrams(Order::Local, budget))?;
+        }
+        progress(&self.report);
         self.list_states(budget)
+    }
+
+    fn use_diagrams(&mut self, order: Order, budget: &mut Budget) -> Rung {
+        let task = self.task;
+        let rung = with_space(task, order, budget, |space, budget| {
+            if !space.has_win() {
+                return Ok(self.cannot_be_won(|| Some(Reason::from_reach(task, space, budget))));
+            }
+            if self.report.goal == Goal::Unknown {
+                self.report.goal = Goal::Reachable(task.name_path(&space.plan(budget)?));
+            }
+            Ok(self.conclude(Symbolic::solve(space, budget), space, budget))
+        });
+        rung.unwrap_or(Continue(()))
     }
 
     fn look_at_the_start(&mut self, mutexes: Option<&Mutexes<'_>>) -> Rung {
@@ -222,6 +254,8 @@ impl Ladder<'_> {
         budget: &mut Budget,
     ) -> Rung {
         match solved.and_then(|mut solution| diagnose::diagnose(&mut solution, budget)) {
+            // An earlier rung got further with the game.
+            Ok(diagnosis) if diagnosis.stop.is_some() && self.shortfall.found_every_way_in => {}
             Ok(diagnosis) => {
                 let is_covered = diagnosis.ways_in.iter().all(|way_in| way_in.is_covered);
                 (self.report.dead_ends, self.report.ways_in) =

@@ -14,6 +14,7 @@ mod replay;
 pub mod report;
 mod search;
 mod survey;
+mod symbolic;
 pub mod task;
 mod traps;
 

@@ -1,55 +1,128 @@
 //! What `aem explore` and `aem plan` ask.
 
+use num_bigint::BigUint;
+
 use crate::explicit::{Graph, live_states};
 use crate::search::Search;
-use crate::{Budget, Move, Outcome, Stop, Task};
+use crate::symbolic::{Order, Space, with_space};
+use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
 
 /// The states of the whole world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Census {
     /// Where false, `states` and `goal_states` count only what was listed.
-    pub is_complete: bool,
-    pub states: usize,
-    pub goal_states: usize,
-    pub dead_end_states: Option<usize>,
+    pub has_all_states: bool,
+    pub states: BigUint,
+    pub goal_states: BigUint,
+    pub dead_end_states: Option<BigUint>,
 }
 
-pub fn census(task: &Task, max_states: usize, budget: &mut Budget) -> Census {
-    if max_states == 0 {
+impl Census {
+    pub fn is_complete(&self) -> bool {
+        self.dead_end_states.is_some()
+    }
+}
+
+/// With `max_states`, the states are listed up to that many, and never counted symbolically.
+pub fn census(
+    task: &Task,
+    max_states: Option<usize>,
+    engine: Engine,
+    budget: &mut Budget,
+) -> Census {
+    if max_states == Some(0) {
         return Census::default();
     }
+    if max_states.is_some() || engine == Engine::Explicit {
+        return list(task, max_states.unwrap_or(usize::MAX), budget);
+    }
+    let mut best = if engine == Engine::Symbolic {
+        Census::default()
+    } else {
+        budget.share(0.01, |it| list(task, usize::MAX, it))
+    };
+    for rung in [Some(Order::HubsLast), Some(Order::Local), None] {
+        if best.is_complete() {
+            break;
+        }
+        let found = match rung {
+            Some(order) => budget
+                .share(0.25, |budget| with_space(task, order, budget, count))
+                .unwrap_or_default(),
+            None => list(task, usize::MAX, budget),
+        };
+        best = if found.has_all_states || (!best.has_all_states && found.states > best.states) {
+            found
+        } else {
+            best
+        };
+    }
+    best
+}
+
+fn count(space: &Space<'_, '_>, budget: &mut Budget) -> Result<Census, Stop> {
+    let (states, goal_states) = space.count();
+    Ok(Census {
+        has_all_states: true,
+        states,
+        goal_states,
+        dead_end_states: space.count_dead_ends(budget).ok(),
+    })
+}
+
+fn list(task: &Task, max_states: usize, budget: &mut Budget) -> Census {
     let mut graph = Graph::new(task);
     let listed = graph.grow_until(budget, |graph| graph.len() > max_states);
-    let has_all = listed.is_ok() && graph.is_complete() && graph.len() <= max_states;
-    let live = has_all.then(|| live_states(&graph, budget).ok()).flatten();
+    let has_all_states = listed.is_ok() && graph.is_complete() && graph.len() <= max_states;
+    let live = has_all_states.then(|| live_states(&graph, budget).ok()).flatten();
     let states = graph.len().min(max_states);
     let with_outcome = |outcome| (0..states).filter(|&id| graph.outcome(id) == outcome).count();
     Census {
-        is_complete: live.is_some(),
-        states,
-        goal_states: with_outcome(Outcome::Win),
+        has_all_states,
+        states: states.into(),
+        goal_states: with_outcome(Outcome::Win).into(),
         dead_end_states: live
-            .map(|live| states - live.count_ones(..) - with_outcome(Outcome::Loss)),
+            .map(|live| (states - live.count_ones(..) - with_outcome(Outcome::Loss)).into()),
     }
+}
+
+type Found = Result<Option<Vec<ActionId>>, Stop>;
+
+fn greedy(task: &Task, budget: &mut Budget) -> Found {
+    Search::new(task, task.win.clone(), budget)?.run(&task.initial_state(), budget)
+}
+
+fn breadth_first(task: &Task, budget: &mut Budget) -> Found {
+    let mut graph = Graph::new(task);
+    let searched = graph.grow_until(budget, |graph| graph.first_win().is_some());
+    graph.first_win().map_or(searched.map(|()| None), |win| Ok(Some(graph.path_to(win))))
+}
+
+fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
+    with_space(task, Order::Local, budget, |space, budget| match space.has_win() {
+        true if is_shortest => space.shortest_plan(budget).map(Some),
+        true => space.plan(budget).map(Some),
+        false => Ok(None),
+    })
 }
 
 /// A plan that wins, or `None` if there is provably none.
 pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
-    let task = task.relevant();
-    let plan = Search::new(&task, task.win.clone(), budget)?.run(&task.initial_state(), budget)?;
+    let task = &task.relevant();
+    let plan = (budget.share(0.5, |budget| greedy(task, budget)))
+        .or_else(|_| budget.share(0.25, |budget| symbolic(task, false, budget)))
+        .or_else(|_| breadth_first(task, budget))?;
     Ok(plan.map(|plan| task.name_path(&plan)))
 }
 
 /// The same, in the fewest steps.
 pub fn shortest_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
-    if budget.share(0.05, |budget| find_plan(task, budget)) == Ok(None) {
+    let task = &task.relevant();
+    if budget.share(0.05, |budget| greedy(task, budget)) == Ok(None) {
         return Ok(None);
     }
-    let task = task.relevant();
-    let mut graph = Graph::new(&task);
-    let searched = graph.grow_until(budget, |graph| graph.first_win().is_some());
-    match graph.first_win() {
-        Some(win) => Ok(Some(task.name_path(&graph.path_to(win)))),
-        None => searched.map(|()| None),
-    }
+    let plan = budget
+        .share(0.65, |budget| breadth_first(task, budget))
+        .or_else(|_| symbolic(task, true, budget))?;
+    Ok(plan.map(|plan| task.name_path(&plan)))
 }

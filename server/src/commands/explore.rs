@@ -4,7 +4,8 @@ use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::world::WorldArgs;
 use super::{Status, TextOrJson, write_json};
@@ -13,11 +14,22 @@ use super::{Status, TextOrJson, write_json};
 pub struct Explore {
     #[command(flatten)]
     world: WorldArgs,
-    /// Stop after this many states; 0 only grounds the world
+    /// List states up to this many, and count no further; 0 only grounds the world
     #[arg(long, value_name = "COUNT")]
     max_states: Option<usize>,
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
+}
+
+/// The counts of states are whole numbers of any length.
+#[derive(Default, Serialize)]
+struct Counts {
+    atoms: Option<usize>,
+    actions: Option<usize>,
+    complete: bool,
+    states: Option<Box<RawValue>>,
+    goal_states: Option<Box<RawValue>>,
+    dead_end_states: Option<Box<RawValue>>,
 }
 
 impl Explore {
@@ -25,39 +37,33 @@ impl Explore {
         let world = match self.world.load()? {
             Ok(world) => world,
             Err(status) if self.format == TextOrJson::Text => return Ok(status),
-            Err(status) => {
-                let nothing = json!({
-                    "atoms": null, "actions": null, "complete": false,
-                    "states": null, "goal_states": null, "dead_end_states": null,
-                });
-                return write_json(out, &nothing).map(|()| status);
-            }
+            Err(status) => return write_json(out, &Counts::default()).map(|()| status),
         };
-        let census = aem_engine::census(
-            &world.task,
-            self.max_states.unwrap_or(usize::MAX),
-            &mut world.budget(),
-        );
+        let engine = world.workspace.overrides.engine;
+        let census = aem_engine::census(&world.task, self.max_states, engine, &mut world.budget());
         let (atoms, actions) = (world.task.atom_count(), world.task.actions().len());
         std::mem::forget(world);
         if self.format == TextOrJson::Json {
-            let counts = json!({
-                "atoms": atoms, "actions": actions, "complete": census.is_complete,
-                "states": census.states, "goal_states": census.goal_states,
-                "dead_end_states": census.dead_end_states,
-            });
+            let number = |count: &dyn ToString| RawValue::from_string(count.to_string()).ok();
+            let counts = Counts {
+                atoms: Some(atoms),
+                actions: Some(actions),
+                complete: census.is_complete(),
+                states: number(&census.states),
+                goal_states: number(&census.goal_states),
+                dead_end_states: census.dead_end_states.and_then(|count| number(&count)),
+            };
             return write_json(out, &counts).map(|()| Status::Clean);
         }
         writeln!(out, "atoms        {}", grouped(atoms))?;
         writeln!(out, "actions      {}", grouped(actions))?;
-        if self.max_states == Some(0) {
-            return Ok(Status::Clean);
+        if self.max_states != Some(0) {
+            let bound = if census.has_all_states { "" } else { "at least " };
+            let unknown = || "unknown: raise `--max-states` or `--effort`".to_owned();
+            writeln!(out, "states       {bound}{}", grouped(census.states))?;
+            writeln!(out, "goal states  {bound}{}", grouped(census.goal_states))?;
+            writeln!(out, "dead-ends    {}", census.dead_end_states.map_or_else(unknown, grouped))?;
         }
-        let bound = if census.is_complete { "" } else { "at least " };
-        writeln!(out, "states       {bound}{}", grouped(census.states))?;
-        writeln!(out, "goal states  {bound}{}", grouped(census.goal_states))?;
-        let unknown = || "unknown: raise `--max-states` or `--effort`".to_owned();
-        writeln!(out, "dead-ends    {}", census.dead_end_states.map_or_else(unknown, grouped))?;
         Ok(Status::Clean)
     }
 }

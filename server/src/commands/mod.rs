@@ -46,6 +46,7 @@ enum EngineName {
     Auto,
     Traps,
     Explicit,
+    Symbolic,
 }
 
 fn effort(text: &str) -> Result<f64, String> {
@@ -64,6 +65,7 @@ impl Resources {
             EngineName::Auto => Engine::Auto,
             EngineName::Traps => Engine::Traps,
             EngineName::Explicit => Engine::Explicit,
+            EngineName::Symbolic => Engine::Symbolic,
         };
         Ok(Overrides { effort: self.effort, engine, ..Overrides::default() })
     }

@@ -9,19 +9,45 @@ use super::Solution;
 use crate::report::{DeadEnds, Defence};
 use crate::{ActionId, Budget, State, Stop};
 
+#[derive(Clone)]
 pub(super) struct Verdict {
     pub(super) schema: usize,
     pub(super) witness: Vec<ActionId>,
     pub(super) defence: Defence,
 }
 
-pub(super) fn judge<S: Solution>(
+/// As much as the budget allowed.
+pub(super) struct Judgement {
+    pub(super) dead_ends: DeadEnds,
+    pub(super) verdicts: Vec<Verdict>,
+    pub(super) stop: Option<Stop>,
+}
+
+impl Default for Judgement {
+    fn default() -> Self {
+        Self { dead_ends: DeadEnds::Reachable, verdicts: Vec::new(), stop: None }
+    }
+}
+
+pub(super) fn judge(
+    solution: &mut impl Solution,
+    threats: &[usize],
+    budget: &mut Budget,
+) -> Judgement {
+    let mut judgement = Judgement::default();
+    judgement.stop = judge_into(&mut judgement, solution, threats, budget).err();
+    judgement
+}
+
+fn judge_into<S: Solution>(
+    judgement: &mut Judgement,
     solution: &mut S,
     threats: &[usize],
     budget: &mut Budget,
-) -> Result<(DeadEnds, Vec<Verdict>), Stop> {
+) -> Result<(), Stop> {
     if threats.is_empty() {
-        return Ok((DeadEnds::Avoidable, Vec::new()));
+        judgement.dead_ends = DeadEnds::Avoidable;
+        return Ok(());
     }
     let start = solution.task().initial_state();
     let mut game = solution.play(threats, budget)?;
@@ -30,19 +56,39 @@ pub(super) fn judge<S: Solution>(
         None if solution.is_safe(&game, &start, Side::Player) => DeadEnds::Avoidable,
         None => DeadEnds::Stalled,
     };
+    // The action that best play ends with stands in until the culprits are known.
+    if let Some(&last) = best_play(solution, &game, threats).as_deref().and_then(<[_]>::last) {
+        judgement.verdicts = vec![softlock(
+            solution,
+            &game,
+            solution.task().actions()[last].schema,
+            threats,
+            budget,
+        )?];
+    }
+    if dead_ends != DeadEnds::Stalled {
+        judgement.dead_ends = dead_ends;
+    }
 
     let (mut guarded, mut verdicts) = (threats.to_vec(), Vec::new());
-    while !guarded.is_empty() && !solution.is_safe(&game, &start, Side::Player) {
-        let culprits = culprits(solution, &guarded, game, budget)?;
-        guarded.retain(|schema| culprits.iter().all(|verdict| verdict.schema != *schema));
-        verdicts.extend(culprits);
+    while !solution.is_safe(&game, &start, Side::Player) {
+        verdicts.extend(culprits(solution, &guarded, game, budget)?);
+        guarded.retain(|schema| verdicts.iter().all(|verdict| verdict.schema != *schema));
+        (judgement.dead_ends, judgement.verdicts) = (dead_ends, verdicts.clone());
+        if guarded.is_empty() {
+            return Ok(());
+        }
         game = solution.play(&guarded, budget)?;
     }
     for schema in guarded {
         let witness = solution.witness(schema, Some(Side::Player), budget)?;
-        verdicts.push(Verdict { schema, defence: defend(solution, &game, &witness), witness });
+        judgement.verdicts.push(Verdict {
+            schema,
+            defence: defend(solution, &game, &witness),
+            witness,
+        });
     }
-    Ok((dead_ends, verdicts))
+    Ok(())
 }
 
 /// The threats that each beat the manager alone, or else a least set that does so together.
@@ -89,7 +135,10 @@ fn softlock<S: Solution>(
     budget: &mut Budget,
 ) -> Result<Verdict, Stop> {
     let turns = solution.turns_to_loss(game, &solution.task().initial_state());
-    let defence = turns.map_or(Defence::Stall, |turns| Defence::None { turns, is_fewest: true });
+    let defence = turns.map_or(Defence::Stall, |turns| Defence::None {
+        turns,
+        is_fewest: S::counts_exactly(game),
+    });
     let is_this = |path: &Vec<ActionId>| {
         path.last().is_some_and(|&it| solution.task().actions()[it].schema == schema)
     };

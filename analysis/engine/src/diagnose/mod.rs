@@ -57,6 +57,8 @@ pub(crate) trait Solution {
     fn is_safe(&self, game: &Self::Game, state: &[u64], side: Side) -> bool;
     /// How many turns the player, to move, needs to force a dead-end.
     fn turns_to_loss(&self, game: &Self::Game, state: &[u64]) -> Option<u32>;
+    /// Whether that is the fewest, and not only enough.
+    fn counts_exactly(game: &Self::Game) -> bool;
 }
 
 pub(crate) struct Diagnosis {
@@ -86,9 +88,7 @@ pub(crate) fn diagnose(
         .cast
         .has_player()
         .then(|| budget.keeping(0.25, |budget| blame::judge(solution, &threats, budget)));
-    let stop = judged.as_ref().and_then(|judged| judged.as_ref().err().copied());
-    let (dead_ends, mut verdicts) =
-        judged.and_then(Result::ok).unwrap_or((DeadEnds::Reachable, Vec::new()));
+    let blame::Judgement { dead_ends, mut verdicts, stop } = judged.unwrap_or_default();
 
     let survivors = solution.survivors(budget)?;
     let mut ways_in = Vec::new();

@@ -165,6 +165,10 @@ impl<'g> Solution for Explicit<'g> {
         self.graph.find(state).is_some_and(is_safe)
     }
 
+    fn counts_exactly(_: &Game) -> bool {
+        true
+    }
+
     fn turns_to_loss(&self, game: &Game, state: &[u64]) -> Option<u32> {
         Some(game.turns[self.graph.find(state)?]).filter(|&turns| turns > 0)
     }

@@ -1,0 +1,288 @@
+//! Decision diagrams whose operations count their work.
+//!
+//! oxidd keeps the nodes canonical. Its own operations can be neither cancelled nor metered, and a
+//! budget needs both, so the few that are wanted recurse here. No node is freed before the forest
+//! is: the budget ends before memory does, and no collection makes one run differ from the next.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Not;
+
+use oxidd::bcdd::BCDDFunction;
+use oxidd::{Function, HasLevel, Manager, ManagerRef};
+use oxidd_core::util::Own;
+use oxidd_core::{Countable, DiagramRules, Node};
+use rustc_hash::FxHashSet;
+
+use crate::{Budget, Stop};
+
+type Store<'id> = <BCDDFunction as Function>::Manager<'id>;
+type Rules<'id> = <Store<'id> as Manager>::Rules;
+type StoreEdge<'id> = <Store<'id> as Manager>::Edge;
+
+const BYTES_PER_NODE: usize = 48;
+const WORK_PER_STEP: usize = 45;
+const WORK_PER_NODE: usize = 60;
+const MEMO_SIZES: [usize; 2] = [1 << 12, 1 << 22];
+
+/// A node's number, and in the lowest bit whether it is complemented.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Bdd(u32);
+
+impl Bdd {
+    pub(crate) const TRUE: Self = Self(0);
+    pub(crate) const FALSE: Self = Self(1);
+}
+
+impl Not for Bdd {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+/// The operation, and a number that it may use as it likes.
+#[derive(Clone, Copy)]
+pub(super) enum Operation {
+    And,
+    Disjoint,
+    Exists,
+    Step(u32),
+    Saturate(u32),
+}
+
+type Key = [u32; 3];
+
+pub(crate) struct Forest<'m, 'id: 'm> {
+    store: &'m Store<'id>,
+    /// By node number. Holding these keeps the nodes alive.
+    edges: RefCell<Vec<Option<Own<StoreEdge<'id>>>>>,
+    /// Recent results. A newer one takes the place of an older.
+    memo: RefCell<Vec<(Key, Bdd)>>,
+    memo_writes: Cell<usize>,
+    capacity: usize,
+}
+
+/// Runs `work` in a new forest of `levels` Boolean variables.
+pub(super) fn with_forest<T>(
+    levels: u32,
+    memory: usize,
+    work: impl FnOnce(&Forest<'_, '_>) -> T,
+) -> T {
+    let capacity = (memory / BYTES_PER_NODE).min(1 << 29);
+    // With room to spare, oxidd never starts to collect.
+    let manager = oxidd::bcdd::new_manager(capacity + capacity / 8 + (1 << 18), 0, 1);
+    manager.with_manager_exclusive(|store| store.add_vars(levels));
+    manager.with_manager_shared(|store| {
+        let memo = RefCell::new(vec![([u32::MAX; 3], Bdd::FALSE); MEMO_SIZES[0]]);
+        let edges =
+            RefCell::new(vec![Some(<BCDDFunction as oxidd::BooleanFunction>::t_edge(store))]);
+        work(&Forest { store, edges, memo, memo_writes: Cell::new(0), capacity })
+    })
+}
+
+impl Drop for Forest<'_, '_> {
+    fn drop(&mut self) {
+        self.edges.get_mut().drain(..).flatten().for_each(|edge| self.store.drop_edge(edge));
+    }
+}
+
+impl<'id> Forest<'_, 'id> {
+    #[inline]
+    fn handle(edge: oxidd_core::util::Ref<'_, StoreEdge<'id>>) -> Bdd {
+        Bdd((edge.node_id() as u32) << 1 | edge.tag().as_usize() as u32)
+    }
+
+    /// The level that a diagram tests first, and what it is where that is false and true.
+    #[inline]
+    pub(super) fn open(&self, bdd: Bdd) -> (u32, [Bdd; 2]) {
+        let edges = self.edges.borrow();
+        match edges[bdd.0 as usize >> 1].as_ref().map(|edge| self.store.get_node(edge.borrowed())) {
+            Some(Node::Inner(node)) => {
+                let tag = Countable::from_usize(bdd.0 as usize & 1);
+                (node.level(), [1, 0].map(|child| Self::handle(Rules::cofactor(tag, node, child))))
+            }
+            _ => (u32::MAX, [bdd; 2]),
+        }
+    }
+
+    pub(super) fn level(&self, bdd: Bdd) -> u32 {
+        self.open(bdd).0
+    }
+
+    /// Both diagrams split at the first level that either tests.
+    #[inline]
+    pub(super) fn open_both(&self, left: Bdd, right: Bdd) -> (u32, [Bdd; 2], [Bdd; 2]) {
+        let (opened_left, opened_right) = (self.open(left), self.open(right));
+        let level = opened_left.0.min(opened_right.0);
+        (level, at(level, left, opened_left), at(level, right, opened_right))
+    }
+
+    pub(super) fn node(
+        &self,
+        level: u32,
+        [low, high]: [Bdd; 2],
+        budget: &mut Budget,
+    ) -> Result<Bdd, Stop> {
+        if low == high {
+            return Ok(low);
+        }
+        budget.spend(WORK_PER_NODE)?;
+        let mut edges = self.edges.borrow_mut();
+        if edges.len() >= self.capacity {
+            return Err(Stop::Memory);
+        }
+        let children = [high, low].map(|child| {
+            let edge = edges[child.0 as usize >> 1].as_ref().expect("every handle has its edge");
+            self.store
+                .clone_edge(edge.borrowed())
+                .with_tag(Countable::from_usize(child.0 as usize & 1))
+        });
+        let edge = Rules::reduce(self.store, level, children)
+            .then_insert(self.store, level)
+            .map_err(|_| Stop::Memory)?;
+        let bdd = Self::handle(edge.borrowed());
+        let number = bdd.0 as usize >> 1;
+        if number >= edges.len() {
+            edges.resize_with(number + 1, || None);
+        }
+        edges[number].replace(edge).into_iter().for_each(|twin| self.store.drop_edge(twin));
+        Ok(bdd)
+    }
+
+    #[inline]
+    pub(super) fn memoised(
+        &self,
+        (operation, left, right): (Operation, Bdd, Bdd),
+        budget: &mut Budget,
+        compute: impl FnOnce(&mut Budget) -> Result<Bdd, Stop>,
+    ) -> Result<Bdd, Stop> {
+        let code = match operation {
+            Operation::And => 0,
+            Operation::Disjoint => 4,
+            Operation::Exists => 1,
+            Operation::Step(number) => number << 2 | 2,
+            Operation::Saturate(number) => number << 2 | 3,
+        };
+        let key = [code, left.0, right.0];
+        budget.spend(WORK_PER_STEP)?;
+        let (known, result) = {
+            let memo = self.memo.borrow();
+            memo[slot(key, memo.len())]
+        };
+        if known == key {
+            return Ok(result);
+        }
+        let result = compute(budget)?;
+        let mut memo = self.memo.borrow_mut();
+        self.memo_writes.set(self.memo_writes.get() + 1);
+        if self.memo_writes.get() > memo.len() && memo.len() < MEMO_SIZES[1] {
+            // An entry's new slot is its old one in one of the copies.
+            *memo = memo.repeat(4);
+        }
+        let slot = slot(key, memo.len());
+        memo[slot] = (key, result);
+        Ok(result)
+    }
+
+    pub(super) fn and(&self, left: Bdd, right: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
+        match (left.min(right), left.max(right)) {
+            (Bdd::TRUE, other) => Ok(other),
+            (Bdd::FALSE, _) => Ok(Bdd::FALSE),
+            (left, right) if left == right => Ok(left),
+            (left, right) if left == !right => Ok(Bdd::FALSE),
+            (left, right) => self.memoised((Operation::And, left, right), budget, |budget| {
+                let (level, left, right) = self.open_both(left, right);
+                let children =
+                    [self.and(left[0], right[0], budget)?, self.and(left[1], right[1], budget)?];
+                self.node(level, children, budget)
+            }),
+        }
+    }
+
+    pub(super) fn or(&self, left: Bdd, right: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
+        Ok(!self.and(!left, !right, budget)?)
+    }
+
+    /// In pairs, so that most of the unions are of small diagrams.
+    pub(super) fn any(&self, parts: &[Bdd], budget: &mut Budget) -> Result<Bdd, Stop> {
+        match parts {
+            [] => Ok(Bdd::FALSE),
+            [only] => Ok(*only),
+            _ => {
+                let (left, right) = parts.split_at(parts.len() / 2);
+                self.or(self.any(left, budget)?, self.any(right, budget)?, budget)
+            }
+        }
+    }
+
+    /// Quantifies over the levels that the conjunction `levels` tests.
+    pub(super) fn exists(&self, bdd: Bdd, levels: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
+        if levels == Bdd::TRUE || self.level(bdd) == u32::MAX {
+            return Ok(bdd);
+        }
+        self.memoised((Operation::Exists, bdd, levels), budget, |budget| {
+            let (level, [low, high], [unless_bound, rest]) = self.open_both(bdd, levels);
+            let children = [self.exists(low, rest, budget)?, self.exists(high, rest, budget)?];
+            match unless_bound {
+                Bdd::FALSE => self.or(children[0], children[1], budget),
+                _ => self.node(level, children, budget),
+            }
+        })
+    }
+
+    /// The levels that are true in one assignment that satisfies both, if any does. Makes no nodes.
+    pub(super) fn pick(
+        &self,
+        left: Bdd,
+        right: Bdd,
+        budget: &mut Budget,
+    ) -> Result<Option<FxHashSet<u32>>, Stop> {
+        if self.are_disjoint(left, right, budget)? {
+            return Ok(None);
+        }
+        let (mut ones, mut pair) = (FxHashSet::default(), (left, right));
+        while pair != (Bdd::TRUE, Bdd::TRUE) {
+            let (level, left, right) = self.open_both(pair.0, pair.1);
+            let branch = usize::from(self.are_disjoint(left[0], right[0], budget)?);
+            ones.extend((branch == 1).then_some(level));
+            pair = (left[branch], right[branch]);
+        }
+        Ok(Some(ones))
+    }
+
+    pub(super) fn are_disjoint(
+        &self,
+        left: Bdd,
+        right: Bdd,
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        if left == Bdd::FALSE || right == Bdd::FALSE || left == !right {
+            return Ok(true);
+        }
+        if left == Bdd::TRUE || right == Bdd::TRUE || left == right {
+            return Ok(false);
+        }
+        let answer = self.memoised((Operation::Disjoint, left, right), budget, |budget| {
+            let (_, left, right) = self.open_both(left, right);
+            let are_disjoint = self.are_disjoint(left[0], right[0], budget)?
+                && self.are_disjoint(left[1], right[1], budget)?;
+            Ok(if are_disjoint { Bdd::TRUE } else { Bdd::FALSE })
+        });
+        Ok(answer? == Bdd::TRUE)
+    }
+}
+
+/// The two halves of an opened diagram at `level`, which it may skip.
+#[inline]
+pub(super) fn at(level: u32, bdd: Bdd, (own, children): (u32, [Bdd; 2])) -> [Bdd; 2] {
+    if own == level { children } else { [bdd; 2] }
+}
+
+#[inline]
+fn slot([code, left, right]: Key, size: usize) -> usize {
+    let mixed = (u64::from(left) << 32 | u64::from(right)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 29).wrapping_add(code.into()).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32)
+        as usize
+        & (size - 1)
+}

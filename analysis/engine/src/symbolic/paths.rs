@@ -1,0 +1,129 @@
+//! A path from the start into a set of reachable states.
+//!
+//! Saturation keeps no distances, and sets of equal distance are far larger as diagrams. So a
+//! breadth-first search gets only a share of the budget, and after it any path will do.
+
+use super::Space;
+use super::forest::Bdd;
+use super::transitions::Direction;
+use crate::diagnose::Cube;
+use crate::search::Search;
+use crate::task::Formula;
+use crate::{ActionId, Budget, State, Stop};
+
+impl Space<'_, '_> {
+    pub(crate) fn plan(&self, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        budget
+            .keeping(0.5, |budget| self.shortest_plan(budget))
+            .or_else(|_| self.chained_path(self.wins, budget))
+    }
+
+    pub(crate) fn shortest_plan(&self, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        self.shortest_path(self.wins, budget)
+    }
+
+    pub(super) fn path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        (budget
+            .share(0.03, |budget| budget.keeping(0.5, |budget| self.shortest_path(target, budget))))
+        .or_else(|_| budget.keeping(0.5, |budget| self.searched_path(target, budget)))
+        .or_else(|_| self.chained_path(target, budget))
+    }
+
+    fn shortest_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        let (mut stages, mut reached) = (Vec::new(), self.start);
+        while self.forest.are_disjoint(reached, target, budget)? {
+            let open = self.forest.and(reached, self.ongoing, budget)?;
+            stages.push(open);
+            reached = self.forest.or(
+                reached,
+                self.transitions.step_all(open, Direction::Forward, |_| true, budget)?,
+                budget,
+            )?;
+        }
+        self.walk_back(&stages, reached, target, budget)
+    }
+
+    /// Each relation builds on what the one before has just added.
+    fn chained_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        let (mut stages, mut reached) = (Vec::new(), self.start);
+        for relation in self.transitions.relations.iter().rev().cycle() {
+            if !self.forest.are_disjoint(reached, target, budget)? {
+                break;
+            }
+            let open = self.forest.and(reached, self.ongoing, budget)?;
+            stages.extend((stages.last() != Some(&open)).then_some(open));
+            let next = self.transitions.step(
+                open,
+                relation,
+                relation.diagram,
+                Direction::Forward,
+                budget,
+            )?;
+            reached = self.forest.or(reached, next, budget)?;
+        }
+        self.walk_back(&stages, reached, target, budget)
+    }
+
+    /// The `stages` grow, and each state that was reached has a predecessor in an earlier one.
+    fn walk_back(
+        &self,
+        stages: &[Bdd],
+        reached: Bdd,
+        target: Bdd,
+        budget: &mut Budget,
+    ) -> Result<Vec<ActionId>, Stop> {
+        let (task, mut path) = (self.encoding.task, Vec::new());
+        let (start, mut current) =
+            (task.initial_state(), self.encoding.pick(reached, target, budget)?);
+        while let Some(state) = current.take().filter(|state| *state != start) {
+            let before = self.transitions.step_all(
+                self.encoding.state(&state, budget)?,
+                Direction::Backward,
+                |_| true,
+                budget,
+            )?;
+            let (mut low, mut high) = (0, stages.len() - 1);
+            while low < high {
+                let middle = (low + high) / 2;
+                if self.forest.are_disjoint(stages[middle], before, budget)? {
+                    low = middle + 1
+                } else {
+                    high = middle
+                }
+            }
+            current = self.encoding.pick(stages[low], before, budget)?;
+            let moves = current.iter().flat_map(|previous| task.moves(previous));
+            path.extend(moves.filter(|(_, next)| *next == state).map(|(action, _)| action).next());
+        }
+        path.reverse();
+        Ok(path)
+    }
+
+    /// A heuristic search for what matters about one of the target's states.
+    fn searched_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
+        let task = self.encoding.task;
+        let outside = self.forest.and(self.ongoing, !target, budget)?;
+        let example: State = self.encoding.pick(target, Bdd::TRUE, budget)?.ok_or(Stop::Work)?;
+        let mut facts: Vec<_> =
+            task.basic_variables().map(|it| task.fact_of(&example, it)).collect();
+        let start = task.initial_state();
+        // What already holds at the start is the cheapest to keep.
+        facts.sort_by_key(|&fact| !task.has(&start, fact));
+        for position in (0..facts.len()).rev() {
+            let fact = facts.remove(position);
+            let cube = self.encoding.cube(&Cube::of_facts(task, facts.iter().copied()), budget)?;
+            if !self.forest.are_disjoint(cube, outside, budget)? {
+                facts.insert(position, fact);
+            }
+        }
+        let is_going_on = [task.win.negated(), task.loss.negated()];
+        let formula = Formula::all(facts.into_iter().map(Formula::Is).chain(is_going_on));
+        let mut path =
+            Search::new(task, formula, budget)?.run(&start, budget)?.ok_or(Stop::Work)?;
+        let trace = task.trace(&start, &path);
+        path.truncate(
+            trace.iter().position(|it| self.encoding.contains(target, it)).ok_or(Stop::Work)?,
+        );
+        Ok(path)
+    }
+}
