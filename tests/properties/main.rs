@@ -228,6 +228,14 @@ fn the_symbolic_engine_settles_everything_as_the_explicit_one_does() {
 }
 
 #[test]
+fn the_backward_engine_settles_everything_too() {
+    for_each_case(|case| {
+        let report = case.analyse(Settings { engine: Engine::Backward, ..Settings::default() });
+        case.assert_settled(&report);
+    });
+}
+
+#[test]
 fn traps_of_every_size_are_sound_and_find_most_dead_ends() {
     let (found, present) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     for_each_case(|case| {
@@ -245,7 +253,7 @@ fn traps_of_every_size_are_sound_and_find_most_dead_ends() {
 fn a_starved_analysis_says_less_and_nothing_false() {
     for_each_case(|case| {
         for effort in [2e-6, 2e-5, 6e-5, 2e-4] {
-            for engine in [Engine::Auto, Engine::Symbolic] {
+            for engine in [Engine::Auto, Engine::Symbolic, Engine::Backward] {
                 case.assert_sound(&case.analyse(Settings {
                     effort,
                     engine,

@@ -1,5 +1,6 @@
 //! The methods in order, cheapest first, each on a share of the budget.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -13,7 +14,7 @@ use crate::explicit::{Explicit, Graph};
 use crate::mutexes::Mutexes;
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
 use crate::search::Search;
-use crate::symbolic::{Order, Symbolic, with_space};
+use crate::symbolic::{Order, Scope, Symbolic, with_space};
 use crate::task::{Fact, Formula, renumbering};
 use crate::traps::Trap;
 use crate::{Budget, Cancel, Outcome, Report, Stop, Task, survey};
@@ -35,8 +36,41 @@ pub enum Engine {
     /// Heuristic search and traps, which never exhaust a world.
     Traps,
     Explicit,
+    /// Decision diagrams over the reachable states.
     Symbolic,
+    /// The same over all that mutexes allow, from the goal backwards.
+    Backward,
 }
+
+#[derive(Clone, Copy)]
+enum Method {
+    List,
+    /// The same, while the goal is open.
+    ListForAWin,
+    Search,
+    Traps,
+    Forward(Order),
+    Backward(Order),
+}
+
+/// Each method with the most of the budget that it may have. Which order suits a world cannot be
+/// told beforehand, and the right one is usually quick, so each has a short try before a long one.
+const SCHEDULE: &[(Method, f64)] = &[
+    (Method::List, 0.012),
+    (Method::Search, 0.07),
+    (Method::Forward(Order::Local), 0.025),
+    (Method::Backward(Order::Local), 0.025),
+    (Method::ListForAWin, 0.4),
+    (Method::Search, 0.15),
+    (Method::Traps, 0.04),
+    (Method::Forward(Order::HubsLast), 0.025),
+    (Method::Backward(Order::HubsFirst), 0.025),
+    (Method::Backward(Order::HubsLast), 0.1),
+    (Method::Forward(Order::Local), 0.12),
+    (Method::Backward(Order::HubsFirst), 0.12),
+    (Method::Backward(Order::Local), 0.12),
+    (Method::List, 1.0),
+];
 
 impl Default for Settings {
     fn default() -> Self {
@@ -104,47 +138,78 @@ impl Ladder<'_> {
     ) -> Rung {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
-        match self.settings.engine {
-            Engine::Auto => budget.share(0.02, |budget| self.list_states(budget))?,
-            Engine::Explicit => return self.list_states(budget),
+        let schedule = match self.settings.engine {
+            Engine::Auto => SCHEDULE,
+            Engine::Traps => &[(Method::Search, 0.5), (Method::Traps, 1.0)],
+            Engine::Explicit => &[(Method::List, 1.0)],
             Engine::Symbolic => {
-                budget.share(0.5, |budget| self.use_diagrams(Order::HubsLast, budget))?;
-                return self.use_diagrams(Order::Local, budget);
+                &[(Method::Forward(Order::Local), 0.5), (Method::Forward(Order::HubsLast), 1.0)]
             }
-            Engine::Traps => {}
+            Engine::Backward => {
+                &[(Method::Backward(Order::Local), 0.5), (Method::Backward(Order::HubsFirst), 1.0)]
+            }
+        };
+        let own_mutexes = OnceCell::new();
+        for &(method, share) in schedule {
+            let (task, before) = (self.task, self.report.clone());
+            let mut mutexes = || {
+                own_mutexes
+                    .get_or_init(|| budget.share(0.03, |it| Mutexes::compute(task, it)).ok())
+                    .as_ref()
+            };
+            match method {
+                _ if !self.could_gain_from(method) => {}
+                Method::Search => budget.share(share, |budget| self.search_for_a_plan(budget))?,
+                Method::List | Method::ListForAWin => {
+                    budget.share(share, |budget| self.list_states(budget))?
+                }
+                Method::Traps => {
+                    if let Some(mutexes) = mutexes() {
+                        budget.share(share, |budget| self.look_for_traps(mutexes, budget));
+                    }
+                }
+                Method::Forward(order) => {
+                    self.use_diagrams((Scope::Reachable, order), share, budget)?
+                }
+                Method::Backward(order) => {
+                    self.use_diagrams((Scope::Possible(mutexes()), order), share, budget)?
+                }
+            }
+            if budget.spend(0).is_err() {
+                break;
+            } else if self.report != before {
+                progress(&self.report);
+            }
         }
-        budget.share(0.08, |budget| self.search_for_a_plan(budget))?;
-        progress(&self.report);
-        budget.share(0.06, |budget| self.look_for_traps(budget));
-        if self.settings.engine == Engine::Traps {
-            return Continue(());
-        }
-        progress(&self.report);
-        if self.report.goal == Goal::Unknown {
-            budget.share(0.25, |budget| self.use_diagrams(Order::Local, budget))?;
-            budget.share(0.4, |budget| self.list_states(budget))?;
-            budget.keeping(0.2, |budget| self.search_for_a_plan(budget))?;
-            self.look_for_traps(budget);
-            return Continue(());
-        }
-        budget.keeping(0.45, |budget| self.use_diagrams(Order::HubsLast, budget))?;
-        if !self.shortfall.found_every_way_in {
-            budget.keeping(0.5, |budget| self.use_diagrams(Order::Local, budget))?;
-        }
-        progress(&self.report);
-        self.list_states(budget)
+        Continue(())
     }
 
-    fn use_diagrams(&mut self, order: Order, budget: &mut Budget) -> Rung {
+    fn could_gain_from(&self, method: Method) -> bool {
+        match method {
+            Method::Search | Method::ListForAWin => self.report.goal == Goal::Unknown,
+            // Until there is a plan, the start itself may be the dead-end.
+            Method::Traps => self.report.goal != Goal::Unknown && self.report.ways_in.is_empty(),
+            // What is left is the game, which is cheaper without unreachable states.
+            Method::Backward(_) => !self.shortfall.found_every_way_in,
+            Method::List | Method::Forward(_) => true,
+        }
+    }
+
+    /// The `share` is for finding the dead-ends. An order that gets so far may have most of the rest.
+    fn use_diagrams(&mut self, way: (Scope<'_>, Order), share: f64, budget: &mut Budget) -> Rung {
         let task = self.task;
-        let rung = with_space(task, order, budget, |space, budget| {
-            if !space.has_win() {
+        let rung = with_space(task, way, share, budget, |space, budget| {
+            if !budget.share(share, |budget| space.can_be_won(budget))? {
                 return Ok(self.cannot_be_won(|| Some(Reason::from_reach(task, space, budget))));
             }
             if self.report.goal == Goal::Unknown {
-                self.report.goal = Goal::Reachable(task.name_path(&space.plan(budget)?));
+                self.report.goal =
+                    Goal::Reachable(task.name_path(&budget.keeping(0.3, |it| space.plan(it))?));
             }
-            Ok(self.conclude(Symbolic::solve(space, budget), space, budget))
+            budget.share(2.0 * share, |budget| space.live(budget))?;
+            Ok(budget.keeping(0.25, |budget| {
+                self.conclude(Symbolic::solve(space, budget), space, budget)
+            }))
         });
         rung.unwrap_or(Continue(()))
     }
@@ -197,9 +262,6 @@ impl Ladder<'_> {
     }
 
     fn search_for_a_plan(&mut self, budget: &mut Budget) -> Rung {
-        if self.report.goal != Goal::Unknown {
-            return Continue(());
-        }
         let search = Search::new(self.task, self.task.win.clone(), budget);
         match search.and_then(|mut search| search.run(&self.task.initial_state(), budget)) {
             Ok(Some(plan)) => self.report.goal = Goal::Reachable(self.task.name_path(&plan)),
@@ -209,18 +271,10 @@ impl Ladder<'_> {
         Continue(())
     }
 
-    fn look_for_traps(&mut self, budget: &mut Budget) {
-        // Until there is a plan, the start itself may be the dead-end.
-        if self.report.goal == Goal::Unknown || !self.report.ways_in.is_empty() {
-            return;
-        }
-        let Ok(mutexes) = budget.keeping(0.6, |budget| Mutexes::compute(self.task, budget)) else {
-            return;
-        };
-        let trap = budget.keeping(0.5, |budget| {
-            Trap::find(self.task, &mutexes, self.settings.trap_size, budget)
-        });
-        self.report.ways_in = diagnose::probe(self.task, &mutexes, &trap, budget);
+    fn look_for_traps(&mut self, mutexes: &Mutexes<'_>, budget: &mut Budget) {
+        let trap = budget
+            .keeping(0.5, |budget| Trap::find(self.task, mutexes, self.settings.trap_size, budget));
+        self.report.ways_in = diagnose::probe(self.task, mutexes, &trap, budget);
         if !self.report.ways_in.is_empty() {
             self.report.dead_ends = DeadEnds::Reachable;
         }

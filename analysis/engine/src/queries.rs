@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use crate::explicit::{Graph, live_states};
 use crate::search::Search;
-use crate::symbolic::{Order, Space, with_space};
+use crate::symbolic::{Order, Scope, Space, with_space};
 use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
 
 /// The states of the whole world.
@@ -41,14 +41,18 @@ pub fn census(
     } else {
         budget.share(0.01, |it| list(task, usize::MAX, it))
     };
-    for rung in [Some(Order::HubsLast), Some(Order::Local), None] {
+    let orders = [Order::Local, Order::HubsLast, Order::HubsFirst];
+    let symbolic =
+        [0.03, 0.17].into_iter().flat_map(|share| orders.map(|order| Some((order, share))));
+    for rung in symbolic.chain([None]) {
         if best.is_complete() {
             break;
         }
         let found = match rung {
-            Some(order) => budget
-                .share(0.25, |budget| with_space(task, order, budget, count))
-                .unwrap_or_default(),
+            Some((order, share)) => {
+                with_space(task, (Scope::Reachable, order), share, budget, count)
+                    .unwrap_or_default()
+            }
             None => list(task, usize::MAX, budget),
         };
         best = if found.has_all_states || (!best.has_all_states && found.states > best.states) {
@@ -99,10 +103,12 @@ fn breadth_first(task: &Task, budget: &mut Budget) -> Found {
 }
 
 fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
-    with_space(task, Order::Local, budget, |space, budget| match space.has_win() {
-        true if is_shortest => space.shortest_plan(budget).map(Some),
-        true => space.plan(budget).map(Some),
-        false => Ok(None),
+    with_space(task, (Scope::Reachable, Order::Local), 1.0, budget, |space, budget| {
+        match space.can_be_won(budget)? {
+            true if is_shortest => space.shortest_plan(budget).map(Some),
+            true => space.plan(budget).map(Some),
+            false => Ok(None),
+        }
     })
 }
 

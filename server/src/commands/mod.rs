@@ -47,6 +47,7 @@ enum EngineName {
     Traps,
     Explicit,
     Symbolic,
+    Backward,
 }
 
 fn effort(text: &str) -> Result<f64, String> {
@@ -65,6 +66,7 @@ impl Resources {
             EngineName::Auto => Engine::Auto,
             EngineName::Traps => Engine::Traps,
             EngineName::Explicit => Engine::Explicit,
+            EngineName::Backward => Engine::Backward,
             EngineName::Symbolic => Engine::Symbolic,
         };
         Ok(Overrides { effort: self.effort, engine, ..Overrides::default() })

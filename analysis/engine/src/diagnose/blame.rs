@@ -5,7 +5,7 @@
 
 use aem_semantics::Side;
 
-use super::Solution;
+use super::{Door, Solution};
 use crate::report::{DeadEnds, Defence};
 use crate::{ActionId, Budget, State, Stop};
 
@@ -31,20 +31,22 @@ impl Default for Judgement {
 
 pub(super) fn judge(
     solution: &mut impl Solution,
-    threats: &[usize],
+    doors: &[Door],
     budget: &mut Budget,
 ) -> Judgement {
     let mut judgement = Judgement::default();
-    judgement.stop = judge_into(&mut judgement, solution, threats, budget).err();
+    judgement.stop = judge_into(&mut judgement, solution, doors, budget).err();
     judgement
 }
 
 fn judge_into<S: Solution>(
     judgement: &mut Judgement,
     solution: &mut S,
-    threats: &[usize],
+    doors: &[Door],
     budget: &mut Budget,
 ) -> Result<(), Stop> {
+    let threats: &Vec<usize> =
+        &doors.iter().filter(|it| it.side == Side::Player).map(|it| it.schema).collect();
     if threats.is_empty() {
         judgement.dead_ends = DeadEnds::Avoidable;
         return Ok(());
@@ -58,13 +60,8 @@ fn judge_into<S: Solution>(
     };
     // The action that best play ends with stands in until the culprits are known.
     if let Some(&last) = best_play(solution, &game, threats).as_deref().and_then(<[_]>::last) {
-        judgement.verdicts = vec![softlock(
-            solution,
-            &game,
-            solution.task().actions()[last].schema,
-            threats,
-            budget,
-        )?];
+        judgement.verdicts =
+            vec![softlock(solution, &game, solution.task().actions()[last].schema, threats, doors)];
     }
     if dead_ends != DeadEnds::Stalled {
         judgement.dead_ends = dead_ends;
@@ -72,7 +69,7 @@ fn judge_into<S: Solution>(
 
     let (mut guarded, mut verdicts) = (threats.to_vec(), Vec::new());
     while !solution.is_safe(&game, &start, Side::Player) {
-        verdicts.extend(culprits(solution, &guarded, game, budget)?);
+        verdicts.extend(culprits(solution, &guarded, game, doors, budget)?);
         guarded.retain(|schema| verdicts.iter().all(|verdict| verdict.schema != *schema));
         (judgement.dead_ends, judgement.verdicts) = (dead_ends, verdicts.clone());
         if guarded.is_empty() {
@@ -81,7 +78,7 @@ fn judge_into<S: Solution>(
         game = solution.play(&guarded, budget)?;
     }
     for schema in guarded {
-        let witness = solution.witness(schema, Some(Side::Player), budget)?;
+        let witness = witness(doors, schema);
         judgement.verdicts.push(Verdict {
             schema,
             defence: defend(solution, &game, &witness),
@@ -96,6 +93,7 @@ fn culprits<S: Solution>(
     solution: &mut S,
     threats: &[usize],
     mut game: S::Game,
+    doors: &[Door],
     budget: &mut Budget,
 ) -> Result<Vec<Verdict>, Stop> {
     let start = solution.task().initial_state();
@@ -110,7 +108,7 @@ fn culprits<S: Solution>(
         for &schema in threats {
             let game = solution.play(&[schema], budget)?;
             if is_lost(solution, &game) {
-                alone.push(softlock(solution, &game, schema, &[schema], budget)?);
+                alone.push(softlock(solution, &game, schema, &[schema], doors));
             }
         }
         if !alone.is_empty() {
@@ -124,7 +122,7 @@ fn culprits<S: Solution>(
             }
         }
     }
-    together.iter().map(|&schema| softlock(solution, &game, schema, &together, budget)).collect()
+    Ok(together.iter().map(|&schema| softlock(solution, &game, schema, &together, doors)).collect())
 }
 
 fn softlock<S: Solution>(
@@ -132,8 +130,8 @@ fn softlock<S: Solution>(
     game: &S::Game,
     schema: usize,
     threats: &[usize],
-    budget: &mut Budget,
-) -> Result<Verdict, Stop> {
+    doors: &[Door],
+) -> Verdict {
     let turns = solution.turns_to_loss(game, &solution.task().initial_state());
     let defence = turns.map_or(Defence::Stall, |turns| Defence::None {
         turns,
@@ -142,11 +140,18 @@ fn softlock<S: Solution>(
     let is_this = |path: &Vec<ActionId>| {
         path.last().is_some_and(|&it| solution.task().actions()[it].schema == schema)
     };
-    let witness = match best_play(solution, game, threats).filter(is_this) {
-        Some(path) => path,
-        None => solution.witness(schema, Some(Side::Player), budget)?,
-    };
-    Ok(Verdict { schema, witness, defence })
+    let witness = best_play(solution, game, threats)
+        .filter(is_this)
+        .unwrap_or_else(|| witness(doors, schema));
+    Verdict { schema, witness, defence }
+}
+
+fn witness(doors: &[Door], schema: usize) -> Vec<ActionId> {
+    doors
+        .iter()
+        .find(|door| door.schema == schema)
+        .map(|door| door.witness.clone())
+        .unwrap_or_default()
 }
 
 fn moves_of(solution: &impl Solution, state: &[u64], side: Side) -> Vec<(ActionId, State)> {

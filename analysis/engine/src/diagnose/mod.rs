@@ -21,7 +21,7 @@ pub(crate) trait StateSet {
     fn remove(&mut self, cube: &Cube, budget: &mut Budget) -> Result<(), Stop>;
 }
 
-/// All the reachable states.
+/// All the reachable states, and perhaps others.
 pub(crate) trait Reach {
     fn ever_holds(
         &self,
@@ -31,6 +31,17 @@ pub(crate) trait Reach {
     ) -> Result<bool, Stop>;
 }
 
+/// That one side's moves of a schema can lead from a live state into a dead-end.
+#[derive(Clone)]
+pub(crate) struct Door {
+    pub(crate) schema: usize,
+    pub(crate) side: Side,
+    /// How many ground actions can, if that is known.
+    pub(crate) instances: Option<usize>,
+    /// A short path that ends with one.
+    pub(crate) witness: Vec<ActionId>,
+}
+
 /// A world whose dead-ends are all known, and in which a win is reachable.
 pub(crate) trait Solution {
     type Set: StateSet;
@@ -38,18 +49,11 @@ pub(crate) trait Solution {
 
     fn task(&self) -> &Task;
     fn is_dead(&self, state: &[u64]) -> bool;
-    /// The ground actions that lead from some live state into a dead-end, in order.
-    fn fatal_actions(&self) -> Vec<ActionId>;
-    /// A short path that ends with one of those, of this schema and side.
-    fn witness(
-        &self,
-        schema: usize,
-        side: Option<Side>,
-        budget: &mut Budget,
-    ) -> Result<Vec<ActionId>, Stop>;
-    /// The reachable states that are not dead-ends.
+    /// By schema, and the player's first.
+    fn doors(&self) -> Vec<Door>;
+    /// The reachable states that are not dead-ends, and perhaps others.
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop>;
-    /// The dead-ends that the schema leads into.
+    /// The dead-ends that the schema leads into, and perhaps unreachable ones.
     fn landings(&self, schema: usize, budget: &mut Budget) -> Result<Self::Set, Stop>;
 
     /// Solves the game in which the player enters a dead-end only by the schemas in `threats`.
@@ -72,36 +76,24 @@ pub(crate) fn diagnose(
     solution: &mut impl Solution,
     budget: &mut Budget,
 ) -> Result<Diagnosis, Stop> {
-    let fatal = solution.fatal_actions();
-    let actions = solution.task().actions();
-    let schemas: Vec<(usize, usize)> =
-        fatal.iter().map(|&it| actions[it].schema).dedup_with_count().collect();
-    let by_player = fatal.iter().filter(|&&it| actions[it].side == Side::Player);
-    let threats: Vec<usize> = by_player.map(|&it| actions[it].schema).dedup().collect();
-    if schemas.is_empty() {
+    let doors = solution.doors();
+    if doors.is_empty() {
         return Ok(Diagnosis { dead_ends: DeadEnds::None, ways_in: Vec::new(), stop: None });
     }
-
-    let judged = solution
-        .task()
-        .world
-        .cast
-        .has_player()
-        .then(|| budget.keeping(0.25, |budget| blame::judge(solution, &threats, budget)));
+    let judged = (solution.task().world.cast.has_player())
+        .then(|| budget.keeping(0.2, |budget| blame::judge(solution, &doors, budget)));
     let blame::Judgement { dead_ends, mut verdicts, stop } = judged.unwrap_or_default();
 
     let survivors = solution.survivors(budget)?;
+    let schemas = doors.chunk_by(|left, right| left.schema == right.schema).collect_vec();
     let mut ways_in = Vec::new();
-    for (done, &(instances, schema)) in schemas.iter().enumerate() {
-        let (witness, defence) = match verdicts.iter().position(|it| it.schema == schema) {
-            Some(position) => {
-                let verdict = verdicts.swap_remove(position);
-                (verdict.witness, verdict.defence)
-            }
-            None if threats.contains(&schema) => {
-                (solution.witness(schema, Some(Side::Player), budget)?, Defence::Unknown)
-            }
-            None => (solution.witness(schema, None, budget)?, Defence::Abstain),
+    for (done, doors) in schemas.iter().enumerate() {
+        let Door { schema, side, ref witness, .. } = doors[0];
+        let verdict = verdicts.extract_if(.., |verdict| verdict.schema == schema).next();
+        let (witness, defence) = match verdict {
+            Some(verdict) => (verdict.witness, verdict.defence),
+            None if side == Side::Player => (witness.clone(), Defence::Unknown),
+            None => (witness.clone(), Defence::Abstain),
         };
         let task = solution.task();
         let landings = solution.landings(schema, budget)?;
@@ -109,7 +101,11 @@ pub(crate) fn diagnose(
         let (cubes, is_covered) = budget
             .keeping(kept, |budget| formulas::cover(task, &survivors, landings, &witness, budget));
         let way_in = WayIn::new(task, &witness, &cubes, &Formula::FALSE, defence);
-        ways_in.push(WayIn { is_covered, instances: Some(instances), ..way_in });
+        ways_in.push(WayIn {
+            is_covered,
+            instances: doors.iter().map(|door| door.instances).sum(),
+            ..way_in
+        });
     }
     Ok(Diagnosis { dead_ends, ways_in, stop })
 }

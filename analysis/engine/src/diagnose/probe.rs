@@ -6,6 +6,9 @@
 use std::collections::BTreeMap;
 
 use aem_semantics::Side;
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_pcg::Pcg32;
 
 use super::Cube;
 use crate::mutexes::Mutexes;
@@ -13,10 +16,12 @@ use crate::report::{Defence, WayIn};
 use crate::search::{Relaxation, Search};
 use crate::task::{Condition, Fact, Formula};
 use crate::traps::Trap;
-use crate::{ActionId, Budget, Outcome, Stop, Task};
+use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 /// How many ways into the trap one search looks for at once.
 const MAX_DOORS: usize = 48;
+const WALKS: usize = 40;
+const WALK_LENGTH: usize = 150;
 
 /// An action, and a condition under which it enters the trap.
 type Door = (ActionId, Condition);
@@ -37,7 +42,7 @@ pub(crate) fn probe(
         if ways_in.iter().any(|found| found.schema == *schema) {
             continue;
         }
-        let kept = 1.0 - 1.0 / left as f64;
+        let kept = 1.0 - 1.0 / (left + 1) as f64;
         let found = budget.keeping(kept, |budget| {
             let Some(path) = enter(task, trap, doors, budget)? else { return Ok(None) };
             first_fall(task, trap, &mut planner, path, budget).map(Some)
@@ -46,8 +51,66 @@ pub(crate) fn probe(
             found.ok().flatten().filter(|it| ways_in.iter().all(|old| old.schema != it.schema)),
         );
     }
+    let mut random = Pcg32::seed_from_u64(0);
+    for _ in 0..WALKS {
+        let Ok(path) = wander(task, planner.relaxation(), &mut random, budget) else { break };
+        let is_new =
+            |ways_in: &[WayIn], schema: usize| ways_in.iter().all(|old| old.schema != schema);
+        if path.last().is_some_and(|&last| is_new(&ways_in, task.actions()[last].schema)) {
+            let found =
+                budget.keeping(0.7, |budget| first_fall(task, trap, &mut planner, path, budget));
+            ways_in.extend(found.ok().filter(|it| is_new(&ways_in, it.schema)));
+        }
+    }
     ways_in.sort_by_key(|way_in| way_in.schema);
     ways_in
+}
+
+/// A random walk, without its detours, to a state from which even the relaxed task cannot win. It
+/// is empty if it met none. This finds dead-ends that take more facts to describe than a trap has.
+fn wander(
+    task: &Task,
+    relaxation: &mut Relaxation<'_>,
+    random: &mut Pcg32,
+    budget: &mut Budget,
+) -> Result<Vec<ActionId>, Stop> {
+    let (start, mut path) = (task.initial_state(), Vec::new());
+    let mut is_hopeless = |state: &[u64], budget: &mut Budget| {
+        let mut work = 0;
+        let is_hopeless = task.outcome(state) == Outcome::Ongoing
+            && relaxation.estimate(state, &mut work).is_none();
+        budget.spend(work).map(|()| is_hopeless)
+    };
+    let mut state = start.clone();
+    while !is_hopeless(&state, budget)? {
+        let mut moves = task.moves(&state);
+        budget.spend(moves.len() * (60 + task.work_per_move()))?;
+        moves.retain(|(_, next)| task.outcome(next) == Outcome::Ongoing);
+        // By schema first, or a rare action would be lost among all the ways to walk about.
+        let schemas: Vec<_> = moves
+            .chunk_by(|a, b| task.actions()[a.0].schema == task.actions()[b.0].schema)
+            .collect();
+        let chosen = schemas.choose(random).and_then(|instances| instances.choose(random));
+        let Some((action, next)) = chosen.filter(|_| path.len() < WALK_LENGTH) else {
+            return Ok(Vec::new());
+        };
+        path.push(*action);
+        state.clone_from(next);
+    }
+    for position in (0..path.len()).rev() {
+        let shorter = [&path[..position], &path[position + 1..]].concat();
+        let take = |state: State, &action: &ActionId| {
+            let next = task.is_applicable(&state, action).then(|| task.apply(&state, action))?;
+            (next != state && task.outcome(&next) == Outcome::Ongoing).then_some(next)
+        };
+        budget.spend(30 * path.len())?;
+        if let Some(end) = shorter.iter().try_fold(start.clone(), take)
+            && is_hopeless(&end, budget)?
+        {
+            path = shorter;
+        }
+    }
+    Ok(path)
 }
 
 fn doors(

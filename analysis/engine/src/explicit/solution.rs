@@ -10,7 +10,7 @@ use super::columns::Columns;
 use super::game::{Board, Game, position};
 use super::graph::Predecessors;
 use super::{Graph, live_states};
-use crate::diagnose::{Reach, Solution};
+use crate::diagnose::{Door, Reach, Solution};
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
@@ -121,21 +121,21 @@ impl<'g> Solution for Explicit<'g> {
         self.graph.find(state).is_some_and(|id| self.is_dead_id(id))
     }
 
-    fn fatal_actions(&self) -> Vec<ActionId> {
-        let falls = self.falls.values().flatten();
-        falls.map(|fall| fall.action as ActionId).collect::<FixedBitSet>().ones().collect()
-    }
-
-    fn witness(
-        &self,
-        schema: usize,
-        side: Option<Side>,
-        _: &mut Budget,
-    ) -> Result<Vec<ActionId>, Stop> {
-        let fall = self.falls_of(schema, side).next();
-        let path = fall
-            .map(|it| [self.graph.path_to(it.from as usize), vec![it.action as ActionId]].concat());
-        Ok(path.unwrap_or_default())
+    fn doors(&self) -> Vec<Door> {
+        let door = |(&schema, side): (&usize, Side)| {
+            let nearest = self.falls_of(schema, Some(side)).next()?;
+            let actions: FixedBitSet =
+                self.falls_of(schema, Some(side)).map(|it| it.action as usize).collect();
+            let witness =
+                [self.graph.path_to(nearest.from as usize), vec![nearest.action as ActionId]]
+                    .concat();
+            Some(Door { schema, side, instances: Some(actions.count_ones(..)), witness })
+        };
+        self.falls
+            .keys()
+            .cartesian_product([Side::Player, Side::Manager])
+            .filter_map(door)
+            .collect()
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {

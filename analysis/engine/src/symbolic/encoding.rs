@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Order;
 use super::forest::{Bdd, Forest};
@@ -25,6 +25,8 @@ pub(super) struct Encoding<'a, 'id> {
     /// For each bit, its variable and its weight.
     owners: Vec<(usize, usize)>,
     derived: Vec<Bdd>,
+    /// The levels that are true at the start.
+    initial: FxHashSet<u32>,
 }
 
 impl Task {
@@ -57,6 +59,7 @@ impl<'a, 'id> Encoding<'a, 'id> {
             bits: vec![0..0; count],
             owners: Vec::new(),
             derived: vec![Bdd::FALSE; count],
+            initial: FxHashSet::default(),
         };
         for variable in order.of(task) {
             let first = this.owners.len() as u32;
@@ -65,6 +68,12 @@ impl<'a, 'id> Encoding<'a, 'id> {
             );
             this.bits[variable] = first..this.owners.len() as u32;
         }
+        let start = task.initial_state();
+        let is_set = |(_, (variable, weight)): &(u32, &(usize, usize))| {
+            task.fact_of(&start, *variable).value() & weight != 0
+        };
+        this.initial =
+            (0..).step_by(2).zip(&this.owners).filter(is_set).map(|(level, _)| level).collect();
         for stratum in task.rules.axioms.chunk_by(|left, right| left.stratum == right.stratum) {
             let mut has_grown = true;
             while std::mem::take(&mut has_grown) {
@@ -182,14 +191,14 @@ impl<'a, 'id> Encoding<'a, 'id> {
         set == Bdd::TRUE
     }
 
-    /// A state that is in both sets, of which one must hold only real states.
+    /// A state much like the first that is in both sets, of which one must hold only real states.
     pub(super) fn pick(
         &self,
         left: Bdd,
         right: Bdd,
         budget: &mut Budget,
     ) -> Result<Option<State>, Stop> {
-        Ok(self.forest.pick(left, right, budget)?.map(|ones| {
+        Ok(self.forest.pick(left, right, &self.initial, budget)?.map(|ones| {
             self.task.state_from(|variable| {
                 self.levels(variable)
                     .fold(0, |value, it| 2 * value + usize::from(ones.contains(&it)))

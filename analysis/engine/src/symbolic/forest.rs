@@ -8,9 +8,9 @@ use std::cell::{Cell, RefCell};
 use std::ops::Not;
 
 use oxidd::bcdd::BCDDFunction;
-use oxidd::{Function, HasLevel, Manager, ManagerRef};
+use oxidd::{Function, Manager, ManagerRef};
 use oxidd_core::util::Own;
-use oxidd_core::{Countable, DiagramRules, Node};
+use oxidd_core::{Countable, DiagramRules};
 use rustc_hash::FxHashSet;
 
 use crate::{Budget, Stop};
@@ -19,9 +19,9 @@ type Store<'id> = <BCDDFunction as Function>::Manager<'id>;
 type Rules<'id> = <Store<'id> as Manager>::Rules;
 type StoreEdge<'id> = <Store<'id> as Manager>::Edge;
 
-const BYTES_PER_NODE: usize = 48;
-const WORK_PER_STEP: usize = 45;
-const WORK_PER_NODE: usize = 60;
+const BYTES_PER_NODE: usize = 64;
+const WORK_PER_STEP: usize = 75;
+const WORK_PER_NODE: usize = 220;
 const MEMO_SIZES: [usize; 2] = [1 << 12, 1 << 22];
 
 /// A node's number, and in the lowest bit whether it is complemented.
@@ -31,6 +31,14 @@ pub(crate) struct Bdd(u32);
 impl Bdd {
     pub(crate) const TRUE: Self = Self(0);
     pub(crate) const FALSE: Self = Self(1);
+
+    fn number(self) -> usize {
+        self.0 as usize >> 1
+    }
+
+    fn tag(self) -> u32 {
+        self.0 & 1
+    }
 }
 
 impl Not for Bdd {
@@ -53,10 +61,14 @@ pub(super) enum Operation {
 
 type Key = [u32; 3];
 
+const TERMINAL: (u32, [Bdd; 2]) = (u32::MAX, [Bdd::TRUE; 2]);
+
 pub(crate) struct Forest<'m, 'id: 'm> {
     store: &'m Store<'id>,
     /// By node number. Holding these keeps the nodes alive.
     edges: RefCell<Vec<Option<Own<StoreEdge<'id>>>>>,
+    /// Each node's level and children again, one cache miss nearer than through its edge.
+    shapes: RefCell<Vec<(u32, [Bdd; 2])>>,
     /// Recent results. A newer one takes the place of an older.
     memo: RefCell<Vec<(Key, Bdd)>>,
     memo_writes: Cell<usize>,
@@ -77,7 +89,14 @@ pub(super) fn with_forest<T>(
         let memo = RefCell::new(vec![([u32::MAX; 3], Bdd::FALSE); MEMO_SIZES[0]]);
         let edges =
             RefCell::new(vec![Some(<BCDDFunction as oxidd::BooleanFunction>::t_edge(store))]);
-        work(&Forest { store, edges, memo, memo_writes: Cell::new(0), capacity })
+        work(&Forest {
+            store,
+            edges,
+            shapes: RefCell::new(vec![TERMINAL]),
+            memo,
+            memo_writes: Cell::new(0),
+            capacity,
+        })
     })
 }
 
@@ -87,23 +106,12 @@ impl Drop for Forest<'_, '_> {
     }
 }
 
-impl<'id> Forest<'_, 'id> {
-    #[inline]
-    fn handle(edge: oxidd_core::util::Ref<'_, StoreEdge<'id>>) -> Bdd {
-        Bdd((edge.node_id() as u32) << 1 | edge.tag().as_usize() as u32)
-    }
-
+impl Forest<'_, '_> {
     /// The level that a diagram tests first, and what it is where that is false and true.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&self, bdd: Bdd) -> (u32, [Bdd; 2]) {
-        let edges = self.edges.borrow();
-        match edges[bdd.0 as usize >> 1].as_ref().map(|edge| self.store.get_node(edge.borrowed())) {
-            Some(Node::Inner(node)) => {
-                let tag = Countable::from_usize(bdd.0 as usize & 1);
-                (node.level(), [1, 0].map(|child| Self::handle(Rules::cofactor(tag, node, child))))
-            }
-            _ => (u32::MAX, [bdd; 2]),
-        }
+        let (level, [low, high]) = self.shapes.borrow()[bdd.number()];
+        (level, [Bdd(low.0 ^ bdd.tag()), Bdd(high.0 ^ bdd.tag())])
     }
 
     pub(super) fn level(&self, bdd: Bdd) -> u32 {
@@ -132,21 +140,27 @@ impl<'id> Forest<'_, 'id> {
         if edges.len() >= self.capacity {
             return Err(Stop::Memory);
         }
-        let children = [high, low].map(|child| {
-            let edge = edges[child.0 as usize >> 1].as_ref().expect("every handle has its edge");
+        let edge_to = |child: Bdd| {
+            let edge = edges[child.number()].as_ref().expect("every handle has its edge");
             self.store
                 .clone_edge(edge.borrowed())
-                .with_tag(Countable::from_usize(child.0 as usize & 1))
-        });
-        let edge = Rules::reduce(self.store, level, children)
-            .then_insert(self.store, level)
-            .map_err(|_| Stop::Memory)?;
-        let bdd = Self::handle(edge.borrowed());
-        let number = bdd.0 as usize >> 1;
-        if number >= edges.len() {
-            edges.resize_with(number + 1, || None);
+                .with_tag(Countable::from_usize(child.tag() as usize))
+        };
+        let reduced = Rules::reduce(self.store, level, [edge_to(high), edge_to(low)]);
+        let edge = reduced.then_insert(self.store, level).map_err(|_| Stop::Memory)?;
+        let bdd = Bdd((edge.node_id() as u32) << 1 | edge.tag().as_usize() as u32);
+        let mut shapes = self.shapes.borrow_mut();
+        if bdd.number() >= edges.len() {
+            edges.resize_with(bdd.number() + 1, || None);
+            shapes.resize(bdd.number() + 1, TERMINAL);
         }
-        edges[number].replace(edge).into_iter().for_each(|twin| self.store.drop_edge(twin));
+        match &mut edges[bdd.number()] {
+            Some(_) => self.store.drop_edge(edge),
+            vacant => {
+                *vacant = Some(edge);
+                shapes[bdd.number()] = (level, [Bdd(low.0 ^ bdd.tag()), Bdd(high.0 ^ bdd.tag())]);
+            }
+        }
         Ok(bdd)
     }
 
@@ -231,21 +245,37 @@ impl<'id> Forest<'_, 'id> {
         })
     }
 
-    /// The levels that are true in one assignment that satisfies both, if any does. Makes no nodes.
+    /// How many nodes it has, counted no further than `limit`.
+    pub(super) fn size(&self, bdd: Bdd, limit: usize, budget: &mut Budget) -> Result<usize, Stop> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![bdd]);
+        while let Some(bdd) = pending.pop().filter(|_| seen.len() < limit) {
+            if seen.insert(bdd.number()) {
+                pending.extend(self.open(bdd).1);
+            }
+        }
+        budget.spend(30 * seen.len()).map(|()| seen.len())
+    }
+
+    /// The levels that are true in one assignment that satisfies both, if any does. Where it can, it
+    /// agrees with the `preferred` ones. Makes no nodes.
     pub(super) fn pick(
         &self,
         left: Bdd,
         right: Bdd,
+        preferred: &FxHashSet<u32>,
         budget: &mut Budget,
     ) -> Result<Option<FxHashSet<u32>>, Stop> {
         if self.are_disjoint(left, right, budget)? {
             return Ok(None);
         }
-        let (mut ones, mut pair) = (FxHashSet::default(), (left, right));
+        let (mut ones, mut pair) = (preferred.clone(), (left, right));
         while pair != (Bdd::TRUE, Bdd::TRUE) {
             let (level, left, right) = self.open_both(pair.0, pair.1);
-            let branch = usize::from(self.are_disjoint(left[0], right[0], budget)?);
-            ones.extend((branch == 1).then_some(level));
+            let mut branch = usize::from(preferred.contains(&level));
+            if self.are_disjoint(left[branch], right[branch], budget)? {
+                branch ^= 1;
+                let _ = if branch == 1 { ones.insert(level) } else { ones.remove(&level) };
+            }
             pair = (left[branch], right[branch]);
         }
         Ok(Some(ones))

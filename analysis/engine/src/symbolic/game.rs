@@ -70,8 +70,7 @@ impl Board<'_, '_, '_> {
     }
 
     fn has_start(&self, layers: &[Bdd]) -> bool {
-        let encoding = &self.space.encoding;
-        layers.last().is_some_and(|&last| encoding.contains(last, &encoding.task.initial_state()))
+        layers.last().is_some_and(|&last| self.space.has_start(last))
     }
 
     fn before(&self, set: Bdd, side: Side, budget: &mut Budget) -> Result<Bdd, Stop> {

@@ -11,4 +11,4 @@ mod transitions;
 
 pub(crate) use self::order::Order;
 pub(crate) use self::solution::Symbolic;
-pub(crate) use self::space::{Space, with_space};
+pub(crate) use self::space::{Scope, Space, with_space};

@@ -18,6 +18,8 @@ pub(crate) enum Order {
     /// What many others depend on, such as where the characters are, goes last. Saturation works
     /// from the bottom, so they have been everywhere before anything else moves.
     HubsLast,
+    /// The reverse, which suits a world where moving depends on much else, such as locks.
+    HubsFirst,
     /// Variables that meet in an action go near each other (Kissmann and Edelkamp 2011).
     Local,
 }
@@ -30,8 +32,10 @@ impl Order {
             |variable: usize| task.atom(Fact::new(variable, 0)).map(|atom| atom.arguments);
         let mut order = task.basic_variables().collect_vec();
         order.sort_by_cached_key(|&it| ((dependents[it].len() + 1).ilog2(), subject(it)));
-        if self == Self::Local {
-            gather(&mut order, &dependents);
+        match self {
+            Self::HubsLast => {}
+            Self::HubsFirst => order.reverse(),
+            Self::Local => gather(&mut order, &dependents),
         }
         order
     }

@@ -14,7 +14,7 @@ use crate::{ActionId, Budget, State, Stop};
 impl Space<'_, '_> {
     pub(crate) fn plan(&self, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
         budget
-            .keeping(0.5, |budget| self.shortest_plan(budget))
+            .keeping(0.6, |budget| self.shortest_plan(budget))
             .or_else(|_| self.chained_path(self.wins, budget))
     }
 
@@ -22,17 +22,34 @@ impl Space<'_, '_> {
         self.shortest_path(self.wins, budget)
     }
 
-    pub(super) fn path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        (budget
-            .share(0.03, |budget| budget.keeping(0.5, |budget| self.shortest_path(target, budget))))
-        .or_else(|_| budget.keeping(0.5, |budget| self.searched_path(target, budget)))
-        .or_else(|_| self.chained_path(target, budget))
+    /// `None` where none of the target's states is reachable.
+    pub(super) fn path(
+        &self,
+        target: Bdd,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<ActionId>>, Stop> {
+        let mut quickly = |search: fn(&Self, Bdd, &mut Budget) -> _, share| {
+            budget
+                .share(share, |budget| budget.keeping(0.75, |budget| search(self, target, budget)))
+        };
+        let quick =
+            quickly(Self::shortest_path, 0.01).or_else(|_| quickly(Self::searched_path, 0.01));
+        if quick.is_err() && !self.is_exact && !self.has_start(self.leading_to(target, budget)?) {
+            return Ok(None);
+        }
+        let path =
+            quick.or_else(|_| budget.keeping(0.5, |budget| self.searched_path(target, budget)));
+        path.or_else(|_| self.chained_path(target, budget)).map(Some)
     }
 
+    /// Fails where the target is not reachable.
     fn shortest_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
         let (mut stages, mut reached) = (Vec::new(), self.start);
         while self.forest.are_disjoint(reached, target, budget)? {
             let open = self.forest.and(reached, self.ongoing, budget)?;
+            if stages.last() == Some(&open) {
+                return Err(Stop::Work);
+            }
             stages.push(open);
             reached = self.forest.or(
                 reached,

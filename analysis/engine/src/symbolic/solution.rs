@@ -1,21 +1,22 @@
 //! A space with its dead-ends, answering what a diagnosis asks.
 
+use std::collections::BTreeMap;
+
 use aem_semantics::Side;
 
 use super::Space;
 use super::encoding::Encoding;
 use super::forest::Bdd;
 use super::game::{Board, Game};
-use super::transitions::Direction;
-use crate::diagnose::{Cube, Solution, StateSet};
+use super::transitions::{Direction, Relation};
+use crate::diagnose::{Cube, Door, Solution, StateSet};
 use crate::{ActionId, Budget, State, Stop, Task};
 
 pub(crate) struct Symbolic<'s, 'a, 'id> {
     space: &'s Space<'a, 'id>,
     dead: Bdd,
     live: Bdd,
-    /// The ground actions that can enter a dead-end, in order.
-    fatal: Vec<ActionId>,
+    doors: Vec<Door>,
 }
 
 pub(crate) struct Set<'s, 'a, 'id> {
@@ -28,33 +29,53 @@ impl<'s, 'a, 'id> Symbolic<'s, 'a, 'id> {
         let (forest, transitions) = (space.forest, &space.transitions);
         let dead = space.dead_ends(budget)?;
         let live = forest.and(space.ongoing, !dead, budget)?;
-        let mut fatal = Vec::new();
+        let mut this = Self { space, dead, live, doors: Vec::new() };
+        let mut instances: BTreeMap<(usize, Side), usize> = BTreeMap::new();
         for relation in &transitions.relations {
             let mut can_enter = |diagram: Bdd| {
                 let before =
                     transitions.step(dead, relation, diagram, Direction::Backward, budget)?;
                 Ok(!forest.are_disjoint(before, live, budget)?)
             };
-            if can_enter(relation.diagram)? {
-                for &(action, diagram) in &relation.actions {
-                    fatal.extend(can_enter(diagram)?.then_some(action));
+            let key = (relation.schema, relation.side);
+            if (space.is_exact || !instances.contains_key(&key)) && can_enter(relation.diagram)? {
+                let count = instances.entry(key).or_default();
+                for &diagram in relation.actions.iter().filter(|_| space.is_exact) {
+                    *count += usize::from(can_enter(diagram)?);
                 }
             }
         }
-        fatal.sort_unstable();
-        Ok(Self { space, dead, live, fatal })
+        for ((schema, side), instances) in instances {
+            if let Some(witness) = this.find_witness(schema, side, budget)? {
+                let instances = space.is_exact.then_some(instances);
+                this.doors.push(Door { schema, side, instances, witness });
+            }
+        }
+        Ok(this)
+    }
+
+    fn find_witness(
+        &self,
+        schema: usize,
+        side: Side,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<ActionId>>, Stop> {
+        let task = self.task();
+        let Some(mut path) = self.space.path(self.brinks(&[schema], side, budget)?, budget)? else {
+            return Ok(None);
+        };
+        let brink = task.trace(&task.initial_state(), &path).swap_remove(path.len());
+        let is_fatal = |(action, next): &(ActionId, State)| {
+            let action = &task.actions()[*action];
+            (action.schema, action.side) == (schema, side) && self.is_dead(next)
+        };
+        path.extend(task.moves(&brink).into_iter().find(is_fatal).map(|(action, _)| action));
+        Ok(Some(path))
     }
 
     /// The live states from which one of the schemas enters a dead-end.
-    fn brinks(
-        &self,
-        schemas: &[usize],
-        side: Option<Side>,
-        budget: &mut Budget,
-    ) -> Result<Bdd, Stop> {
-        let accepts = |it: &super::transitions::Relation| {
-            schemas.contains(&it.schema) && side.is_none_or(|side| it.side == side)
-        };
+    fn brinks(&self, schemas: &[usize], side: Side, budget: &mut Budget) -> Result<Bdd, Stop> {
+        let accepts = |it: &Relation| schemas.contains(&it.schema) && it.side == side;
         let before =
             self.space.transitions.step_all(self.dead, Direction::Backward, accepts, budget)?;
         self.space.forest.and(before, self.live, budget)
@@ -85,27 +106,8 @@ impl<'s, 'a, 'id> Solution for Symbolic<'s, 'a, 'id> {
         self.space.encoding.contains(self.dead, state)
     }
 
-    fn fatal_actions(&self) -> Vec<ActionId> {
-        self.fatal.clone()
-    }
-
-    fn witness(
-        &self,
-        schema: usize,
-        side: Option<Side>,
-        budget: &mut Budget,
-    ) -> Result<Vec<ActionId>, Stop> {
-        let task = self.task();
-        let mut path = self.space.path(self.brinks(&[schema], side, budget)?, budget)?;
-        let brink = task.trace(&task.initial_state(), &path).swap_remove(path.len());
-        let is_fatal = |(action, next): &(ActionId, State)| {
-            let action = &task.actions()[*action];
-            action.schema == schema
-                && side.is_none_or(|side| action.side == side)
-                && self.is_dead(next)
-        };
-        path.extend(task.moves(&brink).into_iter().find(is_fatal).map(|(action, _)| action));
-        Ok(path)
+    fn doors(&self) -> Vec<Door> {
+        self.doors.clone()
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
@@ -129,7 +131,7 @@ impl<'s, 'a, 'id> Solution for Symbolic<'s, 'a, 'id> {
 
     fn play(&mut self, threats: &[usize], budget: &mut Budget) -> Result<Game, Stop> {
         Board { space: self.space, live: self.live }
-            .solve(self.brinks(threats, Some(Side::Player), budget)?, budget)
+            .solve(self.brinks(threats, Side::Player, budget)?, budget)
     }
 
     fn is_safe(&self, game: &Game, state: &[u64], side: Side) -> bool {

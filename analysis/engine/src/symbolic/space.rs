@@ -1,73 +1,122 @@
-//! The reachable states.
+//! The states of a world, or a few more.
 
+use std::cell::Cell;
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
 use num_bigint::BigUint;
 
 use super::Order;
 use super::encoding::Encoding;
 use super::forest::{Bdd, Forest, with_forest};
 use super::transitions::{Direction, Transitions};
-use crate::diagnose::Reach;
-use crate::task::Formula;
+use crate::diagnose::{Cube, Reach};
+use crate::mutexes::Mutexes;
+use crate::task::{Fact, Formula};
 use crate::{Budget, Stop, Task};
 
 const WORK_TO_START: usize = 100_000;
+const MAX_MUTEX_NODES: usize = 20_000;
+
+/// Which states to work with.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope<'m> {
+    Reachable,
+    /// Those that no mutex rules out. What is live, lost or safe depends only on what comes after a
+    /// state, so for a reachable one the answers are the same, and often far cheaper.
+    Possible(Option<&'m Mutexes<'m>>),
+}
 
 pub(crate) struct Space<'a, 'id> {
     pub(super) forest: &'a Forest<'a, 'id>,
     pub(super) encoding: Encoding<'a, 'id>,
     pub(super) transitions: Transitions<'a, 'id>,
     pub(super) start: Bdd,
-    /// The reachable states in which the story goes on, that win, and that lose.
+    /// Whether every state is reachable.
+    pub(super) is_exact: bool,
+    /// The states in which the story goes on, that win, and that lose.
     pub(super) ongoing: Bdd,
     pub(super) wins: Bdd,
     pub(super) losses: Bdd,
+    /// The wins and the states that lead to one.
+    live: Cell<Option<Bdd>>,
 }
 
-/// Finds the reachable states, and lends them to `work`.
+/// Finds the states in `scope`, on a `share` of the budget, and lends them to `work`.
 pub(crate) fn with_space<T>(
     task: &Task,
-    order: Order,
+    (scope, order): (Scope<'_>, Order),
+    share: f64,
     budget: &mut Budget,
     work: impl FnOnce(&Space<'_, '_>, &mut Budget) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
     budget.spend(WORK_TO_START)?;
     with_forest(task.levels().ok_or(Stop::Memory)?, budget.memory(), |forest| {
-        work(&Space::explore(forest, task, order, budget)?, budget)
+        let space = budget
+            .share(share, |it| Space::new(Encoding::new(forest, task, order, it)?, scope, it))?;
+        work(&space, budget)
     })
 }
 
 impl<'a, 'id> Space<'a, 'id> {
-    fn explore(
-        forest: &'a Forest<'a, 'id>,
-        task: &'a Task,
-        order: Order,
+    fn new(
+        encoding: Encoding<'a, 'id>,
+        scope: Scope<'_>,
         budget: &mut Budget,
     ) -> Result<Self, Stop> {
-        let encoding = Encoding::new(forest, task, order, budget)?;
+        let (forest, task) = (encoding.forest, encoding.task);
         let transitions = Transitions::new(&encoding, budget)?;
         let start = encoding.state(&task.initial_state(), budget)?;
         let win = encoding.formula(&task.win, budget)?;
         let terminal = forest.or(win, encoding.formula(&task.loss, budget)?, budget)?;
-        let ongoing = transitions.saturate(
-            forest.and(start, !terminal, budget)?,
-            !terminal,
-            Direction::Forward,
-            budget,
-        )?;
-        let beyond = transitions.step_all(ongoing, Direction::Forward, |_| true, budget)?;
-        let ends = forest.and(forest.or(beyond, start, budget)?, terminal, budget)?;
+        let (ongoing, beyond) = match scope {
+            Scope::Reachable => {
+                let first = forest.and(start, !terminal, budget)?;
+                let ongoing = transitions.saturate(first, !terminal, Direction::Forward, budget)?;
+                let beyond = transitions.step_all(ongoing, Direction::Forward, |_| true, budget)?;
+                (ongoing, forest.or(beyond, start, budget)?)
+            }
+            Scope::Possible(mutexes) => {
+                let possible = budget.keeping(0.7, |it| possible_states(&encoding, mutexes, it))?;
+                (forest.and(possible, !terminal, budget)?, possible)
+            }
+        };
+        let ends = forest.and(beyond, terminal, budget)?;
         let (wins, losses) = (forest.and(ends, win, budget)?, forest.and(ends, !win, budget)?);
-        Ok(Self { forest, encoding, transitions, start, ongoing, wins, losses })
+        let is_exact = matches!(scope, Scope::Reachable);
+        Ok(Self {
+            forest,
+            encoding,
+            transitions,
+            start,
+            is_exact,
+            ongoing,
+            wins,
+            losses,
+            live: Cell::new(None),
+        })
     }
 
-    pub(crate) fn has_win(&self) -> bool {
-        self.wins != Bdd::FALSE
+    pub(super) fn leading_to(&self, target: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
+        self.transitions.saturate(target, self.ongoing, Direction::Backward, budget)
+    }
+
+    pub(super) fn has_start(&self, set: Bdd) -> bool {
+        self.encoding.contains(set, &self.encoding.task.initial_state())
+    }
+
+    pub(crate) fn live(&self, budget: &mut Budget) -> Result<Bdd, Stop> {
+        let live = self.live.get().map_or_else(|| self.leading_to(self.wins, budget), Ok)?;
+        self.live.set(Some(live));
+        Ok(live)
+    }
+
+    pub(crate) fn can_be_won(&self, budget: &mut Budget) -> Result<bool, Stop> {
+        Ok(if self.is_exact { self.wins != Bdd::FALSE } else { self.has_start(self.live(budget)?) })
     }
 
     pub(super) fn dead_ends(&self, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let live =
-            self.transitions.saturate(self.wins, self.ongoing, Direction::Backward, budget)?;
-        self.forest.and(self.ongoing, !live, budget)
+        self.forest.and(self.ongoing, !self.live(budget)?, budget)
     }
 
     /// All the states, and the wins among them.
@@ -97,4 +146,45 @@ impl Reach for Space<'_, '_> {
         }
         Ok(false)
     }
+}
+
+/// Leaves out the mutexes that would make the diagram large, which only lets more states in.
+fn possible_states(
+    encoding: &Encoding<'_, '_>,
+    mutexes: Option<&Mutexes<'_>>,
+    budget: &mut Budget,
+) -> Result<Bdd, Stop> {
+    let (forest, task) = (encoding.forest, encoding.task);
+    let beside = |given: Option<Fact>, variable: usize| {
+        let allows =
+            |&it: &Fact| mutexes.is_none_or(|mutexes| mutexes.allows_pair(it, given.unwrap_or(it)));
+        let mut values = FixedBitSet::with_capacity(task.variables[variable].size());
+        values.extend(task.values(variable).filter(allows).map(Fact::value));
+        (variable, values)
+    };
+    let alone = Cube(task.basic_variables().map(|variable| beside(None, variable)).collect());
+    let mut possible = encoding.cube(&alone, budget)?;
+    let mut upward: Vec<_> = alone.0.iter().collect();
+    upward.sort_by_key(|(variable, _)| Reverse(encoding.levels(*variable).next()));
+    for (position, (variable, values)) in upward.iter().enumerate().filter(|_| mutexes.is_some()) {
+        let narrowed = budget.keeping(0.75, |budget| {
+            let mut cases = Vec::new();
+            for fact in values.ones().map(|value| Fact::new(*variable, value)) {
+                budget.spend(10 * task.fact_count())?;
+                let below =
+                    upward[..position].iter().map(|(other, all)| (beside(Some(fact), *other), all));
+                let narrower =
+                    below.filter(|(constraint, all)| constraint.1 != **all).map(|it| it.0);
+                let own = Cube::of_facts(task, [fact]).0;
+                cases.push(encoding.cube(&Cube(narrower.chain(own).collect()), budget)?);
+            }
+            let narrowed = forest.and(possible, forest.any(&cases, budget)?, budget)?;
+            Ok::<_, Stop>(
+                (forest.size(narrowed, MAX_MUTEX_NODES, budget)? < MAX_MUTEX_NODES)
+                    .then_some(narrowed),
+            )
+        });
+        possible = narrowed.ok().flatten().unwrap_or(possible);
+    }
+    Ok(possible)
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::encoding::Encoding;
 use super::forest::{Bdd, Forest, Operation, at};
 use crate::task::Action;
-use crate::{ActionId, Budget, Stop};
+use crate::{Budget, Stop};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -24,8 +24,8 @@ pub(super) enum Direction {
 pub(super) struct Relation {
     pub(super) schema: usize,
     pub(super) side: Side,
-    /// Each ground action with its own diagram.
-    pub(super) actions: Vec<(ActionId, Bdd)>,
+    /// Each ground action's own diagram.
+    pub(super) actions: Vec<Bdd>,
     pub(super) diagram: Bdd,
     /// An index of [`Transitions::written`].
     written: usize,
@@ -43,10 +43,8 @@ pub(super) struct Transitions<'a, 'id> {
 impl<'a, 'id> Transitions<'a, 'id> {
     pub(super) fn new(encoding: &Encoding<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
         let forest = encoding.forest;
-        let mut groups: BTreeMap<_, Vec<(ActionId, Bdd)>> = BTreeMap::new();
-        for (id, action) in
-            encoding.task.actions().iter().enumerate().filter(|(_, it)| !it.effects.is_empty())
-        {
+        let mut groups: BTreeMap<_, Vec<Bdd>> = BTreeMap::new();
+        for action in encoding.task.actions().iter().filter(|it| !it.effects.is_empty()) {
             budget.spend(1000)?;
             let written: BTreeSet<usize> =
                 action.effects.iter().map(|it| it.fact.variable()).collect();
@@ -60,16 +58,13 @@ impl<'a, 'id> Transitions<'a, 'id> {
                 condition.visit(&mut |fact| _ = read.insert(fact.variable()))
             });
             let diagram = relation_of(encoding, action, &written, budget)?;
-            groups
-                .entry((action.schema, action.side, written, read))
-                .or_default()
-                .push((id, diagram));
+            groups.entry((action.schema, action.side, written, read)).or_default().push(diagram);
         }
 
         let mut this = Self { forest, relations: Vec::new(), written: vec![(u32::MAX, 0)] };
         let mut tails: FxHashMap<(u32, usize), usize> = FxHashMap::default();
         for ((schema, side, written, _), actions) in groups {
-            let diagram = forest.any(&actions.iter().map(|it| it.1).collect::<Vec<_>>(), budget)?;
+            let diagram = forest.any(&actions, budget)?;
             let levels: BTreeSet<u32> =
                 written.iter().flat_map(|&variable| encoding.levels(variable)).collect();
             let written = levels.into_iter().rfold(0, |tail, level| {
@@ -223,23 +218,19 @@ impl<'a, 'id> Transitions<'a, 'id> {
                 return forest.node(level, [low, high], budget);
             }
             let below = first + self.relations[first..].partition_point(|it| it.top == top);
-            let mut set = self.saturate_from(below, set, within, direction, budget)?;
-            let mut idle = 0;
-            for relation in self.relations[first..below].iter().cycle() {
-                let reached = forest.and(
-                    self.step(set, relation, relation.diagram, direction, budget)?,
-                    within,
-                    budget,
-                )?;
-                let wider = forest.or(set, reached, budget)?;
-                idle = if wider == set { idle + 1 } else { 0 };
-                if idle == below - first {
-                    break;
-                } else if wider != set {
-                    set = self.saturate_from(below, wider, within, direction, budget)?;
+            let mut wider = set;
+            loop {
+                let set = self.saturate_from(below, wider, within, direction, budget)?;
+                wider = set;
+                for relation in &self.relations[first..below] {
+                    let reached =
+                        self.step(wider, relation, relation.diagram, direction, budget)?;
+                    wider = forest.or(wider, forest.and(reached, within, budget)?, budget)?;
+                }
+                if wider == set {
+                    return Ok(set);
                 }
             }
-            Ok(set)
         })
     }
 }
