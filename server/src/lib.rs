@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, explain, explore, fmt, plan};
+use self::commands::{Status, eval, explain, explore, fmt, plan};
 
 /// The stack of a thread that analyses: as much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -33,6 +33,8 @@ pub enum Command {
     Explore(explore::Explore),
     /// Find a plan that finishes the story
     Plan(plan::Plan),
+    /// Play experience managers against a simulated player, and compare them
+    Eval(eval::Eval),
     /// Explain a rule, or list them all
     Explain(explain::Explain),
     /// Lay out files, changing nothing but whitespace
@@ -51,6 +53,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Check(command) => command.run(&mut out),
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
+        Command::Eval(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),
         Command::Fmt(command) => command.run(&mut out),
         Command::Lsp { .. } => lsp::run(),

@@ -109,6 +109,56 @@ fn plan_says_why_there_is_none() {
 }
 
 #[test]
+fn a_world_too_large_to_list_is_settled() {
+    let checked = aem("check examples/great-house --format json");
+    assert_eq!(checked.json()["worlds"][0]["dead_ends"], "forced");
+    assert!(!checked.stdout.contains("incomplete"));
+}
+
+#[test]
+fn states_are_counted_past_any_integer() {
+    let office = Office::new();
+    let lamps: String = (0..130).map(|lamp| format!(" l{lamp}")).collect();
+    office.write("domain.pddl", "(define (domain d) (:predicates (lit ?l) (won)) (:action light :parameters (?l) :effect (lit ?l)))");
+    office.write(
+        "problem.pddl",
+        format!("(define (problem p) (:domain d) (:objects{lamps}) (:init) (:goal (won)))"),
+    );
+    assert!(
+        office
+            .aem("explore . --format json")
+            .stdout
+            .contains("\"states\": 1361129467683753853853498429727072845824,")
+    );
+}
+
+#[test]
+fn eval_is_seeded_and_says_what_it_assumes() {
+    let with = |options: &str| {
+        aem(&format!(
+            "eval examples/office --manager mediation,mcts --games 40 --simulations 50 {options}"
+        ))
+        .stdout
+    };
+    assert_eq!(with("--seed 1 --threads 1"), with("--seed 1 --threads 2"));
+    assert_ne!(with("--seed 1"), with("--seed 2"));
+    let office = Office::new();
+    for name in ["domain.pddl", "problem.pddl"] {
+        office.write(name, office.text(name).replace("player", "guest"));
+    }
+    assert!(office.aem("eval .").stdout.contains("every move is assumed to be the player's"));
+    let drawn =
+        office.aem("eval . --manager idle --horizon 2 --rewards 1,-1,0.25 --format json").json();
+    assert_eq!(drawn["managers"][0]["expected_value"], 25.0);
+}
+
+#[test]
+fn exact_refuses_a_world_too_large_for_it() {
+    let output = aem("eval examples/great-house --manager exact --effort 0.01");
+    assert!(output.status == 2 && output.stderr.contains("use `mcts`"));
+}
+
+#[test]
 fn fmt_checks_rewrites_and_leaves_a_damaged_file() {
     assert_eq!(aem("fmt --check examples").status, 0);
     let office = Office::new();

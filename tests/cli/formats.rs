@@ -16,6 +16,28 @@ fn json() {
 }
 
 #[test]
+fn evaluation() {
+    insta::assert_snapshot!(aem("eval examples/office --breadth 6").stdout);
+}
+
+#[test]
+fn picture() {
+    insta::assert_snapshot!(aem("explore examples/office --format dot").stdout);
+}
+
+#[test]
+fn charts_and_pictures_are_svg_with_their_labels() {
+    for (arguments, label) in [
+        ("eval examples/thief", "mediation"),
+        ("eval examples/thief --breadth 4", "% of branches"),
+        ("explore examples/thief", "DEAD-END"),
+    ] {
+        let svg = aem(&format!("{arguments} --format svg")).stdout;
+        assert!(svg.contains("<svg") && svg.contains(label), "{arguments}");
+    }
+}
+
+#[test]
 fn sarif_has_the_witness_as_a_code_flow() {
     let log = aem("check examples/ferry --format sarif").json();
     let result = &log["runs"][0]["results"][0];

@@ -62,6 +62,13 @@ eventually('the witness, with its last step marked', function()
 end)
 hover_shows(6, 2, '- (has visitor brass-key)')
 
+eventually('the value after each step', function()
+  local hints = vim.lsp.inlay_hint.get({ bufnr = 0 })
+  return #hints == 4 and hints[4].inlay_hint.label == '-100.0 (exact)'
+end)
+hover_shows(3, 2, 'Mediation plan')
+hover_shows(3, 2, 'Value 72.1 (exact)')
+
 vim.cmd('silent checkhealth aem')
 eventually('a healthy plugin', function()
   return shown_in_a_window('enabled; servers running') and not shown_in_a_window('ERROR')

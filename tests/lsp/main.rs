@@ -221,6 +221,71 @@ fn every_request_is_answered_for_a_real_place_and_survives_an_unreal_one() {
     }
 }
 
+/// Hovers until the answer has come.
+fn hover_text(client: &mut Client, name: &str, place: &Value) -> String {
+    client.settle();
+    loop {
+        let hover = client.ask("hover", name, place);
+        match hover["contents"]["value"].as_str().expect("a hover") {
+            text if text.contains("being worked out") => std::thread::yield_now(),
+            text => return text.to_owned(),
+        }
+    }
+}
+
+#[test]
+fn hovers_show_values_plans_and_what_an_action_or_a_fact_is_worth() {
+    let ((mut client, domain), problem) = (office(), example("office/problem.pddl"));
+    client.open("problem.pddl", &problem);
+    client.open("walk.plan", "(move visitor porch hall)\n(take visitor brass-key hall)\n");
+    let hovers = [
+        hover_text(&mut client, "problem.pddl", &position(&problem, ":init")),
+        hover_text(&mut client, "walk.plan", &json!({ "line": 1, "character": 2 })),
+        hover_text(&mut client, "domain.pddl", &position(&domain, "burn\n")),
+        hover_text(&mut client, "problem.pddl", &position(&problem, "(furnace-lit")),
+        hover_text(&mut client, "problem.pddl", &position(&problem, "(locked")),
+    ];
+    insta::assert_snapshot!(hovers.join("\n\n==========\n\n"));
+}
+
+#[test]
+fn the_lens_shows_what_the_last_edit_did_to_the_value() {
+    let ((mut client, _), problem) = (office(), example("office/problem.pddl"));
+    client.open("problem.pddl", &problem);
+    let init = position(&problem, ":init");
+    for (version, text, remark) in [
+        (1, problem.clone(), "value 71.1 (exact)"),
+        (
+            2,
+            problem
+                .replace("caretaker lounge", "caretaker porch")
+                .replace("(lies brass-key hall)", "(has visitor brass-key)"),
+            " by the last edit",
+        ),
+    ] {
+        client.change("problem.pddl", version, json!([{ "text": text }]));
+        hover_text(&mut client, "problem.pddl", &init);
+        let title =
+            client.ask("codeLens", "problem.pddl", &init)[0]["command"]["title"].to_string();
+        assert!(title.ends_with(&format!("{remark}\"")), "{title}");
+    }
+    let picture = json!({ "command": "aem.picture", "arguments": [client.url("problem.pddl")] });
+    assert!(
+        client.request("workspace/executeCommand", picture).as_str().unwrap().contains("DEAD-END")
+    );
+}
+
+#[test]
+fn a_large_worlds_values_say_that_they_are_sampled() {
+    let (mut client, problem) = (Client::on("great-house"), example("great-house/problem.pddl"));
+    client.open("problem.pddl", &problem);
+    let text = hover_text(&mut client, "problem.pddl", &position(&problem, ":init"));
+    assert!(
+        text.contains("(sampled)") && text.contains("Mediation plan") && !text.contains("(exact)"),
+        "{text}"
+    );
+}
+
 #[test]
 fn malformed_messages_get_errors_and_the_server_goes_on() {
     let (mut client, domain) = office();

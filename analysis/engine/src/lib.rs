@@ -19,9 +19,11 @@ pub mod task;
 mod traps;
 
 pub use budget::{Budget, Cancel, Stop};
+pub use explicit::{Atlas, Edge};
 pub use ground::{Limit, MAX_ACTIONS, TooLarge, ground};
 pub use ladder::{Engine, Settings, analyse};
 pub use queries::{Census, census, find_plan, shortest_plan};
 pub use replay::StepFailure;
 pub use report::Report;
+pub use search::{Relaxation, Search};
 pub use task::{ActionId, Move, Outcome, State, Task};

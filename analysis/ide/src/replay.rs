@@ -2,7 +2,7 @@
 
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_engine::report::WayIn;
-use aem_engine::{Outcome, Report, State, StepFailure, Task};
+use aem_engine::{ActionId, Outcome, Report, State, StepFailure, Task};
 use aem_semantics::World;
 use aem_semantics::lower::{Plan, PlanStep};
 
@@ -14,6 +14,7 @@ type Resolved = Vec<(usize, Vec<u32>)>;
 pub(crate) struct Replay {
     /// The start, and then the state after each step that was taken.
     pub(crate) states: Vec<State>,
+    pub(crate) actions: Vec<ActionId>,
     /// The action of the next step, and what stopped it.
     pub(crate) failure: Option<(usize, StepFailure)>,
 }
@@ -66,7 +67,8 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
 
 /// Takes steps until one cannot be read or taken, or the story ends.
 pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
-    let mut replay = Replay { states: vec![task.initial_state()], failure: None };
+    let mut replay =
+        Replay { states: vec![task.initial_state()], actions: Vec::new(), failure: None };
     for step in &plan.steps {
         let state = &replay.states[replay.states.len() - 1];
         let Some(choices) = resolve(&task.world, plan.file, step)
@@ -79,7 +81,10 @@ pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
             .iter()
             .map(|(schema, it)| task.take_step(state, *schema, it).map_err(|why| (*schema, why)));
         match attempts.min_by_key(Result::is_err) {
-            Some(Ok(action)) => replay.states.push(task.apply(state, action)),
+            Some(Ok(action)) => {
+                replay.states.push(task.apply(state, action));
+                replay.actions.push(action);
+            }
             failure => {
                 replay.failure = failure.and_then(Result::err);
                 break;

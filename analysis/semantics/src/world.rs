@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use crate::{Cast, Name};
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct World {
     /// Sorted by name.
     pub objects: Vec<Object>,

@@ -1,5 +1,7 @@
 //! Splits text into tokens, which together hold every byte of it.
 
+use std::collections::HashMap;
+
 use crate::{SyntaxKind, TextRange, TextSize};
 
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +24,48 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token<'_>> {
         tokens.push(Token { kind, text: &text[start..start + length], start });
         start += length;
     }
+    split_glued_dashes(tokens)
+}
+
+/// In `hall- room` the dash is no part of the name. A name can end in a dash, but one that does is
+/// written more than once.
+fn split_glued_dashes(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
+    let is_dashed = |it: &Token<'_>| {
+        matches!(it.kind, SyntaxKind::Name | SyntaxKind::Variable)
+            && it.text.len() > 2
+            && it.text.ends_with('-')
+    };
+    let mut counts: HashMap<String, usize> = HashMap::new();
     tokens
+        .iter()
+        .filter(|it| is_dashed(it))
+        .for_each(|it| *counts.entry(it.text.to_lowercase()).or_default() += 1);
+    if counts.is_empty() {
+        return tokens;
+    }
+    let mut split = Vec::with_capacity(tokens.len() + counts.len());
+    let mut in_section = false;
+    for (position, &token) in tokens.iter().enumerate() {
+        in_section =
+            token.kind == SyntaxKind::Keyword || (in_section && token.kind != SyntaxKind::Open);
+        let has_type = matches!(tokens.get(position + 1..position + 3), Some([space, next]) if space.text == " " && next.kind == SyntaxKind::Name && !is_dashed(next));
+        if is_dashed(&token)
+            && has_type
+            && (token.kind == SyntaxKind::Variable
+                || (counts[&token.text.to_lowercase()] == 1 && in_section))
+        {
+            let (name, dash) = token.text.split_at(token.text.len() - 1);
+            split.push(Token { text: name, ..token });
+            split.push(Token {
+                kind: SyntaxKind::Dash,
+                text: dash,
+                start: token.start + name.len(),
+            });
+        } else {
+            split.push(token);
+        }
+    }
+    split
 }
 
 fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
@@ -32,15 +75,6 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
         first.len_utf8() + after.find(|c| !belongs(c)).unwrap_or(after.len())
     };
     let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
-    // In `hall- room` the dash is no part of the name.
-    let word = || {
-        let length = run(is_word_character);
-        let is_glued =
-            length > 2 && rest[..length].ends_with('-') && !rest[..length].ends_with("--");
-        let has_type =
-            rest[length..].strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_alphabetic));
-        length - usize::from(is_glued && has_type)
-    };
     Some(match first {
         '(' => (SyntaxKind::Open, 1),
         ')' => (SyntaxKind::Close, 1),
@@ -54,7 +88,7 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
             None => (SyntaxKind::Error, 1),
         },
         ':' => (SyntaxKind::Keyword, run(is_word_character)),
-        '?' => (SyntaxKind::Variable, word()),
+        '?' => (SyntaxKind::Variable, run(is_word_character)),
         '[' => {
             let length = run(|c| c.is_ascii_digit() || c == '.');
             if rest[length..].starts_with(']') {
@@ -65,7 +99,7 @@ fn next_token(rest: &str) -> Option<(SyntaxKind, usize)> {
         }
         _ if is_space(first) => (SyntaxKind::Whitespace, run(is_space)),
         _ if is_word_character(first) => {
-            let word = &rest[..word()];
+            let word = &rest[..run(is_word_character)];
             if is_number(word) {
                 (SyntaxKind::Number, word.len())
             } else if first == '-' {

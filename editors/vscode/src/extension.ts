@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { showPicture } from "./picture";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -14,6 +15,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     status,
     vscode.commands.registerCommand("aem.restart", () => started.restart()),
+    vscode.commands.registerCommand("aem.showPicture", showPicture),
     vscode.commands.registerCommand("aem.showLog", () => {
       log.show();
     }),

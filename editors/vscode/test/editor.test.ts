@@ -5,7 +5,7 @@ import which from "which";
 
 import { withWorkbench } from "./workbench";
 
-void test("office shows its dead-end, a hover, and the witness as a plan", () =>
+void test("office shows its dead-end, its witness as a plan, a value and a mediation plan", () =>
   withWorkbench(which.sync("aem"), async (workbench) => {
     await workbench.open("domain.pddl");
     await workbench.sees(".statusbar-item", "aem: can be finished in 6 moves, dead-ends avoidable");
@@ -26,6 +26,21 @@ void test("office shows its dead-end, a hover, and the witness as a plan", () =>
     await workbench.command("Show or Focus Hover");
     await workbench.sees(".monaco-hover", "This is a dead-end");
     await workbench.screenshot("plan");
+
+    await workbench.page.keyboard.press("Escape");
+    await workbench.sees(".view-line", "-100.0 (exact)");
+    await workbench.open("problem.pddl");
+    await workbench.sees(".codelens-decoration", "value 71.1 (exact)");
+    await workbench.goTo(7, 5);
+    await workbench.command("Show or Focus Hover");
+    const advice = await workbench.sees(".monaco-hover", "Value 71.1 (exact)");
+    assert.match(await advice.innerText(), /Mediation plan:\s+\(move visitor porch hall\)/);
+    await workbench.screenshot("value");
+
+    await workbench.page.keyboard.press("Escape");
+    await workbench.command("aem: Show a Picture of the Story");
+    await workbench.sees(".tab.active", "Story");
+    await workbench.page.locator("iframe.webview").waitFor();
   }));
 
 void test("a missing program gets the install command", () =>

@@ -3,12 +3,19 @@
 use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
-use clap::Args;
+use aem_engine::Atlas;
+use aem_managers::{Game, Rules};
+use anyhow::Context;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::world::WorldArgs;
-use super::{Status, TextOrJson, write_json};
+use super::{Status, write_json};
+use crate::render::picture;
+
+/// The most states that a picture is made from, unless `--max-states` says otherwise.
+const MAX_DRAWN: usize = 1_000_000;
 
 #[derive(Args)]
 pub struct Explore {
@@ -18,7 +25,18 @@ pub struct Explore {
     #[arg(long, value_name = "COUNT")]
     max_states: Option<usize>,
     #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// A picture of the story, condensed between its points of no return
+    Svg,
+    /// The same, for Graphviz
+    Dot,
 }
 
 /// The counts of states are whole numbers of any length.
@@ -36,14 +54,25 @@ impl Explore {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
         let world = match self.world.load()? {
             Ok(world) => world,
-            Err(status) if self.format == TextOrJson::Text => return Ok(status),
+            Err(status) if self.format != Format::Json => return Ok(status),
             Err(status) => return write_json(out, &Counts::default()).map(|()| status),
         };
+        if matches!(self.format, Format::Svg | Format::Dot) {
+            let atlas =
+                Atlas::new(&world.task, self.max_states.unwrap_or(MAX_DRAWN), &mut world.budget())
+                    .ok();
+            let dot = atlas.and_then(|atlas| {
+                picture::dot(&Game::charted(world.task, Rules::default(), atlas))
+            });
+            let dot = dot.context("this world has too many states to draw")?;
+            write!(out, "{}", if self.format == Format::Svg { picture::svg(&dot)? } else { dot })?;
+            return Ok(Status::Clean);
+        }
         let engine = world.workspace.overrides.engine;
         let census = aem_engine::census(&world.task, self.max_states, engine, &mut world.budget());
         let (atoms, actions) = (world.task.atom_count(), world.task.actions().len());
         std::mem::forget(world);
-        if self.format == TextOrJson::Json {
+        if self.format == Format::Json {
             let number = |count: &dyn ToString| RawValue::from_string(count.to_string()).ok();
             let counts = Counts {
                 atoms: Some(atoms),

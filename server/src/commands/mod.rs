@@ -1,6 +1,7 @@
 //! One module for each subcommand, and the arguments that they share.
 
 pub(crate) mod check;
+pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod explore;
 pub(crate) mod fmt;
@@ -18,13 +19,6 @@ pub(crate) enum Status {
     /// Also for input that cannot be read.
     Misuse = 2,
     Bug = 101,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum TextOrJson {
-    #[default]
-    Text,
-    Json,
 }
 
 #[derive(Args)]

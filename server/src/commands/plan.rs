@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::world::{World, WorldArgs};
-use super::{Status, TextOrJson, write_json};
+use super::{Status, write_json};
 
 #[derive(Args)]
 pub struct Plan {
@@ -16,7 +16,14 @@ pub struct Plan {
     #[arg(long)]
     shortest: bool,
     #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 impl Plan {
@@ -25,7 +32,7 @@ impl Plan {
             Ok(world) => self.search(&world, out)?,
             Err(status) => ("unknown", None, status),
         };
-        if self.format == TextOrJson::Json {
+        if self.format == Format::Json {
             write_json(out, &json!({ "goal": goal, "plan": steps }))?;
         }
         Ok(status)
@@ -40,7 +47,7 @@ impl Plan {
         Ok(match search(&world.task, &mut world.budget()) {
             Ok(Some(plan)) => {
                 let steps: Vec<String> = plan.iter().map(ToString::to_string).collect();
-                if self.format == TextOrJson::Text {
+                if self.format == Format::Text {
                     write!(out, "{}", world.workspace.plan_text(world.files, &steps))?;
                 }
                 ("reachable", Some(steps), Status::Clean)

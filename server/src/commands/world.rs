@@ -1,12 +1,12 @@
-//! The one world that `explore` and `plan` work on.
+//! The one world that `explore`, `plan` and `eval` work on.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use aem_diagnostics::{Level, Rule, Stage, wording};
-use aem_engine::{Budget, Cancel, Task};
+use aem_engine::{Budget, Cancel, Report, Task};
 use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
-use anyhow::bail;
+use anyhow::{Context, bail};
 use clap::Args;
 
 use super::{Resources, Status, check};
@@ -68,6 +68,19 @@ impl WorldArgs {
 }
 
 impl World {
+    pub(super) fn name(&self) -> String {
+        self.workspace
+            .summary(self.files, &Analyses::default())
+            .map(|it| it.name.to_string())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn report(&self) -> anyhow::Result<Report> {
+        let settings = self.workspace.settings(self.files);
+        aem_engine::analyse(&self.task, settings, Cancel::default(), &mut |_| {})
+            .context("the analysis was cancelled")
+    }
+
     pub(super) fn budget(&self) -> Budget {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }

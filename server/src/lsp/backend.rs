@@ -10,7 +10,7 @@ use tower_lsp::lsp_types as lsp;
 use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities;
-use super::commands::OPEN_FILE;
+use super::commands::{OPEN_FILE, PICTURE};
 use super::publish::Publisher;
 use super::state::{Shared, State};
 
@@ -51,6 +51,7 @@ impl Backend {
             self.shared.wake_analyst.notify_one();
             self.publisher.lock().await.publish(&self.client, news).await;
         }
+        self.shared.wake_scholar.notify_one();
     }
 }
 
@@ -248,6 +249,13 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command == PICTURE {
+            let url = params.arguments.first().and_then(|it| it.as_str()?.parse().ok());
+            let svg = self.answer(|state| state.picture(url.as_ref()))?;
+            return svg
+                .map(|svg| Some(svg.into()))
+                .map_err(|it| Error::invalid_params(it.to_string()));
+        }
         let argument = params.arguments.into_iter().next().filter(|_| params.command == OPEN_FILE);
         let file = argument
             .and_then(|it| serde_json::from_value(it).ok())

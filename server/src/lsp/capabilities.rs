@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::lsp_types as lsp;
 
-use super::commands::OPEN_FILE;
+use super::commands::{OPEN_FILE, PICTURE};
 use super::state::State;
 
 const TOKEN_TYPES: [lsp::SemanticTokenType; 6] = [
@@ -78,7 +78,7 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         ),
         code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(lsp::ExecuteCommandOptions {
-            commands: vec![OPEN_FILE.to_owned()],
+            commands: vec![OPEN_FILE.to_owned(), PICTURE.to_owned()],
             ..Default::default()
         }),
         workspace: Some(lsp::WorkspaceServerCapabilities {

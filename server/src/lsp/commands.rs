@@ -1,4 +1,4 @@
-//! The one command: write a plan or a story file beside a problem, and show it.
+//! The commands.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -9,7 +9,11 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Command, Url};
 
 use super::state::State;
+use crate::render::picture;
 
+/// Gives an SVG picture of the story that a file belongs to.
+pub(super) const PICTURE: &str = "aem.picture";
+/// Writes a plan or a story file beside a problem, and shows it.
 pub(super) const OPEN_FILE: &str = "aem.openFile";
 
 #[derive(Deserialize, Serialize)]
@@ -20,6 +24,22 @@ pub(super) struct OpenFile {
 }
 
 impl State {
+    pub(super) fn picture(&self, url: Option<&Url>) -> anyhow::Result<String> {
+        let world = url.and_then(|url| {
+            self.editor().layout.worlds_of(self.file(url)?).find(|it| it.problem.is_some())
+        });
+        let fingerprint =
+            self.workspace.fingerprint(world.context("this file is not part of a world")?);
+        let studies = self.studies.borrow();
+        let study =
+            studies.get(fingerprint.context("this world cannot be analysed: see its findings")?);
+        let game = &study
+            .context("this world is still being analysed: try again in a moment")?
+            .adviser
+            .game;
+        picture::svg(&picture::dot(game).context("this world has too many states to draw")?)
+    }
+
     pub(super) fn command(&self, title: String, file: NewFile) -> Command {
         let argument =
             OpenFile { beside: self.url(file.beside), suffix: file.suffix, text: file.text };

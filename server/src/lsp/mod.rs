@@ -2,8 +2,8 @@
 //!
 //! One thread takes the messages in order, answers each request from what is known, and publishes
 //! diagnostics whenever it has nothing else to read. So an answer is always about the text that its
-//! question was about. Two others work in the background, and send word through the same queue: the
-//! `analyst` grounds and searches, and the `scanner` watches the disk.
+//! question was about. Others work in the background, and send word through the same queue: the
+//! `analyst` grounds and searches, the `scholar` works out values, and the `scanner` watches the disk.
 
 mod analyst;
 mod backend;
@@ -11,9 +11,11 @@ mod capabilities;
 mod commands;
 mod convert;
 mod documents;
+mod insights;
 mod publish;
 mod requests;
 mod scanner;
+mod scholar;
 mod state;
 mod transport;
 
@@ -45,7 +47,11 @@ pub(crate) fn run() -> anyhow::Result<Status> {
     let (sender, events) = mpsc::unbounded_channel();
     let shared = Arc::new(Shared::new(sender.clone()));
     spawn("input", move || transport::read_all(&sender))?;
-    for (name, work) in [("analyst", analyst::run as fn(&Shared)), ("scanner", scanner::run)] {
+    for (name, work) in [
+        ("analyst", analyst::run as fn(&Shared)),
+        ("scholar", scholar::run),
+        ("scanner", scanner::run),
+    ] {
         let shared = shared.clone();
         spawn(name, move || work(&shared))?;
     }
@@ -90,6 +96,8 @@ async fn serve(
         }
         if events.is_empty() && !is_shut_down {
             service.inner().catch_up().await;
+            // Lets that be written before the next answer.
+            tokio::task::yield_now().await;
         }
     }
     Ok(Status::Clean)

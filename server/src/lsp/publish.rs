@@ -41,6 +41,7 @@ pub(super) struct News {
     wants_status: bool,
     wants_progress: bool,
     refreshes: [bool; 2],
+    studies: usize,
 }
 
 impl State {
@@ -48,6 +49,7 @@ impl State {
         std::mem::take(&mut self.has_news).then_some(())?;
         self.check();
         self.schedule();
+        self.plan_studies();
         let mut diagnostics: Diagnostics =
             self.open.values().map(|it| (it.url.clone(), (Some(it.version), Vec::new()))).collect();
         for of_file in self.diagnostics().chunk_by(|left, right| left.span.file == right.span.file)
@@ -78,6 +80,7 @@ impl State {
                 worlds: editor.layout.worlds.iter().filter_map(world).collect(),
             },
             searching: self.running.as_ref().and_then(|it| world(&it.world)).map(|it| it.name),
+            studies: self.studies.borrow().version,
             wants_status: self.supports("/experimental/aemStatus"),
             wants_progress: self.supports("/window/workDoneProgress"),
             refreshes: ["codeLens", "inlayHint"]
@@ -93,6 +96,7 @@ pub(super) struct Publisher {
     status: Status,
     progress: Option<tokio::sync::mpsc::UnboundedSender<String>>,
     tokens: i32,
+    studies: usize,
 }
 
 impl Publisher {
@@ -112,7 +116,7 @@ impl Publisher {
             None if news.status.busy => {}
             None => self.progress = None,
         }
-        if news.status != self.status {
+        if news.status != self.status || news.studies != self.studies {
             let (client, [lenses, hints]) = (client.clone(), news.refreshes);
             // The client's answers come through the loop that is calling this.
             tokio::spawn(async move {
@@ -124,7 +128,7 @@ impl Publisher {
                 }
             });
         }
-        self.status = news.status;
+        (self.status, self.studies) = (news.status, news.studies);
         if news.wants_status {
             client.send_notification::<Status>(self.status.clone()).await;
         }

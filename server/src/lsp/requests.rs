@@ -17,7 +17,12 @@ const MAX_SYMBOLS: usize = 500;
 impl State {
     pub(super) fn hover(&self, place: &Place) -> Option<lsp::Hover> {
         let (file, offset) = self.cursor(place)?;
-        let (range, value) = self.editor().hover(file, offset)?;
+        let (range, value) = match (self.editor().hover(file, offset), self.insight(file, offset)) {
+            (Some((range, known)), Some((_, insight))) => {
+                (range, format!("{known}\n\n---\n\n{insight}"))
+            }
+            (known, insight) => known.or(insight)?,
+        };
         let contents = lsp::HoverContents::Markup(lsp::MarkupContent {
             kind: lsp::MarkupKind::Markdown,
             value,
@@ -217,29 +222,38 @@ impl State {
         range: lsp::Range,
     ) -> Option<Vec<lsp::InlayHint>> {
         let Span { file, range } = self.span(url, range)?;
-        let hints = self.editor().hints(file, range).into_iter().map(|hint| lsp::InlayHint {
-            position: self.position(file, hint.offset),
-            label: hint.label.into(),
-            tooltip: Some(hint.tooltip.into()),
-            padding_left: Some(true),
-            padding_right: None,
-            kind: None,
-            text_edits: None,
-            data: None,
-        });
+        let hints = self
+            .editor()
+            .hints(file, range)
+            .into_iter()
+            .chain(self.value_hints(file, range).into_iter().flatten())
+            .map(|hint| lsp::InlayHint {
+                position: self.position(file, hint.offset),
+                label: hint.label.into(),
+                tooltip: Some(hint.tooltip.into()),
+                padding_left: Some(true),
+                padding_right: None,
+                kind: None,
+                text_edits: None,
+                data: None,
+            });
         Some(hints.collect())
     }
 
     pub(super) fn code_lenses(&self, url: &lsp::Url) -> Option<Vec<lsp::CodeLens>> {
         let file = self.file(url)?;
-        let lenses = self.editor().lenses(file).into_iter().map(|lens| lsp::CodeLens {
-            range: self.range(file, lens.range),
-            command: Some(match lens.plan {
-                Some(plan) => self.command(lens.title, plan),
-                None => lsp::Command::new(lens.title, String::new(), None),
-            }),
-            data: None,
-        });
+        let lenses = self.editor().lenses(file);
+        let lenses = lenses
+            .into_iter()
+            .update(|it| it.title.extend(self.value_remark(it.world)))
+            .map(|lens| lsp::CodeLens {
+                range: self.range(file, lens.range),
+                command: Some(match lens.plan {
+                    Some(plan) => self.command(lens.title, plan),
+                    None => lsp::Command::new(lens.title, String::new(), None),
+                }),
+                data: None,
+            });
         Some(lenses.collect())
     }
 

@@ -1,5 +1,6 @@
 //! What the server's threads share.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -14,6 +15,7 @@ use tower_lsp::lsp_types::Url;
 
 use super::Event;
 use super::scanner::Listing;
+use super::scholar::Studies;
 
 /// How many outdated results are kept, so that an undo or a mended bracket finds its own again.
 const RECENT_RESULTS: usize = 4;
@@ -21,12 +23,18 @@ const RECENT_RESULTS: usize = 4;
 pub(super) struct Shared {
     pub(super) state: Mutex<State>,
     pub(super) wake_analyst: Condvar,
+    pub(super) wake_scholar: Condvar,
     events: UnboundedSender<Event>,
 }
 
 impl Shared {
     pub(super) fn new(events: UnboundedSender<Event>) -> Self {
-        Self { state: Mutex::default(), wake_analyst: Condvar::new(), events }
+        Self {
+            state: Mutex::default(),
+            wake_analyst: Condvar::new(),
+            wake_scholar: Condvar::new(),
+            events,
+        }
     }
 
     /// Has the main thread publish whatever `change` did.
@@ -74,6 +82,8 @@ pub(super) struct State {
     pub(super) queue: VecDeque<(WorldFiles, Fingerprint)>,
     pub(super) running: Option<Running>,
     recent: VecDeque<Fingerprint>,
+    /// A request that only reads the rest may leave a question here.
+    pub(super) studies: RefCell<Studies>,
 }
 
 impl State {

@@ -1,7 +1,10 @@
 //! Findings in each output format.
 
+mod chart;
+pub(crate) mod evaluation;
 mod json;
 mod lines;
+pub(crate) mod picture;
 mod sarif;
 mod text;
 

@@ -248,6 +248,10 @@ impl<'t> Graph<'t> {
         path
     }
 
+    pub(super) fn into_states(self) -> (StateTable, Vec<Outcome>) {
+        (self.table, self.outcomes)
+    }
+
     pub(super) fn parent(&self, id: usize) -> usize {
         self.parents[id] as usize
     }

@@ -1,5 +1,6 @@
 //! The explicit engine: every reachable state, listed.
 
+mod atlas;
 mod columns;
 mod game;
 mod graph;
@@ -7,6 +8,7 @@ mod liveness;
 mod solution;
 mod table;
 
+pub use self::atlas::{Atlas, Edge};
 pub(crate) use self::graph::Graph;
 pub(crate) use self::liveness::live_states;
 pub(crate) use self::solution::Explicit;

@@ -24,7 +24,7 @@ struct Fall {
 
 pub(crate) struct Explicit<'g> {
     graph: &'g Graph<'g>,
-    live: FixedBitSet,
+    pub(super) live: FixedBitSet,
     /// By schema, nearest the start first.
     falls: BTreeMap<usize, Vec<Fall>>,
     board: Option<Board>,
@@ -58,7 +58,7 @@ impl<'g> Explicit<'g> {
         Ok(this)
     }
 
-    fn live_ids(&self) -> Vec<u32> {
+    pub(super) fn live_ids(&self) -> Vec<u32> {
         self.live.ones().map(|id| id as u32).collect()
     }
 

@@ -45,14 +45,14 @@ impl Queue {
     }
 }
 
-pub(crate) struct Search<'t> {
+pub struct Search<'t> {
     task: &'t Task,
     target: Formula,
     relaxation: Relaxation<'t>,
 }
 
 impl<'t> Search<'t> {
-    pub(crate) fn new(task: &'t Task, target: Formula, budget: &mut Budget) -> Result<Self, Stop> {
+    pub fn new(task: &'t Task, target: Formula, budget: &mut Budget) -> Result<Self, Stop> {
         let relaxation = Relaxation::new(task, &target);
         budget.spend(30 * relaxation.size())?;
         Ok(Self { task, target, relaxation })
@@ -63,7 +63,7 @@ impl<'t> Search<'t> {
     }
 
     /// A path from `start` to the target, or `None` if there is provably none.
-    pub(crate) fn run(
+    pub fn run(
         &mut self,
         start: &[u64],
         budget: &mut Budget,

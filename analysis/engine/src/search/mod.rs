@@ -3,5 +3,5 @@
 mod greedy;
 mod relaxation;
 
-pub(crate) use self::greedy::Search;
-pub(crate) use self::relaxation::Relaxation;
+pub use self::greedy::Search;
+pub use self::relaxation::Relaxation;

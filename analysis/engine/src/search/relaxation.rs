@@ -33,7 +33,7 @@ impl Lists {
     }
 }
 
-pub(crate) struct Relaxation<'t> {
+pub struct Relaxation<'t> {
     task: &'t Task,
     inputs: Lists,
     outputs: Lists,
@@ -57,7 +57,7 @@ pub(crate) struct Relaxation<'t> {
 }
 
 impl<'t> Relaxation<'t> {
-    pub(crate) fn new(task: &'t Task, target: &Formula) -> Self {
+    pub fn new(task: &'t Task, target: &Formula) -> Self {
         let always = task.fact_count() as u32;
         let mut this = Self {
             task,
@@ -188,7 +188,7 @@ impl<'t> Relaxation<'t> {
     }
 
     /// The length of a relaxed plan from `state`, if there is one. Adds to `work`.
-    pub(crate) fn estimate(&mut self, state: &[u64], work: &mut usize) -> Option<usize> {
+    pub fn estimate(&mut self, state: &[u64], work: &mut usize) -> Option<usize> {
         let task = self.task;
         if !self.reaches((0..task.variables.len()).map(|it| task.fact_of(state, it)), work) {
             return None;

@@ -77,6 +77,29 @@ impl Task {
         self.atoms.find(predicate, arguments).map_or(Truth::Constant(false), |it| self.truth[it])
     }
 
+    /// The way back from [`Self::name_formula`]. `None` for a formula with variables.
+    pub fn number_formula(&self, formula: &lifted::Formula) -> Option<Formula> {
+        let all = |parts: &[lifted::Formula]| {
+            parts.iter().map(|it| self.number_formula(it)).collect::<Option<Vec<_>>>()
+        };
+        Some(match formula {
+            lifted::Formula::Atom(atom) => {
+                let objects = atom
+                    .arguments
+                    .iter()
+                    .map(|it| Some(self.world.object_index(it.name())? as u32));
+                match self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?) {
+                    Truth::Constant(holds) => Formula::constant(holds),
+                    Truth::Fact(fact) => Formula::Is(fact),
+                }
+            }
+            lifted::Formula::Not(inner) => self.number_formula(inner)?.negated(),
+            lifted::Formula::And(parts) => Formula::all(all(parts)?),
+            lifted::Formula::Or(parts) => Formula::any(all(parts)?),
+            _ => return None,
+        })
+    }
+
     /// The same formula over atoms, `and`, `or` and `not`.
     pub fn name_formula(&self, formula: &Formula) -> lifted::Formula {
         use lifted::Formula::{And, Atom, Not, Or};

@@ -26,6 +26,7 @@ pub struct Hint {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lens {
+    pub world: WorldFiles,
     pub range: TextRange,
     pub title: String,
     /// What a click opens.
@@ -129,6 +130,7 @@ impl Editor<'_> {
                 summary.goal.plan().map(|plan| plan.iter().map(ToString::to_string).collect_vec());
             let plan = steps.and_then(|steps| self.plan_file(world, "", &steps));
             Some(Lens {
+                world,
                 range: document.title.range(),
                 title: format!("{}: {}", summary.name, self.verdict(world)),
                 plan,

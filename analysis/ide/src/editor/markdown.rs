@@ -8,11 +8,11 @@ use itertools::Itertools;
 const MAX_LINES: usize = 40;
 
 #[derive(Default)]
-pub(super) struct Markdown(Vec<String>);
+pub struct Markdown(Vec<String>);
 
 impl Markdown {
     /// A paragraph of our own words.
-    pub(super) fn line(&mut self, text: impl Into<String>) {
+    pub fn line(&mut self, text: impl Into<String>) {
         self.0.push(text.into());
     }
 
@@ -22,11 +22,7 @@ impl Markdown {
         self.0.push(text.chars().flat_map(escape).flatten().collect());
     }
 
-    pub(super) fn listing(
-        &mut self,
-        language: &str,
-        lines: impl IntoIterator<Item = impl Display>,
-    ) {
+    pub fn listing(&mut self, language: &str, lines: impl IntoIterator<Item = impl Display>) {
         let mut lines: Vec<String> = lines.into_iter().map(|line| line.to_string()).collect();
         if lines.len() > MAX_LINES {
             let more = lines.split_off(MAX_LINES - 1).len();
@@ -37,7 +33,7 @@ impl Markdown {
         }
     }
 
-    pub(super) fn finish(self) -> Option<String> {
+    pub fn finish(self) -> Option<String> {
         (!self.0.is_empty()).then(|| self.0.iter().join("\n\n"))
     }
 }

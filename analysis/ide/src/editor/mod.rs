@@ -11,6 +11,7 @@ mod outline;
 mod place;
 mod rename;
 mod signature_help;
+mod subject;
 
 use aem_diagnostics::FileId;
 use aem_semantics::{DocumentKind, Notes, Occurrence};
@@ -20,8 +21,10 @@ use aem_syntax::TextSize;
 pub use self::actions::{Action, ActionKind, NewFile};
 pub use self::completion::{Completion, CompletionKind};
 pub use self::hints::{Hint, Lens};
+pub use self::markdown::Markdown;
 pub use self::outline::{Fold, Outline, Token};
 pub use self::signature_help::SignatureHelp;
+pub use self::subject::Subject;
 use crate::workspace::Pieces;
 use crate::{Analyses, Layout, Workspace, WorldFiles};
 

@@ -1,0 +1,225 @@
+//! The game: in a round the player moves or passes, and then the manager does.
+
+use std::sync::{Arc, OnceLock};
+
+use aem_engine::report::Goal;
+use aem_engine::task::Formula;
+use aem_engine::{ActionId, Atlas, Edge, Outcome, Report, State, Task};
+use aem_semantics::Side;
+
+/// The number of a state in a game that has no atlas.
+const UNCHARTED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    /// After this many rounds it is a draw.
+    pub horizon: usize,
+    pub goal: f64,
+    pub dead_end: f64,
+    pub draw: f64,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { horizon: 50, goal: 1.0, dead_end: -1.0, draw: 0.5 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Goal,
+    /// By its index in the story file.
+    Ending(usize),
+    DeadEnd,
+    Draw,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub state: State,
+    /// The current round included.
+    pub rounds_left: usize,
+    id: u32,
+}
+
+/// A move that is open in some position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice(Edge);
+
+impl Choice {
+    pub fn action(self) -> ActionId {
+        self.0.action as ActionId
+    }
+}
+
+enum Knowledge {
+    Charted(Box<Atlas>),
+    /// A formula for the dead-ends, and whether it covers every way into one.
+    Described(Formula, bool),
+}
+
+pub struct Game {
+    pub task: Arc<Task>,
+    pub rules: Rules,
+    knowledge: Knowledge,
+    to_win: OnceLock<Vec<Option<u32>>>,
+}
+
+impl Game {
+    pub fn charted(task: Arc<Task>, rules: Rules, atlas: Atlas) -> Self {
+        Self {
+            task,
+            rules,
+            knowledge: Knowledge::Charted(Box::new(atlas)),
+            to_win: OnceLock::new(),
+        }
+    }
+
+    /// For a world too large to list, whose dead-ends are those that `report` describes.
+    pub fn described(task: Arc<Task>, rules: Rules, report: &Report) -> Self {
+        let formula = match report.goal {
+            Goal::Unreachable(_) => Formula::TRUE,
+            _ => Formula::any(
+                report.ways_in.iter().filter_map(|it| task.number_formula(&it.formula)),
+            ),
+        };
+        let is_complete = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
+            && report.ways_in.iter().all(|way_in| way_in.is_covered);
+        Self {
+            task,
+            rules,
+            knowledge: Knowledge::Described(formula, is_complete),
+            to_win: OnceLock::new(),
+        }
+    }
+
+    pub fn atlas(&self) -> Option<&Atlas> {
+        if let Knowledge::Charted(atlas) = &self.knowledge { Some(atlas) } else { None }
+    }
+
+    pub(crate) fn dead_end_formula(&self) -> Option<&Formula> {
+        if let Knowledge::Described(formula, _) = &self.knowledge { Some(formula) } else { None }
+    }
+
+    /// Where false, a game may go on in a dead-end that was not recognised, and end as a draw.
+    pub fn knows_every_loss(&self) -> bool {
+        !matches!(self.knowledge, Knowledge::Described(_, false))
+    }
+
+    pub(crate) fn distances_to_win(&self) -> Option<&[Option<u32>]> {
+        let atlas = self.atlas()?;
+        Some(self.to_win.get_or_init(|| atlas.distances(|id| atlas.outcome(id) == Outcome::Win)))
+    }
+
+    pub fn start(&self) -> Position {
+        self.position(self.task.initial_state())
+    }
+
+    /// A reachable state, with the whole horizon to go.
+    pub fn position(&self, state: State) -> Position {
+        let id =
+            self.atlas().and_then(|atlas| atlas.find(&state)).map_or(UNCHARTED, |id| id as u32);
+        Position { state, rounds_left: self.rules.horizon, id }
+    }
+
+    /// Replaces `choices` with one side's moves, in the order of their actions.
+    #[inline]
+    pub fn fill_choices(&self, position: &Position, side: Side, choices: &mut Vec<Choice>) {
+        choices.clear();
+        if let Some(atlas) = self.atlas() {
+            return choices.extend(atlas.moves(position.id(), side).iter().copied().map(Choice));
+        }
+        let mut next = position.state.clone();
+        self.task.for_each_applicable(&position.state, |action| {
+            if self.task.actions()[action].side == side {
+                self.task.apply_into(&position.state, action, &mut next);
+                choices.extend(
+                    (next != position.state)
+                        .then_some(Choice(Edge { action: action as u32, to: UNCHARTED })),
+                );
+            }
+        });
+        choices.sort_unstable_by_key(|choice| choice.action());
+    }
+
+    pub fn choices(&self, position: &Position, side: Side) -> Vec<Choice> {
+        let mut choices = Vec::new();
+        self.fill_choices(position, side, &mut choices);
+        choices
+    }
+
+    #[inline]
+    pub fn advance(&self, position: &mut Position, choice: Choice) {
+        position.id = choice.0.to;
+        match self.atlas() {
+            Some(atlas) => position.state.copy_from_slice(atlas.state(choice.target())),
+            None => position.state = self.task.apply(&position.state, choice.action()),
+        }
+    }
+
+    /// The position after a move or a pass.
+    pub fn after(&self, position: &Position, choice: Option<Choice>) -> Position {
+        let mut next = position.clone();
+        choice.into_iter().for_each(|choice| self.advance(&mut next, choice));
+        next
+    }
+
+    /// How the state ends a game, whatever rounds are left.
+    #[inline]
+    pub fn end(&self, position: &Position) -> Option<End> {
+        match &self.knowledge {
+            Knowledge::Charted(atlas) => self.end_of(atlas, position.id()),
+            Knowledge::Described(dead_ends, _) => match self.task.outcome(&position.state) {
+                Outcome::Ongoing => {
+                    self.task.holds(&position.state, dead_ends).then_some(End::DeadEnd)
+                }
+                _ => Some(self.ending(&position.state)),
+            },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn end_of(&self, atlas: &Atlas, id: usize) -> Option<End> {
+        match atlas.outcome(id) {
+            Outcome::Ongoing => atlas.is_dead(id).then_some(End::DeadEnd),
+            _ => Some(self.ending(atlas.state(id))),
+        }
+    }
+
+    /// The goal, or else the best of the endings that hold in a terminal state.
+    fn ending(&self, state: &[u64]) -> End {
+        let rules = &self.task.rules;
+        let holding =
+            rules.endings.iter().enumerate().filter(|(_, it)| self.task.holds(state, &it.0));
+        let best = holding.max_by(|(_, left), (_, right)| left.1.0.total_cmp(&right.1.0));
+        let is_goal = rules.goal.iter().all(|part| self.task.holds(state, part));
+        best.filter(|_| !is_goal).map_or(End::Goal, |(index, _)| End::Ending(index))
+    }
+
+    pub fn reward(&self, end: End) -> f64 {
+        match end {
+            End::Goal => self.rules.goal,
+            End::Ending(index) => self.task.rules.endings[index].1.0,
+            End::DeadEnd => self.rules.dead_end,
+            End::Draw => self.rules.draw,
+        }
+    }
+
+    pub fn is_win(&self, end: End) -> bool {
+        end == End::Goal || (matches!(end, End::Ending(_)) && self.reward(end) >= 0.0)
+    }
+}
+
+impl Position {
+    /// The state's number, in a game that has an atlas.
+    pub(crate) fn id(&self) -> usize {
+        self.id as usize
+    }
+}
+
+impl Choice {
+    /// The number of the state that it leads to, in a game that has an atlas.
+    pub(crate) fn target(self) -> usize {
+        self.0.to as usize
+    }
+}

@@ -1,0 +1,132 @@
+//! The managers, and what they all can do.
+
+mod exact;
+mod idle;
+pub(crate) mod mcts;
+mod mediation;
+
+use std::sync::Arc;
+
+use aem_engine::ActionId;
+use smallvec::SmallVec;
+
+pub use self::mediation::Intervention;
+use crate::players::Aim;
+use crate::{Choice, Game, Policy, Position, Random, Values};
+
+pub trait Manager<'g> {
+    /// Forgets any earlier game.
+    fn begin(&mut self, _start: &Position) {}
+
+    /// Sees each move that the player tries, and makes it fail by saying no.
+    fn allows(&mut self, _before: &Position, _attempt: Choice) -> bool {
+        true
+    }
+
+    /// `made` is the player's move, unless it passed or failed.
+    fn reply(&mut self, position: &Position, made: Option<Choice>, random: &mut Random) -> Reply;
+
+    /// A copy with the same memory.
+    fn fork(&self) -> Box<dyn Manager<'g> + 'g>;
+
+    /// Two copies that remember the same go on alike.
+    fn memory(&self) -> Vec<usize> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reply {
+    /// In order. With none, the manager passes.
+    pub moves: SmallVec<[Choice; 2]>,
+    pub nudges: Vec<Nudge>,
+}
+
+impl From<Option<Choice>> for Reply {
+    fn from(choice: Option<Choice>) -> Self {
+        Self { moves: choice.into_iter().collect(), nudges: Vec::new() }
+    }
+}
+
+/// Multiplies the player's liking for a move, for one round: above 1 is a hint, and 0 denies it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nudge {
+    pub action: ActionId,
+    pub weight: f64,
+}
+
+/// Makes one manager for each thread.
+pub type Maker<'g> = dyn Fn() -> Box<dyn Manager<'g> + 'g> + Sync + 'g;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Idle,
+    Mediation,
+    Exact,
+    Mcts,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub intervention: Intervention,
+    /// For each of `mcts`'s decisions.
+    pub simulations: usize,
+    /// The player that `mcts` expects.
+    pub aim: Aim,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { intervention: Intervention::Never, simulations: 400, aim: Aim::Random }
+    }
+}
+
+/// A kind of manager, made ready for one game.
+pub struct Prepared<'g> {
+    pub make: Box<Maker<'g>>,
+    /// Its value against the random player, where that can be computed.
+    pub expected_value: Option<f64>,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Idle, Self::Mediation, Self::Exact, Self::Mcts];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Mediation => "mediation",
+            Self::Exact => "exact",
+            Self::Mcts => "mcts",
+        }
+    }
+
+    /// `None` where the world is too large for this kind.
+    pub fn prepare<'g>(self, game: &'g Game, options: Options) -> Option<Prepared<'g>> {
+        let (make, expected_value): (Box<Maker<'g>>, _) = match self {
+            Self::Idle => (
+                Box::new(|| Box::new(idle::Idle)),
+                Values::new(game, Policy::Pass).map(|it| it.of_start()),
+            ),
+            Self::Mediation => (
+                Box::new(move || Box::new(mediation::Mediation::new(game, options.intervention))),
+                None,
+            ),
+            Self::Mcts => (
+                Box::new(move || Box::new(mcts::Mcts::new(game, options.aim, options.simulations))),
+                None,
+            ),
+            Self::Exact => {
+                let (atlas, values) =
+                    (game.atlas()?, Arc::new(Values::new(game, Policy::BestSafe)?));
+                let expected_value = Some(values.of_start());
+                (
+                    Box::new(move || {
+                        Box::new(exact::Exact { game, atlas, values: values.clone() })
+                    }),
+                    expected_value,
+                )
+            }
+        };
+        Some(Prepared { make, expected_value })
+    }
+}

@@ -1,0 +1,152 @@
+//! Simulated players.
+
+use aem_engine::Relaxation;
+use aem_semantics::Side;
+use itertools::Itertools;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use crate::values::options;
+use crate::{Choice, End, Game, Nudge, Position, Random};
+
+/// How often the cooperative player acts at random.
+const NOISE: f64 = 0.2;
+
+pub trait PlayerModel {
+    /// One of the `choices`, from which the denied moves have been taken, or a pass.
+    fn choose(
+        &mut self,
+        position: &Position,
+        choices: &[Choice],
+        nudges: &[Nudge],
+        random: &mut Random,
+    ) -> Option<Choice>;
+}
+
+/// What a player wants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Aim {
+    #[default]
+    Random,
+    Cooperative,
+    Adversarial,
+}
+
+impl Aim {
+    pub const ALL: [Self; 3] = [Self::Random, Self::Cooperative, Self::Adversarial];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Random => "random",
+            Self::Cooperative => "cooperative",
+            Self::Adversarial => "adversarial",
+        }
+    }
+
+    pub fn player<'g>(self, game: &'g Game) -> Box<dyn PlayerModel + 'g> {
+        let estimator = |target| Compass::Estimated(Box::new(Relaxation::new(&game.task, target)));
+        let (compass, noise) = match (self, game.atlas(), game.dead_end_formula()) {
+            (Self::Cooperative, Some(_), _) => {
+                (Compass::Charted(game.distances_to_win().unwrap_or_default().to_vec()), NOISE)
+            }
+            (Self::Cooperative, None, _) => (estimator(&game.task.win), NOISE),
+            (Self::Adversarial, Some(atlas), _) => {
+                (Compass::Charted(atlas.distances(|id| atlas.is_dead(id))), 0.0)
+            }
+            (Self::Adversarial, None, Some(dead_ends)) => (estimator(dead_ends), 0.0),
+            _ => return Box::new(RandomPlayer),
+        };
+        Box::new(Seeker { game, aim: self, compass, noise })
+    }
+
+    /// How much the player likes an end, from 0 to 1.
+    pub(crate) fn payoff(self, game: &Game, end: End) -> f64 {
+        match self {
+            Self::Adversarial => f64::from(end == End::DeadEnd),
+            _ => f64::from(game.is_win(end)),
+        }
+    }
+}
+
+/// Picks among its moves and passing, uniformly except where it is nudged.
+pub struct RandomPlayer;
+
+impl PlayerModel for RandomPlayer {
+    #[inline]
+    fn choose(
+        &mut self,
+        _: &Position,
+        choices: &[Choice],
+        nudges: &[Nudge],
+        random: &mut Random,
+    ) -> Option<Choice> {
+        if nudges.is_empty() {
+            return choices.get(random.random_range(0..=choices.len() as u32) as usize).copied();
+        }
+        let weight = |option: &Option<Choice>| -> f64 {
+            nudges
+                .iter()
+                .filter(|it| Some(it.action) == option.map(Choice::action))
+                .map(|it| it.weight)
+                .product()
+        };
+        let options = choices.iter().copied().map(Some).chain([None]).collect_vec();
+        options.choose_weighted(random, weight).ok().copied().flatten()
+    }
+}
+
+/// How far a state is from what the player wants.
+enum Compass<'g> {
+    Charted(Vec<Option<u32>>),
+    Estimated(Box<Relaxation<'g>>),
+}
+
+/// Takes a step that gets nearest to its aim.
+struct Seeker<'g> {
+    game: &'g Game,
+    aim: Aim,
+    compass: Compass<'g>,
+    noise: f64,
+}
+
+impl Seeker<'_> {
+    /// The turns in which a dead-end can be forced, for a player who wants one, and the distance.
+    fn remoteness(&mut self, next: &Position) -> (u32, u32) {
+        if let Some(end) = self.game.end(next) {
+            return if self.aim.payoff(self.game, end) > 0.0 {
+                (0, 0)
+            } else {
+                (u32::MAX, u32::MAX)
+            };
+        }
+        let forced = self.game.atlas().filter(|_| self.aim == Aim::Adversarial).and_then(|atlas| {
+            let replies = options(atlas, next.id(), Side::Manager).filter(|&it| !atlas.is_dead(it));
+            replies.map(|it| atlas.turns_to_loss(it).unwrap_or(u32::MAX)).max()
+        });
+        let distance = match &mut self.compass {
+            Compass::Charted(distances) => distances[next.id()],
+            Compass::Estimated(relaxation) => {
+                relaxation.estimate(&next.state, &mut 0).map(|it| it as u32)
+            }
+        };
+        (forced.unwrap_or(u32::MAX), distance.unwrap_or(u32::MAX - 1))
+    }
+}
+
+impl PlayerModel for Seeker<'_> {
+    fn choose(
+        &mut self,
+        position: &Position,
+        choices: &[Choice],
+        nudges: &[Nudge],
+        random: &mut Random,
+    ) -> Option<Choice> {
+        if random.random_bool(self.noise) {
+            return RandomPlayer.choose(position, choices, nudges, random);
+        }
+        let (game, options) = (self.game, choices.iter().copied().map(Some).chain([None]));
+        let nearest =
+            options.min_set_by_key(|&option| self.remoteness(&game.after(position, option)));
+        nearest.choose(random).copied().flatten()
+    }
+}

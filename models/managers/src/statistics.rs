@@ -1,0 +1,96 @@
+//! What a set of games shows, and how surely.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
+use statrs::stats_tests::Alternative;
+use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
+
+use crate::arena::Record;
+use crate::{End, Game};
+
+/// The normal distribution's 97.5th percentile.
+const Z: f64 = 1.959_964;
+
+/// With its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub mean: f64,
+    pub interval: [f64; 2],
+}
+
+impl Estimate {
+    /// By Student's t. One sample has no spread, and so no width.
+    fn of_mean(samples: &[f64]) -> Self {
+        let (mean, count) =
+            (samples.iter().sum::<f64>() / samples.len() as f64, samples.len() as f64);
+        let t = StudentsT::new(0.0, 1.0, count - 1.0).map(|it| it.inverse_cdf(0.975));
+        let margin = t.map_or(0.0, |t| t * samples.std_dev() / count.sqrt());
+        Self { mean, interval: [mean - margin, mean + margin] }
+    }
+
+    /// By Wilson's score, which stays honest at 0% and 100%.
+    fn of_rate(hits: usize, count: usize) -> Self {
+        let (mean, count) = (hits as f64 / count as f64, count as f64);
+        let pull = Z * Z / count;
+        let margin = (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt();
+        Self {
+            mean,
+            interval: [-margin, margin]
+                .map(|it| ((mean + pull / 2.0 + it) / (1.0 + pull)).clamp(0.0, 1.0)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub rounds: Estimate,
+    /// The goal, or an ending that wins.
+    pub wins: Estimate,
+    pub dead_ends: Estimate,
+    pub value: Estimate,
+    pub rewards: Vec<f64>,
+    pub moves: usize,
+}
+
+impl Summary {
+    pub fn new(game: &Game, records: &[Record]) -> Self {
+        let rewards: Vec<f64> = records.iter().map(|record| game.reward(record.end)).collect();
+        let rate = |counts: &dyn Fn(End) -> bool| {
+            Estimate::of_rate(records.iter().filter(|it| counts(it.end)).count(), records.len())
+        };
+        Self {
+            rounds: Estimate::of_mean(
+                &records.iter().map(|record| record.rounds as f64).collect::<Vec<_>>(),
+            ),
+            wins: rate(&|end| game.is_win(end)),
+            dead_ends: rate(&|end| end == End::DeadEnd),
+            value: Estimate::of_mean(&rewards),
+            moves: records.iter().map(|record| record.moves).sum(),
+            rewards,
+        }
+    }
+
+    /// The Mann-Whitney U of these rewards against the other's, and its two-sided p.
+    pub fn compare(&self, other: &Self) -> Option<(f64, f64)> {
+        let method = MannWhitneyUMethod::AsymptoticInclContinuityCorrection;
+        let (u, p) =
+            mannwhitneyu(&self.rewards, &other.rewards, method, Alternative::TwoSided).ok()?;
+        // Where every game has the same reward, there is no spread to divide by.
+        Some((u, if p.is_nan() { 1.0 } else { p }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_match_their_textbook_values() {
+        let near = |left: [f64; 2], right: [f64; 2]| {
+            (0..2).all(|end| (left[end] - right[end]).abs() < 1e-3)
+        };
+        assert!(near(Estimate::of_rate(0, 10).interval, [0.0, 0.2775]));
+        assert!(near(Estimate::of_rate(50, 100).interval, [0.4038, 0.5962]));
+        assert!(near(Estimate::of_mean(&[1.0, 2.0, 3.0]).interval, [-0.4841, 4.4841]));
+    }
+}

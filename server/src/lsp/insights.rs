@@ -1,0 +1,192 @@
+//! Values and mediation plans, as they are shown in hovers, hints and lenses.
+
+use aem_diagnostics::FileId;
+use aem_engine::Move;
+use aem_ide::WorldFiles;
+use aem_ide::editor::{Hint, Markdown, Subject};
+use aem_managers::advice::{Adviser, Appraisal, Source, Usage};
+use aem_managers::{End, Game};
+use aem_semantics::Side;
+use itertools::Itertools;
+use text_size::{TextRange, TextSize};
+
+use super::scholar::Answer;
+use super::state::State;
+use crate::render::evaluation::caveats;
+
+const COMING: &str = "*Values are being worked out: hover again in a moment.*";
+/// A replanned story shows only its first steps.
+const MAX_STEPS: usize = 4;
+
+fn source_name(source: Source) -> &'static str {
+    if source == Source::Exact { "exact" } else { "sampled" }
+}
+
+/// Times 100, as `aem eval` prints it, and with where it is from.
+fn figure(value: f64, source: Source) -> String {
+    match source {
+        Source::Exact => format!("{:.1} (exact)", 100.0 * value),
+        Source::Sampled => format!("{:.0} (sampled)", 100.0 * value),
+    }
+}
+
+fn end_name(game: &Game, end: End) -> String {
+    match end {
+        End::Goal => "the goal".to_owned(),
+        End::Ending(index) => format!("the ending `{}`", game.task.world.endings[index].name),
+        End::DeadEnd | End::Draw => "a dead-end".to_owned(),
+    }
+}
+
+impl State {
+    /// What the game says of the thing at the cursor.
+    pub(super) fn insight(&self, file: FileId, offset: TextSize) -> Option<(TextRange, String)> {
+        let (world, range, subject) = self.editor().subject(file, offset)?;
+        let (fingerprint, mut text) = (self.workspace.fingerprint(world)?, Markdown::default());
+        let mut studies = self.studies.borrow_mut();
+        let Some((adviser, value)) =
+            studies.get(fingerprint).map(|it| (it.adviser.clone(), it.value))
+        else {
+            return Some((range, COMING.to_owned()));
+        };
+        let answer = if matches!(subject, Subject::Action(_)) {
+            None
+        } else {
+            studies.ask(fingerprint, &subject)
+        };
+        match (&subject, answer.as_deref()) {
+            (Subject::Action(schema), _) => describe_usage(&adviser, *schema, &mut text),
+            (Subject::Position(_, side), Some(Answer::Position(it))) => describe_position(&adviser, it, *side, &mut text),
+            // Who plays was inferred with this fact, so the world without it is not the same game.
+            (Subject::InitFact(fact), _) if ["player", "character", "npc"].contains(&fact.predicate.as_str()) => return None,
+            (Subject::InitFact(fact), Some(Answer::Without(report, without))) => text.line(match without {
+                Some((without, source)) => format!(
+                    "Without `{fact}`: goal reachable, dead-ends **{}**, and the value would be **{}** in place of {}.",
+                    report.dead_ends.name(),
+                    figure(*without, *source),
+                    figure(value, adviser.source())
+                ),
+                None => format!("Without `{fact}`: goal **{}**.", report.goal.name()),
+            }),
+            (_, Some(_)) => return None,
+            (_, None) => text.line(COMING),
+        }
+        caveats(&adviser.game).for_each(|caveat| text.line(format!("*{caveat}*")));
+        Some((range, text.finish()?))
+    }
+
+    /// The value after each step of a plan.
+    pub(super) fn value_hints(&self, file: FileId, within: TextRange) -> Option<Vec<Hint>> {
+        let fingerprint =
+            self.workspace.fingerprint(self.editor().layout.worlds_of(file).next()?)?;
+        let mut studies = self.studies.borrow_mut();
+        let adviser = studies.get(fingerprint)?.adviser.clone();
+        let positions = self
+            .editor()
+            .positions(file)
+            .into_iter()
+            .filter(|(range, _)| within.contains_inclusive(range.end()));
+        let hint = |(range, subject): (TextRange, Subject)| {
+            let value = match (&subject, adviser.source()) {
+                (Subject::Position(state, side), Source::Exact) => {
+                    adviser.value(&adviser.game.position(state.clone()), *side)
+                }
+                _ => match &*studies.ask(fingerprint, &subject)? {
+                    Answer::Position(appraisal) => appraisal.value,
+                    _ => return None,
+                },
+            };
+            let tooltip =
+                "The expected reward from here, times 100, against a random player.".to_owned();
+            Some(Hint { offset: range.end(), label: figure(value, adviser.source()), tooltip })
+        };
+        // The last one asked is the first answered.
+        Some(positions.rev().filter_map(hint).collect_vec().into_iter().rev().collect())
+    }
+
+    /// The end of a world's lens.
+    pub(super) fn value_remark(&self, world: WorldFiles) -> Option<String> {
+        let (fingerprint, studies) = (self.workspace.fingerprint(world)?, self.studies.borrow());
+        let study = studies.get(fingerprint)?;
+        let change = studies
+            .previous_value(world, fingerprint)
+            .map(|before| format!(", {:+.1} by the last edit", 100.0 * (study.value - before)));
+        Some(format!(
+            "; value {}{}",
+            figure(study.value, study.adviser.source()),
+            change.unwrap_or_default()
+        ))
+    }
+}
+
+fn describe_position(adviser: &Adviser, appraisal: &Appraisal, to_move: Side, text: &mut Markdown) {
+    let (game, source) = (&adviser.game, adviser.source());
+    if let Some(end) = appraisal.end {
+        return text.line(format!(
+            "**Value {}**: {}.",
+            figure(appraisal.value, Source::Exact),
+            end_name(game, end)
+        ));
+    }
+    let safety = match appraisal.is_safe {
+        Some(true) => "**Safe**: the manager can keep the story winnable.",
+        Some(false) => "**Not safe**: the manager cannot be sure to keep the story winnable.",
+        None => "The world is too large to say here whether this is safe.",
+    };
+    text.line(format!(
+        "**Value {}**, with the {} to move. {safety}",
+        figure(appraisal.value, source),
+        to_move.name()
+    ));
+    let reply = appraisal.reply.as_ref().map_or("to pass".to_owned(), |reply| format!("`{reply}`"));
+    text.line(format!("The manager's best reply here ({}): {reply}.", source_name(source)));
+    if let Some(plan) = &appraisal.plan {
+        text.line("Mediation plan:");
+        text.listing("plan", plan);
+    }
+    let options = appraisal.options.iter().map(|option| {
+        let attempt = option.attempt.as_ref().map_or("pass".to_owned(), |it| format!("`{it}`"));
+        let class = option.class.map(|class| format!("{}, ", class.name())).unwrap_or_default();
+        let sequel = match (option.end, &option.replanned) {
+            (Some(end), _) => format!(": {}", end_name(game, end)),
+            (None, Some(plan)) => format!(", then {}", story(plan)),
+            (None, None) => String::new(),
+        };
+        format!("- {attempt}: {class}{}{sequel}", figure(option.value, source))
+    });
+    let more =
+        (appraisal.hidden_options > 0).then(|| format!("- and {} more", appraisal.hidden_options));
+    text.line(format!("The player's moves:\n{}", options.chain(more).join("\n")));
+}
+
+fn story(plan: &[Move]) -> String {
+    let more = plan
+        .len()
+        .checked_sub(MAX_STEPS)
+        .filter(|&more| more > 0)
+        .map(|more| format!(" and {more} more"));
+    format!("`{}`{}", plan.iter().take(MAX_STEPS).join(" "), more.unwrap_or_default())
+}
+
+fn describe_usage(adviser: &Adviser, schema: usize, text: &mut Markdown) {
+    let line = |(manager, usage): (&str, &Usage)| {
+        let change = (usage.uses > 0.0).then(|| {
+            format!(
+                " Compared with passing, a use changes the value by {:+.1} on average.",
+                100.0 * usage.change / usage.uses
+            )
+        });
+        let [wins, losses] = [usage.wins, usage.losses].map(|share| 100.0 * share);
+        format!(
+            "- With {manager}, it ends {wins:.1}% of games in a win and {losses:.1}% in a loss.{}",
+            change.unwrap_or_default()
+        )
+    };
+    let managed = adviser.managed.iter().map(|usage| ("the best safe manager", &usage[schema]));
+    let lines = [("no manager", &adviser.unmanaged[schema])]
+        .into_iter()
+        .chain(managed)
+        .map(line)
+        .join("\n");
+    text.line(format!("Against a random player ({}):\n{lines}", source_name(adviser.source())));
+}

@@ -1,0 +1,116 @@
+//! The results of `aem eval` as an SVG chart.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::evaluation::Evaluation;
+
+/// Okabe and Ito's, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(230, 159, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
+const FONT: (&str, u32) = ("sans-serif", 17);
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+impl Evaluation<'_> {
+    pub(crate) fn chart(&self) -> anyhow::Result<String> {
+        let mut svg = String::new();
+        let canvas = SVGBackend::with_string(&mut svg, (760, 440)).into_drawing_area();
+        canvas.fill(&WHITE)?;
+        if self.rows[0].levels.is_empty() {
+            self.values(&canvas)?
+        } else {
+            self.dead_ends(&canvas)?
+        }
+        canvas.present()?;
+        drop(canvas);
+        Ok(svg)
+    }
+
+    fn values(&self, canvas: &Canvas<'_>) -> anyhow::Result<()> {
+        let ends = self.rows.iter().flat_map(|row| row.summary.value.interval);
+        let (low, high) =
+            ends.fold((0.0, 1.0), |(low, high): (f64, f64), it| (low.min(it), high.max(it)));
+        let mut chart = frame(canvas, &self.title())
+            .build_cartesian_2d(-0.5..self.rows.len() as f64 - 0.5, 105.0 * low..105.0 * high)?;
+        let name = |place: &f64| {
+            self.rows
+                .get(*place as usize)
+                .filter(|_| place.fract() == 0.0 && *place >= 0.0)
+                .map_or("", |it| it.name)
+                .to_owned()
+        };
+        (chart.configure_mesh().disable_x_mesh().max_light_lines(0).label_style(FONT))
+            .x_labels(self.rows.len() + 1)
+            .x_label_formatter(&name)
+            .y_label_formatter(&|value| format!("{value:.0}"))
+            .y_desc("value, with its 95% confidence interval")
+            .draw()?;
+        for (place, (row, colour)) in
+            (0..).map(f64::from).zip(self.rows.iter().zip(COLOURS.iter().cycle()))
+        {
+            let (mean, [low, high]) =
+                (100.0 * row.summary.value.mean, row.summary.value.interval.map(|it| 100.0 * it));
+            chart.draw_series([Rectangle::new(
+                [(place - 0.3, 0.0), (place + 0.3, mean)],
+                colour.filled(),
+            )])?;
+            chart.draw_series([ErrorBar::new_vertical(
+                place,
+                low,
+                mean,
+                high,
+                BLACK.filled(),
+                10,
+            )])?;
+        }
+        Ok(())
+    }
+
+    fn dead_ends(&self, canvas: &Canvas<'_>) -> anyhow::Result<()> {
+        let points = |row: usize| {
+            (1..)
+                .zip(&self.rows[row].levels)
+                .map(|(depth, it)| (depth, 100.0 * it.dead_ends / it.branches))
+        };
+        let highest = (0..self.rows.len())
+            .flat_map(points)
+            .fold(1.0, |high: f64, (_, share)| high.max(share));
+        let title = format!("{}: dead-ends over every choice of the player's", self.name);
+        let mut chart = frame(canvas, &title).build_cartesian_2d(
+            1..self.rows[0].levels.len().max(2) as i32,
+            -0.02 * highest..1.1 * highest,
+        )?;
+        chart
+            .configure_mesh()
+            .max_light_lines(0)
+            .label_style(FONT)
+            .x_desc("rounds")
+            .y_desc("% of branches")
+            .draw()?;
+        for (row, colour) in (0..self.rows.len()).zip(COLOURS.into_iter().cycle()) {
+            // Each line is thinner than the last, so that those which coincide all show.
+            let style = colour.stroke_width(2 * (self.rows.len() - row) as u32);
+            let line = chart.draw_series(LineSeries::new(points(row), style))?;
+            line.label(self.rows[row].name)
+                .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+        }
+        chart
+            .configure_series_labels()
+            .position(SeriesLabelPosition::UpperLeft)
+            .label_font(FONT)
+            .background_style(WHITE)
+            .draw()?;
+        Ok(())
+    }
+}
+
+fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
+    let mut builder = ChartBuilder::on(canvas);
+    builder
+        .caption(title, ("sans-serif", 21))
+        .margin(16)
+        .x_label_area_size(48)
+        .y_label_area_size(64);
+    builder
+}

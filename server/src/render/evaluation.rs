@@ -1,0 +1,142 @@
+//! The results of `aem eval`, as tables and JSON. Values are shown times 100.
+
+use std::io::{self, Write};
+
+use aem_diagnostics::wording::{count, grouped};
+use aem_managers::Game;
+use aem_managers::breadth::Level;
+use aem_managers::players::Aim;
+use aem_managers::statistics::{Estimate, Summary};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+pub(crate) struct Evaluation<'g> {
+    pub(crate) name: String,
+    pub(crate) game: &'g Game,
+    pub(crate) aim: Aim,
+    pub(crate) rows: Vec<Row>,
+}
+
+pub(crate) struct Row {
+    pub(crate) name: &'static str,
+    pub(crate) summary: Summary,
+    pub(crate) expected_value: Option<f64>,
+    pub(crate) levels: Vec<Level>,
+}
+
+/// What a reader must know before trusting a game's numbers.
+pub(crate) fn caveats(game: &Game) -> impl Iterator<Item = &'static str> {
+    let no_player = "No player is named, so every move is assumed to be the player's.";
+    let unknown_losses = "Not every dead-end is known: a game that enters an unknown one counts as a draw, so values may be too high.";
+    [
+        (!game.task.world.cast.has_player()).then_some(no_player),
+        (!game.knows_every_loss()).then_some(unknown_losses),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+impl Evaluation<'_> {
+    pub(super) fn title(&self) -> String {
+        let games = count(self.rows[0].summary.rewards.len(), "game");
+        format!("{}: {games} each against the {} player", self.name, self.aim.name())
+    }
+
+    fn comparisons(&self) -> impl Iterator<Item = (&'static str, &'static str, f64, f64)> {
+        self.rows.iter().tuple_combinations().filter_map(|(left, right)| {
+            left.summary.compare(&right.summary).map(|(u, p)| (left.name, right.name, u, p))
+        })
+    }
+
+    pub(crate) fn text(&self, out: &mut Vec<u8>) -> io::Result<()> {
+        writeln!(out, "{}, with 95% confidence intervals\n", self.title())?;
+        let cell = |Estimate { mean, interval: [low, high] }, scale: f64| {
+            format!("{:.1} ({:.1} to {:.1})", mean * scale, low * scale, high * scale)
+        };
+        let rows = self.rows.iter().map(|Row { name, summary, expected_value, .. }| {
+            let expected =
+                expected_value.map_or("-".to_owned(), |value| format!("{:.1}", 100.0 * value));
+            let rates = [summary.wins, summary.dead_ends, summary.value].map(|it| cell(it, 100.0));
+            [name.to_string(), cell(summary.rounds, 1.0)]
+                .into_iter()
+                .chain(rates)
+                .chain([expected])
+                .collect()
+        });
+        table(
+            out,
+            ["manager", "rounds", "goal %", "dead-end %", "value, sampled", "exact"]
+                .map(String::from)
+                .into(),
+            rows,
+        )?;
+
+        if self.rows.len() > 1 {
+            writeln!(out, "\nMann-Whitney U tests of the rewards\n")?;
+            let p_value = |p: f64| if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") };
+            let rows = self.comparisons().map(|(left, right, u, p)| {
+                vec![format!("{left} against {right}"), u.to_string(), p_value(p)]
+            });
+            table(out, ["managers", "U", "p"].map(String::from).into(), rows)?;
+        }
+        if let depth @ 1.. = self.rows[0].levels.len() {
+            writeln!(out, "\nDead-ends by each depth, over every choice of the player's\n")?;
+            let rows = self.rows.iter().map(|row| {
+                let counts =
+                    row.levels.iter().map(|level| grouped(format!("{:.0}", level.dead_ends)));
+                let share = format!(
+                    "{:.2}",
+                    100.0 * row.levels[depth - 1].dead_ends / row.levels[depth - 1].branches
+                );
+                [row.name.to_owned()].into_iter().chain(counts).chain([share]).collect()
+            });
+            let titles =
+                ["manager".to_owned()].into_iter().chain((1..=depth).map(|it| it.to_string()));
+            table(out, titles.chain(["% of branches".to_owned()]).collect(), rows)?;
+        }
+        caveats(self.game).try_for_each(|caveat| writeln!(out, "\n{caveat}"))
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        let manager = |Row { name, summary, expected_value, levels }: &Row| {
+            let level = |(depth, it): (u32, &Level)| json!({ "depth": depth, "branches": it.branches, "dead_ends": it.dead_ends });
+            json!({
+                "name": name,
+                "games": summary.rewards.len(),
+                "moves": summary.moves,
+                "mean_rounds": summary.rounds.mean,
+                "mean_rounds_ci95": summary.rounds.interval,
+                "goal_rate": summary.wins.mean,
+                "goal_rate_ci95": summary.wins.interval,
+                "dead_end_rate": summary.dead_ends.mean,
+                "dead_end_rate_ci95": summary.dead_ends.interval,
+                "value": 100.0 * summary.value.mean,
+                "value_ci95": summary.value.interval.map(|it| 100.0 * it),
+                "expected_value": expected_value.map(|it| 100.0 * it),
+                "breadth": (1..).zip(levels).map(level).collect::<Value>(),
+            })
+        };
+        let comparison = |(left, right, u, p)| json!({ "managers": [left, right], "u": u, "p": p });
+        json!({
+            "player": self.aim.name(),
+            "managers": self.rows.iter().map(manager).collect::<Value>(),
+            "comparisons": self.comparisons().map(comparison).collect::<Value>(),
+            "notes": caveats(self.game).collect::<Value>(),
+        })
+    }
+}
+
+fn table(
+    out: &mut Vec<u8>,
+    titles: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    let rows = [titles].into_iter().chain(rows).collect_vec();
+    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
+    for row in &rows {
+        let others =
+            (1..row.len()).map(|column| format!("{:>1$}", row[column], width(column))).join("   ");
+        writeln!(out, "{:2$}   {}", row[0], others, width(0))?;
+    }
+    Ok(())
+}
