@@ -67,7 +67,7 @@ eventually('the value after each step', function()
   return #hints == 4 and hints[4].inlay_hint.label == '-100.0 (exact)'
 end)
 hover_shows(3, 2, 'Mediation plan')
-hover_shows(3, 2, 'Value 72.1 (exact)')
+hover_shows(3, 2, 'Value 71.6 (exact)')
 
 vim.cmd('silent checkhealth aem')
 eventually('a healthy plugin', function()

@@ -1,7 +1,7 @@
 //! A story's shape: its states, condensed between the points of no return.
 //!
 //! States that can reach each other are one stage. Where that leaves too many to read, stages that
-//! lie equally deep in the story and are equally safe are merged, and then neighbouring depths.
+//! lie about equally deep in the story are merged, and moves that skip a stage are left out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,6 +14,7 @@ use petgraph::graph::DiGraph;
 use crate::{End, Game};
 
 const MAX_STAGES: usize = 9;
+const MERGED_STAGES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -43,19 +44,36 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(game: &Game, atlas: &Atlas) -> Self {
-        let stage_of = stages(game, atlas);
-        let mut members: Vec<Vec<usize>> =
-            vec![Vec::new(); stage_of.iter().flatten().max().map_or(0, |it| it + 1)];
+        let (stage_of, is_merged) = stages(game, atlas);
+        let mut members =
+            vec![BTreeSet::new(); stage_of.iter().flatten().max().map_or(1, |it| it + 1)];
+        members[0].insert(0);
         let mut passages: BTreeMap<(usize, usize), BTreeSet<ActionId>> = BTreeMap::new();
-        for (id, &stage) in stage_of.iter().enumerate() {
-            let Some(from) = stage else { continue };
-            members[from].push(id);
+        // Each stage has ends of its own, which spares the picture lines from top to bottom.
+        let mut ends: BTreeMap<(usize, Kind), usize> = BTreeMap::new();
+        for (id, from) in
+            stage_of.iter().enumerate().filter_map(|(id, stage)| Some((id, (*stage)?)))
+        {
+            members[from].insert(id);
             for edge in atlas.all_moves(id) {
-                if let Some(to) = stage_of[edge.to as usize].filter(|&to| to != from) {
+                let target = edge.to as usize;
+                let to = stage_of[target].unwrap_or_else(|| {
+                    *ends.entry((from, kind(game, atlas, &[target]))).or_insert(members.len())
+                });
+                members.resize_with(members.len().max(to + 1), BTreeSet::new);
+                members[to].insert(target);
+                if to != from {
                     passages.entry((from, to)).or_default().insert(edge.action as ActionId);
                 }
             }
         }
+        if is_merged {
+            let all: BTreeSet<(usize, usize)> = passages.keys().copied().collect();
+            passages.retain(|&(from, to), _| {
+                !all.contains(&(from, from + 1)) || to <= from + 1 || ends.values().contains(&to)
+            });
+        }
+        let members = members.into_iter().map(Vec::from_iter).collect_vec();
         let named = |actions: BTreeSet<ActionId>| {
             actions.into_iter().map(|it| game.task.name_move(it)).collect()
         };
@@ -78,8 +96,8 @@ fn kind(game: &Game, atlas: &Atlas, members: &[usize]) -> Kind {
     }
 }
 
-/// The stage of each state that a game can meet.
-fn stages(game: &Game, atlas: &Atlas) -> Vec<Option<usize>> {
+/// The stage of each state in which a game goes on, and whether stages had to be merged.
+fn stages(game: &Game, atlas: &Atlas) -> (Vec<Option<usize>>, bool) {
     let edges = (0..atlas.state_count())
         .flat_map(|id| atlas.all_moves(id).iter().map(move |it| (id as u32, it.to)));
     let mut graph = DiGraph::<(), ()>::from_edges(edges);
@@ -101,25 +119,20 @@ fn stages(game: &Game, atlas: &Atlas) -> Vec<Option<usize>> {
         met.push((depth, kind(game, atlas, &members), members));
     }
 
-    let key = |coarseness: usize, index: usize| match &met[index] {
-        (_, kind, _) if *kind >= Kind::Goal => (usize::MAX, *kind, 0),
-        (depth, kind, _) if coarseness == 0 => (*depth, *kind, index),
-        (depth, kind, _) if coarseness == 1 => (*depth, *kind, 0),
-        (depth, ..) => (depth.div_ceil(coarseness - 1), Kind::Safe, 0),
+    met.retain(|(_, kind, _)| *kind < Kind::Goal);
+    let deepest = met.iter().map(|(depth, ..)| *depth).max().unwrap_or(0);
+    let is_merged = met.len() > MAX_STAGES;
+    let key = |index: usize| match met[index].0 {
+        depth if is_merged => (depth.div_ceil(deepest.div_ceil(MERGED_STAGES - 1).max(1)), 0),
+        depth => (depth, index),
     };
-    let keys = |coarseness: usize| {
-        (0..met.len()).map(|index| key(coarseness, index)).collect::<BTreeSet<_>>()
-    };
-    let is_readable = |&coarseness: &usize| {
-        keys(coarseness).iter().filter(|it| it.0 != usize::MAX).count() <= MAX_STAGES
-    };
-    let coarseness = (0..).find(is_readable).unwrap_or(0);
-    let numbers: BTreeMap<_, usize> = keys(coarseness).into_iter().zip(0..).collect();
+    let keys: BTreeSet<_> = (0..met.len()).map(key).collect();
+    let numbers: BTreeMap<_, usize> = keys.into_iter().zip(0..).collect();
     let mut stage_of = vec![None; atlas.state_count()];
     for (index, (.., members)) in met.iter().enumerate() {
-        members.iter().for_each(|&id| stage_of[id] = Some(numbers[&key(coarseness, index)]));
+        members.iter().for_each(|&id| stage_of[id] = Some(numbers[&key(index)]));
     }
-    stage_of
+    (stage_of, is_merged)
 }
 
 fn describe(game: &Game, atlas: &Atlas, members: &[usize]) -> Stage {

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
-use tower_lsp::jsonrpc::{Error, Id, Response};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Response};
 
 use super::Event;
 
@@ -23,7 +23,7 @@ pub(super) fn read_all(events: &UnboundedSender<Event>) {
     while let Some(body) = read_body(&mut input) {
         match decode(&body) {
             Ok(event) => drop(events.send(event)),
-            Err(refusal) => write(&refusal),
+            Err((id, code)) => write(&Response::from_error(id, Error::new(code))),
         }
     }
     let _ = events.send(Event::InputClosed);
@@ -45,9 +45,9 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     (Some(read as u64) == length).then_some(body)
 }
 
-fn decode(body: &[u8]) -> Result<Event, Response> {
-    let mut message: Value = serde_json::from_slice(body)
-        .map_err(|_| Response::from_error(Id::Null, Error::parse_error()))?;
+fn decode(body: &[u8]) -> Result<Event, (Id, ErrorCode)> {
+    let mut message: Value =
+        serde_json::from_slice(body).map_err(|_| (Id::Null, ErrorCode::ParseError))?;
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     // Clients send these with `shutdown`, and tower-lsp refuses them.
     if let Some(fields) = message.as_object_mut().filter(|it| {
@@ -60,5 +60,5 @@ fn decode(body: &[u8]) -> Result<Event, Response> {
         Some(_) => serde_json::from_value(message).map(Event::Request),
         None => serde_json::from_value(message).map(Event::Response),
     };
-    event.map_err(|_| Response::from_error(id, Error::invalid_request()))
+    event.map_err(|_| (id, ErrorCode::InvalidRequest))
 }

@@ -71,20 +71,22 @@ impl Evaluation<'_> {
         let points = |row: usize| {
             (1..)
                 .zip(&self.rows[row].levels)
-                .map(|(depth, it)| (depth, 100.0 * it.dead_ends / it.branches))
+                .map(|(depth, it)| (f64::from(depth), 100.0 * it.dead_ends / it.branches))
         };
         let highest = (0..self.rows.len())
             .flat_map(points)
             .fold(1.0, |high: f64, (_, share)| high.max(share));
         let title = format!("{}: dead-ends over every choice of the player's", self.name);
         let mut chart = frame(canvas, &title).build_cartesian_2d(
-            1..self.rows[0].levels.len().max(2) as i32,
+            1.0..self.rows[0].levels.len().max(2) as f64,
             -0.02 * highest..1.1 * highest,
         )?;
         chart
             .configure_mesh()
             .max_light_lines(0)
             .label_style(FONT)
+            .x_labels(self.rows[0].levels.len().min(10))
+            .x_label_formatter(&|depth| format!("{depth:.0}"))
             .x_desc("rounds")
             .y_desc("% of branches")
             .draw()?;

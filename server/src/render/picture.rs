@@ -4,6 +4,7 @@ use aem_diagnostics::wording::count;
 use aem_engine::Move;
 use aem_managers::Game;
 use aem_managers::outline::{Kind, Outline, Stage};
+use anyhow::Context;
 use itertools::Itertools;
 use layout::backends::svg::SVGWriter;
 use layout::gv::{DotParser, GraphBuilder};
@@ -32,9 +33,18 @@ pub(crate) fn svg(dot: &str) -> anyhow::Result<String> {
     let mut builder = GraphBuilder::new();
     builder.visit_graph(&DotParser::new(dot).process().map_err(anyhow::Error::msg)?);
     let mut writer = SVGWriter::new();
-    builder.get().do_it(false, false, false, &mut writer);
-    // Black lines need their own background on a dark page.
-    Ok(writer.finalize().replacen("<svg ", "<svg style=\"background: white\" ", 1))
+    let mut graph = builder.get();
+    graph.do_it(false, false, false, &mut writer);
+    // The writer takes a label to be as tall as it is long, so its page is far too large. And black
+    // lines need their own background on a dark page.
+    let corners = graph.iter_nodes().map(|node| graph.pos(node).bbox(true).1);
+    let (width, height) = corners.fold((0f64, 0f64), |(x, y), it| (x.max(it.x), y.max(it.y)));
+    let drawing = writer.finalize();
+    let (_, rest) = drawing.split_once(" xmlns=").context("the layout gave no picture")?;
+    Ok(format!(
+        "<svg style=\"background: white\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" xmlns={rest}"
+    ))
 }
 
 fn look(game: &Game, kind: Kind) -> (String, &'static str) {
@@ -68,7 +78,7 @@ fn label(title: String, stage: &Stage) -> String {
         .join("\\n")
 }
 
-/// Each action's name, with the first two arguments that all its moves here share.
+/// Each action's name, with the first and last of the arguments that all its moves here share.
 fn actions(moves: &[Move]) -> String {
     let action = |moves: &[Move]| {
         let shared = moves[0]
@@ -76,7 +86,8 @@ fn actions(moves: &[Move]) -> String {
             .iter()
             .enumerate()
             .filter(|(at, name)| moves.iter().all(|it| it.arguments[*at] == **name));
-        [&moves[0].name].into_iter().chain(shared.map(|(_, name)| name).take(2)).join(" ")
+        let mut shared = shared.map(|(_, name)| name);
+        [Some(&moves[0].name), shared.next(), shared.next_back()].into_iter().flatten().join(" ")
     };
     moves.chunk_by(|left, right| left.schema == right.schema).map(action).join("\\n")
 }

@@ -177,7 +177,9 @@ fn a_misspelling_has_a_suggestion_and_no_echoes() {
 #[test]
 fn a_name_may_end_in_a_dash() {
     let text = crate::fixture::KITCHEN
-        .replace("cook - npc", "cook- pal - npc").replace("(out tam)", "(and (out tam) (not (= cook- pal)))").replace(":typing", ":adl");
+        .replace("cook - npc", "cook- pal - npc")
+        .replace("(out tam)", "(and (out tam) (not (= cook- pal)))")
+        .replace(":typing", ":adl");
     assert_eq!(outcome(&(text + "== a.plan\n(douse cook-)")), "dead-end => reachable avoidable");
 }
 

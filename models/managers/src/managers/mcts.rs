@@ -1,19 +1,19 @@
 //! Monte Carlo tree search with a value for each side, since the game is not zero-sum.
 //!
 //! Each side picks by UCB on its own value, except that a random player has no value and is sampled.
-//! A leaf is played out with the player at random and the manager mostly passing. Neither in the
+//! A leaf is played out with the player at random and the manager looking one move ahead. Neither in the
 //! tree nor in a playout does the manager step into a known dead-end.
 
 use aem_semantics::Side;
 use rand::Rng;
-use rand::seq::IndexedRandom;
+use rand::seq::SliceRandom;
 
 use super::{Manager, Reply};
 use crate::players::Aim;
 use crate::{Choice, End, Game, Position, Random};
 
 const EXPLORATION: f64 = 0.9;
-/// How often the manager moves in a playout. Moving at random is mostly worse than doing nothing.
+/// How often the manager moves in a playout with no threat. Moving at random is mostly worse than doing nothing.
 const PLAYOUT_ACTIVITY: f64 = 0.15;
 
 #[derive(Clone, Default)]
@@ -158,6 +158,28 @@ impl<'g> Mcts<'g> {
         end.or((position.rounds_left == 0).then_some(End::Draw))
     }
 
+    /// Whether the player has a move into a dead-end.
+    fn is_threatened(&mut self, position: &Position) -> bool {
+        self.game.fill_choices(position, Side::Player, &mut self.choices);
+        self.choices.iter().any(|&choice| self.is_fatal(position, choice))
+    }
+
+    /// Mostly a pass, unless that leaves a threat which some move takes away.
+    fn quick_reply(&mut self, position: &Position, random: &mut Random) -> Option<Choice> {
+        if !self.is_threatened(position) && !random.random_bool(PLAYOUT_ACTIVITY) {
+            return None;
+        }
+        let mut replies = self.game.choices(position, Side::Manager);
+        replies.shuffle(random);
+        replies.into_iter().find(|&reply| {
+            let next = self.game.after(position, Some(reply));
+            match self.game.end(&next) {
+                Some(end) => self.game.is_win(end),
+                None => !self.is_threatened(&next),
+            }
+        })
+    }
+
     fn play_out(&mut self, mut position: Position, mut side: Side, random: &mut Random) -> End {
         loop {
             let choice = if side == Side::Player {
@@ -165,14 +187,8 @@ impl<'g> Mcts<'g> {
                 self.choices
                     .get(random.random_range(0..=self.choices.len() as u32) as usize)
                     .copied()
-            } else if random.random_bool(PLAYOUT_ACTIVITY) {
-                self.game.fill_choices(&position, side, &mut self.choices);
-                self.choices
-                    .choose(random)
-                    .copied()
-                    .filter(|&choice| !self.is_fatal(&position, choice))
             } else {
-                None
+                self.quick_reply(&position, random)
             };
             if let Some(end) = self.take(&mut position, &mut side, choice) {
                 return end;
