@@ -72,6 +72,22 @@ def exhaustive(bench: Bench) -> None:
                 f"{one.megabytes:.0f} MB to {theirs.megabytes:.0f} MB", f"{one.seconds / two.seconds:.2f}")
 
 
+def castles(bench: Bench) -> None:
+    header("Castle", "States, `safe`", "`safe`", "`avoidable`", "`forced`", "`sealed`")
+    for size in ["3 4 3 2", "4 5 6 3", "6 8 10 4"]:
+        cells = []
+        for variant in ["safe", "avoidable", "forced", "sealed"]:
+            with tempfile.TemporaryDirectory() as folder:
+                measure([bench.corpus.parent / "make-castle", folder, variant, *size.split()])
+                if variant == "safe":
+                    counted = json.loads(measure([bench.aem, "explore", folder, "--format", "json"]).output)
+                    cells.append(f"{counted['states']:.0e}" if counted["complete"] else "not counted")
+                run = measure([bench.aem, "check", folder, "--format", "json", "--threads", "1"])
+                world = json.loads(run.output)["worlds"][0]
+                cells.append(f"{world['goal' if variant == 'sealed' else 'dead_ends']}, {run.seconds:.1f} s")
+        row(size, *cells)
+
+
 def unsolvable(bench: Bench) -> None:
     """Two runs at a time, each on one thread, and each stopped after the same time."""
     def proves(job: tuple[str, list[Path]]) -> bool:

@@ -153,6 +153,19 @@ fn eval_is_seeded_and_says_what_it_assumes() {
 }
 
 #[test]
+fn losing_endings_are_counted_and_fatal() {
+    let office = Office::new();
+    office.write("s.story", "(define (story s) (:problem enter-the-office) (:ending caught (at visitor cellar) :reward -5))");
+    let lost = |options: &str| {
+        office.aem(&format!("eval . --manager mediation --format json {options}")).json()["managers"][0]["losing_ending_rate"].as_f64().unwrap()
+    };
+    assert!(lost("") > 0.2);
+    assert_eq!(lost("--intervene=fatal"), 0.0);
+    assert!(office.aem("eval .").stdout.contains("losing ending %"));
+    assert!(office.aem("eval . --horizon 3 --breadth 4").stderr.contains("over after 3 rounds"));
+}
+
+#[test]
 fn exact_refuses_a_world_too_large_for_it() {
     let output = aem("eval examples/great-house --manager exact --effort 0.01");
     assert!(output.status == 2 && output.stderr.contains("use `mcts`"));

@@ -161,7 +161,13 @@ impl Workspace {
     /// The file as the formatter would write it, unless it has syntax errors.
     pub fn formatted(&self, file: FileId) -> Option<String> {
         self.kind(file)?;
-        aem_syntax::format(self.parse(file), self.line_ending(file))
+        let mark = if self.text(file).starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        Some(mark.to_owned() + &aem_syntax::format(self.parse(file), self.line_ending(file))?)
+    }
+
+    /// The name of the world's story file.
+    pub fn story_name(&self, world: WorldFiles) -> Option<String> {
+        Some(self.path(world.story?).file_name()?.display().to_string())
     }
 
     /// How the file ends its lines.

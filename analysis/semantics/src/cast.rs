@@ -98,6 +98,9 @@ impl Evidence<'_> {
 }
 
 impl Cast {
+    /// The names of types and predicates that the cast is inferred from.
+    pub const ROLES: [&str; 3] = ["player", "npc", "character"];
+
     pub(crate) fn infer(evidence: Evidence<'_>) -> Self {
         let named_player = evidence.objects.keys().filter(|name| *name == "player");
         let (source, players) = [

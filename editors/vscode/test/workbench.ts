@@ -74,7 +74,11 @@ export async function withWorkbench(aem: string, use: (workbench: Workbench) => 
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
   execFileSync("code-server", [...folders, "--install-extension", path.join(EXTENSION, "dist", "aem.vsix")], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
-  const server = spawn("code-server", [...folders, ...flags.split(" "), "--disable-workspace-trust"], { env });
+  // In a process group of its own, because its children outlive it and would hold the test open.
+  const server = spawn("code-server", [...folders, ...flags.split(" "), "--disable-workspace-trust"], {
+    env,
+    detached: true,
+  });
   const browser = await chromium.launch({
     executablePath: which.sync("chromium"),
     args: ["--disable-gpu", "--disable-quic"],
@@ -97,7 +101,7 @@ export async function withWorkbench(aem: string, use: (workbench: Workbench) => 
     throw error;
   } finally {
     await browser.close();
-    server.kill();
+    if (server.pid !== undefined) process.kill(-server.pid, "SIGKILL");
     await once(server, "exit");
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }

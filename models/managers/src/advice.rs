@@ -26,7 +26,6 @@ pub enum Source {
 pub struct Appraisal {
     pub value: f64,
     pub end: Option<End>,
-    /// Known only where the values are exact.
     pub is_safe: Option<bool>,
     /// What the manager would do here. `None` is a pass.
     pub reply: Option<Move>,
@@ -128,7 +127,7 @@ impl Adviser {
         let mut appraisal = Appraisal {
             value: self.value(position, to_move),
             end: game.end(position),
-            is_safe: game.atlas().map(|atlas| atlas.is_safe(position.id(), to_move)),
+            is_safe: game.is_safe(position, to_move),
             reply: None,
             plan: None,
             options: Vec::new(),

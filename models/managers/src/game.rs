@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use aem_engine::report::Goal;
+use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::task::Formula;
 use aem_engine::{ActionId, Atlas, Edge, Outcome, Report, State, Task};
 use aem_semantics::Side;
@@ -54,8 +54,7 @@ impl Choice {
 
 enum Knowledge {
     Charted(Box<Atlas>),
-    /// A formula for the dead-ends, and whether it covers every way into one.
-    Described(Formula, bool),
+    Described { dead_ends: Formula, covers_every_way_in: bool, verdict: DeadEnds },
 }
 
 pub struct Game {
@@ -77,18 +76,22 @@ impl Game {
 
     /// For a world too large to list, whose dead-ends are those that `report` describes.
     pub fn described(task: Arc<Task>, rules: Rules, report: &Report) -> Self {
-        let formula = match report.goal {
+        let dead_ends = match report.goal {
             Goal::Unreachable(_) => Formula::TRUE,
             _ => Formula::any(
                 report.ways_in.iter().filter_map(|it| task.number_formula(&it.formula)),
             ),
         };
-        let is_complete = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
+        let covers_every_way_in = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
             && report.ways_in.iter().all(|way_in| way_in.is_covered);
         Self {
             task,
             rules,
-            knowledge: Knowledge::Described(formula, is_complete),
+            knowledge: Knowledge::Described {
+                dead_ends,
+                covers_every_way_in,
+                verdict: report.dead_ends,
+            },
             to_win: OnceLock::new(),
         }
     }
@@ -98,12 +101,31 @@ impl Game {
     }
 
     pub(crate) fn dead_end_formula(&self) -> Option<&Formula> {
-        if let Knowledge::Described(formula, _) = &self.knowledge { Some(formula) } else { None }
+        if let Knowledge::Described { dead_ends, .. } = &self.knowledge {
+            Some(dead_ends)
+        } else {
+            None
+        }
+    }
+
+    /// Without an atlas, only what the verdict implies is known.
+    pub fn is_safe(&self, position: &Position, to_move: Side) -> Option<bool> {
+        let is_start = to_move == Side::Player && position.state == self.start().state;
+        match &self.knowledge {
+            Knowledge::Charted(atlas) => Some(atlas.is_safe(position.id(), to_move)),
+            Knowledge::Described { verdict, .. } => match verdict {
+                _ if self.end(position) == Some(End::DeadEnd) => Some(false),
+                DeadEnds::None => Some(true),
+                DeadEnds::Avoidable if is_start => Some(true),
+                DeadEnds::Forced | DeadEnds::Stalled if is_start => Some(false),
+                _ => None,
+            },
+        }
     }
 
     /// Where false, a game may go on in a dead-end that was not recognised, and end as a draw.
     pub fn knows_every_loss(&self) -> bool {
-        !matches!(self.knowledge, Knowledge::Described(_, false))
+        !matches!(self.knowledge, Knowledge::Described { covers_every_way_in: false, .. })
     }
 
     pub(crate) fn distances_to_win(&self) -> Option<&[Option<u32>]> {
@@ -169,7 +191,7 @@ impl Game {
     pub fn end(&self, position: &Position) -> Option<End> {
         match &self.knowledge {
             Knowledge::Charted(atlas) => self.end_of(atlas, position.id()),
-            Knowledge::Described(dead_ends, _) => match self.task.outcome(&position.state) {
+            Knowledge::Described { dead_ends, .. } => match self.task.outcome(&position.state) {
                 Outcome::Ongoing => {
                     self.task.holds(&position.state, dead_ends).then_some(End::DeadEnd)
                 }

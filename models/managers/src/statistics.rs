@@ -19,13 +19,13 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// By Student's t. One sample has no spread, and so no width.
-    fn of_mean(samples: &[f64]) -> Self {
+    /// By Student's t, within what is possible. One sample rules nothing out.
+    fn of_mean(samples: &[f64], [least, most]: [f64; 2]) -> Self {
         let (mean, count) =
             (samples.iter().sum::<f64>() / samples.len() as f64, samples.len() as f64);
         let t = StudentsT::new(0.0, 1.0, count - 1.0).map(|it| it.inverse_cdf(0.975));
-        let margin = t.map_or(0.0, |t| t * samples.std_dev() / count.sqrt());
-        Self { mean, interval: [mean - margin, mean + margin] }
+        let margin = t.map_or(f64::INFINITY, |t| t * samples.std_dev() / count.sqrt());
+        Self { mean, interval: [(mean - margin).max(least), (mean + margin).min(most)] }
     }
 
     /// By Wilson's score, which stays honest at 0% and 100%.
@@ -47,6 +47,8 @@ pub struct Summary {
     /// The goal, or an ending that wins.
     pub wins: Estimate,
     pub dead_ends: Estimate,
+    /// An ending that does not win.
+    pub lost: Estimate,
     pub value: Estimate,
     pub rewards: Vec<f64>,
     pub moves: usize,
@@ -58,13 +60,19 @@ impl Summary {
         let rate = |counts: &dyn Fn(End) -> bool| {
             Estimate::of_rate(records.iter().filter(|it| counts(it.end)).count(), records.len())
         };
+        let rounds: Vec<f64> = records.iter().map(|record| record.rounds as f64).collect();
+        let endings = (0..game.task.world.endings.len()).map(End::Ending);
+        let possible =
+            endings.chain([End::Goal, End::DeadEnd, End::Draw]).map(|it| game.reward(it));
         Self {
-            rounds: Estimate::of_mean(
-                &records.iter().map(|record| record.rounds as f64).collect::<Vec<_>>(),
-            ),
+            rounds: Estimate::of_mean(&rounds, [0.0, game.rules.horizon as f64]),
             wins: rate(&|end| game.is_win(end)),
             dead_ends: rate(&|end| end == End::DeadEnd),
-            value: Estimate::of_mean(&rewards),
+            lost: rate(&|end| matches!(end, End::Ending(_)) && !game.is_win(end)),
+            value: Estimate::of_mean(
+                &rewards,
+                [Statistics::min(possible.clone()), Statistics::max(possible)],
+            ),
             moves: records.iter().map(|record| record.moves).sum(),
             rewards,
         }
@@ -91,6 +99,8 @@ mod tests {
         };
         assert!(near(Estimate::of_rate(0, 10).interval, [0.0, 0.2775]));
         assert!(near(Estimate::of_rate(50, 100).interval, [0.4038, 0.5962]));
-        assert!(near(Estimate::of_mean(&[1.0, 2.0, 3.0]).interval, [-0.4841, 4.4841]));
+        assert!(near(Estimate::of_mean(&[1.0, 2.0, 3.0], [-9.0, 9.0]).interval, [-0.4841, 4.4841]));
+        assert!(near(Estimate::of_mean(&[1.0, 2.0, 3.0], [0.0, 9.0]).interval, [0.0, 4.4841]));
+        assert!(near(Estimate::of_mean(&[1.0], [0.0, 9.0]).interval, [0.0, 9.0]));
     }
 }

@@ -128,6 +128,8 @@ fn formulas_end_the_same_games_as_the_atlas() {
         [games("house", ""), games("office", "(:ending lost (at visitor kitchen) :reward -2)")]
     {
         assert!(described.knows_every_loss());
+        let is_safe = |game: &Game| game.is_safe(&game.start(), Side::Player);
+        assert_eq!(is_safe(&described), is_safe(&charted));
         assert_eq!(
             records(&charted, Kind::Idle, QUICK, Aim::Random, 500),
             records(&described, Kind::Idle, QUICK, Aim::Random, 500)

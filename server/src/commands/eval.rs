@@ -7,7 +7,7 @@ use aem_managers::managers::{Intervention, Kind, Options};
 use aem_managers::players::Aim;
 use aem_managers::statistics::Summary;
 use aem_managers::{Game, Rules, Values, arena, breadth};
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use indicatif::ProgressBar;
@@ -33,7 +33,7 @@ pub struct Eval {
     /// Also count the dead-ends at each depth, over every choice of the player's
     #[arg(long, value_name = "DEPTH", value_parser = value_parser!(u16).range(1..=100))]
     breadth: Option<u16>,
-    /// Let `mediation` make exceptional moves fail: all, or only those into a dead-end
+    /// Let `mediation` make exceptional moves fail: all, or only those that lose
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     intervene: Option<Which>,
     /// For each decision of `mcts`
@@ -78,11 +78,16 @@ fn rewards(text: &str) -> Result<[f64; 3], &'static str> {
     numbers
         .collect::<Option<Vec<f64>>>()
         .and_then(|it| it.try_into().ok())
-        .ok_or("expected three numbers, such as 1,-1,0.5")
+        .ok_or("expected three numbers within a million of 0, such as 1,-1,0.5")
 }
 
 impl Eval {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
+        ensure!(
+            self.breadth.is_none_or(|depth| depth <= self.horizon),
+            "every game is over after {} rounds: lower `--breadth` or raise `--horizon`",
+            self.horizon
+        );
         let world = match self.world.load()? {
             Ok(world) => world,
             // With no game there is no result, which is not the same as a finding.

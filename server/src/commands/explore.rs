@@ -64,7 +64,9 @@ impl Explore {
             let dot = atlas.and_then(|atlas| {
                 picture::dot(&Game::charted(world.task, Rules::default(), atlas))
             });
-            let dot = dot.context("this world has too many states to draw")?;
+            let dot = dot.context(
+                "this world has too many states to draw, within `--max-states` and the budget",
+            )?;
             write!(out, "{}", if self.format == Format::Svg { picture::svg(&dot)? } else { dot })?;
             return Ok(Status::Clean);
         }

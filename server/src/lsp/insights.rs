@@ -6,7 +6,7 @@ use aem_ide::WorldFiles;
 use aem_ide::editor::{Hint, Markdown, Subject};
 use aem_managers::advice::{Adviser, Appraisal, Source, Usage};
 use aem_managers::{End, Game};
-use aem_semantics::Side;
+use aem_semantics::{Cast, Side};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
@@ -57,8 +57,9 @@ impl State {
         match (&subject, answer.as_deref()) {
             (Subject::Action(schema), _) => describe_usage(&adviser, *schema, &mut text),
             (Subject::Position(_, side), Some(Answer::Position(it))) => describe_position(&adviser, it, *side, &mut text),
-            // Who plays was inferred with this fact, so the world without it is not the same game.
-            (Subject::InitFact(fact), _) if ["player", "character", "npc"].contains(&fact.predicate.as_str()) => return None,
+            (Subject::InitFact(fact), _) if Cast::ROLES.contains(&fact.predicate.as_str()) => {
+                text.line("Who plays is inferred from this fact, so without it the game is another one.");
+            }
             (Subject::InitFact(fact), Some(Answer::Without(report, without))) => text.line(match without {
                 Some((without, source)) => format!(
                     "Without `{fact}`: goal reachable, dead-ends **{}**, and the value would be **{}** in place of {}.",
@@ -70,6 +71,14 @@ impl State {
             }),
             (_, Some(_)) => return None,
             (_, None) => text.line(COMING),
+        }
+        let has_rival = self
+            .editor()
+            .layout
+            .worlds_of(file)
+            .any(|it| it.problem == world.problem && it != world);
+        if let Some(story) = self.workspace.story_name(world).filter(|_| has_rival) {
+            text.line(format!("*In the story `{story}`.*"));
         }
         caveats(&adviser.game).for_each(|caveat| text.line(format!("*{caveat}*")));
         Some((range, text.finish()?))

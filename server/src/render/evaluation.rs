@@ -7,8 +7,11 @@ use aem_managers::Game;
 use aem_managers::breadth::Level;
 use aem_managers::players::Aim;
 use aem_managers::statistics::{Estimate, Summary};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde_json::{Value, json};
+
+/// Larger counts have lost their last digits.
+const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub(crate) struct Evaluation<'g> {
     pub(crate) name: String,
@@ -53,23 +56,26 @@ impl Evaluation<'_> {
         let cell = |Estimate { mean, interval: [low, high] }, scale: f64| {
             format!("{:.1} ({:.1} to {:.1})", mean * scale, low * scale, high * scale)
         };
+        let can_lose = self.game.task.world.endings.iter().any(|it| !it.reward.wins());
         let rows = self.rows.iter().map(|Row { name, summary, expected_value, .. }| {
             let expected =
                 expected_value.map_or("-".to_owned(), |value| format!("{:.1}", 100.0 * value));
-            let rates = [summary.wins, summary.dead_ends, summary.value].map(|it| cell(it, 100.0));
+            let lost = can_lose.then_some(summary.lost);
+            let rates = chain!([summary.wins, summary.dead_ends], lost, [summary.value])
+                .map(|it| cell(it, 100.0));
             [name.to_string(), cell(summary.rounds, 1.0)]
                 .into_iter()
                 .chain(rates)
                 .chain([expected])
                 .collect()
         });
-        table(
-            out,
-            ["manager", "rounds", "goal %", "dead-end %", "value, sampled", "exact"]
-                .map(String::from)
-                .into(),
-            rows,
-        )?;
+        let lost = can_lose.then_some("losing ending %");
+        let titles = chain!(
+            ["manager", "rounds", "goal %", "dead-end %"],
+            lost,
+            ["value, sampled", "exact"]
+        );
+        table(out, titles.map(String::from).collect(), rows)?;
 
         if self.rows.len() > 1 {
             writeln!(out, "\nMann-Whitney U tests of the rewards\n")?;
@@ -82,8 +88,10 @@ impl Evaluation<'_> {
         if let depth @ 1.. = self.rows[0].levels.len() {
             writeln!(out, "\nDead-ends by each depth, over every choice of the player's\n")?;
             let rows = self.rows.iter().map(|row| {
-                let counts =
-                    row.levels.iter().map(|level| grouped(format!("{:.0}", level.dead_ends)));
+                let counts = row.levels.iter().map(|level| match level.dead_ends {
+                    exact @ ..EXACT_BELOW => grouped(format!("{exact:.0}")),
+                    rounded => format!("{rounded:.3e}"),
+                });
                 let share = format!(
                     "{:.2}",
                     100.0 * row.levels[depth - 1].dead_ends / row.levels[depth - 1].branches
@@ -110,6 +118,8 @@ impl Evaluation<'_> {
                 "goal_rate_ci95": summary.wins.interval,
                 "dead_end_rate": summary.dead_ends.mean,
                 "dead_end_rate_ci95": summary.dead_ends.interval,
+                "losing_ending_rate": summary.lost.mean,
+                "losing_ending_rate_ci95": summary.lost.interval,
                 "value": 100.0 * summary.value.mean,
                 "value_ci95": summary.value.interval.map(|it| 100.0 * it),
                 "expected_value": expected_value.map(|it| 100.0 * it),

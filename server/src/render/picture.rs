@@ -1,5 +1,7 @@
 //! A story's outline, drawn.
 
+use std::collections::HashMap;
+
 use aem_diagnostics::wording::count;
 use aem_engine::Move;
 use aem_managers::Game;
@@ -9,17 +11,18 @@ use itertools::Itertools;
 use layout::backends::svg::SVGWriter;
 use layout::gv::{DotParser, GraphBuilder};
 
-const MAX_FACTS: usize = 3;
+const MAX_FACTS: usize = 5;
 
 /// In Graphviz's language. Names hold no quote or backslash, so none needs escaping.
 pub(crate) fn dot(game: &Game) -> Option<String> {
     let outline = Outline::new(game, game.atlas()?);
+    let sharers = outline.stages.iter().flat_map(facts).counts();
     let stages = outline.stages.iter().enumerate().map(|(index, stage)| {
         let (title, colour) = look(game, stage.kind);
         let title = if index == 0 { format!("start: {title}") } else { title };
         format!(
             "  s{index} [shape=box, style=filled, fillcolor=\"{colour}\", label=\"{}\"];\n",
-            label(title, stage)
+            label(title, stage, &sharers)
         )
     });
     let passages = outline
@@ -65,17 +68,20 @@ fn look(game: &Game, kind: Kind) -> (String, &'static str) {
     (title.to_owned(), colour)
 }
 
-fn label(title: String, stage: &Stage) -> String {
-    let facts = stage
-        .gained
-        .iter()
-        .map(ToString::to_string)
-        .chain(stage.lost.iter().map(|atom| format!("not {atom}")));
-    let shown = if stage.kind < Kind::Goal { MAX_FACTS } else { 0 };
-    [format!("{title}, {}", count(stage.states, "state"))]
-        .into_iter()
-        .chain(facts.take(shown))
-        .join("\\n")
+fn facts(stage: &Stage) -> impl Iterator<Item = String> {
+    let lost = stage.lost.iter().map(|atom| format!("not {atom}"));
+    stage.gained.iter().map(ToString::to_string).chain(lost).filter(|_| stage.kind < Kind::Goal)
+}
+
+/// The facts that the fewest stages share come first, as they set this one apart.
+fn label(title: String, stage: &Stage, sharers: &HashMap<String, usize>) -> String {
+    let mut lines = facts(stage).sorted_by_key(|fact| sharers[fact]).collect_vec();
+    if lines.len() > MAX_FACTS {
+        let hidden = lines.drain(MAX_FACTS - 1..).count();
+        lines.push(format!("and {hidden} more"));
+    }
+    lines.insert(0, format!("{title}, {}", count(stage.states, "state")));
+    lines.join("\\n")
 }
 
 /// Each action's name, with the first and last of the arguments that all its moves here share.

@@ -129,10 +129,16 @@ impl Editor<'_> {
             let steps =
                 summary.goal.plan().map(|plan| plan.iter().map(ToString::to_string).collect_vec());
             let plan = steps.and_then(|steps| self.plan_file(world, "", &steps));
+            let story = self.workspace.story_name(world).map(|name| format!(" with {name}"));
             Some(Lens {
                 world,
                 range: document.title.range(),
-                title: format!("{}: {}", summary.name, self.verdict(world)),
+                title: format!(
+                    "{}{}: {}",
+                    summary.name,
+                    story.unwrap_or_default(),
+                    self.verdict(world)
+                ),
                 plan,
             })
         };

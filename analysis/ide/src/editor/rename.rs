@@ -1,11 +1,19 @@
 //! Renames a symbol in every file that can see it.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_semantics::{Name, Occurrence, Symbol, SymbolKind, Types};
+use aem_semantics::{Cast, Name, Occurrence, Symbol, SymbolKind, Types};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, Word, keywords};
 use rustc_hash::FxHashSet;
 
 use super::Editor;
+
+fn is_role(kind: SymbolKind, name: &Name) -> bool {
+    match kind {
+        SymbolKind::Type | SymbolKind::Predicate => Cast::ROLES.contains(&name.as_str()),
+        SymbolKind::Object => name == "player",
+        _ => false,
+    }
+}
 
 impl Editor<'_> {
     /// The name under the cursor, if it is the author's own.
@@ -45,6 +53,11 @@ impl Editor<'_> {
         })?;
         if name != symbol.name && self.is_taken(file, symbol, &name) {
             return Err(format!("`{name}` already means something else here"));
+        }
+        if let Some(role) = [&symbol.name, &name].into_iter().find(|it| is_role(symbol.kind, it)) {
+            return Err(format!(
+                "who plays is inferred from the name `{role}`, so this would change the game"
+            ));
         }
         let known = self.occurrences(file, symbol).into_iter().map(|(span, _)| span);
         let unread = self

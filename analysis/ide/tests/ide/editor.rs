@@ -186,9 +186,10 @@ fn rename_reaches_problems_stories_and_plans() {
 
 #[test]
 fn rename_refuses_what_would_change_the_meaning() {
-    for name in ["FIRE", "and", "two words", "a)", "9", ""] {
+    for name in ["FIRE", "and", "player", "two words", "a)", "9", ""] {
         assert!(rename("(out tam)", "(o$0ut tam)", name).is_err(), "{name}");
     }
+    assert!(rename("cook - npc", "cook - n$0pc", "extra").is_err());
     assert!(
         rename(":effect (out ?p)", ":effect (forall (?q) (when (holds ?$0q) (out ?p)))", "?p")
             .is_err()

@@ -135,9 +135,10 @@ impl<'a> Lowerer<'a> {
         let hierarchy = &self.signature.hierarchy;
         for InScope { parameter, range, is_used } in self.scope.split_off(self.scope.len() - count)
         {
-            let says_who_acts = parameter.types.0.iter().any(|name| {
-                ["player", "npc", "character"].iter().any(|actor| hierarchy.descends(name, actor))
-            });
+            let says_who_acts =
+                parameter.types.0.iter().any(|name| {
+                    crate::Cast::ROLES.iter().any(|actor| hierarchy.descends(name, actor))
+                });
             let is_understood =
                 hierarchy.knows(&parameter.types) && self.notes.unsupported.is_empty();
             if !is_used && !says_who_acts && is_understood && !self.notes.has_fault() {

@@ -7,13 +7,13 @@ use aem_semantics::Side;
 
 use super::{Manager, Reply};
 use crate::plans::{Plan, Planner};
-use crate::{Choice, Class, End, Game, Position, Random};
+use crate::{Choice, Class, Game, Position, Random};
 
 /// Which exceptional moves are made to fail. The others are accommodated by replanning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intervention {
     Never,
-    /// Those that lead into a dead-end, where there is nothing to replan.
+    /// Those that lose, by a dead-end or an ending, where there is nothing to replan.
     Fatal,
     Always,
 }
@@ -40,21 +40,21 @@ impl<'g> Manager<'g> for Mediation<'g> {
 
     fn allows(&mut self, before: &Position, attempt: Choice) -> bool {
         let (game, Some(plan)) = (self.game, &mut self.plan) else { return true };
+        let end = game.end(&game.after(before, Some(attempt)));
+        // A losing ending breaks the plan without touching a link.
+        if self.intervention != Intervention::Never && end.is_some_and(|end| !game.is_win(end)) {
+            return false;
+        }
         match plan.classify(&game.task, &before.state, Some(attempt.action())) {
             Class::Consistent => {}
             Class::Constituent => plan
                 .players_step(&game.task, &before.state)
                 .into_iter()
                 .for_each(|step| _ = plan.0.remove(step)),
-            Class::Exceptional => {
-                match (self.intervention, game.end(&game.after(before, Some(attempt)))) {
-                    (Intervention::Always, end) if !end.is_some_and(|end| game.is_win(end)) => {
-                        return false;
-                    }
-                    (Intervention::Fatal, Some(End::DeadEnd)) => return false,
-                    _ => self.plan = None,
-                }
+            Class::Exceptional if self.intervention == Intervention::Always && end.is_none() => {
+                return false;
             }
+            Class::Exceptional => self.plan = None,
         }
         true
     }
