@@ -31,10 +31,6 @@ impl World {
         self.objects.binary_search_by(|object| object.name.as_str().cmp(name)).ok()
     }
 
-    pub fn action_index(&self, name: &str) -> Option<usize> {
-        self.actions.iter().position(|action| action.name == name)
-    }
-
     /// Whether no action and no axiom changes the predicate.
     pub fn is_static(&self, predicate: &str) -> bool {
         let effects = self.actions.iter().flat_map(|action| &action.effects);

@@ -192,10 +192,6 @@ impl List {
             _ => range,
         }
     }
-
-    pub fn has_comment(&self) -> bool {
-        self.0.descendants_with_tokens().any(|element| element.kind() == SyntaxKind::Comment)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

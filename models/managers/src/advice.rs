@@ -56,23 +56,31 @@ pub struct Usage {
     pub change: f64,
 }
 
-pub struct Adviser {
-    pub game: Game,
-    values: Option<Values>,
-    /// By schema, with no manager and with `exact`.
+/// By schema, with no manager and with `exact`.
+pub struct Usages {
     pub unmanaged: Vec<Usage>,
     pub managed: Option<Vec<Usage>>,
 }
 
+pub struct Adviser {
+    pub game: Game,
+    values: Option<Values>,
+}
+
 impl Adviser {
     pub fn new(game: Game) -> Self {
-        let values = Values::new(&game, Policy::BestSafe);
-        let usage = |values: &Values| Some(exact_usage(&game, game.atlas()?, values));
-        let unmanaged = Values::new(&game, Policy::Pass)
+        Self { values: Values::new(&game, Policy::BestSafe), game }
+    }
+
+    /// Follows or samples whole games, so it is worth keeping.
+    pub fn usages(&self) -> Usages {
+        let game = &self.game;
+        let usage = |values: &Values| Some(exact_usage(game, game.atlas()?, values));
+        let unmanaged = Values::new(game, Policy::Pass)
             .as_ref()
             .and_then(usage)
-            .unwrap_or_else(|| sampled_usage(&game));
-        Self { managed: values.as_ref().and_then(usage), unmanaged, values, game }
+            .unwrap_or_else(|| sampled_usage(game));
+        Usages { managed: self.values.as_ref().and_then(usage), unmanaged }
     }
 
     pub fn source(&self) -> Source {
@@ -114,11 +122,7 @@ impl Adviser {
         let Some((atlas, values)) = self.game.atlas().zip(self.values.as_ref()) else {
             return self.searcher().best_reply(position, &mut crate::seeded((0, 0))).choice;
         };
-        let best = values.best(&self.game, atlas, position.id(), position.rounds_left);
-        self.game
-            .choices(position, Side::Manager)
-            .into_iter()
-            .find(|choice| choice.target() == best)
+        values.best_reply(&self.game, atlas, position)
     }
 
     /// Where the source is exact this only looks things up. Otherwise it searches.

@@ -228,7 +228,11 @@ impl Game {
     }
 
     pub fn is_win(&self, end: End) -> bool {
-        end == End::Goal || (matches!(end, End::Ending(_)) && self.reward(end) >= 0.0)
+        match end {
+            End::Goal => true,
+            End::Ending(index) => self.task.rules.endings[index].1.wins(),
+            End::DeadEnd | End::Draw => false,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use aem_engine::Atlas;
 use aem_semantics::Side;
 use smallvec::SmallVec;
 
-use crate::Game;
+use crate::{Choice, Game, Position};
 
 /// How the manager chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +86,17 @@ impl Values {
 
     pub fn of_start(&self) -> f64 {
         self.table[self.table.len() - 1][0]
+    }
+
+    /// The move that takes the story to its best state. `None` is a pass.
+    pub(crate) fn best_reply(
+        &self,
+        game: &Game,
+        atlas: &Atlas,
+        position: &Position,
+    ) -> Option<Choice> {
+        let best = self.best(game, atlas, position.id(), position.rounds_left);
+        game.choices(position, Side::Manager).into_iter().find(|choice| choice.target() == best)
     }
 
     /// Where the manager takes the story. Of equals it prefers the nearer to a win, and then passing.

@@ -276,6 +276,7 @@ fn a_reply_can_deny_and_hint() {
 fn an_actions_usage_adds_up_to_the_value() {
     let [exact, sampled] = games("thief", "").map(Adviser::new);
     assert_eq!([exact.source(), sampled.source()], [Source::Exact, Source::Sampled]);
+    let [exact, sampled] = [exact.usages(), sampled.usages()];
     let value = |usage: &[aem_managers::advice::Usage]| {
         0.5 + usage.iter().map(|it| 0.5 * it.wins - 1.5 * it.losses).sum::<f64>()
     };

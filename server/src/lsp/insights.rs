@@ -4,7 +4,7 @@ use aem_diagnostics::FileId;
 use aem_engine::Move;
 use aem_ide::WorldFiles;
 use aem_ide::editor::{Hint, Markdown, Subject};
-use aem_managers::advice::{Adviser, Appraisal, Source, Usage};
+use aem_managers::advice::{Adviser, Appraisal, Source, Usage, Usages};
 use aem_managers::{End, Game};
 use aem_semantics::{Cast, Side};
 use itertools::Itertools;
@@ -55,7 +55,7 @@ impl State {
             studies.ask(fingerprint, &subject)
         };
         match (&subject, answer.as_deref()) {
-            (Subject::Action(schema), _) => describe_usage(&adviser, *schema, &mut text),
+            (Subject::Action(schema), _) => { describe_usage(&studies.get(fingerprint)?.usages, adviser.source(), *schema, &mut text); }
             (Subject::Position(_, side), Some(Answer::Position(it))) => describe_position(&adviser, it, *side, &mut text),
             (Subject::InitFact(fact), _) if Cast::ROLES.contains(&fact.predicate.as_str()) => {
                 text.line("Who plays is inferred from this fact, so without it the game is another one.");
@@ -177,7 +177,7 @@ fn story(plan: &[Move]) -> String {
     format!("`{}`{}", plan.iter().take(MAX_STEPS).join(" "), more.unwrap_or_default())
 }
 
-fn describe_usage(adviser: &Adviser, schema: usize, text: &mut Markdown) {
+fn describe_usage(usages: &Usages, source: Source, schema: usize, text: &mut Markdown) {
     let line = |(manager, usage): (&str, &Usage)| {
         let change = (usage.uses > 0.0).then(|| {
             format!(
@@ -191,11 +191,8 @@ fn describe_usage(adviser: &Adviser, schema: usize, text: &mut Markdown) {
             change.unwrap_or_default()
         )
     };
-    let managed = adviser.managed.iter().map(|usage| ("the best safe manager", &usage[schema]));
-    let lines = [("no manager", &adviser.unmanaged[schema])]
-        .into_iter()
-        .chain(managed)
-        .map(line)
-        .join("\n");
-    text.line(format!("Against a random player ({}):\n{lines}", source_name(adviser.source())));
+    let managed = usages.managed.iter().map(|usage| ("the best safe manager", &usage[schema]));
+    let lines =
+        [("no manager", &usages.unmanaged[schema])].into_iter().chain(managed).map(line).join("\n");
+    text.line(format!("Against a random player ({}):\n{lines}", source_name(source)));
 }

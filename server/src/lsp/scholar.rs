@@ -10,7 +10,7 @@ use std::sync::Arc;
 use aem_engine::{Atlas, Budget, Cancel, Report, Settings, Task};
 use aem_ide::editor::Subject;
 use aem_ide::{Analysis, Fingerprint, WorldFiles};
-use aem_managers::advice::{Adviser, Appraisal, Source};
+use aem_managers::advice::{Adviser, Appraisal, Source, Usages};
 use aem_managers::{Game, Rules};
 use aem_semantics::{Atom, Side, World};
 use itertools::Itertools;
@@ -34,6 +34,7 @@ pub(super) enum Answer {
 pub(super) struct Study {
     pub(super) adviser: Arc<Adviser>,
     pub(super) value: f64,
+    pub(super) usages: Usages,
     answers: HashMap<Subject, Arc<Answer>>,
 }
 
@@ -187,6 +188,7 @@ fn study(analysis: &Analysis, cancel: &Cancel) -> Option<Study> {
     let adviser = Arc::new((!cancel.is_cancelled()).then(|| Adviser::new(game))?);
     Some(Study {
         value: adviser.value(&adviser.game.start(), Side::Player),
+        usages: adviser.usages(),
         adviser,
         answers: HashMap::new(),
     })

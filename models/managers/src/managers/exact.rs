@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use aem_engine::Atlas;
-use aem_semantics::Side;
 
 use super::{Manager, Reply};
 use crate::{Choice, Game, Position, Random, Values};
@@ -17,8 +16,7 @@ pub(super) struct Exact<'g> {
 
 impl<'g> Manager<'g> for Exact<'g> {
     fn reply(&mut self, position: &Position, _: Option<Choice>, _: &mut Random) -> Reply {
-        let best = self.values.best(self.game, self.atlas, position.id(), position.rounds_left);
-        self.game.choices(position, Side::Manager).into_iter().find(|it| it.target() == best).into()
+        self.values.best_reply(self.game, self.atlas, position).into()
     }
 
     fn fork(&self) -> Box<dyn Manager<'g> + 'g> {

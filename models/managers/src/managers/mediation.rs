@@ -40,9 +40,9 @@ impl<'g> Manager<'g> for Mediation<'g> {
 
     fn allows(&mut self, before: &Position, attempt: Choice) -> bool {
         let (game, Some(plan)) = (self.game, &mut self.plan) else { return true };
-        let end = game.end(&game.after(before, Some(attempt)));
+        let end = || game.end(&game.after(before, Some(attempt)));
         // A losing ending breaks the plan without touching a link.
-        if self.intervention != Intervention::Never && end.is_some_and(|end| !game.is_win(end)) {
+        if self.intervention != Intervention::Never && end().is_some_and(|end| !game.is_win(end)) {
             return false;
         }
         match plan.classify(&game.task, &before.state, Some(attempt.action())) {
@@ -51,7 +51,7 @@ impl<'g> Manager<'g> for Mediation<'g> {
                 .players_step(&game.task, &before.state)
                 .into_iter()
                 .for_each(|step| _ = plan.0.remove(step)),
-            Class::Exceptional if self.intervention == Intervention::Always && end.is_none() => {
+            Class::Exceptional if self.intervention == Intervention::Always && end().is_none() => {
                 return false;
             }
             Class::Exceptional => self.plan = None,
