@@ -11,8 +11,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.sees(".statusbar-item", "aem: can be finished in 6 moves, dead-ends avoidable");
     await workbench.sees(".codelens-decoration", "enter-the-office: can be finished");
     await workbench.goTo(29, 13);
-    await workbench.command("Show or Focus Hover");
-    const hover = await workbench.sees(".monaco-hover", "1 can lead into a dead-end");
+    const hover = await workbench.hoverShows("1 can lead into a dead-end");
     assert.match(await hover.innerText(), /caretaker can prevent it with `put-out`/);
     await workbench.screenshot("dead-end");
 
@@ -23,8 +22,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.sees(".tab.active", "problem-dead-end.plan");
     await workbench.page.locator(".squiggly-warning").first().waitFor();
     await workbench.goTo(6, 3);
-    await workbench.command("Show or Focus Hover");
-    await workbench.sees(".monaco-hover", "This is a dead-end");
+    await workbench.hoverShows("This is a dead-end");
     await workbench.screenshot("plan");
 
     await workbench.page.keyboard.press("Escape");
@@ -32,8 +30,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.open("problem.pddl");
     await workbench.sees(".codelens-decoration", "value 71.1 (exact)");
     await workbench.goTo(7, 5);
-    await workbench.command("Show or Focus Hover");
-    const advice = await workbench.sees(".monaco-hover", "Value 71.1 (exact)");
+    const advice = await workbench.hoverShows("Value 71.1 (exact)");
     assert.match(await advice.innerText(), /Mediation plan:\s+\(move visitor porch hall\)/);
     await workbench.screenshot("value");
 

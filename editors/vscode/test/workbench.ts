@@ -44,6 +44,21 @@ export class Workbench {
     return found;
   }
 
+  /** The editor closes a hover when it scrolls or lays out again, so this asks more than once. */
+  async hoverShows(text: string): Promise<Locator> {
+    const hover = this.page.locator(".monaco-hover", { hasText: text }).first();
+    for (let triesLeft = 5; ; triesLeft--) {
+      await this.command("Show or Focus Hover");
+      try {
+        await hover.waitFor({ timeout: 10_000 });
+        return hover;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
+  }
+
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: path.join(SCREENSHOTS, `vscode-${name}.png`) });
   }
