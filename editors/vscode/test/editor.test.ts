@@ -16,8 +16,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.screenshot("dead-end");
 
     await workbench.page.keyboard.press("Escape");
-    await workbench.command("Quick Fix");
-    await workbench.sees(".action-widget .focused", "Open the witness as a plan");
+    await workbench.summon("Quick Fix", ".action-widget .focused", "Open the witness as a plan");
     await workbench.page.keyboard.press("Enter");
     await workbench.sees(".tab.active", "problem-dead-end.plan");
     await workbench.page.locator(".squiggly-warning").first().waitFor();

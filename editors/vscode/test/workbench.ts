@@ -44,14 +44,18 @@ export class Workbench {
     return found;
   }
 
-  /** The editor closes a hover when it scrolls or lays out again, so this asks more than once. */
-  async hoverShows(text: string): Promise<Locator> {
-    const hover = this.page.locator(".monaco-hover", { hasText: text }).first();
+  hoverShows(text: string): Promise<Locator> {
+    return this.summon("Show or Focus Hover", ".monaco-hover", text);
+  }
+
+  /** A busy editor can drop a popup or close it unseen, so this asks more than once. */
+  async summon(command: string, selector: string, text: string): Promise<Locator> {
+    const popup = this.page.locator(selector, { hasText: text }).first();
     for (let triesLeft = 5; ; triesLeft--) {
-      await this.command("Show or Focus Hover");
+      await this.command(command);
       try {
-        await hover.waitFor({ timeout: 10_000 });
-        return hover;
+        await popup.waitFor({ timeout: 10_000 });
+        return popup;
       } catch (error) {
         if (triesLeft === 0) throw error;
         await this.page.keyboard.press("Escape");
