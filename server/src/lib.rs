@@ -1,10 +1,9 @@
 //! The command line and the language server: reading files, running the analysis, and showing what it found.
 
 mod commands;
-mod disk;
 mod lsp;
-mod project;
 mod render;
+mod trainer;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -12,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, eval, explain, explore, fmt, plan};
+use self::commands::{Status, eval, explain, explore, fmt, plan, train};
 
 /// The stack of a thread that analyses: as much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -35,6 +34,8 @@ pub enum Command {
     Plan(plan::Plan),
     /// Play experience managers against a simulated player, and compare them
     Eval(eval::Eval),
+    /// Train an experience manager by self-play
+    Train(train::Train),
     /// Explain a rule, or list them all
     Explain(explain::Explain),
     /// Lay out files, changing nothing but whitespace
@@ -54,6 +55,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
+        Command::Train(command) => command.run(),
         Command::Explain(command) => command.run(&mut out),
         Command::Fmt(command) => command.run(&mut out),
         Command::Lsp { .. } => lsp::run(),

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod formats;
+mod models;
 
 use std::fs;
 use std::path::{Path, PathBuf};

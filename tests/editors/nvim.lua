@@ -69,6 +69,28 @@ end)
 hover_shows(3, 2, 'Mediation plan')
 hover_shows(3, 2, 'Value 71.6 (exact)')
 
+vim.cmd.edit(vim.fn.fnameescape(folder .. '/problem.pddl'))
+local shown_message = ''
+vim.lsp.handlers['window/showMessage'] = function(_, shown)
+  shown_message = shown.message
+end
+eventually('the lens that trains', function()
+  return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):any(function(it)
+    return it.lens.command.title == 'Train experience manager'
+  end)
+end)
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title == 'Train experience manager'
+  end,
+})
+assert(vim.wait(150000, function()
+  return shown_message ~= ''
+end, 100) and shown_message:find('is trained'), shown_message)
+hover_shows(7, 4, 'Value 71.1 (exact)** and **71.')
+hover_shows(7, 4, 'The learned manager prefers')
+
 vim.cmd('silent checkhealth aem')
 eventually('a healthy plugin', function()
   return shown_in_a_window('enabled; servers running') and not shown_in_a_window('ERROR')

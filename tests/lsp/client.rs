@@ -47,15 +47,15 @@ pub(crate) fn position_at(text: &str, offset: usize) -> Value {
 impl Client {
     /// A server on a copy of an example, in a folder whose name needs escaping.
     pub(crate) fn on(world: &str) -> Self {
+        Self::running(Command::new(env!("CARGO_BIN_EXE_aem")), world)
+    }
+
+    pub(crate) fn running(mut aem: Command, world: &str) -> Self {
         let folder = TempDir::new().expect("a temporary folder");
         let root = folder.path().join("mes histoires é #1");
         fs::create_dir(&root).expect("it is writable");
-        let mut process = Command::new(env!("CARGO_BIN_EXE_aem"))
-            .arg("lsp")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("it starts");
+        let mut process =
+            aem.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
         let mut output = BufReader::new(process.stdout.take().expect("a pipe"));
         let (sender, messages) = channel();
         std::thread::spawn(move || {

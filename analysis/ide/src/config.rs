@@ -28,7 +28,8 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub const EFFORTS: std::ops::RangeInclusive<f64> = 0.000_001..=10_000.0;
+    pub const MAX_EFFORT: f64 = 10_000.0;
+    pub const EFFORTS: std::ops::RangeInclusive<f64> = 0.000_001..=Self::MAX_EFFORT;
 }
 
 #[derive(Deserialize)]
@@ -93,8 +94,7 @@ fn config(db: &dyn Database, source: SourceFile) -> Config {
     };
     match written.effort {
         Some(effort) if !Overrides::EFFORTS.contains(effort.get_ref()) => {
-            let message =
-                format!("`effort` must be above 0 and at most {}", Overrides::EFFORTS.end());
+            let message = format!("`effort` must be above 0 and at most {}", Overrides::MAX_EFFORT);
             config.diagnostics.push(invalid(file, effort.span(), message));
         }
         effort => config.effort = effort.map(Spanned::into_inner),

@@ -165,6 +165,20 @@ impl Workspace {
         Some(mark.to_owned() + &aem_syntax::format(self.parse(file), self.line_ending(file))?)
     }
 
+    /// The name of its problem.
+    pub fn world_name(&self, world: WorldFiles) -> String {
+        self.pieces(world).problem.and_then(|it| it.name.as_deref()).unwrap_or_default().to_owned()
+    }
+
+    /// Where its trained manager is kept: beside the problem, and named after the story file if it has one.
+    pub fn model_path(&self, world: WorldFiles) -> PathBuf {
+        let problem = world.problem.unwrap_or(world.domain);
+        let mut name =
+            self.path(world.story.unwrap_or(problem)).file_stem().unwrap_or_default().to_owned();
+        name.push(".manager.safetensors");
+        self.path(problem).with_file_name(name)
+    }
+
     /// The name of the world's story file.
     pub fn story_name(&self, world: WorldFiles) -> Option<String> {
         Some(self.path(world.story?).file_name()?.display().to_string())

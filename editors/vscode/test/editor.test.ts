@@ -39,6 +39,28 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.page.locator("iframe.webview").waitFor();
   }));
 
+void test("the code action trains a manager, whose value then shows in a hover", () =>
+  withWorkbench(which.sync("aem"), async (workbench) => {
+    await workbench.open("domain.pddl");
+    await workbench.sees(".codelens-decoration", "Train experience manager");
+    await workbench.goTo(29, 13);
+    await workbench.summon("Quick Fix", ".action-widget", "Train experience manager");
+    await workbench.page.keyboard.press("ArrowUp");
+    await workbench.sees(".action-widget .focused", "Train experience manager");
+    await workbench.page.keyboard.press("Enter");
+    const stop = await workbench.sees(".codelens-decoration a", "Stop training (value 7");
+    await workbench.screenshot("training");
+    await stop.click();
+    await workbench.sees(".notification-list-item-message", "What it had learned is kept");
+
+    await workbench.open("problem.pddl");
+    await workbench.sees(".codelens-decoration", "Train experience manager further");
+    await workbench.goTo(7, 5);
+    const hover = await workbench.hoverShows("(learned)");
+    assert.match(await hover.innerText(), /Value 71\.1 \(exact\) and \d\d\.\d \(learned\)/);
+    await workbench.screenshot("learned");
+  }));
+
 void test("a missing program gets the install command", () =>
   withWorkbench("/no/such/aem", async (workbench) => {
     await workbench.open("domain.pddl");

@@ -4,13 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::task::Formula;
-use aem_engine::{ActionId, Atlas, Edge, Outcome, Report, State, Task};
+use aem_engine::{ActionId, Atlas, Budget, Cancel, Edge, Outcome, Report, Settings, State, Task};
 use aem_semantics::Side;
+use serde::{Deserialize, Serialize};
+
+use crate::Values;
 
 /// The number of a state in a game that has no atlas.
 const UNCHARTED: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Rules {
     /// After this many rounds it is a draw.
     pub horizon: usize,
@@ -65,6 +68,17 @@ pub struct Game {
 }
 
 impl Game {
+    /// Lists the states if it can, and otherwise looks for dead-end formulas.
+    pub fn new(task: Arc<Task>, rules: Rules, settings: Settings) -> Self {
+        let max_states = Values::MAX_ENTRIES / (rules.horizon + 1);
+        let mut budget = Budget::new(settings.effort, Cancel::default());
+        if let Ok(atlas) = budget.share(0.5, |budget| Atlas::new(&task, max_states, budget)) {
+            return Self::charted(task, rules, atlas);
+        }
+        let report = aem_engine::analyse(&task, settings, Cancel::default(), &mut |_| {});
+        Self::described(task, rules, &report.unwrap_or_default())
+    }
+
     pub fn charted(task: Arc<Task>, rules: Rules, atlas: Atlas) -> Self {
         Self {
             task,
@@ -186,6 +200,22 @@ impl Game {
         next
     }
 
+    /// One side's turn, and how it ends the game.
+    #[inline]
+    pub fn take_turn(
+        &self,
+        position: &mut Position,
+        side: Side,
+        choice: Option<Choice>,
+    ) -> Option<End> {
+        let end = choice.and_then(|choice| {
+            self.advance(position, choice);
+            self.end(position)
+        });
+        position.rounds_left -= usize::from(side == Side::Manager);
+        end.or((position.rounds_left == 0).then_some(End::Draw))
+    }
+
     /// How the state ends a game, whatever rounds are left.
     #[inline]
     pub fn end(&self, position: &Position) -> Option<End> {
@@ -225,6 +255,13 @@ impl Game {
             End::DeadEnd => self.rules.dead_end,
             End::Draw => self.rules.draw,
         }
+    }
+
+    /// The least and the greatest reward.
+    pub fn reward_range(&self) -> (f64, f64) {
+        let endings = self.task.rules.endings.iter().map(|(_, reward)| reward.0);
+        let rewards = endings.chain([self.rules.goal, self.rules.dead_end, self.rules.draw]);
+        rewards.fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)))
     }
 
     pub fn is_win(&self, end: End) -> bool {

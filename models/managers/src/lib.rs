@@ -2,8 +2,11 @@
 
 pub mod advice;
 pub mod arena;
+pub mod arguments;
+pub mod audit;
 pub mod breadth;
 mod game;
+pub mod learned;
 pub mod managers;
 pub mod outline;
 mod plans;
@@ -20,7 +23,8 @@ pub use values::{Policy, Values};
 /// The same numbers from the same seed, on every machine.
 pub type Random = rand_pcg::Pcg32;
 
-fn seeded((seed, number): (u64, usize)) -> Random {
+/// The stream with this number, of those that a seed gives.
+pub fn seeded((seed, number): (u64, usize)) -> Random {
     use rand::{RngCore, SeedableRng};
     Random::seed_from_u64(Random::seed_from_u64(seed).next_u64().wrapping_add(number as u64))
 }

@@ -5,12 +5,13 @@ use aem_semantics::Side;
 use itertools::Itertools;
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use serde::{Deserialize, Serialize};
 
 use crate::values::options;
 use crate::{Choice, End, Game, Nudge, Position, Random};
 
 /// How often the cooperative player acts at random.
-const NOISE: f64 = 0.2;
+pub(crate) const NOISE: f64 = 0.2;
 
 pub trait PlayerModel {
     /// One of the `choices`, from which the denied moves have been taken, or a pass.
@@ -24,7 +25,8 @@ pub trait PlayerModel {
 }
 
 /// What a player wants.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Aim {
     #[default]
     Random,
@@ -60,7 +62,7 @@ impl Aim {
     }
 
     /// How much the player likes an end, from 0 to 1.
-    pub(crate) fn payoff(self, game: &Game, end: End) -> f64 {
+    pub fn payoff(self, game: &Game, end: End) -> f64 {
         match self {
             Self::Adversarial => f64::from(end == End::DeadEnd),
             _ => f64::from(game.is_win(end)),

@@ -6,6 +6,7 @@ use aem_engine::{Atlas, Budget, Cancel, Settings};
 use aem_ide::Workspace;
 use aem_managers::advice::{Adviser, Source};
 use aem_managers::arena::{Record, Table, play, play_many};
+use aem_managers::learned::Model;
 use aem_managers::managers::{Intervention, Kind, Options};
 use aem_managers::players::{Aim, RandomPlayer};
 use aem_managers::statistics::Summary;
@@ -16,8 +17,8 @@ use aem_semantics::Side;
 use itertools::Itertools;
 use rand::SeedableRng;
 
-const QUICK: Options =
-    Options { intervention: Intervention::Never, simulations: 60, aim: Aim::Random };
+const QUICK: Options<'_> =
+    Options { intervention: Intervention::Never, simulations: 60, aim: Aim::Random, model: None };
 
 /// An example as a game with an atlas, and as one with only dead-end formulas.
 fn games(example: &str, story: &str) -> [Game; 2] {
@@ -46,7 +47,14 @@ fn game(example: &str) -> Game {
     charted
 }
 
-fn records(game: &Game, kind: Kind, options: Options, aim: Aim, count: usize) -> Vec<Record> {
+/// `learned` gets networks that know nothing, so all that it does is its search's doing.
+fn untrained(game: &Game) -> Model {
+    Model::new(game, Aim::Random, 0, None)
+}
+
+fn records(game: &Game, kind: Kind, options: Options<'_>, aim: Aim, count: usize) -> Vec<Record> {
+    let model = untrained(game);
+    let options = Options { model: Some(&model), ..options };
     play_many(game, &*kind.prepare(game, options).expect("a small world").make, aim, count, 7)
 }
 
@@ -61,7 +69,7 @@ fn for_every_manager(test: impl Fn(&Game, Kind)) {
     {
         Kind::ALL
             .into_iter()
-            .filter(|kind| kind.prepare(&game, QUICK).is_some())
+            .filter(|&kind| kind != Kind::Exact || game.atlas().is_some())
             .for_each(|kind| test(&game, kind));
     }
 }
@@ -69,8 +77,11 @@ fn for_every_manager(test: impl Fn(&Game, Kind)) {
 #[test]
 fn every_manager_makes_only_its_own_legal_moves_and_none_into_a_dead_end() {
     for_every_manager(|game, kind| {
-        let (mut manager, mut random) =
-            ((kind.prepare(game, QUICK).unwrap().make)(), Random::seed_from_u64(1));
+        let model = untrained(game);
+        let (mut manager, mut random) = (
+            (kind.prepare(game, Options { model: Some(&model), ..QUICK }).unwrap().make)(),
+            Random::seed_from_u64(1),
+        );
         for _ in 0..5 {
             let mut table = Table::new(game.start());
             manager.begin(&table.position);

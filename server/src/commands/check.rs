@@ -13,8 +13,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 
 use super::{Resources, Status, write_json};
-use crate::project::Project;
-use crate::{STACK_BYTES, disk, render};
+use crate::{STACK_BYTES, render};
+use aem_project::Project;
+use aem_project::disk;
 
 #[derive(Args)]
 pub struct Check {

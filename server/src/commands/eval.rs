@@ -1,14 +1,17 @@
 //! `aem eval`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
-use aem_engine::Atlas;
+use aem_managers::arguments::{GameArgs, named};
+use aem_managers::audit::Audit;
+use aem_managers::learned::Model;
 use aem_managers::managers::{Intervention, Kind, Options};
 use aem_managers::players::Aim;
 use aem_managers::statistics::Summary;
-use aem_managers::{Game, Rules, Values, arena, breadth};
-use anyhow::{Context, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use aem_managers::{Game, arena, breadth};
+use anyhow::{Context, anyhow, ensure};
+
 use clap::{Args, ValueEnum, value_parser};
 use indicatif::ProgressBar;
 use itertools::Itertools;
@@ -24,8 +27,8 @@ pub struct Eval {
     /// [default: idle, mediation, and exact or else mcts]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = named(Kind::ALL, Kind::name))]
     manager: Vec<Kind>,
-    #[arg(long, default_value = "random", value_parser = named(Aim::ALL, Aim::name))]
-    player: Aim,
+    #[command(flatten)]
+    game: GameArgs,
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=10_000_000))]
     games: u32,
     #[arg(long, default_value_t = 0)]
@@ -36,15 +39,12 @@ pub struct Eval {
     /// Let `mediation` make exceptional moves fail: all, or only those that lose
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     intervene: Option<Which>,
-    /// For each decision of `mcts`
+    /// What `learned` plays by [default: the one beside the problem]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The positions that `mcts` or `learned` may value for each decision
     #[arg(long, default_value_t = Options::default().simulations as u32, value_parser = value_parser!(u32).range(1..=1_000_000))]
     simulations: u32,
-    /// The rounds after which a game is a draw
-    #[arg(long, value_name = "ROUNDS", default_value_t = Rules::default().horizon as u16, value_parser = value_parser!(u16).range(1..=10_000))]
-    horizon: u16,
-    /// For the goal, a dead-end and a draw
-    #[arg(long, value_name = "G,D,D", default_value = "1,-1,0.5", allow_hyphen_values = true, value_parser = rewards)]
-    rewards: [f64; 3],
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -64,36 +64,22 @@ enum Format {
     Svg,
 }
 
-fn named<T: Copy + Send + Sync + 'static, const N: usize>(
-    all: [T; N],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.map(name))
-        .try_map(move |given| all.into_iter().find(|it| name(*it) == given).ok_or("no such name"))
-}
-
-fn rewards(text: &str) -> Result<[f64; 3], &'static str> {
-    let numbers =
-        text.split(',').map(|it| it.trim().parse().ok().filter(|it: &f64| it.abs() <= 1e6));
-    numbers
-        .collect::<Option<Vec<f64>>>()
-        .and_then(|it| it.try_into().ok())
-        .ok_or("expected three numbers within a million of 0, such as 1,-1,0.5")
-}
-
 impl Eval {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
+        let rules = self.game.rules();
         ensure!(
-            self.breadth.is_none_or(|depth| depth <= self.horizon),
+            self.breadth.is_none_or(|depth| usize::from(depth) <= rules.horizon),
             "every game is over after {} rounds: lower `--breadth` or raise `--horizon`",
-            self.horizon
+            rules.horizon
         );
         let world = match self.world.load()? {
             Ok(world) => world,
             // With no game there is no result, which is not the same as a finding.
             Err(status) => return Ok(status.max(Status::Misuse)),
         };
-        let game = self.game(&world)?;
+        let game = Game::new(world.task.clone(), rules, world.workspace.settings(world.files));
+        let model =
+            self.manager.contains(&Kind::Learned).then(|| self.model(&world, &game)).transpose()?;
         let best = if game.atlas().is_some() { Kind::Exact } else { Kind::Mcts };
         let kinds = if self.manager.is_empty() {
             vec![Kind::Idle, Kind::Mediation, best]
@@ -104,12 +90,12 @@ impl Eval {
         let rows = kinds
             .into_iter()
             .unique_by(|kind| kind.name())
-            .map(|kind| self.row(&game, kind))
+            .map(|kind| self.row(&game, kind, model.as_ref()))
             .inspect(|_| progress.inc(1));
         let evaluation = Evaluation {
             rows: rows.try_collect()?,
-            name: world.name(),
-            aim: self.player,
+            name: world.workspace.world_name(world.files),
+            aim: self.game.player,
             game: &game,
         };
         progress.finish_and_clear();
@@ -121,31 +107,41 @@ impl Eval {
         Ok(Status::Clean)
     }
 
-    fn game(&self, world: &World) -> anyhow::Result<Game> {
-        let [goal, dead_end, draw] = self.rewards;
-        let rules = Rules { horizon: self.horizon.into(), goal, dead_end, draw };
-        let max_states = Values::MAX_ENTRIES / (rules.horizon + 1);
-        if let Ok(atlas) =
-            world.budget().share(0.5, |budget| Atlas::new(&world.task, max_states, budget))
-        {
-            return Ok(Game::charted(world.task.clone(), rules, atlas));
-        }
-        Ok(Game::described(world.task.clone(), rules, &world.report()?))
+    fn model(&self, world: &World, game: &Game) -> anyhow::Result<Model> {
+        let path = self.model.clone().unwrap_or_else(|| world.workspace.model_path(world.files));
+        let name = aem_project::shown(&path);
+        ensure!(
+            path.exists(),
+            "`learned` needs a model, and there is no `{name}`: `aem train` makes it"
+        );
+        let model = Model::load(&path).with_context(|| format!("cannot use `{name}`"))?;
+        model
+            .for_game(game)
+            .map_err(|why| anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date"))
     }
 
-    fn row(&self, game: &Game, kind: Kind) -> anyhow::Result<Row> {
+    fn row(&self, game: &Game, kind: Kind, model: Option<&Model>) -> anyhow::Result<Row> {
         let intervention = match self.intervene {
             None => Intervention::Never,
             Some(Which::Fatal) => Intervention::Fatal,
             Some(Which::All) => Intervention::Always,
         };
-        let options =
-            Options { intervention, simulations: self.simulations as usize, aim: self.player };
+        let options = Options {
+            intervention,
+            simulations: self.simulations as usize,
+            aim: self.game.player,
+            model,
+        };
         let manager = kind
             .prepare(game, options)
             .context("this world has too many states for `exact`: use `mcts`")?;
-        let records =
-            arena::play_many(game, &*manager.make, self.player, self.games as usize, self.seed);
+        let records = arena::play_many(
+            game,
+            &*manager.make,
+            self.game.player,
+            self.games as usize,
+            self.seed,
+        );
         let levels = self
             .breadth
             .map(|depth| breadth::expand(game, (manager.make)(), depth.into(), self.seed));
@@ -159,10 +155,17 @@ impl Eval {
                 breadth::MAX_SITUATIONS
             );
         }
+        let is_random = self.game.player == Aim::Random;
+        let judged = model.filter(|_| kind == Kind::Learned && is_random);
+        let audit = judged.and_then(|model| Audit::new(game, model, options.simulations));
         Ok(Row {
             name: kind.name(),
+            audit,
             summary: Summary::new(game, &records),
-            expected_value: manager.expected_value.filter(|_| self.player == Aim::Random),
+            expected_value: manager
+                .expected_value
+                .filter(|_| is_random)
+                .or(audit.map(|it| it.expected_value)),
             levels: levels.unwrap_or_default(),
         })
     }

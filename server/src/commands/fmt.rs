@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::{Status, check};
 use crate::render::View;
-use crate::{disk, project};
+use aem_project::{self as project, disk};
 
 #[derive(Args)]
 pub struct Fmt {

@@ -6,10 +6,12 @@ pub(crate) mod explain;
 pub(crate) mod explore;
 pub(crate) mod fmt;
 pub(crate) mod plan;
+pub(crate) mod train;
 mod world;
 
 use aem_engine::Engine;
 use aem_ide::Overrides;
+use aem_managers::arguments::positive;
 use clap::{Args, ValueEnum};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +26,7 @@ pub(crate) enum Status {
 #[derive(Args)]
 struct Resources {
     /// Multiply the budget of about ten seconds for each world
-    #[arg(long, value_name = "FACTOR", value_parser = effort)]
+    #[arg(long, value_name = "FACTOR", value_parser = positive(Overrides::MAX_EFFORT))]
     effort: Option<f64>,
     /// How many threads to use; the results are the same [default: all cores]
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -42,13 +44,6 @@ enum EngineName {
     Explicit,
     Symbolic,
     Backward,
-}
-
-fn effort(text: &str) -> Result<f64, String> {
-    let effort = text.parse().ok().filter(|effort| Overrides::EFFORTS.contains(effort));
-    effort.ok_or_else(|| {
-        format!("expected a number above 0 and at most {}", Overrides::EFFORTS.end())
-    })
 }
 
 impl Resources {

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aem_diagnostics::{Level, Rule, Stage, wording};
-use aem_engine::{Budget, Cancel, Report, Task};
+use aem_diagnostics::{Level, Rule, Stage};
+use aem_engine::{Budget, Cancel, Task};
 use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::Args;
 
 use super::{Resources, Status, check};
-use crate::project::Project;
 use crate::render::View;
+use aem_project::Project;
 
 #[derive(Args)]
 pub(super) struct WorldArgs {
@@ -32,29 +32,10 @@ pub(super) struct World {
 impl WorldArgs {
     /// The ground world, or else the status for the reasons that have been shown.
     pub(super) fn load(&self) -> anyhow::Result<Result<World, Status>> {
-        let Project { workspace, mut layout } =
-            Project::load(&self.paths, self.resources.claim()?)?;
-        layout.plans.clear();
-        layout.worlds.retain(|world| world.problem.is_some());
-        let is_sound = workspace.is_readable(&layout);
-        match layout.worlds[..] {
-            [files] if is_sound => {
-                if let Some(Ok(task)) = workspace.ground(files) {
-                    return Ok(Ok(World { workspace, files, task, layout }));
-                }
-            }
-            [] | [_] => {}
-            _ => {
-                let view = View::new(&workspace);
-                let problems =
-                    layout.worlds.iter().filter_map(|world| world.story.or(world.problem));
-                let names = problems.take(5).map(|file| wording::code(view.path(file)));
-                bail!(
-                    "there are {} worlds here: choose one, such as {}",
-                    layout.worlds.len(),
-                    wording::series(names, "or")
-                );
-            }
+        let mut project = Project::load(&self.paths, self.resources.claim()?)?;
+        let (files, Project { workspace, layout }) = (project.narrow_to_one_world()?, project);
+        if let Some((files, Ok(task))) = files.and_then(|it| Some((it, workspace.ground(it)?))) {
+            return Ok(Ok(World { workspace, files, task, layout }));
         }
         let analyses = Analyses::default();
         layout.worlds.iter().for_each(|&world| drop(workspace.prepare(world, &analyses)));
@@ -68,19 +49,6 @@ impl WorldArgs {
 }
 
 impl World {
-    pub(super) fn name(&self) -> String {
-        self.workspace
-            .summary(self.files, &Analyses::default())
-            .map(|it| it.name.to_string())
-            .unwrap_or_default()
-    }
-
-    pub(super) fn report(&self) -> anyhow::Result<Report> {
-        let settings = self.workspace.settings(self.files);
-        aem_engine::analyse(&self.task, settings, Cancel::default(), &mut |_| {})
-            .context("the analysis was cancelled")
-    }
-
     pub(super) fn budget(&self) -> Budget {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }

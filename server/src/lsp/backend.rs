@@ -13,6 +13,7 @@ use super::capabilities;
 use super::commands::{OPEN_FILE, PICTURE};
 use super::publish::Publisher;
 use super::state::{Shared, State};
+use super::training::{STOP_TRAINING, TRAIN, Training};
 
 pub(super) struct Backend {
     client: Client,
@@ -43,6 +44,25 @@ impl Backend {
     /// For notifications, which have no answer to carry an error. The panic is in the log.
     fn update(&self, change: impl FnOnce(&mut State)) {
         let _ = guarded(&self.shared, change);
+    }
+
+    /// Has the editor open a file, and gives its address.
+    fn show(&self, uri: lsp::Url) -> Value {
+        let (client, address) = (self.client.clone(), Value::from(uri.as_str()));
+        let show = lsp::ShowDocumentParams {
+            uri,
+            external: None,
+            take_focus: Some(true),
+            selection: None,
+        };
+        tokio::spawn(async move { client.show_document(show).await });
+        address
+    }
+
+    pub(super) async fn cancel_progress(&self, params: lsp::WorkDoneProgressCancelParams) {
+        if let lsp::NumberOrString::String(token) = params.token {
+            self.update(|state| state.cancel_progress(&token));
+        }
     }
 
     /// Tells the client and the analyst of whatever has changed.
@@ -104,7 +124,10 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.answer(|state| state.running.iter().for_each(|running| running.cancel.cancel()))
+        guarded(&self.shared, |state| {
+            state.running.iter().for_each(|running| running.cancel.cancel());
+            state.trainings.values_mut().for_each(Training::stop);
+        })
     }
 
     async fn did_open(&self, params: lsp::DidOpenTextDocumentParams) {
@@ -249,28 +272,25 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
-        if params.command == PICTURE {
-            let url = params.arguments.first().and_then(|it| it.as_str()?.parse().ok());
-            let svg = self.answer(|state| state.picture(url.as_ref()))?;
-            return svg
-                .map(|svg| Some(svg.into()))
-                .map_err(|it| Error::invalid_params(it.to_string()));
-        }
-        let argument = params.arguments.into_iter().next().filter(|_| params.command == OPEN_FILE);
-        let file = argument
-            .and_then(|it| serde_json::from_value(it).ok())
-            .ok_or_else(|| Error::invalid_params("no such command"))?;
-        let uri = guarded(&self.shared, |state| state.create(file))?
-            .map_err(|it| Error::invalid_params(it.to_string()))?;
-        let (client, answer) = (self.client.clone(), Value::from(uri.as_str()));
-        let show = lsp::ShowDocumentParams {
-            uri,
-            external: None,
-            take_focus: Some(true),
-            selection: None,
-        };
-        tokio::spawn(async move { client.show_document(show).await });
-        Ok(Some(answer))
+        let url = params.arguments.first().and_then(|it| it.as_str()?.parse().ok());
+        let result = guarded(&self.shared, |state| {
+            state.pair_files();
+            match params.command.as_str() {
+                PICTURE => state.picture(url.as_ref()).map(|svg| Some(svg.into())),
+                TRAIN => {
+                    state.start_training(url.as_ref(), &self.shared, &self.client).map(|()| None)
+                }
+                STOP_TRAINING => state.stop_training(url.as_ref()).map(|()| None),
+                OPEN_FILE => {
+                    let file = serde_json::from_value(
+                        params.arguments.into_iter().next().unwrap_or_default(),
+                    )?;
+                    state.create(file).map(|uri| Some(self.show(uri)))
+                }
+                _ => anyhow::bail!("no such command"),
+            }
+        })?;
+        result.map_err(|error| Error::invalid_params(format!("{error:#}")))
     }
 }
 

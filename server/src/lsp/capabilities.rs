@@ -7,6 +7,9 @@ use tower_lsp::lsp_types as lsp;
 
 use super::commands::{OPEN_FILE, PICTURE};
 use super::state::State;
+use super::training::{STOP_TRAINING, TRAIN};
+
+pub(super) const TRAIN_ACTION: lsp::CodeActionKind = lsp::CodeActionKind::new("source.train");
 
 const TOKEN_TYPES: [lsp::SemanticTokenType; 6] = [
     lsp::SemanticTokenType::NAMESPACE,
@@ -44,8 +47,11 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         supported: Some(true),
         change_notifications: Some(lsp::OneOf::Left(true)),
     };
-    let code_action_kinds =
-        Some(vec![lsp::CodeActionKind::QUICKFIX, lsp::CodeActionKind::SOURCE_FIX_ALL]);
+    let code_action_kinds = Some(vec![
+        lsp::CodeActionKind::QUICKFIX,
+        lsp::CodeActionKind::SOURCE_FIX_ALL,
+        TRAIN_ACTION,
+    ]);
     lsp::ServerCapabilities {
         position_encoding: Some(encoding),
         text_document_sync: Some(lsp::TextDocumentSyncKind::INCREMENTAL.into()),
@@ -78,7 +84,12 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         ),
         code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(lsp::ExecuteCommandOptions {
-            commands: vec![OPEN_FILE.to_owned(), PICTURE.to_owned()],
+            commands: vec![
+                OPEN_FILE.to_owned(),
+                PICTURE.to_owned(),
+                TRAIN.to_owned(),
+                STOP_TRAINING.to_owned(),
+            ],
             ..Default::default()
         }),
         workspace: Some(lsp::WorkspaceServerCapabilities {

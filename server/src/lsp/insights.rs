@@ -10,6 +10,7 @@ use aem_semantics::{Cast, Side};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
+use super::models::Opinion;
 use super::scholar::Answer;
 use super::state::State;
 use crate::render::evaluation::caveats;
@@ -43,6 +44,7 @@ impl State {
     pub(super) fn insight(&self, file: FileId, offset: TextSize) -> Option<(TextRange, String)> {
         let (world, range, subject) = self.editor().subject(file, offset)?;
         let (fingerprint, mut text) = (self.workspace.fingerprint(world)?, Markdown::default());
+        let trained = self.trained(world);
         let mut studies = self.studies.borrow_mut();
         let Some((adviser, value)) =
             studies.get(fingerprint).map(|it| (it.adviser.clone(), it.value))
@@ -56,7 +58,11 @@ impl State {
         };
         match (&subject, answer.as_deref()) {
             (Subject::Action(schema), _) => { describe_usage(&studies.get(fingerprint)?.usages, adviser.source(), *schema, &mut text); }
-            (Subject::Position(_, side), Some(Answer::Position(it))) => describe_position(&adviser, it, *side, &mut text),
+            (Subject::Position(state, side), Some(Answer::Position(it))) => {
+                let opinion = trained.as_ref().and_then(|it| it.opinion(&adviser.game, &adviser.game.position(state.clone()), *side));
+                describe_position(&adviser, it, opinion, *side, &mut text);
+                trained.iter().filter_map(|it| it.excuse()).for_each(|excuse| text.line(format!("*{excuse}*")));
+            }
             (Subject::InitFact(fact), _) if Cast::ROLES.contains(&fact.predicate.as_str()) => {
                 text.line("Who plays is inferred from this fact, so without it the game is another one.");
             }
@@ -86,8 +92,8 @@ impl State {
 
     /// The value after each step of a plan.
     pub(super) fn value_hints(&self, file: FileId, within: TextRange) -> Option<Vec<Hint>> {
-        let fingerprint =
-            self.workspace.fingerprint(self.editor().layout.worlds_of(file).next()?)?;
+        let world = self.editor().layout.worlds_of(file).next()?;
+        let (fingerprint, trained) = (self.workspace.fingerprint(world)?, self.trained(world));
         let mut studies = self.studies.borrow_mut();
         let adviser = studies.get(fingerprint)?.adviser.clone();
         let positions = self
@@ -96,18 +102,28 @@ impl State {
             .into_iter()
             .filter(|(range, _)| within.contains_inclusive(range.end()));
         let hint = |(range, subject): (TextRange, Subject)| {
-            let value = match (&subject, adviser.source()) {
-                (Subject::Position(state, side), Source::Exact) => {
-                    adviser.value(&adviser.game.position(state.clone()), *side)
-                }
-                _ => match &*studies.ask(fingerprint, &subject)? {
+            let Subject::Position(state, side) = &subject else { return None };
+            let position = adviser.game.position(state.clone());
+            let value = match adviser.source() {
+                Source::Exact => adviser.value(&position, *side),
+                Source::Sampled => match &*studies.ask(fingerprint, &subject)? {
                     Answer::Position(appraisal) => appraisal.value,
                     _ => return None,
                 },
             };
             let tooltip =
                 "The expected reward from here, times 100, against a random player.".to_owned();
-            Some(Hint { offset: range.end(), label: figure(value, adviser.source()), tooltip })
+            let mut label = figure(value, adviser.source());
+            if let Some(Opinion { figure, reply }) =
+                trained.as_ref().and_then(|it| it.opinion(&adviser.game, &position, *side))
+            {
+                label += &format!(", {figure}");
+                label.extend(
+                    (*side == Side::Manager)
+                        .then(|| format!(", reply: {}", reply.as_deref().unwrap_or("pass"))),
+                );
+            }
+            Some(Hint { offset: range.end(), label, tooltip })
         };
         // The last one asked is the first answered.
         Some(positions.rev().filter_map(hint).collect_vec().into_iter().rev().collect())
@@ -128,7 +144,13 @@ impl State {
     }
 }
 
-fn describe_position(adviser: &Adviser, appraisal: &Appraisal, to_move: Side, text: &mut Markdown) {
+fn describe_position(
+    adviser: &Adviser,
+    appraisal: &Appraisal,
+    learned: Option<Opinion>,
+    to_move: Side,
+    text: &mut Markdown,
+) {
     let (game, source) = (&adviser.game, adviser.source());
     if let Some(end) = appraisal.end {
         return text.line(format!(
@@ -142,13 +164,21 @@ fn describe_position(adviser: &Adviser, appraisal: &Appraisal, to_move: Side, te
         Some(false) => "**Not safe**: the manager cannot be sure to keep the story winnable.",
         None => "The world is too large to say here whether this is safe.",
     };
+    let learned_value = learned.as_ref().map(|it| format!(" and **{}**", it.figure));
     text.line(format!(
-        "**Value {}**, with the {} to move. {safety}",
+        "**Value {}**{}, with the {} to move. {safety}",
         figure(appraisal.value, source),
+        learned_value.unwrap_or_default(),
         to_move.name()
     ));
     let reply = appraisal.reply.as_ref().map_or("to pass".to_owned(), |reply| format!("`{reply}`"));
     text.line(format!("The manager's best reply here ({}): {reply}.", source_name(source)));
+    if let Some(Opinion { reply, .. }) = learned {
+        text.line(format!(
+            "The learned manager prefers {}.",
+            reply.map_or("to pass".to_owned(), |reply| format!("`{reply}`"))
+        ));
+    }
     if let Some(plan) = &appraisal.plan {
         text.line("Mediation plan:");
         text.listing("plan", plan);

@@ -12,11 +12,15 @@ mod commands;
 mod convert;
 mod documents;
 mod insights;
+mod models;
+mod offers;
+mod progress;
 mod publish;
 mod requests;
 mod scanner;
 mod scholar;
 mod state;
+mod training;
 mod transport;
 
 use std::sync::Arc;
@@ -72,7 +76,9 @@ async fn serve(
     shared: Arc<Shared>,
     mut events: mpsc::UnboundedReceiver<Event>,
 ) -> anyhow::Result<Status> {
-    let (mut service, socket) = LspService::new(|client| Backend::new(client, shared));
+    let (mut service, socket) = LspService::build(|client| Backend::new(client, shared))
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .finish();
     let (mut outgoing, mut replies) = socket.split();
     tokio::spawn(async move {
         while let Some(request) = outgoing.next().await {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tower_lsp::Client;
-use tower_lsp::lsp_types::notification::{Notification, Progress};
-use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
+use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{self as lsp, Url};
 
+use super::progress::{self, Reporter};
 use super::state::State;
 
 /// `aem/status`, for a client that has asked for it. It follows the diagnostics that it is about.
@@ -94,7 +94,7 @@ impl State {
 pub(super) struct Publisher {
     diagnostics: Diagnostics,
     status: Status,
-    progress: Option<tokio::sync::mpsc::UnboundedSender<String>>,
+    progress: Option<Reporter>,
     tokens: i32,
     studies: usize,
 }
@@ -112,7 +112,7 @@ impl Publisher {
         self.diagnostics = news.diagnostics;
 
         match news.searching.filter(|_| news.wants_progress) {
-            Some(name) => drop(self.progress(client).send(name)),
+            Some(name) => drop(self.progress(client).send((name, None))),
             None if news.status.busy => {}
             None => self.progress = None,
         }
@@ -134,40 +134,15 @@ impl Publisher {
         }
     }
 
-    /// A progress report that shows each name sent to it, and ends when the sender is dropped.
-    fn progress(&mut self, client: &Client) -> &tokio::sync::mpsc::UnboundedSender<String> {
+    fn progress(&mut self, client: &Client) -> &Reporter {
         self.progress.get_or_insert_with(|| {
             self.tokens += 1;
-            let (client, token) = (client.clone(), lsp::NumberOrString::Number(self.tokens));
-            let (sender, mut names) = tokio::sync::mpsc::unbounded_channel();
-            tokio::spawn(async move {
-                let create = lsp::WorkDoneProgressCreateParams { token: token.clone() };
-                client.send_request::<WorkDoneProgressCreate>(create).await.ok()?;
-                let report = |progress| {
-                    let value = lsp::ProgressParamsValue::WorkDone(progress);
-                    client.send_notification::<Progress>(lsp::ProgressParams {
-                        token: token.clone(),
-                        value,
-                    })
-                };
-                let (title, message) = ("Looking for dead-ends".to_owned(), names.recv().await);
-                report(lsp::WorkDoneProgress::Begin(lsp::WorkDoneProgressBegin {
-                    title,
-                    message,
-                    ..Default::default()
-                }))
-                .await;
-                while let message @ Some(_) = names.recv().await {
-                    report(lsp::WorkDoneProgress::Report(lsp::WorkDoneProgressReport {
-                        message,
-                        ..Default::default()
-                    }))
-                    .await;
-                }
-                report(lsp::WorkDoneProgress::End(Default::default())).await;
-                Some(())
-            });
-            sender
+            progress::begin(
+                client,
+                lsp::NumberOrString::Number(self.tokens),
+                "Looking for dead-ends",
+                false,
+            )
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use aem_diagnostics::{Edit, FileId, Span};
 use aem_ide::WideEncoding;
-use aem_ide::editor::{ActionKind, Completion, CompletionKind, Outline, Role};
+use aem_ide::editor::{Completion, CompletionKind, Outline, Role};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 use tower_lsp::lsp_types as lsp;
@@ -238,54 +238,6 @@ impl State {
                 data: None,
             });
         Some(hints.collect())
-    }
-
-    pub(super) fn code_lenses(&self, url: &lsp::Url) -> Option<Vec<lsp::CodeLens>> {
-        let file = self.file(url)?;
-        let lenses = self.editor().lenses(file);
-        let lenses = lenses
-            .into_iter()
-            .update(|it| it.title.extend(self.value_remark(it.world)))
-            .map(|lens| lsp::CodeLens {
-                range: self.range(file, lens.range),
-                command: Some(match lens.plan {
-                    Some(plan) => self.command(lens.title, plan),
-                    None => lsp::Command::new(lens.title, String::new(), None),
-                }),
-                data: None,
-            });
-        Some(lenses.collect())
-    }
-
-    pub(super) fn code_actions(
-        &self,
-        params: &lsp::CodeActionParams,
-    ) -> Option<lsp::CodeActionResponse> {
-        let span = self.span(&params.text_document.uri, params.range)?;
-        let actions = self.editor().actions(span, self.diagnostics()).into_iter().map(|action| {
-            lsp::CodeAction {
-                kind: Some(if action.kind == ActionKind::FixAll {
-                    lsp::CodeActionKind::SOURCE_FIX_ALL
-                } else {
-                    lsp::CodeActionKind::QUICKFIX
-                }),
-                is_preferred: Some(action.kind == ActionKind::SafeFix),
-                diagnostics: action.diagnostic.map(|diagnostic| vec![self.diagnostic(diagnostic)]),
-                edit: (!action.edits.is_empty()).then(|| self.workspace_edit(action.edits)),
-                command: action.opens.map(|file| self.command(action.title.clone(), file)),
-                title: action.title,
-                ..Default::default()
-            }
-        });
-        let is_wanted = |action: &lsp::CodeAction| {
-            let kind = action.kind.as_ref().map_or("", lsp::CodeActionKind::as_str);
-            params
-                .context
-                .only
-                .as_ref()
-                .is_none_or(|only| only.iter().any(|it| kind.starts_with(it.as_str())))
-        };
-        Some(actions.filter(is_wanted).map(Into::into).collect())
     }
 
     pub(super) fn formatting(&self, url: &lsp::Url) -> Option<Vec<lsp::TextEdit>> {

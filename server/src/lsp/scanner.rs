@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use aem_ide::CONFIG_FILE;
 
 use super::state::{Shared, State};
-use crate::{disk, project};
+use aem_project::{self as project, disk};
 
 const SHORTEST_REST: Duration = Duration::from_millis(750);
 const REST_PER_SCAN: u32 = 50;

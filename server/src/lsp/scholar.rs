@@ -15,6 +15,7 @@ use aem_managers::{Game, Rules};
 use aem_semantics::{Atom, Side, World};
 use itertools::Itertools;
 
+use super::models::{Stamp, Trained};
 use super::state::{Shared, State};
 
 /// A larger world's values are sampled.
@@ -35,6 +36,7 @@ pub(super) struct Study {
     pub(super) adviser: Arc<Adviser>,
     pub(super) value: f64,
     pub(super) usages: Usages,
+    pub(super) trained: Option<(Stamp, Arc<Trained>)>,
     answers: HashMap<Subject, Arc<Answer>>,
 }
 
@@ -47,6 +49,8 @@ pub(super) struct Studies {
     done: HashMap<Fingerprint, Option<Study>>,
     questions: VecDeque<Question>,
     current: Option<(Fingerprint, Cancel)>,
+    /// The open worlds as they are now.
+    wanted: Vec<(WorldFiles, Fingerprint)>,
     /// For each world, its last two different versions with their values.
     history: HashMap<WorldFiles, Vec<(Fingerprint, f64)>>,
     /// Grows whenever there is more to show.
@@ -56,6 +60,10 @@ pub(super) struct Studies {
 impl Studies {
     pub(super) fn get(&self, fingerprint: Fingerprint) -> Option<&Study> {
         self.done.get(&fingerprint)?.as_ref()
+    }
+
+    pub(super) fn get_mut(&mut self, fingerprint: Fingerprint) -> Option<&mut Study> {
+        self.done.get_mut(&fingerprint)?.as_mut()
     }
 
     /// The answer if there is one yet. If not, it is the next to be worked out.
@@ -76,6 +84,18 @@ impl Studies {
             self.questions.truncate(MAX_QUESTIONS);
         }
         known
+    }
+
+    /// Done whenever a value becomes visible: the next edit may come before anything else runs.
+    fn record_values(&mut self) {
+        for &(world, fingerprint) in &self.wanted {
+            if let Some(Some(study)) = self.done.get(&fingerprint) {
+                let history = self.history.entry(world).or_default();
+                history.retain(|(known, _)| *known != fingerprint);
+                history.drain(..history.len().saturating_sub(1));
+                history.push((fingerprint, study.value));
+            }
+        }
     }
 
     /// The value before the last edit that changed the world's meaning.
@@ -104,22 +124,19 @@ impl State {
             .iter()
             .filter(|(it, _)| !is_wanted(it))
             .for_each(|(_, cancel)| cancel.cancel());
-        for &(world, fingerprint) in &wanted {
+        for &(_, fingerprint) in &wanted {
             let is_ready = self
                 .analyses
                 .get(fingerprint)
                 .is_some_and(|it| it.is_final() && it.grounded().is_some());
             let is_asked = studies.questions.contains(&(fingerprint, None))
                 || studies.current.as_ref().is_some_and(|it| it.0 == fingerprint);
-            if let Some(value) = studies.get(fingerprint).map(|study| study.value) {
-                let history = studies.history.entry(world).or_default();
-                history.retain(|(known, _)| *known != fingerprint);
-                history.drain(..history.len().saturating_sub(1));
-                history.push((fingerprint, value));
-            } else if is_ready && !is_asked && !studies.done.contains_key(&fingerprint) {
+            if is_ready && !is_asked && !studies.done.contains_key(&fingerprint) {
                 studies.questions.push_front((fingerprint, None));
             }
         }
+        studies.wanted = wanted;
+        studies.record_values();
     }
 }
 
@@ -156,7 +173,8 @@ pub(super) fn run(shared: &Shared) {
                     .questions
                     .extend(facts.map(|fact| (fingerprint, Some(Subject::InitFact(fact.clone())))));
                 studies.done.insert(fingerprint, study);
-            } else if let Some(Some(study)) = studies.done.get_mut(&fingerprint) {
+                studies.record_values();
+            } else if let Some(study) = studies.get_mut(fingerprint) {
                 if study.answers.len() > MAX_ANSWERS {
                     study.answers.clear();
                 }
@@ -190,6 +208,7 @@ fn study(analysis: &Analysis, cancel: &Cancel) -> Option<Study> {
         value: adviser.value(&adviser.game.start(), Side::Player),
         usages: adviser.usages(),
         adviser,
+        trained: None,
         answers: HashMap::new(),
     })
 }

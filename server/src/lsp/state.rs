@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::Url;
 use super::Event;
 use super::scanner::Listing;
 use super::scholar::Studies;
+use super::training::Training;
 
 /// How many outdated results are kept, so that an undo or a mended bracket finds its own again.
 const RECENT_RESULTS: usize = 4;
@@ -84,6 +85,8 @@ pub(super) struct State {
     recent: VecDeque<Fingerprint>,
     /// A request that only reads the rest may leave a question here.
     pub(super) studies: RefCell<Studies>,
+    /// By the path of the model.
+    pub(super) trainings: BTreeMap<PathBuf, Training>,
 }
 
 impl State {

@@ -6,8 +6,13 @@ use plotters::prelude::*;
 use super::evaluation::Evaluation;
 
 /// Okabe and Ito's, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 4] =
-    [RGBColor(0, 114, 178), RGBColor(230, 159, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
+const COLOURS: [RGBColor; 5] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+];
 const FONT: (&str, u32) = ("sans-serif", 17);
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use aem_diagnostics::wording::{count, grouped};
 use aem_managers::Game;
+use aem_managers::audit::Audit;
 use aem_managers::breadth::Level;
 use aem_managers::players::Aim;
 use aem_managers::statistics::{Estimate, Summary};
@@ -24,6 +25,7 @@ pub(crate) struct Row {
     pub(crate) name: &'static str,
     pub(crate) summary: Summary,
     pub(crate) expected_value: Option<f64>,
+    pub(crate) audit: Option<Audit>,
     pub(crate) levels: Vec<Level>,
 }
 
@@ -77,6 +79,13 @@ impl Evaluation<'_> {
         );
         table(out, titles.map(String::from).collect(), rows)?;
 
+        for audit in self.rows.iter().filter_map(|row| row.audit) {
+            writeln!(
+                out,
+                "\nWhere `learned` plays, its values are {:.1} from the exact ones on average.",
+                100.0 * audit.value_error
+            )?;
+        }
         if self.rows.len() > 1 {
             writeln!(out, "\nMann-Whitney U tests of the rewards\n")?;
             let p_value = |p: f64| if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") };
@@ -106,7 +115,7 @@ impl Evaluation<'_> {
     }
 
     pub(crate) fn json(&self) -> Value {
-        let manager = |Row { name, summary, expected_value, levels }: &Row| {
+        let manager = |Row { name, summary, expected_value, audit, levels }: &Row| {
             let level = |(depth, it): (u32, &Level)| json!({ "depth": depth, "branches": it.branches, "dead_ends": it.dead_ends });
             json!({
                 "name": name,
@@ -123,7 +132,9 @@ impl Evaluation<'_> {
                 "value": 100.0 * summary.value.mean,
                 "value_ci95": summary.value.interval.map(|it| 100.0 * it),
                 "expected_value": expected_value.map(|it| 100.0 * it),
-                "breadth": (1..).zip(levels).map(level).collect::<Value>(),
+                "expected_dead_end_rate": audit.map(|it| it.dead_end_chance),
+            "value_error": audit.map(|it| 100.0 * it.value_error),
+            "breadth": (1..).zip(levels).map(level).collect::<Value>(),
             })
         };
         let comparison = |(left, right, u, p)| json!({ "managers": [left, right], "u": u, "p": p });

@@ -8,16 +8,12 @@ pub(crate) mod picture;
 mod sarif;
 mod text;
 
-use std::path::PathBuf;
-
 use aem_diagnostics::{Diagnostic, FileId, Span, Witness};
 use aem_ide::{WideEncoding, Workspace};
 use serde::Serialize;
 
 pub(crate) struct View<'a> {
     workspace: &'a Workspace,
-    /// Paths are shown from here.
-    folder: PathBuf,
 }
 
 /// Lines and columns start at 1. Columns count characters, and the end is just past the last.
@@ -32,14 +28,11 @@ struct Location {
 
 impl<'a> View<'a> {
     pub(crate) fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, folder: std::env::current_dir().unwrap_or_default() }
+        Self { workspace }
     }
 
     pub(crate) fn path(&self, file: FileId) -> String {
-        let path = self.workspace.path(file);
-        let relative =
-            pathdiff::diff_paths(path, &self.folder).filter(|it| !it.starts_with("../.."));
-        relative.as_deref().unwrap_or(path).display().to_string()
+        aem_project::shown(self.workspace.path(file))
     }
 
     fn locate(&self, span: Span) -> Location {

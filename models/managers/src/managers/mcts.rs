@@ -149,13 +149,8 @@ impl<'g> Mcts<'g> {
         side: &mut Side,
         choice: Option<Choice>,
     ) -> Option<End> {
-        let end = choice.and_then(|choice| {
-            self.game.advance(position, choice);
-            self.game.end(position)
-        });
-        position.rounds_left -= usize::from(*side == Side::Manager);
-        *side = side.other();
-        end.or((position.rounds_left == 0).then_some(End::Draw))
+        let mover = std::mem::replace(side, side.other());
+        self.game.take_turn(position, mover, choice)
     }
 
     /// Whether the player has a move into a dead-end.

@@ -2,6 +2,7 @@
 
 mod exact;
 mod idle;
+mod learned;
 pub(crate) mod mcts;
 mod mediation;
 
@@ -10,7 +11,9 @@ use std::sync::Arc;
 use aem_engine::ActionId;
 use smallvec::SmallVec;
 
+pub use self::learned::Learned;
 pub use self::mediation::Intervention;
+use crate::learned::Model;
 use crate::players::Aim;
 use crate::{Choice, Game, Policy, Position, Random, Values};
 
@@ -64,20 +67,23 @@ pub enum Kind {
     Mediation,
     Exact,
     Mcts,
+    Learned,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'m> {
     pub intervention: Intervention,
-    /// For each of `mcts`'s decisions.
+    /// For each decision of `mcts` or `learned`: how many positions it may value.
     pub simulations: usize,
     /// The player that `mcts` expects.
     pub aim: Aim,
+    /// What `learned` plays by.
+    pub model: Option<&'m Model>,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
-        Self { intervention: Intervention::Never, simulations: 400, aim: Aim::Random }
+        Self { intervention: Intervention::Never, simulations: 400, aim: Aim::Random, model: None }
     }
 }
 
@@ -89,7 +95,8 @@ pub struct Prepared<'g> {
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Idle, Self::Mediation, Self::Exact, Self::Mcts];
+    pub const ALL: [Self; 5] =
+        [Self::Idle, Self::Mediation, Self::Exact, Self::Mcts, Self::Learned];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -97,11 +104,12 @@ impl Kind {
             Self::Mediation => "mediation",
             Self::Exact => "exact",
             Self::Mcts => "mcts",
+            Self::Learned => "learned",
         }
     }
 
-    /// `None` where the world is too large for this kind.
-    pub fn prepare<'g>(self, game: &'g Game, options: Options) -> Option<Prepared<'g>> {
+    /// `None` where the world is too large for this kind, or it lacks its model.
+    pub fn prepare<'g>(self, game: &'g Game, options: Options<'g>) -> Option<Prepared<'g>> {
         let (make, expected_value): (Box<Maker<'g>>, _) = match self {
             Self::Idle => (
                 Box::new(|| Box::new(idle::Idle)),
@@ -115,6 +123,10 @@ impl Kind {
                 Box::new(move || Box::new(mcts::Mcts::new(game, options.aim, options.simulations))),
                 None,
             ),
+            Self::Learned => {
+                let model = options.model?;
+                (Box::new(move || Box::new(Learned::new(game, model, options.simulations))), None)
+            }
             Self::Exact => {
                 let (atlas, values) =
                     (game.atlas()?, Arc::new(Values::new(game, Policy::BestSafe)?));

@@ -12,7 +12,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const RAW_BYTES: u32 = 0x10_ff00;
 
 /// The text, or why there is none.
-pub(crate) fn read(path: &Path) -> Result<String, String> {
+pub fn read(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     let limit = MAX_FILE_BYTES as u64 + 1;
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(
@@ -38,7 +38,7 @@ pub(crate) fn read(path: &Path) -> Result<String, String> {
 }
 
 /// Replaces a file in one step, keeping its byte order mark, its permissions and any link to it.
-pub(crate) fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     let path = fs::canonicalize(path)?;
     let permissions = fs::metadata(&path)?.permissions();
     if permissions.readonly() {

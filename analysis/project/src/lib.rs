@@ -1,23 +1,24 @@
 //! Finds the files that some paths stand for, and those that they need.
 
+pub mod disk;
+
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
-use aem_diagnostics::FileId;
-use aem_ide::{CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace};
+use aem_diagnostics::{FileId, wording};
+use aem_ide::{CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace, WorldFiles};
 use ignore::WalkBuilder;
-
-use crate::disk;
 
 const EXTENSIONS: [&str; 3] = ["pddl", "story", "plan"];
 
-pub(crate) struct Project {
-    pub(crate) workspace: Workspace,
-    pub(crate) layout: Layout,
+pub struct Project {
+    pub workspace: Workspace,
+    pub layout: Layout,
 }
 
 impl Project {
-    pub(crate) fn load(paths: &[PathBuf], overrides: Overrides) -> anyhow::Result<Self> {
+    pub fn load(paths: &[PathBuf], overrides: Overrides) -> std::io::Result<Self> {
         let mut workspace = Workspace::default();
         workspace.overrides = overrides;
         let (chosen, named) = load_paths(&mut workspace, paths)?;
@@ -26,8 +27,24 @@ impl Project {
         Ok(Self { workspace, layout })
     }
 
+    /// For a command that works on one world. `None` where there is none, or a file cannot be read.
+    pub fn narrow_to_one_world(&mut self) -> anyhow::Result<Option<WorldFiles>> {
+        let Self { workspace, layout } = self;
+        layout.plans.clear();
+        layout.worlds.retain(|world| world.problem.is_some());
+        let problems = layout.worlds.iter().filter_map(|world| world.story.or(world.problem));
+        let names = problems.take(5).map(|file| wording::code(shown(workspace.path(file))));
+        anyhow::ensure!(
+            layout.worlds.len() <= 1,
+            "there are {} worlds here: choose one, such as {}",
+            layout.worlds.len(),
+            wording::series(names, "or")
+        );
+        Ok(layout.worlds.first().copied().filter(|_| workspace.is_readable(layout)))
+    }
+
     /// Loads the other worlds that share a folder with these, which an edit could affect.
-    pub(crate) fn load_neighbours(&mut self) {
+    pub fn load_neighbours(&mut self) {
         let folders: BTreeSet<PathBuf> = self
             .layout
             .files
@@ -39,7 +56,7 @@ impl Project {
 }
 
 /// The files that the paths stand for, and those of them that were named themselves.
-pub(crate) fn load_paths(
+pub fn load_paths(
     workspace: &mut Workspace,
     paths: &[PathBuf],
 ) -> std::io::Result<(BTreeSet<FileId>, Vec<FileId>)> {
@@ -56,6 +73,14 @@ pub(crate) fn load_paths(
     Ok((chosen, named))
 }
 
+/// From the current folder, where that is near.
+pub fn shown(path: &Path) -> String {
+    static FOLDER: LazyLock<PathBuf> =
+        LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    let relative = pathdiff::diff_paths(path, &*FOLDER).filter(|it| !it.starts_with("../.."));
+    relative.as_deref().unwrap_or(path).display().to_string()
+}
+
 /// Without `..`, so that one file has one path.
 fn absolute(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
@@ -69,7 +94,7 @@ fn absolute(path: &Path) -> std::io::Result<PathBuf> {
     Ok(resolved)
 }
 
-pub(crate) fn is_ours(path: &Path) -> bool {
+pub fn is_ours(path: &Path) -> bool {
     let has_extension =
         |wanted: &&str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
     EXTENSIONS.iter().any(has_extension) || path.file_name().is_some_and(|name| name == CONFIG_FILE)
@@ -77,7 +102,7 @@ pub(crate) fn is_ours(path: &Path) -> bool {
 
 /// Our files in a folder, less those that are hidden or that `.gitignore` names. One that cannot be
 /// listed is given too, so that reading it reports why.
-pub(crate) fn walk(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
+pub fn walk(folder: &Path, depth: Option<usize>) -> Vec<PathBuf> {
     let mut builder = WalkBuilder::new(folder);
     builder.max_depth(depth).require_git(false).git_global(false).sort_by_file_name(Ord::cmp);
     let paths = builder.build().filter_map(|entry| match entry {

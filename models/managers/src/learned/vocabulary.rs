@@ -1,0 +1,135 @@
+//! How a world's positions and moves are numbered for a network.
+
+use std::iter;
+
+use aem_engine::Task;
+use aem_semantics::Side;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Choice, Position};
+
+/// The rounds left are given as decays at these paces, since the last few matter most.
+const CLOCKS: [f32; 5] = [1.5, 4.0, 10.0, 25.0, 60.0];
+
+/// A network's inputs are the clocks and then the facts. A policy's outputs are the pass and then the moves.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Vocabulary {
+    pub facts: Vec<String>,
+    pub moves: Vec<String>,
+    /// Changes with the world's meaning, and not with its layout or comments.
+    pub fingerprint: String,
+}
+
+impl Vocabulary {
+    pub fn of(task: &Task) -> Self {
+        let facts = (0..task.variables.len()).flat_map(|variable| task.values(variable));
+        let moves = (0..task.actions().len()).map(|action| task.name_move(action));
+        Self {
+            facts: facts.filter_map(|fact| Some(task.atom(fact)?.to_string())).collect(),
+            moves: moves.map(|it| it.to_string()).collect(),
+            fingerprint: fingerprint(task),
+        }
+    }
+
+    pub fn input_count(&self) -> usize {
+        CLOCKS.len() + self.facts.len()
+    }
+
+    pub fn option_count(&self) -> usize {
+        1 + self.moves.len()
+    }
+
+    /// For each of our inputs, the same one of `other`'s.
+    pub(super) fn inputs_in(&self, other: &Self) -> Vec<Option<usize>> {
+        correspondence(CLOCKS.len(), &self.facts, &other.facts)
+    }
+
+    pub(super) fn options_in(&self, other: &Self) -> Vec<Option<usize>> {
+        correspondence(1, &self.moves, &other.moves)
+    }
+}
+
+fn correspondence(shared: usize, ours: &[String], theirs: &[String]) -> Vec<Option<usize>> {
+    let index: rustc_hash::FxHashMap<&String, usize> = theirs.iter().zip(shared..).collect();
+    (0..shared).map(Some).chain(ours.iter().map(|name| index.get(name).copied())).collect()
+}
+
+/// Stored models hold this, so it is made from text that no change to our own types alters.
+fn fingerprint(task: &Task) -> String {
+    let world = &task.world;
+    let objects =
+        world.objects.iter().map(|it| format!("{} - {}", it.name, it.types.iter().join(" ")));
+    let actions = world.actions.iter().map(|action| {
+        let effects = action.effects.iter().map(|it| {
+            let (bound, condition) = (it.variables.iter().join(" "), it.condition.iter().join(" "));
+            format!(
+                "{bound}:{condition}+{}-{}",
+                it.adds.iter().join(" "),
+                it.deletes.iter().join(" ")
+            )
+        });
+        let (parameters, precondition) =
+            (action.parameters.iter().join(" "), action.precondition.iter().join(" "));
+        format!("{} {parameters}:{precondition}:{}", action.name, effects.format(";"))
+    });
+    let axioms = world
+        .axioms
+        .iter()
+        .map(|it| format!("{} {}:{}", it.predicate, it.parameters.iter().join(" "), it.body));
+    let init = world.init.iter().map(|atom| format!("init {atom}"));
+    let goal = world.goal.iter().flatten().map(|part| format!("goal {part}"));
+    let endings = world.endings.iter().map(|it| format!("ending {} {}", it.condition, it.reward.0));
+    let owned = (0..task.actions().len()).filter(|&it| task.actions()[it].side == Side::Manager);
+    let owned = owned.map(|action| format!("manager {}", task.name_move(action)));
+    let lines = itertools::chain!(objects, actions, axioms, init, goal, endings, owned);
+    format!("{:032x}", xxh3_128(lines.sorted().join("\n").as_bytes()))
+}
+
+/// Turns positions into the inputs of [`Vocabulary::of`] their task.
+pub struct Encoder<'t> {
+    task: &'t Task,
+    /// For each variable, and then for the end.
+    starts: Vec<usize>,
+    clocks: Vec<[f32; CLOCKS.len()]>,
+}
+
+impl<'t> Encoder<'t> {
+    pub fn new(task: &'t Task, horizon: usize) -> Self {
+        let mut end = CLOCKS.len();
+        let ends = task.variables.iter().map(|variable| {
+            end += variable.size() - usize::from(variable.can_be_none);
+            end
+        });
+        let clocks =
+            (0..=horizon).map(|left| CLOCKS.map(|pace| 2.0 * (-(left as f32) / pace).exp()));
+        Self {
+            task,
+            starts: iter::once(CLOCKS.len()).chain(ends).collect(),
+            clocks: clocks.collect(),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        self.starts[self.starts.len() - 1]
+    }
+
+    /// Adds one row.
+    pub fn push(&self, position: &Position, rows: &mut Vec<f32>) {
+        let start = rows.len();
+        rows.extend(self.clocks[position.rounds_left]);
+        rows.resize(start + self.width(), 0.0);
+        for (variable, bounds) in self.starts.windows(2).enumerate() {
+            let input = bounds[0] + self.task.fact_of(&position.state, variable).value();
+            if input < bounds[1] {
+                rows[start + input] = 1.0;
+            }
+        }
+    }
+
+    /// Its place among a policy's outputs.
+    pub fn option(choice: Option<Choice>) -> usize {
+        choice.map_or(0, |choice| 1 + choice.action())
+    }
+}

@@ -1,0 +1,184 @@
+//! The real trainer, really training.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use aem_ide::Overrides;
+use aem_managers::arena::play_many;
+use aem_managers::audit::Audit;
+use aem_managers::learned::Model;
+use aem_managers::managers::{Kind, Options};
+use aem_managers::players::Aim;
+use aem_managers::statistics::Summary;
+use aem_managers::{Game, Policy, Rules, Values};
+use aem_project::Project;
+use tempfile::TempDir;
+
+/// A copy of an example.
+struct World(TempDir);
+
+impl World {
+    fn new(example: &str) -> Self {
+        let world = Self(TempDir::new().expect("a temporary folder"));
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(example);
+        for name in ["domain.pddl", "problem.pddl"] {
+            fs::copy(source.join(name), world.path(name)).expect("the example");
+        }
+        world
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path(name)).expect("it is readable");
+        assert!(text.contains(old));
+        fs::write(self.path(name), text.replace(old, new)).expect("it is writable");
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_aem-train"));
+        command
+            .env_clear()
+            .env("CUDA_VISIBLE_DEVICES", "")
+            .current_dir(&self.0)
+            .arg(".")
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    fn train(&self, arguments: &str) -> Model {
+        let output = self.command(arguments).output().expect("it starts");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        self.model()
+    }
+
+    fn refusal(&self, arguments: &str) -> String {
+        let output = self.command(arguments).output().expect("it starts");
+        assert_eq!(output.status.code(), Some(2));
+        String::from_utf8_lossy(&output.stderr).into_owned()
+    }
+
+    fn model(&self) -> Model {
+        Model::load(&self.path("problem.manager.safetensors")).expect("a whole model")
+    }
+
+    fn game(&self) -> Game {
+        let Project { workspace, layout } =
+            Project::load(&[self.path("")], Overrides::default()).expect("the files");
+        let task = workspace.ground(layout.worlds[0]).expect("a world").expect("a small one");
+        Game::new(task, Rules::default(), workspace.settings(layout.worlds[0]))
+    }
+}
+
+#[test]
+fn it_learns_nearly_the_best_play_and_the_true_values() {
+    for (example, iterations) in [("monster", 12), ("thief", 8), ("apprentice", 30)] {
+        let world = World::new(example);
+        let (model, game) =
+            (world.train(&format!("--iterations {iterations} --minutes 100")), world.game());
+        let (audit, exact) =
+            (Audit::new(&game, &model, 32).unwrap(), Values::new(&game, Policy::BestSafe).unwrap());
+        assert!(
+            (audit.expected_value - exact.of_start()).abs() < 0.03 && audit.value_error < 0.1,
+            "{example}: {audit:?}"
+        );
+        assert!(example != "monster" || audit.dead_end_chance == 0.0, "{audit:?}");
+        assert!(
+            fs::read_to_string(world.path("problem.manager.svg"))
+                .unwrap()
+                .contains("value at the gate")
+        );
+    }
+}
+
+#[test]
+fn it_stops_when_it_no_longer_improves() {
+    let output = World::new("house").command("--minutes 100").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("it no longer improves"));
+}
+
+#[test]
+fn a_seed_gives_one_model_on_any_threads() {
+    let world = World::new("house");
+    let [first, again, other] = ["1 --threads 1", "1 --threads 3", "2"]
+        .map(|it| world.train(&format!("--fresh --iterations 2 --seed {it}")).current);
+    assert!(first == again && first != other);
+}
+
+#[test]
+fn a_kill_loses_nothing_that_was_reported_and_resume_goes_on() {
+    let world = World::new("house");
+    let mut child = world.command("--format json --seed 5").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.nth(2).unwrap().unwrap().contains("\"iteration\":3"));
+    child.kill().and_then(|()| child.wait()).unwrap();
+
+    let (before, after) = (world.model().about, world.train("--resume --iterations 2").about);
+    assert!(before.history.len() >= 3 && after.seed == 5);
+    assert_eq!(after.history.split_last_chunk::<2>().unwrap().0, before.history);
+}
+
+#[test]
+fn after_an_edit_it_starts_from_what_remains() {
+    let world = World::new("apprentice");
+    let before = world.train("--iterations 12");
+    world.edit("problem.pddl", "street garden shed", "alley street garden shed");
+    world.edit(
+        "problem.pddl",
+        "(door garden shed)",
+        "(door shed alley) (door alley shed) (door garden shed)",
+    );
+    assert!(before.clone().for_game(&world.game()).is_err());
+    assert!(world.refusal("--resume").contains("the world has changed"));
+
+    let [warm, cold] = ["", "--fresh"].map(|it| world.train(&format!("{it} --iterations 1")).about);
+    assert!(warm.vocabulary.moves.len() > before.about.vocabulary.moves.len());
+    assert!(
+        warm.history[0].value > cold.history[0].value + 0.3,
+        "{:?}",
+        (warm.history, cold.history)
+    );
+}
+
+#[test]
+fn a_player_with_an_aim_learns_too() {
+    let world = World::new("thief");
+    let value = |model: &Model| model.about.history.last().unwrap().value;
+    assert!(value(&world.train("--player adversarial --iterations 6")) < -0.9);
+    let (model, game) = (world.train("--fresh --player cooperative --iterations 8"), world.game());
+    assert!(value(&model) > 0.7 && model.current.len() == 4);
+
+    let learned = Kind::Learned
+        .prepare(&game, Options { model: Some(&model), ..Options::default() })
+        .unwrap();
+    assert!(
+        Summary::new(&game, &play_many(&game, &*learned.make, Aim::Cooperative, 100, 0)).wins.mean
+            > 0.8
+    );
+}
+
+#[test]
+fn the_papers_gate_refuses_a_model_that_only_wins_as_often() {
+    let history = World::new("office").train("--gate paper --iterations 5").about.history;
+    assert!(history[2..].iter().all(|it| it.candidate != it.value), "{history:?}");
+}
+
+#[test]
+fn what_cannot_be_trained_says_why_and_harms_nothing() {
+    let world = World::new("office");
+    assert!(world.refusal("--device cuda").contains("needs a GPU"));
+    assert!(world.refusal("--resume").contains("to resume"));
+
+    fs::write(world.path("problem.manager.safetensors"), "my notes").unwrap();
+    assert!(world.refusal("").contains("not a safetensors file"));
+    assert_eq!(fs::read(world.path("problem.manager.safetensors")).unwrap(), b"my notes");
+
+    world.edit("problem.pddl", "(lies brass-key hall)", "");
+    assert!(world.refusal("--fresh").contains("cannot be finished"));
+    world.edit("domain.pddl", "(at ?c ?from)", "(at ?c)");
+    assert!(world.refusal("--fresh").contains("`aem check` says why"));
+}
