@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, eval, explain, explore, fmt, plan, train};
+use self::commands::{Status, compile, eval, explain, explore, fmt, plan, train};
 
 /// The stack of a thread that analyses: as much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -36,6 +36,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Train an experience manager by self-play
     Train(train::Train),
+    /// Write a world as strict classical PDDL, for other planners
+    Compile(compile::Compile),
     /// Explain a rule, or list them all
     Explain(explain::Explain),
     /// Lay out files, changing nothing but whitespace
@@ -56,6 +58,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
         Command::Train(command) => command.run(),
+        Command::Compile(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),
         Command::Fmt(command) => command.run(&mut out),
         Command::Lsp { .. } => lsp::run(),

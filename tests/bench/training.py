@@ -8,7 +8,7 @@ from typing import Any
 from harness import ROOT, Bench, header, measure, row
 from managers import command
 
-WORLDS = ["office", "monster", "thief", "house", "apprentice", "great-house"]
+WORLDS = ["office", "monster", "thief", "house", "apprentice", "princess", "great-house"]
 SEEDS = [1, 2, 3]
 # Not one that training has used.
 EVALUATION_SEED = 99

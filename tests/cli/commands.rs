@@ -193,3 +193,31 @@ fn the_rules_page_is_fresh() {
     assert_eq!(page, aem("explain --all").stdout, "run `aem explain --all > docs/rules.md`");
     assert!(aem("explain softlock").stdout.starts_with("softlock (error)"));
 }
+
+#[test]
+fn compile_writes_a_classical_world_whose_plan_replays_and_overwrites_only_its_own() {
+    let (folder, princess) = (Office::new(), crate::repository().join("examples/princess"));
+    for name in ["domain.pddl", "problem.pddl"] {
+        folder.write(&format!("source/{name}"), std::fs::read(princess.join(name)).unwrap());
+    }
+    for _ in 0..2 {
+        assert_eq!(folder.aem("compile source --output strict").status, 0);
+    }
+    assert!(
+        folder.text("strict/domain.pddl").contains("(:derived (wants-4-at")
+            && !folder.text("strict/domain.pddl").contains(":agents")
+    );
+    let plan = folder.aem("plan strict").stdout;
+    folder.write(
+        "source/back.plan",
+        plan.lines().filter(|it| it.starts_with('(')).collect::<Vec<_>>().join("\n"),
+    );
+    assert!(
+        plan.contains("(give")
+            && !folder.aem("check source --format concise").stdout.contains("back.plan")
+    );
+
+    let before = folder.text("domain.pddl");
+    assert!(folder.aem("compile source --output .").stderr.contains("left alone"));
+    assert_eq!(folder.text("domain.pddl"), before);
+}

@@ -1,5 +1,6 @@
 //! The engines against a naive interpreter, on seeded random worlds.
 
+mod beyond;
 mod generate;
 mod naive;
 
@@ -29,22 +30,37 @@ static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let case = |seed| {
         let world = World::random(seed);
         let truth = Solved::new(&world, 700)?;
-        let workspace = workspace(&world);
-        let task = workspace
-            .ground(workspace.layout().worlds[0])
-            .expect("the world is clear")
-            .expect("it is small");
+        let task = ground(world.files()).expect("the world is clear");
         Some(Case { seed, world, task, truth })
     };
     (0..count).into_par_iter().filter_map(case).collect()
 });
 
-fn workspace(world: &World) -> Workspace {
+fn workspace(files: impl IntoIterator<Item = (&'static str, String)>) -> Workspace {
     let mut workspace = Workspace::default();
-    for (name, text) in world.files() {
+    for (name, text) in files {
         workspace.set_file(Path::new(name), Ok(text));
     }
     workspace
+}
+
+fn ground(files: impl IntoIterator<Item = (&'static str, String)>) -> Option<Arc<Task>> {
+    let workspace = workspace(files);
+    Some(workspace.ground(workspace.layout().worlds[0])?.expect("it is small"))
+}
+
+/// What `aem compile` writes, read back. It has no slips.
+fn strictly(world: &aem_semantics::World) -> Arc<Task> {
+    let aem_semantics::export::Files { domain, problem } =
+        aem_semantics::export::strict(world, "d", "p");
+    let files = [("d.pddl", domain), ("p.pddl", problem)];
+    let workspace = workspace(files.clone());
+    let findings = workspace.check(&workspace.layout(), &Analyses::default()).diagnostics;
+    assert!(
+        findings.iter().all(|it| it.rule.code().starts_with("unused")),
+        "{findings:?} in {files:?}"
+    );
+    ground(files).expect("the world is clear")
 }
 
 fn for_each_case(test: impl Fn(&Case)) {
@@ -201,6 +217,19 @@ fn plans_replay_and_the_shortest_is_shortest() {
 }
 
 #[test]
+fn the_strict_export_has_plans_of_the_same_length() {
+    for_each_case(|Case { task, truth, .. }| {
+        let plan =
+            aem_engine::shortest_plan(&strictly(&task.world), &mut budget()).expect("it is small");
+        assert_eq!(
+            plan.as_ref().map(Vec::len),
+            truth.all().find(|&state| truth.is_win(state)).map(|state| truth.depth[state])
+        );
+        assert!(plan.iter().all(|plan| truth.is_win(truth.replay(plan)[plan.len()])));
+    });
+}
+
+#[test]
 fn the_explicit_engine_settles_everything() {
     for_each_case(|case| {
         case.assert_settled(
@@ -267,7 +296,7 @@ fn a_starved_analysis_says_less_and_nothing_false() {
 #[test]
 fn every_verdict_has_its_diagnostic() {
     for_each_case(|case| {
-        let (workspace, analyses) = (workspace(&case.world), Analyses::default());
+        let (workspace, analyses) = (workspace(case.world.files()), Analyses::default());
         let layout = workspace.layout();
         let job = workspace.prepare(layout.worlds[0], &analyses).expect("nothing is cached");
         job.run(&analyses, Cancel::default(), &|| {});

@@ -108,6 +108,24 @@ rules! {
     /// action that runs in none of them is reported.
     UnreachableAction = "unreachable-action", Warning, Play;
 
+    /// The story could go on, but a character has no reason to take the step that it needs.
+    ///
+    /// It stands in place of `unreachable-goal`, `dead-end` or `failed-step` where only a motive is
+    /// wanting. The finding names the step, and says whether a greater `:intention-depth` in the story
+    /// file would do. If not, give the character an intention that the step serves.
+    Unmotivated = "unmotivated", Warning, Play;
+
+    /// An action is possible, but no character ever has a reason to take it.
+    ///
+    /// Or none has a reason for a step that must come first. Give one an intention that it serves, or
+    /// leave out its `:agents` to make it an event.
+    UnmotivatedAction = "unmotivated-action", Warning, Play;
+
+    /// A character starts with an intention that nothing can bring about.
+    ///
+    /// It holds in no state, whatever anyone does and whatever their motives.
+    UnachievableIntention = "unachievable-intention", Warning, Play;
+
     /// The story is over before the first move.
     ///
     /// The goal, or a winning ending, holds in `:init`.
@@ -116,7 +134,7 @@ rules! {
     /// The analysis stopped before it had settled everything.
     ///
     /// What was reported is proved; what was not may still be there. `--effort 10`, or `effort` in
-    /// `aem.toml`, gives it ten times the work.
+    /// `aem.toml`, gives it ten times the work. A fluent that grows without bound is named, and needs a cap.
     Incomplete = "incomplete", Warning, Play;
 
     /// A step of a plan cannot be taken.

@@ -17,7 +17,7 @@ use crate::search::Search;
 use crate::symbolic::{Order, Scope, Symbolic, with_space};
 use crate::task::{Fact, Formula, renumbering};
 use crate::traps::Trap;
-use crate::{Budget, Cancel, Outcome, Report, Stop, Task, survey};
+use crate::{Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, survey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -86,6 +86,21 @@ pub fn analyse(
     progress: &mut dyn FnMut(&Report),
 ) -> Option<Report> {
     let mut budget = Budget::new(settings.effort, cancel);
+    let report = if task.source.is_intentional() {
+        intentions::analyse(task, settings, &mut budget)
+    } else {
+        limits::analyse(task, settings, &mut budget, progress)
+    };
+    (!budget.is_cancelled()).then_some(report)
+}
+
+/// For a task that is taken as exact.
+pub(crate) fn climb(
+    task: &Task,
+    settings: Settings,
+    budget: &mut Budget,
+    progress: &mut dyn FnMut(&Report),
+) -> Report {
     let mutexes = budget.share(0.04, |budget| Mutexes::compute(task, budget)).ok();
     let is_possible = |action: &crate::task::Action| {
         mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition))
@@ -105,12 +120,13 @@ pub fn analyse(
             states: 0,
             found_every_way_in: false,
             largest: largest(&relevant),
+            outgrown: None,
         },
     };
-    if ladder.climb(mutexes.as_ref(), &mut budget, progress).is_continue() {
+    if ladder.climb(mutexes.as_ref(), budget, progress).is_continue() {
         ladder.report.shortfall = Some(ladder.shortfall);
     }
-    (!budget.is_cancelled()).then_some(ladder.report)
+    ladder.report
 }
 
 struct Ladder<'a> {
@@ -349,7 +365,7 @@ fn largest(task: &Task) -> Vec<(Name, u32)> {
     for variable in task.basic_variables() {
         let (atoms, size) = (&task.variables[variable].atoms, task.variables[variable].size());
         if let Some(typical) = task.atom(Fact::new(variable, atoms.len() / 2)) {
-            *bits.entry(typical.predicate).or_default() += (size as f64).log2();
+            *bits.entry(typical.subject()).or_default() += (size as f64).log2();
         }
     }
     let sizes = bits.into_iter().map(|(name, bits)| (name, bits.round() as u32));

@@ -33,6 +33,10 @@ pub fn census(
     if max_states == Some(0) {
         return Census::default();
     }
+    if task.may_outgrow(budget).is_some() {
+        let listed = list(task, max_states.unwrap_or(usize::MAX), budget);
+        return Census { has_all_states: false, dead_end_states: None, ..listed };
+    }
     if max_states.is_some() || engine == Engine::Explicit {
         return list(task, max_states.unwrap_or(usize::MAX), budget);
     }
@@ -112,7 +116,7 @@ fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
     })
 }
 
-/// A plan that wins, or `None` if there is provably none.
+/// A plan that wins, or `None` if there is none by the task's rules, which [`crate::analyse`] can explain.
 pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
     let task = &task.relevant();
     let plan = (budget.share(0.5, |budget| greedy(task, budget)))

@@ -4,14 +4,34 @@ use aem_semantics::{Formula, Name};
 
 use crate::explain::binding::{Binding, Evaluator};
 use crate::task::Truth;
-use crate::{ActionId, Task};
+use crate::{ActionId, Move, State, Task};
 
-/// The part of a precondition that does not hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StepFailure {
-    pub part: usize,
-    /// With the step's objects for its variables.
-    pub formula: Formula,
+pub enum StepFailure {
+    /// This part of the precondition does not hold. The formula has the step's objects for its variables.
+    Precondition { part: usize, formula: Formula },
+    /// It is possible, but this character has no motive for it.
+    Unmotivated(Name),
+    /// An effect calculates with a fluent that has no value, or divides by zero.
+    Undefined,
+}
+
+impl StepFailure {
+    pub fn unwilling(&self) -> Option<&Name> {
+        if let Self::Unmotivated(character) = self { Some(character) } else { None }
+    }
+}
+
+impl std::fmt::Display for StepFailure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Precondition { formula, .. } => write!(f, "`{formula}` does not hold"),
+            Self::Unmotivated(character) => write!(f, "`{character}` has no motive for it"),
+            Self::Undefined => {
+                write!(f, "an effect uses a fluent that has no value, or divides by zero")
+            }
+        }
+    }
 }
 
 impl Task {
@@ -29,11 +49,33 @@ impl Task {
         }
         let mut binding: Binding = arguments.iter().copied().enumerate().collect();
         let parts = &self.world.actions[schema].precondition;
-        self.evaluating(state, |evaluator| {
-            let part = parts.iter().position(|part| !evaluator.is(true, part, &mut binding));
-            let part = part.expect("grounding keeps every action that can be applicable");
-            Err(StepFailure { part, formula: evaluator.culprit(&parts[part], &mut binding) })
-        })
+        Err(self.evaluating(state, |evaluator| {
+            let Some(part) = parts.iter().position(|part| !evaluator.is(true, part, &mut binding))
+            else {
+                return StepFailure::Undefined;
+            };
+            match self.agent_of(schema, part, &binding) {
+                Some(character) => StepFailure::Unmotivated(character),
+                None => StepFailure::Precondition {
+                    part,
+                    formula: evaluator.culprit(&parts[part], &mut binding),
+                },
+            }
+        }))
+    }
+
+    pub(crate) fn number_arguments(&self, step: &Move) -> Vec<u32> {
+        step.arguments
+            .iter()
+            .filter_map(|name| Some(self.world.object_index(name)? as u32))
+            .collect()
+    }
+
+    /// The state after moves that are possible in the world. A projection skips those that it has dropped.
+    pub(crate) fn follow(&self, moves: &[Move]) -> State {
+        let actions =
+            moves.iter().filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)));
+        actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
     }
 
     /// Whether a formula with no free variables holds.
@@ -41,13 +83,11 @@ impl Task {
         self.evaluating(state, |evaluator| evaluator.is(true, formula, &mut Binding::new()))
     }
 
-    fn evaluating<T>(&self, state: &[u64], ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        let judge = |predicate: &Name, arguments: &[u32], wanted: bool| match self
-            .truth_of(predicate, arguments)
-        {
+    pub(crate) fn evaluating<T>(&self, state: &[u64], ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
+        let judge = |truth: Truth, wanted: bool| match truth {
             Truth::Constant(holds) => holds == wanted,
             Truth::Fact(fact) => self.has(state, fact) == wanted,
         };
-        ask(&Evaluator { world: &self.world, judge: &judge })
+        ask(&Evaluator { task: self, judge: &judge })
     }
 }

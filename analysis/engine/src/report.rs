@@ -1,6 +1,6 @@
 //! What the analysis proved, in the author's terms.
 
-use aem_semantics::{Atom, Formula};
+use aem_semantics::{Atom, Formula, Name};
 
 use crate::{Move, Stop};
 
@@ -13,8 +13,31 @@ pub struct Report {
     pub points_of_no_return: Vec<PointOfNoReturn>,
     /// Actions that can never run, by their index in the world.
     pub unreachable_actions: Vec<(usize, Reason)>,
+    pub motives: Motives,
     /// `None` where everything was settled.
     pub shortfall: Option<Shortfall>,
+}
+
+/// What goes wrong only because characters act on their intentions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Motives {
+    pub goal: Option<Excuse>,
+    /// Actions that are possible, and that never run.
+    pub idle_actions: Vec<usize>,
+    /// The intentions of `:init` that nothing can bring about.
+    pub unachievable: Vec<Atom>,
+}
+
+/// A story that would win, but for a step that a character has no motive for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excuse {
+    pub story: Vec<Move>,
+    pub step: usize,
+    pub character: Name,
+    /// An intention depth at which every step has a motive.
+    pub depth: Option<usize>,
+    /// False where it is proved that no depth would do.
+    pub may_be_depth: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,6 +117,8 @@ pub struct WayIn {
     /// How many of the action's ground instances can lead into one.
     pub instances: Option<usize>,
     pub defence: Defence,
+    /// Where the witness could still be won, were intentions ignored.
+    pub excuse: Option<Excuse>,
 }
 
 /// Says of some mutually exclusive atoms that one holds, or that none does.
@@ -148,7 +173,7 @@ pub struct Need {
     pub formula: Formula,
 }
 
-/// An index of the world's actions or axioms.
+/// An index of the world's schemas or axioms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
     Action(usize),
@@ -182,5 +207,7 @@ pub struct Shortfall {
     /// Whether every action that leads into a dead-end was found all the same.
     pub found_every_way_in: bool,
     /// The predicates that make the world large, with the bits of state that each takes.
-    pub largest: Vec<(aem_semantics::Name, u32)>,
+    pub largest: Vec<(Name, u32)>,
+    /// A fluent that may leave the values that were grounded, and whether it is proved to.
+    pub outgrown: Option<(Name, bool)>,
 }

@@ -111,8 +111,10 @@ impl Workspace {
             worlds.iter().all(|(_, analysis)| {
                 let report =
                     analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
-                report
-                    .is_some_and(|it| it.unreachable_actions.iter().any(|(own, _)| *own == schema))
+                report.is_some_and(|it| {
+                    it.motives.idle_actions.contains(&schema)
+                        || it.unreachable_actions.iter().any(|(own, _)| *own == schema)
+                })
             })
         };
         let mut found = Vec::new();

@@ -152,20 +152,48 @@ impl Workspace {
             let diagnostic = Diagnostic::new(
                 Rule::DeadEndStep,
                 at(step),
-                format!("after step {} the story cannot be won", step + 1),
+                format!(
+                    "after step {} the story cannot be won{}",
+                    step + 1,
+                    if way_in.excuse.is_some() {
+                        " by characters who act on their intentions"
+                    } else {
+                        ""
+                    }
+                ),
             );
             let action = Span::new(files.domain, pieces.domain.actions[way_in.schema].name);
             found.push(diagnostic.label(action, "see the finding on this action"));
         }
         let is_over = task.outcome(&replay.states[taken]) != Outcome::Ongoing;
-        if let Some((schema, StepFailure { part, formula })) = replay.failure {
-            let message = format!("step {} fails: `{formula}` does not hold", taken + 1);
-            let precondition =
-                Span::new(files.domain, pieces.domain.actions[schema].precondition[part]);
-            found.push(
-                Diagnostic::new(Rule::FailedStep, at(taken), message)
-                    .label(precondition, "this precondition"),
+        if let Some((schema, failure)) = &replay.failure {
+            let (number, action) = (taken + 1, &pieces.domain.actions[*schema]);
+            let failed = Diagnostic::new(
+                Rule::FailedStep,
+                at(taken),
+                format!("step {number} fails: {failure}"),
             );
+            found.push(match failure {
+                StepFailure::Precondition { part, .. } => failed.label(
+                    Span::new(files.domain, action.precondition[*part]),
+                    "this precondition",
+                ),
+                StepFailure::Undefined => {
+                    failed.label(Span::new(files.domain, action.name), "in this action")
+                }
+                StepFailure::Unmotivated(_) => {
+                    let message = format!(
+                        "step {number} is possible, but {failure} within intention depth {}",
+                        world.intention_depth
+                    );
+                    Diagnostic::new(Rule::Unmotivated, at(taken), message)
+                }
+            });
+        } else if let Some(fluent) = task.outgrown(&replay.states[taken]) {
+            let message = format!(
+                "step {taken} takes `{fluent}` past the values that aem follows, so the plan is replayed no further"
+            );
+            found.push(Diagnostic::new(Rule::Incomplete, at(taken - 1), message));
         } else if is_over && taken < plan.steps.len() {
             found.push(Diagnostic::new(
                 Rule::UnfinishedPlan,

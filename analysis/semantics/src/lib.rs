@@ -8,19 +8,23 @@
 mod cast;
 mod document;
 mod edits;
+pub mod export;
+mod formula;
 pub mod link;
 pub mod lower;
+pub mod narrative;
 mod notes;
+pub mod numbers;
 mod signature;
 mod world;
 
 pub use aem_syntax::Name;
 pub use cast::{Cast, Ownership, PlayerSource, Side};
 pub use document::{Document, DocumentKind, Header};
+pub use formula::Formula;
 pub use link::requirements::REQUIREMENTS;
 pub use notes::{Notes, Occurrence, Role, Symbol, SymbolKind};
 pub use signature::{Hierarchy, Signature};
 pub use world::{
-    Action, Atom, Axiom, Effect, Ending, Formula, Object, Parameter, Reward, Term, Types, Variable,
-    World,
+    Action, Atom, Axiom, Effect, Ending, Object, Parameter, Reward, Term, Types, Variable, World,
 };

@@ -81,6 +81,8 @@ pub struct Notes {
     pub(crate) features: Vec<(&'static str, TextRange)>,
     /// The first use of each construct that the analysis does not model.
     pub(crate) unsupported: Vec<(String, TextRange)>,
+    /// Faults, each of which counts only if a condition depends on the function that it names.
+    pub(crate) doubts: Vec<(Name, Diagnostic)>,
 }
 
 impl Notes {
@@ -129,6 +131,7 @@ impl Notes {
             it.range += offset;
             it.whole += offset;
         });
+        moved(&mut self.doubts, &piece.doubts, |it| it.1.shift(offset));
         moved(&mut self.features, &piece.features, |it| it.1 += offset);
         moved(&mut self.unsupported, &piece.unsupported, |it| it.1 += offset);
     }

@@ -8,22 +8,32 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Cast, Name};
+use crate::narrative::{Attitude, Literal};
+use crate::numbers::{Assignment, Number};
+use crate::{Cast, Formula, Name};
+
+/// A predicate that aem makes up is the text of its atoms, in brackets, with this for each argument.
+pub(crate) const HOLE: char = '\0';
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct World {
     /// Sorted by name.
     pub objects: Vec<Object>,
     pub actions: Vec<Arc<Action>>,
+    /// Rules that fire by themselves, once each and in this order, at the start and after every move.
+    pub triggers: Vec<Arc<Action>>,
     pub axioms: Vec<Arc<Axiom>>,
     /// The derived predicates. Each reads the negations of lower strata only.
     pub strata: BTreeMap<Name, u32>,
     /// Sorted, and without variables.
     pub init: Vec<Atom>,
+    /// Where the fluents start.
+    pub values: BTreeMap<Atom, Number>,
     /// The parts of a conjunction. A story with endings needs no goal.
     pub goal: Option<Vec<Formula>>,
     pub endings: Vec<Ending>,
     pub cast: Cast,
+    pub intention_depth: usize,
 }
 
 impl World {
@@ -31,9 +41,77 @@ impl World {
         self.objects.binary_search_by(|object| object.name.as_str().cmp(name)).ok()
     }
 
+    /// The actions, and then the triggers.
+    pub fn schemas(&self) -> impl Iterator<Item = &Action> + Clone {
+        self.actions.iter().chain(&self.triggers).map(|it| &**it)
+    }
+
+    /// Whether some character can intend something, and some action needs a character's consent.
+    pub fn is_intentional(&self) -> bool {
+        let added = self.schemas().flat_map(|action| &action.effects).flat_map(|it| &it.adds);
+        self.actions.iter().any(|action| action.agents.as_ref().is_some_and(|it| !it.is_empty()))
+            && added.chain(&self.init).any(|atom| Attitude::intention(atom).is_some())
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        self.conditions().any(|it| !it.comparisons().is_empty())
+    }
+
+    /// A world that can be won if this one can. `None` where numbers decide more than what is allowed.
+    pub fn without_numbers(&self) -> Option<Self> {
+        let mut world = self.clone();
+        let preconditions =
+            world.actions.iter_mut().flat_map(|it| &mut Arc::make_mut(it).precondition);
+        preconditions.chain(world.goal.iter_mut().flatten()).for_each(|it| *it = it.assuming(true));
+        world
+            .endings
+            .iter_mut()
+            .for_each(|it| it.condition = it.condition.assuming(it.reward.wins()));
+        world.keep_assignments_to(&BTreeSet::new());
+        (!world.has_numbers()).then_some(world)
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = &Formula> {
+        itertools::chain!(
+            self.schemas().flat_map(Action::conditions),
+            self.axioms.iter().map(|axiom| &axiom.body),
+            self.goal.iter().flatten(),
+            self.endings.iter().map(|ending| &ending.condition)
+        )
+    }
+
+    /// Those that a condition reads, and those that go into them.
+    pub(crate) fn functions_that_matter(&self) -> BTreeSet<Name> {
+        let (mut pending, mut read) =
+            (self.conditions().flat_map(Formula::fluents).collect_vec(), BTreeSet::new());
+        while let Some(Atom { predicate, .. }) = pending.pop() {
+            if read.insert(predicate.clone()) {
+                let assignments =
+                    self.schemas().flat_map(|it| &it.effects).flat_map(|it| &it.assignments);
+                pending.extend(
+                    assignments
+                        .filter(|it| it.target.predicate == *predicate)
+                        .flat_map(|it| it.operand.fluents()),
+                );
+            }
+        }
+        read
+    }
+
+    pub(crate) fn keep_assignments_to(&mut self, functions: &BTreeSet<Name>) {
+        for action in self.actions.iter_mut().chain(&mut self.triggers) {
+            if action.effects.iter().any(|effect| !effect.assignments.is_empty()) {
+                Arc::make_mut(action).effects.retain_mut(|effect| {
+                    effect.assignments.retain(|it| functions.contains(&it.target.predicate));
+                    !effect.is_empty()
+                });
+            }
+        }
+    }
+
     /// Whether no action and no axiom changes the predicate.
     pub fn is_static(&self, predicate: &str) -> bool {
-        let effects = self.actions.iter().flat_map(|action| &action.effects);
+        let effects = self.schemas().flat_map(|action| &action.effects);
         let mut changed = effects.flat_map(|effect| effect.adds.iter().chain(&effect.deletes));
         !self.strata.contains_key(predicate) && !changed.any(|atom| atom.predicate == predicate)
     }
@@ -81,6 +159,12 @@ pub struct Parameter {
     pub types: Types,
 }
 
+impl Parameter {
+    pub fn term(&self) -> Term {
+        Term::Variable(self.variable.clone())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
     Object(Name),
@@ -101,49 +185,20 @@ pub struct Atom {
     pub arguments: Vec<Term>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Formula {
-    Atom(Atom),
-    Equal(Term, Term),
-    Not(Box<Formula>),
-    And(Vec<Formula>),
-    Or(Vec<Formula>),
-    Exists(Vec<Parameter>, Box<Formula>),
-    Forall(Vec<Parameter>, Box<Formula>),
-}
-
-impl Formula {
-    pub const TRUE: Self = Self::And(Vec::new());
-
-    /// Calls `visit` with each atom, and whether it stands under an even number of negations.
-    pub fn visit_atoms<'f>(&'f self, positive: bool, visit: &mut impl FnMut(&'f Atom, bool)) {
-        match self {
-            Self::Atom(atom) => visit(atom, positive),
-            Self::Equal(..) => {}
-            Self::Not(inner) => inner.visit_atoms(!positive, visit),
-            Self::And(parts) | Self::Or(parts) => {
-                parts.iter().for_each(|part| part.visit_atoms(positive, visit));
-            }
-            Self::Exists(_, body) | Self::Forall(_, body) => body.visit_atoms(positive, visit),
+impl Atom {
+    /// The predicate, as it can be shown.
+    pub fn subject(&self) -> Name {
+        match self.predicate.strip_prefix("(= (").or(self.predicate.strip_prefix('(')) {
+            Some(text) => text.split([' ', ')']).next().unwrap_or_default().into(),
+            None => self.predicate.clone(),
         }
     }
 
-    /// A copy with every term replaced.
     #[must_use]
     pub fn map_terms(&self, replace: &impl Fn(&Term) -> Term) -> Self {
-        let all = |parts: &[Self]| parts.iter().map(|part| part.map_terms(replace)).collect();
-        let boxed = |inner: &Self| Box::new(inner.map_terms(replace));
-        match self {
-            Self::Atom(atom) => Self::Atom(Atom {
-                predicate: atom.predicate.clone(),
-                arguments: atom.arguments.iter().map(replace).collect(),
-            }),
-            Self::Equal(left, right) => Self::Equal(replace(left), replace(right)),
-            Self::Not(inner) => Self::Not(boxed(inner)),
-            Self::And(parts) => Self::And(all(parts)),
-            Self::Or(parts) => Self::Or(all(parts)),
-            Self::Exists(bound, body) => Self::Exists(bound.clone(), boxed(body)),
-            Self::Forall(bound, body) => Self::Forall(bound.clone(), boxed(body)),
+        Self {
+            predicate: self.predicate.clone(),
+            arguments: self.arguments.iter().map(replace).collect(),
         }
     }
 }
@@ -159,6 +214,32 @@ pub struct Action {
     pub agents: Option<Vec<Term>>,
 }
 
+impl Action {
+    /// The parts of its precondition, and of its effects' conditions.
+    pub fn conditions(&self) -> impl Iterator<Item = &Formula> {
+        self.precondition.iter().chain(self.effects.iter().flat_map(|effect| &effect.condition))
+    }
+
+    pub fn visit_atoms<'a>(&'a self, visit: &mut impl FnMut(&'a Atom)) {
+        self.conditions().for_each(|part| part.visit_atoms(true, &mut |atom, _| visit(atom)));
+        self.effects
+            .iter()
+            .flat_map(|effect| effect.adds.iter().chain(&effect.deletes))
+            .for_each(visit);
+    }
+
+    /// Those of its parameters, its effects and its quantifiers.
+    pub fn variables(&self) -> impl Iterator<Item = &Parameter> {
+        let own =
+            self.parameters.iter().chain(self.effects.iter().flat_map(|effect| &effect.variables));
+        own.chain(self.conditions().flat_map(Formula::bound_variables))
+    }
+
+    pub(crate) fn slot_count(&self) -> usize {
+        self.variables().map(|it| it.variable.slot + 1).max().unwrap_or(0)
+    }
+}
+
 /// For all `variables` for which `condition` holds, `deletes` become false and `adds` true.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effect {
@@ -166,6 +247,29 @@ pub struct Effect {
     pub condition: Vec<Formula>,
     pub adds: Vec<Atom>,
     pub deletes: Vec<Atom>,
+    pub assignments: Vec<Assignment>,
+}
+
+impl Effect {
+    pub fn literals(&self) -> impl Iterator<Item = Literal> {
+        let sides = [(&self.deletes, false), (&self.adds, true)].into_iter();
+        sides.flat_map(|(atoms, positive)| {
+            atoms.iter().map(move |atom| Literal { atom: atom.clone(), positive })
+        })
+    }
+
+    pub fn push(&mut self, Literal { atom, positive }: Literal) {
+        if positive { &mut self.adds } else { &mut self.deletes }.push(atom);
+    }
+
+    /// Whether it always happens, and once.
+    pub fn is_plain(&self) -> bool {
+        self.variables.is_empty() && self.condition.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.adds.is_empty() && self.deletes.is_empty() && self.assignments.is_empty()
+    }
 }
 
 /// `predicate` holds of `parameters` where `body` does.
@@ -221,7 +325,7 @@ impl Display for Parameter {
     }
 }
 
-fn write_list<T: Display>(
+pub(crate) fn write_list<T: Display>(
     f: &mut Formatter<'_>,
     head: &str,
     items: impl IntoIterator<Item = T>,
@@ -233,23 +337,12 @@ fn write_list<T: Display>(
 
 impl Display for Atom {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_list(f, &self.predicate, self.arguments.iter().map(Term::name))
-    }
-}
-
-impl Display for Formula {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let typed = |bound: &[Parameter]| {
-            bound.iter().map(|it| format!("{} - {}", it.variable.name, it.types)).join(" ")
-        };
-        match self {
-            Self::Atom(atom) => atom.fmt(f),
-            Self::Equal(left, right) => write_list(f, "=", [left.name(), right.name()]),
-            Self::Not(inner) => write_list(f, "not", [inner]),
-            Self::And(parts) => write_list(f, "and", parts),
-            Self::Or(parts) => write_list(f, "or", parts),
-            Self::Exists(bound, body) => write!(f, "(exists ({}) {body})", typed(bound)),
-            Self::Forall(bound, body) => write!(f, "(forall ({}) {body})", typed(bound)),
+        let mut names = self.arguments.iter().map(|term| term.name().as_str());
+        if !self.predicate.starts_with('(') {
+            return write_list(f, &self.predicate, names);
         }
+        self.predicate
+            .split(HOLE)
+            .try_for_each(|text| write!(f, "{text}{}", names.next().unwrap_or_default()))
     }
 }

@@ -4,6 +4,9 @@
 pub const DOMAIN_SECTIONS: &[&str] =
     &[":requirements", ":types", ":constants", ":predicates", ":functions", ":constraints"];
 
+/// Lists of predicates, in the dialect with `:actors`.
+pub const INTENTION_SECTIONS: &[&str] = &[":intendable", ":delegatable"];
+
 /// The sections of a problem, in PDDL's order.
 pub const PROBLEM_SECTIONS: &[&str] = &[
     ":domain",
@@ -17,7 +20,7 @@ pub const PROBLEM_SECTIONS: &[&str] = &[
 ];
 
 pub const STORY_SECTIONS: &[&str] =
-    &[":problem", ":player", ":player-actions", ":manager-actions", ":ending"];
+    &[":problem", ":player", ":player-actions", ":manager-actions", ":ending", ":intention-depth"];
 
 /// The sections of a domain that may repeat, each defining one thing.
 pub const ITEM_SECTIONS: &[&str] = &[":action", ":derived", ":durative-action", ":axiom"];
@@ -29,6 +32,7 @@ pub const FIELDS: &[&str] = &[
     ":effect",
     ":agents",
     ":actors",
+    ":consent",
     ":duration",
     ":condition",
     ":vars",
@@ -63,7 +67,7 @@ pub fn contains(set: &[&str], word: &str) -> bool {
 }
 
 pub fn is_section(word: &str) -> bool {
-    [DOMAIN_SECTIONS, PROBLEM_SECTIONS, STORY_SECTIONS, ITEM_SECTIONS]
+    [DOMAIN_SECTIONS, INTENTION_SECTIONS, PROBLEM_SECTIONS, STORY_SECTIONS, ITEM_SECTIONS]
         .iter()
         .any(|set| contains(set, word))
 }

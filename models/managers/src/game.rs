@@ -92,6 +92,7 @@ impl Game {
     pub fn described(task: Arc<Task>, rules: Rules, report: &Report) -> Self {
         let dead_ends = match report.goal {
             Goal::Unreachable(_) => Formula::TRUE,
+            _ if report.motives.goal.is_some() => Formula::TRUE,
             _ => Formula::any(
                 report.ways_in.iter().filter_map(|it| task.number_formula(&it.formula)),
             ),
@@ -240,6 +241,9 @@ impl Game {
 
     /// The goal, or else the best of the endings that hold in a terminal state.
     fn ending(&self, state: &[u64]) -> End {
+        if self.task.outgrown(state).is_some() {
+            return End::Draw;
+        }
         let rules = &self.task.rules;
         let holding =
             rules.endings.iter().enumerate().filter(|(_, it)| self.task.holds(state, &it.0));

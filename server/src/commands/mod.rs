@@ -1,6 +1,7 @@
 //! One module for each subcommand, and the arguments that they share.
 
 pub(crate) mod check;
+pub(crate) mod compile;
 pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod explore;

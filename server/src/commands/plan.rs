@@ -52,10 +52,15 @@ impl Plan {
                 }
                 ("reachable", Some(steps), Status::Clean)
             }
-            Ok(None) => {
-                world.show_why_unreachable()?;
+            Ok(None) if world.show_why_there_is_no_plan()? => {
                 eprintln!("There is no plan: the story cannot be finished.");
                 ("unreachable", None, Status::Findings)
+            }
+            Ok(None) => {
+                eprintln!(
+                    "There is no plan within the intention depth and the fluents' ranges, though there may be one beyond."
+                );
+                ("unknown", None, Status::Findings)
             }
             Err(_) => {
                 let advice = if self.shortest {

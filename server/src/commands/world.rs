@@ -1,9 +1,10 @@
-//! The one world that `explore`, `plan` and `eval` work on.
+//! The one world that a command works on.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use aem_diagnostics::{Level, Rule, Stage};
+use aem_engine::report::Goal;
 use aem_engine::{Budget, Cancel, Task};
 use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
 use anyhow::bail;
@@ -53,12 +54,19 @@ impl World {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }
 
-    pub(super) fn show_why_unreachable(&self) -> anyhow::Result<()> {
+    /// Says whether it is proved that there can be none, whatever the characters' motives and the fluents' ranges.
+    pub(super) fn show_why_there_is_no_plan(&self) -> anyhow::Result<bool> {
         let analyses = Analyses::default();
         if let Some(job) = self.workspace.prepare(self.files, &analyses) {
             job.run(&analyses, Cancel::default(), &|| {});
         }
-        show_obstacles(&self.workspace, &self.layout, &analyses).map(drop)
+        show_obstacles(&self.workspace, &self.layout, &analyses)?;
+        let is_exact = !self.task.source.is_intentional() && self.task.rules.limits.is_empty();
+        Ok(is_exact
+            || self
+                .workspace
+                .summary(self.files, &analyses)
+                .is_some_and(|it| matches!(it.goal, Goal::Unreachable(_))))
     }
 }
 
@@ -70,7 +78,9 @@ fn show_obstacles(
 ) -> anyhow::Result<Status> {
     let mut diagnostics = workspace.check(layout, analyses).diagnostics;
     diagnostics.retain(|it| {
-        it.level == Level::Error || it.rule.stage() == Stage::Fault || it.rule == Rule::Incomplete
+        it.level == Level::Error
+            || it.rule.stage() == Stage::Fault
+            || matches!(it.rule, Rule::Incomplete | Rule::Unmotivated)
     });
     View::new(workspace).to_stderr(&diagnostics)?;
     Ok(check::status(&diagnostics))

@@ -185,7 +185,7 @@ pub(super) fn run(shared: &Shared) {
 }
 
 fn facts_to_weigh(game: &Game) -> &[Atom] {
-    let init = &game.task.world.init;
+    let init = &game.task.source.init;
     if game.atlas().is_some_and(|it| it.state_count() <= EAGER.0) && init.len() <= EAGER.1 {
         init
     } else {
@@ -223,7 +223,7 @@ fn answer(adviser: &Adviser, subject: &Subject, cancel: &Cancel) -> Option<Answe
         Subject::InitFact(fact) => fact,
         Subject::Action(_) => return None,
     };
-    let mut world = World::clone(&adviser.game.task.world);
+    let mut world = World::clone(&adviser.game.task.source);
     world.init.retain(|other| other != fact);
     let task = Arc::new(aem_engine::ground(&Arc::new(world), 1.0, &|| {}).ok()?);
     let settings = Settings { effort: 0.3, ..Settings::default() };

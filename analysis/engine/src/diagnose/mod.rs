@@ -123,6 +123,7 @@ impl WayIn {
         let cases: Vec<_> = cubes.iter().map(|cube| cube.clauses(task)).collect();
         let exception = (!unless.is_constant(false)).then(|| task.name_formula(&unless.negated()));
         Self {
+            excuse: None,
             schema: witness[witness.len() - 1].schema,
             witness,
             formula: cube::formula(&cases, exception),

@@ -2,13 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use aem_semantics::{Atom, Formula, Name, Parameter, Term, World};
+use aem_semantics::numbers::{Comparison, Value};
+use aem_semantics::{Atom, Formula, Parameter, Term, World};
+use itertools::Itertools;
+
+use crate::Task;
+use crate::task::Truth;
 
 /// Objects by the slots of their variables.
 pub(crate) type Binding = BTreeMap<usize, u32>;
 
 /// Says whether a ground atom is, or can be, true (or false, as the last argument asks).
-pub(crate) type Judge<'a> = &'a dyn Fn(&Name, &[u32], bool) -> bool;
+pub(crate) type Judge<'a> = &'a dyn Fn(Truth, bool) -> bool;
 
 pub(crate) fn object(world: &World, term: &Term, binding: &Binding) -> Option<u32> {
     match term {
@@ -37,18 +42,50 @@ pub(crate) fn substitute(world: &World, formula: &Formula, binding: &Binding) ->
 }
 
 pub(crate) struct Evaluator<'a> {
-    pub(crate) world: &'a World,
+    pub(crate) task: &'a Task,
     pub(crate) judge: Judge<'a>,
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    pub(crate) fn world(&self) -> &'a World {
+        &self.task.world
+    }
+
+    fn compares(&self, wanted: bool, comparison: &Comparison) -> bool {
+        let fluents = comparison.fluents().unique().collect_vec();
+        let mut cases = fluents.iter().map(|it| self.values(it)).multi_cartesian_product();
+        cases.any(|values| {
+            comparison.holds(&|fluent| values[fluents.iter().position(|it| *it == fluent)?].clone())
+                == wanted
+        })
+    }
+
+    /// A fluent that grounding never met keeps the value that it starts with.
+    fn values(&self, fluent: &Atom) -> Vec<Value> {
+        let Some(values) = self.task.atoms.fluents.get(fluent) else {
+            return vec![self.world().values.get(fluent).cloned()];
+        };
+        values
+            .iter()
+            .filter(|(_, atom)| (self.judge)(self.task.truth[*atom], true))
+            .map(|it| it.0.clone())
+            .collect()
+    }
+
     /// Whether `formula`, all of whose free variables are bound, has the `wanted` value.
     pub(crate) fn is(&self, wanted: bool, formula: &Formula, binding: &mut Binding) -> bool {
         match formula {
-            Formula::Atom(atom) => arguments(self.world, atom, binding)
-                .is_some_and(|arguments| (self.judge)(&atom.predicate, &arguments, wanted)),
+            Formula::Atom(atom) => {
+                arguments(self.world(), atom, binding).is_some_and(|arguments| {
+                    (self.judge)(self.task.truth_of(&atom.predicate, &arguments), wanted)
+                })
+            }
+            Formula::Compare(_) => {
+                matches!(substitute(self.world(), formula, binding), Formula::Compare(it) if self.compares(wanted, &it))
+            }
             Formula::Equal(left, right) => {
-                (object(self.world, left, binding) == object(self.world, right, binding)) == wanted
+                (object(self.world(), left, binding) == object(self.world(), right, binding))
+                    == wanted
             }
             Formula::Not(inner) => self.is(!wanted, inner, binding),
             Formula::And(parts) | Formula::Or(parts) => {
@@ -73,7 +110,7 @@ impl Evaluator<'_> {
         accept: &mut dyn FnMut(&mut Binding) -> bool,
     ) -> bool {
         let Some((first, rest)) = variables.split_first() else { return accept(binding) };
-        let found = candidates(self.world, first).any(|object| {
+        let found = candidates(self.world(), first).any(|object| {
             binding.insert(first.variable.slot, object);
             self.any_binding(rest, binding, accept)
         });
@@ -95,6 +132,6 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
-        found.unwrap_or_else(|| substitute(self.world, formula, binding))
+        found.unwrap_or_else(|| substitute(self.world(), formula, binding))
     }
 }

@@ -47,7 +47,7 @@ struct Way<'w> {
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(task: &'a Task, mutexes: Option<&'a Mutexes<'a>>) -> Self {
-        let effects = task.world.actions.iter().flat_map(|action| &action.effects);
+        let effects = task.world.schemas().flat_map(|action| &action.effects);
         let written = effects.flat_map(|it| {
             it.adds.iter().zip(repeat(true)).chain(it.deletes.iter().zip(repeat(false)))
         });
@@ -58,19 +58,11 @@ impl<'a> Explainer<'a> {
 
     /// Whether the formula holds at the start if it ever does.
     fn is_given(&self, formula: &Formula) -> bool {
-        let mut is_given = true;
+        let mut is_given = formula.fluents().is_empty();
         formula.visit_atoms(true, &mut |atom, positive| {
             is_given &= !self.changes.contains(&(&atom.predicate, positive))
         });
         is_given
-    }
-
-    fn literal(&self, predicate: &Name, arguments: &[u32], wanted: bool) -> task::Formula {
-        match self.task.truth_of(predicate, arguments) {
-            Truth::Constant(holds) => task::Formula::constant(holds == wanted),
-            Truth::Fact(fact) if wanted => task::Formula::Is(fact),
-            Truth::Fact(fact) => task::Formula::IsNot(fact),
-        }
     }
 
     fn allows(&self, formula: &task::Formula) -> bool {
@@ -82,11 +74,11 @@ impl<'a> Explainer<'a> {
 
     /// Runs `ask` with an evaluator that knows which literals can ever hold.
     fn with_evaluator<T>(&self, ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        let judge = |predicate: &Name, arguments: &[u32], wanted: bool| {
+        let judge = |truth: Truth, wanted: bool| {
             self.look_ups.set(self.look_ups.get() + 1);
-            self.allows(&self.literal(predicate, arguments, wanted))
+            self.allows(&truth.formula(wanted))
         };
-        ask(&Evaluator { world: &self.task.world, judge: &judge })
+        ask(&Evaluator { task: self.task, judge: &judge })
     }
 
     fn is_spent(&self) -> bool {
@@ -140,7 +132,7 @@ impl<'a> Explainer<'a> {
         while next < stages.len() && next < MAX_LITERALS && !self.is_spent() {
             let (current, stage) = (next, stages[next].clone());
             next += 1;
-            let Some((atom, positive)) = as_literal(&stage.formula) else {
+            let Some((atom, positive)) = stage.formula.as_literal() else {
                 ends.push((current, Root::Never));
                 continue;
             };
@@ -159,7 +151,7 @@ impl<'a> Explainer<'a> {
                         .map(|it| {
                             binding::substitute(&self.task.world, way.parts[it], &way.binding)
                         })
-                        .filter(|it| *it != formula && as_literal(it).is_some()),
+                        .filter(|it| *it != formula && it.as_literal().is_some()),
                     formula,
                     from: Some((current, way.provider, part.filter(|&it| it < way.own_parts))),
                     variety: stage.variety
@@ -217,7 +209,7 @@ impl<'a> Explainer<'a> {
             fits.then_some(binding)
         };
         let mut ways = Vec::new();
-        for (schema, action) in world.actions.iter().enumerate() {
+        for (schema, action) in world.schemas().enumerate() {
             for effect in &action.effects {
                 let written = if positive { &effect.adds } else { &effect.deletes };
                 for pattern in written.iter().filter(|it| it.predicate == atom.predicate) {
@@ -279,14 +271,6 @@ fn trail(part: usize, stages: &[Stage], mut end: usize, root: Root) -> Reason {
     }
     needs.reverse();
     Reason { parts: vec![part], wanted: Some(stages[end].formula.clone()), needs, root }
-}
-
-fn as_literal(formula: &Formula) -> Option<(&Atom, bool)> {
-    match formula {
-        Formula::Atom(atom) => Some((atom, true)),
-        Formula::Not(inner) => as_literal(inner).map(|(atom, positive)| (atom, !positive)),
-        _ => None,
-    }
 }
 
 impl Reason {

@@ -9,7 +9,7 @@ use aem_semantics::{Formula, Parameter, Term};
 use itertools::Itertools;
 
 use super::binding::{self, Binding, Evaluator};
-use super::{Explainer, Way, as_literal};
+use super::{Explainer, Way};
 use crate::report::Root;
 use crate::task;
 
@@ -109,9 +109,9 @@ impl Attempt<'_> {
             return passes;
         };
         let (evaluator, formula) = (self.evaluator, self.way.parts[*part]);
-        let is_fixed = as_literal(formula).is_some() && self.explainer.is_given(formula);
+        let is_fixed = formula.as_literal().is_some() && self.explainer.is_given(formula);
         // "No `(door ?from vault)`" says more than any one room that has no door.
-        let pattern = is_fixed.then(|| binding::substitute(evaluator.world, formula, binding));
+        let pattern = is_fixed.then(|| binding::substitute(evaluator.world(), formula, binding));
         evaluator.any_binding(variables, binding, &mut |binding| {
             self.explainer.look_ups.set(self.explainer.look_ups.get() + 1);
             if evaluator.is(true, formula, binding) {
@@ -129,11 +129,14 @@ impl Attempt<'_> {
     }
 
     fn exclusion_among(&self, binding: &Binding) -> Option<(Vec<usize>, Root)> {
-        let world = self.evaluator.world;
+        let world = self.evaluator.world();
         let literals = self.order.iter().filter_map(|&(part, _)| {
-            let (atom, positive) = as_literal(self.way.parts[part])?;
+            let (atom, positive) = self.way.parts[part].as_literal()?;
             let arguments = binding::arguments(world, atom, binding)?;
-            Some((part, self.explainer.literal(&atom.predicate, &arguments, positive)))
+            Some((
+                part,
+                self.explainer.task.truth_of(&atom.predicate, &arguments).formula(positive),
+            ))
         });
         let literals: Vec<_> = literals.filter(|(_, literal)| !literal.is_constant(true)).collect();
         let ((left, _), (right, _)) =

@@ -31,7 +31,9 @@ impl Atlas {
     pub fn new(task: &Task, max_states: usize, budget: &mut Budget) -> Result<Self, Stop> {
         let mut graph = Graph::new(task);
         budget.keeping(0.7, |budget| graph.grow_until(budget, |graph| graph.len() > max_states))?;
-        if !graph.is_complete() {
+        if !graph.is_complete()
+            || (0..graph.len()).any(|id| task.outgrown(graph.state(id)).is_some())
+        {
             return Err(Stop::Memory);
         }
         let mut solution = Explicit::solve(&graph, budget)?;

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use aem_semantics::Name;
+use aem_semantics::numbers::Value;
+use aem_semantics::{Atom, Name};
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::PredicateKey;
@@ -16,8 +19,12 @@ pub(crate) struct Atoms {
     names: Vec<Name>,
     relations: Vec<Relation>,
     offsets: Vec<AtomId>,
-    initial: Vec<usize>,
     is_derived: Vec<bool>,
+    /// Atoms that no predicate of the world's has, each named by its whole text. They come last.
+    made_up: IndexSet<Name>,
+    pub(super) initial: FixedBitSet,
+    /// Each value that a fluent takes, with its atom.
+    pub(crate) fluents: FxHashMap<Atom, Vec<(Value, AtomId)>>,
 }
 
 /// The first atom of each predicate, and then the number of atoms.
@@ -38,11 +45,33 @@ impl Atoms {
         let mut names = vec![Name::default(); predicates.len()];
         predicates.iter().for_each(|((name, _), &relation)| names[relation] = name.clone());
         let is_derived = names.iter().map(is_derived).collect();
-        Self { predicates, names, relations, offsets, initial, is_derived }
+        let mut holds = FixedBitSet::with_capacity(offsets[relations.len()]);
+        offsets
+            .iter()
+            .zip(&initial[..relations.len()])
+            .for_each(|(&first, count)| holds.insert_range(first..first + count));
+        Self {
+            predicates,
+            names,
+            relations,
+            offsets,
+            is_derived,
+            made_up: IndexSet::new(),
+            initial: holds,
+            fluents: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn add(&mut self, text: Name, is_initial: bool) -> AtomId {
+        let atom = self.len();
+        self.made_up.insert(text);
+        self.initial.grow(atom + 1);
+        self.initial.set(atom, is_initial);
+        atom
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.offsets[self.relations.len()]
+        self.offsets[self.relations.len()] + self.made_up.len()
     }
 
     fn locate(&self, atom: AtomId) -> (usize, usize) {
@@ -52,21 +81,27 @@ impl Atoms {
 
     pub(crate) fn get(&self, atom: AtomId) -> (&Name, &[u32]) {
         let (relation, row) = self.locate(atom);
-        (&self.names[relation], self.relations[relation].rows.get(row))
+        match self.relations.get(relation) {
+            Some(it) => (&self.names[relation], it.rows.get(row)),
+            None => (&self.made_up[row], &[]),
+        }
     }
 
     pub(crate) fn find(&self, predicate: &Name, arguments: &[u32]) -> Option<AtomId> {
-        let &relation = self.predicates.get(&(predicate.clone(), arguments.len()))?;
+        let Some(&relation) = self.predicates.get(&(predicate.clone(), arguments.len())) else {
+            return Some(
+                self.offsets[self.relations.len()] + self.made_up.get_index_of(predicate)?,
+            );
+        };
         Some(self.offsets[relation] + self.relations[relation].find(arguments.iter().copied())?)
     }
 
     pub(super) fn is_initial(&self, atom: AtomId) -> bool {
-        let (relation, row) = self.locate(atom);
-        row < self.initial[relation]
+        self.initial[atom]
     }
 
     pub(super) fn is_derived(&self, atom: AtomId) -> bool {
-        self.is_derived[self.locate(atom).0]
+        self.is_derived.get(self.locate(atom).0) == Some(&true)
     }
 
     pub(super) fn of_relation(&self, relation: usize) -> impl Iterator<Item = (AtomId, &[u32])> {

@@ -33,8 +33,9 @@ pub(super) fn encode(
         initial.push(value.unwrap_or(variable.atoms.len()) as u32);
     }
 
+    rules.limits.retain(|(beyond, _)| !beyond.is_constant(false));
     rules.rewrite_conditions(&|fact| match homes[fact.variable()] {
-        home if fact == Fact::boolean(fact.variable(), true) => Formula::Is(home),
+        home if fact.is_true() => Formula::Is(home),
         home if variables[home.variable()].atoms.len() == 1 => {
             Formula::Is(Fact::boolean(home.variable(), false))
         }
@@ -83,7 +84,7 @@ fn encode_effects(
     adds: &mut Vec<Effect>,
 ) {
     let Action { precondition, effects, .. } = action;
-    adds.extend(effects.extract_if(.., |it| it.fact == Fact::boolean(it.fact.variable(), true)));
+    adds.extend(effects.extract_if(.., |it| it.fact.is_true()));
     adds.iter_mut().for_each(|add| add.fact = homes[add.fact.variable()]);
     adds.sort_by_key(|add| add.fact.variable);
 

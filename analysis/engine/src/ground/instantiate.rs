@@ -1,7 +1,11 @@
 //! Writes out the reachable instances, over one Boolean variable for each atom.
 
-use aem_semantics::{Name, World};
+use std::cell::RefCell;
 
+use aem_semantics::{Name, Side, World};
+use itertools::Itertools;
+
+use super::arithmetic::{Arithmetic, Calculation};
 use super::atoms::{self, Atoms};
 use super::join::{Join, Query};
 use super::program::{self, Literal, Pattern, Program, Slot};
@@ -11,6 +15,8 @@ use super::{AtomId, Limit, Meter};
 use crate::task::{Action, Axiom, Condition, Effect, Fact, Formula, Rules};
 
 struct Instantiator<'a> {
+    world: &'a World,
+    arithmetic: RefCell<Arithmetic>,
     program: &'a Program,
     database: &'a Database,
     meter: &'a Meter<'a>,
@@ -26,7 +32,7 @@ pub(super) fn instantiate(
     mut database: Database,
     instances: &Instances,
     meter: &Meter<'_>,
-) -> Result<(Rules, Atoms), Limit> {
+) -> Result<(Rules, Atoms, Arithmetic), Limit> {
     let guard = |quantifier: &program::Quantifier| {
         let mut query = Query { variables: quantifier.variables.clone(), literals: Vec::new() };
         quantifier.body.necessary().for_each(|literal| query.add(literal, &database));
@@ -34,7 +40,9 @@ pub(super) fn instantiate(
     };
     let guards = program.quantifiers.iter().map(guard).collect();
     let offsets = atoms::offsets(&database);
-    let this = Instantiator { program, database: &database, meter, offsets, guards };
+    let arithmetic = RefCell::new(Arithmetic::after(offsets[offsets.len() - 1]));
+    let this =
+        Instantiator { world, arithmetic, program, database: &database, meter, offsets, guards };
     let binding = &mut vec![0; program.slots];
 
     let mut rules = Rules::default();
@@ -43,7 +51,7 @@ pub(super) fn instantiate(
         .reserve(instances.actions.iter().map(|&it| database.relations[it].rows.len()).sum());
     for schema in 0..program.schemas.len() {
         meter.schema.set(Some(schema));
-        this.actions(world, schema, instances, binding, &mut rules.actions)?;
+        this.actions(schema, instances, binding, &mut rules.actions)?;
     }
     meter.schema.set(None);
     for (axiom, &relation) in program.axioms.iter().zip(&instances.axioms) {
@@ -64,7 +72,8 @@ pub(super) fn instantiate(
     for (condition, ending) in program.endings.iter().zip(&world.endings) {
         rules.endings.push((this.formula(condition, true, binding)?, ending.reward));
     }
-    Ok((rules, Atoms::new(database, |name| world.strata.contains_key(name))))
+    let arithmetic = this.arithmetic.into_inner();
+    Ok((rules, Atoms::new(database, |name| world.strata.contains_key(name)), arithmetic))
 }
 
 fn bind(variables: &[Slot], row: &[u32], binding: &mut [u32]) {
@@ -74,13 +83,12 @@ fn bind(variables: &[Slot], row: &[u32], binding: &mut [u32]) {
 impl Instantiator<'_> {
     fn actions(
         &self,
-        world: &World,
         index: usize,
         instances: &Instances,
         binding: &mut [u32],
         actions: &mut Vec<Action>,
     ) -> Result<(), Limit> {
-        let schema = &self.program.schemas[index];
+        let (world, schema) = (self.world, &self.program.schemas[index]);
         let relation = &self.database.relations[instances.actions[index]];
         let mut order: Vec<usize> = (0..relation.rows.len()).collect();
         order.sort_unstable_by_key(|&row| relation.rows.get(row));
@@ -100,7 +108,10 @@ impl Instantiator<'_> {
             }
             names.clear();
             names.extend(arguments.iter().map(|&object| &world.objects[object as usize].name));
-            let side = world.cast.owner(&world.actions[index], &names).side;
+            let side = world
+                .actions
+                .get(index)
+                .map_or(Side::Manager, |it| world.cast.owner(it, &names).side);
             made[row] = Some(actions.len());
             actions.push(Action {
                 schema: index,
@@ -135,14 +146,24 @@ impl Instantiator<'_> {
         binding: &[u32],
         effects: &mut Vec<Effect>,
     ) -> Result<(), Limit> {
+        let mut push = |variable: usize, holds: bool| {
+            let when = (!when.is_true()).then(|| Box::new(when.clone()));
+            self.meter.store(when.as_ref().map_or(1, |it| 4 + it.size()))?;
+            effects.push(Effect { fact: Fact::boolean(variable, holds), when });
+            Ok(())
+        };
         for (patterns, holds) in [(&effect.deletes, false), (&effect.adds, true)] {
-            for atom in patterns.iter().filter_map(|pattern| self.atom(pattern, binding)) {
-                self.meter.store(if when.is_true() { 1 } else { 4 + when.size() })?;
-                let when = (!when.is_true()).then(|| Box::new(when.clone()));
-                effects.push(Effect { fact: Fact::boolean(atom, holds), when });
-            }
+            patterns
+                .iter()
+                .filter_map(|pattern| self.atom(pattern, binding))
+                .try_for_each(|atom| push(atom, holds))?;
         }
-        Ok(())
+        effect.assignments.iter().try_for_each(|assignment| {
+            let arithmetic = &mut *self.arithmetic.borrow_mut();
+            let change =
+                assignment.map(&mut |fluent| arithmetic.fluent(self.world, fluent, binding));
+            push(arithmetic.variable(Calculation::Change(change)), true)
+        })
     }
 
     fn atom(&self, pattern: &Pattern, binding: &[u32]) -> Option<AtomId> {
@@ -181,6 +202,16 @@ impl Instantiator<'_> {
             program::Condition::Literal(literal) => {
                 return self.literal(literal, positive, binding);
             }
+            program::Condition::Compare(comparison, sign) => {
+                self.meter.store(4)?;
+                let arithmetic = &mut *self.arithmetic.borrow_mut();
+                let test =
+                    comparison.map(&mut |fluent| arithmetic.fluent(self.world, fluent, binding));
+                return Ok(Formula::Is(Fact::boolean(
+                    arithmetic.variable(Calculation::Test(test)),
+                    positive == *sign,
+                )));
+            }
             program::Condition::Exists(quantifier, sign) => {
                 let (body, positive) =
                     (&self.program.quantifiers[*quantifier].body, positive == *sign);
@@ -199,7 +230,7 @@ impl Instantiator<'_> {
                         Ok(())
                     },
                 )?;
-                return Ok(Formula::join(!positive, cases));
+                return Ok(Formula::join(!positive, cases.into_iter().unique()));
             }
             program::Condition::All(parts) => (parts, positive),
             program::Condition::Any(parts) => (parts, !positive),

@@ -151,7 +151,7 @@ impl<'r> Prover<'r> {
         let mut work_left = BASE_WORK;
         for action in &rules.actions {
             work_left += WORK_PER_EFFECT * action.effects.len();
-            for effect in action.effects.iter().filter(|effect| is_true(effect.fact)) {
+            for effect in action.effects.iter().filter(|effect| effect.fact.is_true()) {
                 adders[effect.fact.variable()].push((action, effect));
             }
         }
@@ -178,7 +178,7 @@ impl<'r> Prover<'r> {
     fn is_balanced(&self, action: &Action, add: &Effect, size: usize) -> bool {
         let is_member = |fact: &Fact| self.is_member[fact.variable()];
         let given = || action.precondition.facts.iter().chain(facts(add)).copied();
-        let mut required = given().filter(|fact| is_true(*fact) && is_member(fact));
+        let mut required = given().filter(|fact| fact.is_true() && is_member(fact));
         let held = required.next();
         if required.any(|other| Some(other) != held) {
             return true;
@@ -186,7 +186,7 @@ impl<'r> Prover<'r> {
 
         let excludes = |fact: &Fact| {
             given().any(|it| it.variable == fact.variable && it != *fact)
-                || (is_true(*fact) && is_member(fact) && held.is_some_and(|held| held != *fact))
+                || (fact.is_true() && is_member(fact) && held.is_some_and(|held| held != *fact))
         };
         let others = || {
             action
@@ -194,7 +194,7 @@ impl<'r> Prover<'r> {
                 .iter()
                 .filter(|it| is_member(&it.fact) && it.fact.variable != add.fact.variable)
         };
-        if others().any(|other| is_true(other.fact) && !facts(other).any(excludes)) {
+        if others().any(|other| other.fact.is_true() && !facts(other).any(excludes)) {
             return false;
         }
 
@@ -207,7 +207,7 @@ impl<'r> Prover<'r> {
                     .is_none_or(|it| it.rest.is_empty() && it.facts.iter().all(is_given))
         };
         let mut deleted =
-            others().filter(|it| !is_true(it.fact)).filter(is_certain).map(|it| it.fact);
+            others().filter(|it| !it.fact.is_true()).filter(is_certain).map(|it| it.fact);
         match held {
             Some(held) => held == add.fact || deleted.any(|fact| fact.variable == held.variable),
             None => {
@@ -216,10 +216,6 @@ impl<'r> Prover<'r> {
             }
         }
     }
-}
-
-fn is_true(fact: Fact) -> bool {
-    fact == Fact::boolean(fact.variable(), true)
 }
 
 fn facts(effect: &Effect) -> impl Iterator<Item = &Fact> {

@@ -1,5 +1,6 @@
 //! The lifted world with numbers for names, and negation only on atoms and quantifiers.
 
+use aem_semantics::numbers::{Assignment, Comparison};
 use aem_semantics::{self as lifted, Atom, Formula, Name, Parameter, Term, Types, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -55,6 +56,7 @@ pub(super) enum Condition {
     Any(Vec<Condition>),
     /// An index of [`Program::quantifiers`]. `forall` is a negated `exists`.
     Exists(usize, bool),
+    Compare(Box<Comparison>, bool),
 }
 
 impl Condition {
@@ -77,6 +79,7 @@ pub(super) struct Effect {
     pub(super) condition: Condition,
     pub(super) adds: Vec<Pattern>,
     pub(super) deletes: Vec<Pattern>,
+    pub(super) assignments: Vec<Assignment>,
 }
 
 impl Effect {
@@ -113,7 +116,7 @@ pub(super) struct Program {
 
 /// The program, and a database that holds `:init`.
 pub(super) fn compile(world: &World) -> (Program, Database) {
-    let effects = world.actions.iter().flat_map(|action| &action.effects);
+    let effects = world.schemas().flat_map(|action| &action.effects);
     let written = effects.flat_map(|effect| effect.adds.iter().chain(&effect.deletes));
     let mut compiler = Compiler {
         world,
@@ -123,7 +126,7 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
         program: Program::default(),
         database: Database::default(),
     };
-    let schemas = world.actions.iter().map(|action| compiler.schema(action)).collect();
+    let schemas = world.schemas().map(|action| compiler.schema(action)).collect();
     let axioms = world.axioms.iter().map(|axiom| compiler.axiom(axiom)).collect();
     let goal = match &world.goal {
         Some(parts) => parts.iter().map(|part| compiler.condition(part, true)).collect(),
@@ -155,6 +158,7 @@ impl<'w> Compiler<'w> {
             condition: this.junction(&effect.condition, true, true),
             adds: effect.adds.iter().map(|atom| this.pattern(atom)).collect(),
             deletes: effect.deletes.iter().map(|atom| this.pattern(atom)).collect(),
+            assignments: effect.assignments.clone(),
         };
         Schema {
             parameters: self.slots(&action.parameters),
@@ -220,6 +224,7 @@ impl<'w> Compiler<'w> {
                 self.argument(right),
                 positive,
             )),
+            Formula::Compare(comparison) => Condition::Compare(comparison.clone(), positive),
             Formula::Not(inner) => self.condition(inner, !positive),
             Formula::And(parts) => self.junction(parts, positive, positive),
             Formula::Or(parts) => self.junction(parts, !positive, positive),

@@ -13,6 +13,8 @@ use super::{Limit, Meter};
 
 /// Past this many cases a disjunction is taken to hold, and instantiation sorts it out.
 const MAX_CASES: usize = 24;
+/// A first disjunction multiplies nothing, so it may be longer.
+const MAX_WAYS: usize = 200;
 
 /// The relations that hold the instances.
 #[derive(Default)]
@@ -147,13 +149,14 @@ impl<'a> Explorer<'a> {
                 cases.iter_mut().for_each(|it| it.variables.extend(&quantifier.variables));
                 return self.cases(&quantifier.body, cases);
             }
-            Condition::Exists(_, false) => {}
+            Condition::Exists(_, false) | Condition::Compare(..) => {}
             Condition::Any(parts) => {
                 let ways: Vec<Query> = parts
                     .iter()
                     .flat_map(|part| self.cases(part, vec![Query::default()]))
                     .collect();
-                if cases.len() * ways.len() <= MAX_CASES
+                if (cases.len() * ways.len() <= MAX_CASES
+                    || (cases.len() == 1 && ways.len() <= MAX_WAYS))
                     && ways.iter().all(|it| !it.literals.is_empty())
                 {
                     let combine = |(case, way): (&Query, &Query)| Query {

@@ -17,6 +17,11 @@ impl Fact {
         Self::new(variable, usize::from(!holds))
     }
 
+    /// The way back from [`Self::boolean`].
+    pub(crate) fn is_true(self) -> bool {
+        self.value == 0
+    }
+
     pub fn variable(self) -> usize {
         self.variable as usize
     }
@@ -26,7 +31,7 @@ impl Fact {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
     Is(Fact),
     IsNot(Fact),

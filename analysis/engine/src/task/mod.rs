@@ -2,13 +2,14 @@
 
 mod formula;
 mod layout;
+mod lift;
 mod names;
 mod relevance;
 mod successors;
 
 use std::sync::{Arc, OnceLock};
 
-use aem_semantics::{Reward, Side, World};
+use aem_semantics::{Name, Reward, Side, World};
 use smallvec::SmallVec;
 
 pub use self::formula::{Condition, Fact, Formula};
@@ -56,6 +57,20 @@ pub struct Effect {
     pub when: Option<Box<Condition>>,
 }
 
+impl Effect {
+    /// `None` where it plainly never happens.
+    pub(crate) fn new(fact: Fact, when: Formula) -> Option<Self> {
+        Some(Self {
+            fact,
+            when: Some(Condition::new([when])?).filter(|it| !it.is_true()).map(Box::new),
+        })
+    }
+
+    pub fn condition(&self) -> Formula {
+        self.when.as_ref().map_or(Formula::TRUE, |when| when.to_formula())
+    }
+}
+
 /// Makes a derived variable true.
 #[derive(Clone, Debug)]
 pub struct Axiom {
@@ -73,6 +88,8 @@ pub struct Rules {
     /// The parts of the world's goal, in their order. With no goal, the one part is false.
     pub goal: Vec<Formula>,
     pub endings: Vec<(Formula, Reward)>,
+    /// For each fluent that may have more values than were grounded: that it has left them, and its name.
+    pub limits: Vec<(Formula, Name)>,
 }
 
 impl Rules {
@@ -89,7 +106,12 @@ impl Rules {
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());
         let endings = self.endings.iter_mut().map(|(condition, _)| condition);
-        self.goal.iter_mut().chain(endings).for_each(|it| *it = it.rewritten(replace));
+        let limits = self.limits.iter_mut().map(|(beyond, _)| beyond);
+        self.goal
+            .iter_mut()
+            .chain(endings)
+            .chain(limits)
+            .for_each(|it| *it = it.rewritten(replace));
     }
 }
 
@@ -108,14 +130,27 @@ pub(crate) enum Truth {
     Fact(Fact),
 }
 
+impl Truth {
+    /// That the atom holds, or that it does not.
+    pub(crate) fn formula(self, wanted: bool) -> Formula {
+        match self {
+            Self::Constant(holds) => Formula::constant(holds == wanted),
+            Self::Fact(fact) if wanted => Formula::Is(fact),
+            Self::Fact(fact) => Formula::IsNot(fact),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Task {
+    /// What was grounded: the `source`, with its characters' motives compiled in.
     pub world: Arc<World>,
+    pub source: Arc<World>,
     pub variables: Vec<Variable>,
     pub rules: Rules,
     /// The goal, or an ending that wins.
     pub win: Formula,
-    /// An ending that loses, unless `win` holds too.
+    /// An ending that loses or a fluent beyond its range, unless `win` holds too.
     pub loss: Formula,
     pub(crate) atoms: Arc<Atoms>,
     /// For each atom. A projection has none, since it has forgotten some.
@@ -139,11 +174,14 @@ impl Task {
             rules.endings.iter().filter(move |it| it.1.wins() == wins).map(|it| it.0.clone())
         };
         let win = Formula::any(endings(true).chain([Formula::all(rules.goal.iter().cloned())]));
-        let loss = Formula::any(endings(false));
+        let beyond = Formula::any(rules.limits.iter().map(|(beyond, _)| beyond.clone()));
+        let (win, loss) =
+            (Formula::all([win, beyond.negated()]), Formula::any(endings(false).chain([beyond])));
         let mut offsets = vec![0];
         variables.iter().for_each(|it| offsets.push(offsets[offsets.len() - 1] + it.size()));
         let (layout, truth, successors) = (Layout::new(&variables), Vec::new(), OnceLock::new());
         Self {
+            source: world.clone(),
             world,
             variables,
             rules,
@@ -156,6 +194,18 @@ impl Task {
             offsets,
             successors,
         }
+    }
+
+    /// Over the same variables.
+    pub(crate) fn with_rules(&self, rules: Rules) -> Self {
+        let task = Self::new(
+            self.world.clone(),
+            self.atoms.clone(),
+            self.variables.clone(),
+            self.initial_values.clone(),
+            rules,
+        );
+        Self { source: self.source.clone(), truth: self.truth.clone(), ..task }
     }
 
     pub fn actions(&self) -> &[Action] {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aem_semantics::narrative::motives;
 use aem_semantics::{self as lifted, Atom, Name, Side, Term};
 
 use super::{ActionId, Fact, Formula, Task, Truth};
@@ -65,10 +66,13 @@ impl Task {
         Some(Atom { predicate: predicate.clone(), arguments: objects.map(Term::Object).collect() })
     }
 
-    /// The atoms that hold in `state` and can change, sorted.
+    /// The atoms that hold in `state` and can change, sorted. The subgoals of characters are left out.
     pub fn true_atoms(&self, state: &[u64]) -> Vec<Atom> {
         let facts = (0..self.variables.len()).map(|variable| self.fact_of(state, variable));
-        let mut atoms: Vec<Atom> = facts.filter_map(|fact| self.atom(fact)).collect();
+        let mut atoms: Vec<Atom> = facts
+            .filter_map(|fact| self.atom(fact))
+            .filter(|it| motives::want(it).is_none())
+            .collect();
         atoms.sort();
         atoms
     }
@@ -88,10 +92,7 @@ impl Task {
                     .arguments
                     .iter()
                     .map(|it| Some(self.world.object_index(it.name())? as u32));
-                match self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?) {
-                    Truth::Constant(holds) => Formula::constant(holds),
-                    Truth::Fact(fact) => Formula::Is(fact),
-                }
+                self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?).formula(true)
             }
             lifted::Formula::Not(inner) => self.number_formula(inner)?.negated(),
             lifted::Formula::And(parts) => Formula::all(all(parts)?),

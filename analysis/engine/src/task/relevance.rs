@@ -41,8 +41,24 @@ impl Task {
 
     /// The variables that the goal and the endings depend on.
     pub(crate) fn story_variables(&self) -> FixedBitSet {
+        self.relevant_variables(&self.terminal_conditions().collect::<Vec<_>>())
+    }
+
+    fn terminal_conditions(&self) -> impl Iterator<Item = &Formula> {
         let endings = self.rules.endings.iter().map(|(condition, _)| condition);
-        self.relevant_variables(&self.rules.goal.iter().chain(endings).collect::<Vec<_>>())
+        self.rules
+            .goal
+            .iter()
+            .chain(endings)
+            .chain(self.rules.limits.iter().map(|(beyond, _)| beyond))
+    }
+
+    /// The task with only what can affect the `target` or how the story ends, and the target in its terms.
+    pub(crate) fn relevant_to(&self, target: &Formula) -> (Self, Formula) {
+        let kept = self
+            .relevant_variables(&self.terminal_conditions().chain([target]).collect::<Vec<_>>());
+        let renumber = renumbering(&kept);
+        (self.project(&kept, |_| true), target.rewritten(&|fact| Formula::Is(renumber(fact))))
     }
 
     /// The task over the `kept` variables, which must include [`Self::story_variables`] and all that
@@ -54,6 +70,7 @@ impl Task {
             axioms: Vec::new(),
             goal: self.rules.goal.clone(),
             endings: self.rules.endings.clone(),
+            limits: self.rules.limits.clone(),
         };
         for action in self.actions() {
             let is_kept = |effect: &super::Effect| kept[effect.fact.variable()];

@@ -3,7 +3,7 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_engine::Outcome;
 use aem_semantics::{DocumentKind, Parameter, REQUIREMENTS, SymbolKind, Types};
-use aem_syntax::{List, SyntaxKind, TextRange, TextSize};
+use aem_syntax::{List, SyntaxKind, TextRange, TextSize, keywords};
 use itertools::Itertools;
 
 use super::place::Place;
@@ -48,6 +48,8 @@ const FILES: &[Template] = &[
 const DOMAIN: &[Template] = &[
     (":action", " ${1:name}\n  :parameters ($2)\n  :precondition (and $3)\n  :effect (and $0)"),
     (":derived", " (${1:predicate}) $0"),
+    (":axiom", "\n  :vars ($1)\n  :context (and $2)\n  :implies $0"),
+    (":constraints", " (and $0)"),
     (":requirements", " $0"),
     (":types", " $0"),
     (":constants", " $0"),
@@ -59,6 +61,7 @@ const PROBLEM: &[Template] = &[
     (":objects", " $0"),
     (":init", " $0"),
     (":goal", " (and $0)"),
+    (":constraints", " (and $0)"),
     (":metric", " minimize ($0)"),
 ];
 const STORY: &[Template] = &[
@@ -67,6 +70,7 @@ const STORY: &[Template] = &[
     (":player", " $0"),
     (":player-actions", " $0"),
     (":manager-actions", " $0"),
+    (":intention-depth", " ${0:4}"),
 ];
 const FIELDS: &[Template] = &[
     (":parameters", " ($0)"),
@@ -87,6 +91,17 @@ const EFFECTS: &[Template] = &[
     ("and", " $0"),
     ("not", " ($0)"),
     ("when", " ($1) ($0)"),
+    ("forall", " (?${1:x} - ${2:object}) ($0)"),
+];
+
+const INTENDS: Template = ("intends", " ${1:who} ($0)");
+const CONSTRAINTS: &[Template] = &[
+    ("always", " ($0)"),
+    ("sometime", " ($0)"),
+    ("at-most-once", " ($0)"),
+    ("sometime-before", " ($1) ($0)"),
+    ("sometime-after", " ($1) ($0)"),
+    ("and", " $0"),
     ("forall", " (?${1:x} - ${2:object}) ($0)"),
 ];
 
@@ -237,7 +252,27 @@ impl Completer<'_> {
             ":types" | ":constants" | ":objects" | ":predicates" | ":functions" | "domain"
             | "problem" | "story" => {}
             ":action" if depth == 2 => self.fields(),
-            _ if field.as_deref() == Some(":parameters") || self.is_binding_variables() => {}
+            ":intendable" | ":delegatable" => {
+                (pieces.domain.declarations.signature.predicates.keys()).for_each(|name| {
+                    self.word(name, CompletionKind::Symbol(SymbolKind::Predicate), "predicate")
+                })
+            }
+            ":constraints"
+                if !self.is_binding_variables()
+                    && self
+                        .place
+                        .lists()
+                        .skip(usize::from(is_head))
+                        .take_while(|it| !it.is_headed(":constraints"))
+                        .all(|it| it.is_headed("and") || it.is_headed("forall")) =>
+            {
+                self.templates(CONSTRAINTS)
+            }
+            _ if self.place.list.is_headed("intends") && self.place.before.len() == 1 => {
+                self.terms(pieces, &Types::any())
+            }
+            _ if matches!(field.as_deref(), Some(":parameters" | ":vars"))
+                || self.is_binding_variables() => {}
             _ if matches!(field.as_deref(), Some(":agents" | ":actors")) => {
                 self.terms(pieces, &Types::any())
             }
@@ -248,9 +283,11 @@ impl Completer<'_> {
                 None if !is_head && self.place.list.is_headed("=") => {
                     self.terms(pieces, &Types::any())
                 }
-                None => {
-                    self.formulas(pieces, section == ":init", field.as_deref() == Some(":effect"))
-                }
+                None => self.formulas(
+                    pieces,
+                    section == ":init",
+                    matches!(field.as_deref(), Some(":effect" | ":implies")),
+                ),
             },
         }
         Some(())
@@ -265,7 +302,7 @@ impl Completer<'_> {
         let define = self.place.lists().nth(self.place.depth() - 1);
         let others: Vec<List> =
             define.iter().flat_map(List::lists).filter(|it| *it != self.place.list).collect();
-        let repeats = |name: &str| [":action", ":derived", ":ending"].contains(&name);
+        let repeats = |name: &str| [":action", ":derived", ":axiom", ":ending"].contains(&name);
         self.templates(
             templates
                 .iter()
@@ -300,10 +337,36 @@ impl Completer<'_> {
         let is_effect = in_effect && !self.place.lists().any(is_condition);
         let is_derived =
             |name: &str| pieces.domain.axioms.iter().any(|it| it.axiom.predicate == name);
-        for (name, overloads) in &pieces.domain.declarations.signature.predicates {
+        let signature = &pieces.domain.declarations.signature;
+        let numeric = [keywords::COMPARISONS, keywords::ARITHMETIC, keywords::ASSIGNMENTS].concat();
+        let owner = self
+            .place
+            .lists()
+            .nth(usize::from(self.place.before.is_empty()))
+            .and_then(|it| it.head());
+        let kind = if owner.is_some_and(|it| keywords::contains(&numeric, it.text())) {
+            SymbolKind::Function
+        } else {
+            SymbolKind::Predicate
+        };
+        for (name, overloads) in signature.skeletons(kind) {
             if !((is_init || is_effect) && is_derived(name)) {
-                overloads.iter().for_each(|parameters| self.predicate(name, parameters));
+                overloads.iter().for_each(|parameters| self.application(kind, name, parameters));
             }
+        }
+        if kind == SymbolKind::Function {
+            return;
+        }
+        if pieces.domain.actions.iter().any(|it| it.action.agents.is_some()) {
+            self.templates([&INTENDS]);
+        }
+        let operators = match (is_init, is_effect) {
+            (true, _) => &["="],
+            (_, true) => keywords::ASSIGNMENTS,
+            _ => &["<", ">", "<=", ">="],
+        };
+        for operator in operators.iter().filter(|_| !signature.functions.is_empty()) {
+            self.form(operator, CompletionKind::Keyword, "", &format!("{operator} ($1) $0"));
         }
         self.templates(if is_init {
             &[]
@@ -314,7 +377,7 @@ impl Completer<'_> {
         });
     }
 
-    fn predicate(&mut self, name: &str, parameters: &[Parameter]) {
+    fn application(&mut self, kind: SymbolKind, name: &str, parameters: &[Parameter]) {
         let escaped = |text: &str| text.replace('$', "\\$");
         let stops = (1..)
             .zip(parameters)
@@ -322,7 +385,7 @@ impl Completer<'_> {
         let snippet = escaped(name) + &stops.collect::<String>();
         self.form(
             name,
-            CompletionKind::Symbol(SymbolKind::Predicate),
+            CompletionKind::Symbol(kind),
             &signature_help::label(name, parameters).0,
             &snippet,
         );

@@ -160,6 +160,9 @@ impl Editor<'_> {
             return format!("goal {open}");
         };
         match (&report.goal, report.dead_ends) {
+            (Goal::Unknown, _) if report.motives.goal.is_some() => {
+                "could be finished, but a step lacks a motive".to_owned()
+            }
             (Goal::Unknown, _) => format!("goal {open}"),
             (Goal::Unreachable(_), _) => "cannot be finished".to_owned(),
             (Goal::Reachable(plan), dead_ends) => {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use super::markdown::Markdown;
 use super::{Editor, signature_help};
+use crate::findings::prose;
 use crate::replay::replay;
 use crate::{Analysis, WorldFiles};
 
@@ -122,9 +123,15 @@ impl Editor<'_> {
                     .iter()
                     .any(|atom| atom.predicate == *predicate)
             };
-            let actions =
-                domain.actions.iter().filter(|source| source.action.effects.iter().any(writes));
-            series(actions.take(8).map(|source| format!("`{}`", source.action.name)), "and")
+            let actions = domain
+                .actions
+                .iter()
+                .chain(&domain.triggers)
+                .filter(|source| source.action.effects.iter().any(writes));
+            series(
+                actions.map(|source| format!("`{}`", source.action.name)).unique().take(8),
+                "and",
+            )
         });
         Some(match (adders.is_empty(), deleters.is_empty()) {
             (true, true) => "**Static**: no action changes it.".to_owned(),
@@ -189,7 +196,7 @@ impl Editor<'_> {
         let Some([before, after]) = replay.states.get(step..step + 2) else {
             text.line(match replay.failure.filter(|_| replay.states.len() == step + 1) {
                 Some((_, failure)) => {
-                    format!("**This step fails**: `{}` does not hold.", failure.formula)
+                    format!("**This step fails**: {failure}.")
                 }
                 None => "The plan does not get this far.".to_owned(),
             });
@@ -197,6 +204,9 @@ impl Editor<'_> {
         };
         let remark = match task.outcome(after) {
             Outcome::Win => " The story is **won**.",
+            Outcome::Loss if task.outgrown(after).is_some() => {
+                " It takes a fluent past the values that aem follows."
+            }
             Outcome::Loss => " The story is **lost**.",
             Outcome::Ongoing if replay.fall(task, report).is_some_and(|(fall, _)| fall <= step) => {
                 " This is a **dead-end**."
@@ -204,6 +214,9 @@ impl Editor<'_> {
             Outcome::Ongoing => "",
         };
         text.line(format!("**Step {}**.{remark}", step + 1));
+        task.motives(before, replay.actions[step])
+            .iter()
+            .for_each(|it| text.line(prose::motive(it)));
         text.listing("diff", changes(task, before, after));
         text.line("The state after it, less the facts that never change:");
         text.listing("pddl", task.true_atoms(after));

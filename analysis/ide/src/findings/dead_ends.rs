@@ -14,6 +14,9 @@ const MAX_SHOWN: usize = 3;
 
 impl Findings<'_> {
     pub(super) fn way_in(&self, task: &Task, way_in: &WayIn) -> Diagnostic {
+        if let Some(excuse) = &way_in.excuse {
+            return self.unmotivated_dead_end(way_in, excuse);
+        }
         let fatal = &way_in.witness[way_in.witness.len() - 1];
         let (action, world) = (&fatal.name, self.name());
         let plain = format!(

@@ -3,7 +3,7 @@
 use aem_diagnostics::wording::{count, grouped, series};
 use aem_diagnostics::{Diagnostic, Rule};
 use aem_engine::report::{DeadEnds, Goal, Shortfall};
-use aem_engine::{Limit, Report, Stop, TooLarge};
+use aem_engine::{Limit, MAX_VALUES, Report, Stop, TooLarge};
 
 use super::Findings;
 
@@ -26,19 +26,38 @@ impl Findings<'_> {
             }
             _ => "its verdicts are settled, but the formulas do not cover all its dead-ends",
         };
+        if let Some((fluent, is_proved)) = &shortfall.outgrown {
+            let (growth, values) = (
+                if *is_proved { "grows" } else { "may grow" },
+                grouped((MAX_VALUES as f64 * self.effort.max(1.0).sqrt()) as usize),
+            );
+            let message = format!(
+                "`{fluent}` {growth} past the values that aem follows in {}: {open}",
+                self.name()
+            );
+            return Diagnostic::new(Rule::Incomplete, self.title(), message)
+        .note(format!("A fluent may take at most {values} values, and fewer in a large world. If it has no bound, cap it in a precondition."))
+        .note(self.more_effort());
+        }
         let limit = if shortfall.stop == Stop::Memory { "memory" } else { "work" };
         let message = format!("{} is too large for the budget: {open}", self.name());
         let largest = shortfall
             .largest
             .iter()
             .map(|(name, bits)| format!("`{name}` ({})", count(bits, "bit")));
-        Diagnostic::new(Rule::Incomplete, self.title(), message)
-            .note(format!(
+        let sizes = [
+            format!(
                 "The limit on {limit} was reached, with {} listed.",
                 count(shortfall.states, "state")
-            ))
-            .note(format!("Most of a state is taken by {}.", series(largest, "and")))
-            .note(self.more_effort())
+            ),
+            format!("Most of a state is taken by {}.", series(largest, "and")),
+        ];
+        let notes = sizes
+            .into_iter()
+            .filter(|_| !shortfall.largest.is_empty())
+            .chain([self.more_effort()])
+            .collect();
+        Diagnostic { notes, ..Diagnostic::new(Rule::Incomplete, self.title(), message) }
     }
 
     pub(super) fn too_large(&self, too_large: &TooLarge) -> Diagnostic {

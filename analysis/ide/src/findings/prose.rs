@@ -1,9 +1,9 @@
 //! Formulas and moves as parts of sentences.
 
 use aem_diagnostics::wording::{code, series};
-use aem_engine::Move;
 use aem_engine::report::Clause;
-use aem_semantics::{Atom, Formula, Side};
+use aem_engine::{Motive, Move};
+use aem_semantics::{Atom, Formula, Side, Term};
 use itertools::Itertools;
 
 /// Longer lists are cut short.
@@ -23,6 +23,14 @@ pub(crate) fn owner(it: &Move) -> String {
         (Side::Player, Some(actor)) => format!("the player, {actor}"),
         (Side::Manager, Some(actor)) => format!("the manager, as {actor}"),
         (side, None) => format!("the {}", side.name()),
+    }
+}
+
+/// "**Why**: `cook` wants `(at cook yard)`, for `(has cook egg)`, which they intend."
+pub(crate) fn motive(Motive { character, chain }: &Motive) -> String {
+    match &chain[..] {
+        [intention] => format!("**Why**: `{character}` intends {intention}."),
+        _ => format!("**Why**: `{character}` wants {}, which they intend.", chain.join(", for ")),
     }
 }
 
@@ -63,10 +71,9 @@ fn folded(atoms: &[&Atom]) -> Vec<String> {
     if atoms.len() > MAX_LISTED {
         choices += &format!("|...{} more", atoms.len() - MAX_LISTED);
     }
-    let arguments = first.arguments.iter().enumerate();
-    let mut arguments =
-        arguments.map(|(at, it)| if at == place { &choices } else { it.name().as_str() });
-    vec![format!("`({} {})`", first.predicate, arguments.join(" "))]
+    let mut all = first.clone();
+    all.arguments[place] = Term::Object(choices.into());
+    vec![code(all)]
 }
 
 fn abridged(mut items: Vec<String>, conjunction: &str) -> String {

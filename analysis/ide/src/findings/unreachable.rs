@@ -25,10 +25,13 @@ impl Findings<'_> {
             };
             return Diagnostic::new(Rule::UnreachableGoal, self.goal(), format!("{lead}: {cause}"));
         };
-        let parts = reason
-            .parts
+        let spans = goal
+            .ranges
             .iter()
-            .map(|&it| (Span::new(self.problem.file, goal.ranges[it]), &goal.parts[it]));
+            .map(|&it| Span::new(self.problem.file, it))
+            .chain(self.pieces.linked.constraints.iter().copied());
+        let all: Vec<_> = spans.zip(self.world.goal.iter().flatten()).collect();
+        let parts = reason.parts.iter().map(|&it| all[it]);
         let mut diagnostic =
             self.explained(Rule::UnreachableGoal, &lead, &parts.collect::<Vec<_>>(), reason);
         let losses =
@@ -130,7 +133,9 @@ impl Findings<'_> {
                 diagnostic =
                     diagnostic.note(format!("And so on, for {}.", count(skipped.len(), "step")));
             }
-            if Some(need) == reason.needs.last() && span != diagnostic.span {
+            if let Some(span) =
+                span.filter(|it| Some(need) == reason.needs.last() && *it != diagnostic.span)
+            {
                 diagnostic = diagnostic.label(span, "the trail ends here");
             }
         }
@@ -151,17 +156,20 @@ impl Findings<'_> {
         diagnostic
     }
 
-    fn provider(&self, need: &Need) -> (&str, Span) {
+    fn provider(&self, need: &Need) -> (&str, Option<Span>) {
         match need.provider {
+            Provider::Action(schema) if schema >= self.world.actions.len() => {
+                (&self.world.triggers[schema - self.world.actions.len()].name, None)
+            }
             Provider::Action(schema) => {
                 let span =
                     need.part.map_or(self.action(schema), |part| self.precondition(schema, part));
-                (&self.world.actions[schema].name, span)
+                (&self.world.actions[schema].name, Some(span))
             }
             Provider::Axiom(index) => {
                 let span =
                     Span::new(self.pieces.domain.file, self.pieces.domain.axioms[index].name);
-                (&self.world.axioms[index].predicate, span)
+                (&self.world.axioms[index].predicate, Some(span))
             }
         }
     }

@@ -100,7 +100,11 @@ fn completion_goes_by_context_and_type() {
         (":effect (out ?p))", ":effect (out $0", "?p"),
         ("(?n - npc)", "(?n - $0)", "npc player object"),
         (":precondition (fire)", ":$0", ":precondition :agents"),
-        ("(:action douse", "($0) (:action douse", ":action :derived :constants :functions"),
+        (
+            "(:action douse",
+            "($0) (:action douse",
+            ":action :derived :axiom :constraints :constants :functions",
+        ),
         ("(:init (lying)", "(:init (holds $0) (lying)", "tam"),
         ("(:init (lying)", "(:init $0 (lying)", "fire holds lying out"),
         ("(:domain kitchen)", "(:domain $0)", "kitchen"),

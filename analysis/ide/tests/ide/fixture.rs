@@ -130,7 +130,12 @@ pub(crate) fn only(text: &str, rule: Rule) -> Diagnostic {
 /// [`KITCHEN`] with each `from` replaced by its `to`.
 #[track_caller]
 pub(crate) fn kitchen(changes: &[(&str, &str)]) -> String {
-    changes.iter().fold(KITCHEN.to_owned(), |text, (from, to)| {
+    edited(KITCHEN, changes)
+}
+
+#[track_caller]
+pub(crate) fn edited(text: &str, changes: &[(&str, &str)]) -> String {
+    changes.iter().fold(text.to_owned(), |text, (from, to)| {
         assert!(text.contains(from), "no `{from}` in the fixture");
         text.replacen(from, to, 1)
     })

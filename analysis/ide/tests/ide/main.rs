@@ -5,6 +5,7 @@ mod fixes;
 mod fixture;
 mod incremental;
 mod names;
+mod narrative;
 mod pairing;
 mod plans;
 mod play;

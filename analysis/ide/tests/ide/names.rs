@@ -143,8 +143,8 @@ fn an_unclear_meaning_gets_one_finding_and_no_verdicts() {
             "unsupported",
             &[
                 (":typing", ":typing :fluents"),
-                ("(:action take", "(:functions (hp)) (:action take"),
-                (":precondition (fire)", ":precondition (> (hp) 1)"),
+                ("(:action take", "(:functions (boss)) (:action take"),
+                (":precondition (fire)", ":precondition (= (boss) ?n)"),
             ],
         ),
         ("unsupported", &[("(:init (lying)", "(:init (at 10 (fire)) (lying)")]),

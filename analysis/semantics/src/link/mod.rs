@@ -1,6 +1,7 @@
 //! Puts a domain, a problem and a story together, with the checks that need all of them.
 
 mod derived;
+mod narrative;
 mod objects;
 pub(crate) mod requirements;
 mod undeclared;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 use crate::cast::Evidence;
 use crate::lower::{Domain, Problem, Story};
+use crate::narrative::motives::DEFAULT_DEPTH;
 use crate::{
     Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
 };
@@ -39,6 +41,8 @@ pub struct Linked {
     /// Each object with its own type, declared or inferred.
     pub objects: BTreeMap<Name, Name>,
     pub cast: Cast,
+    /// Where the constraints are. The goal ends with a part for each.
+    pub constraints: Vec<Span>,
     /// The linker's own: those of the pieces are in their notes.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -74,14 +78,30 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let world = linker.problem.filter(|_| is_clear).map(|problem| World {
         objects: linker.typed_objects(&objects),
         actions: linker.domain.actions.iter().map(|it| it.action.clone()).collect(),
+        triggers: linker.domain.triggers.iter().map(|it| it.action.clone()).collect(),
         axioms: linker.domain.axioms.iter().map(|it| it.axiom.clone()).collect(),
         strata,
         init: problem.init.keys().cloned().collect(),
+        values: BTreeMap::new(),
         goal: problem.goal.as_ref().map(|goal| goal.parts.clone()),
         endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
         cast: cast.clone(),
+        intention_depth: sources.story.and_then(|it| it.intention_depth).unwrap_or(DEFAULT_DEPTH),
     });
-    Linked { world: world.map(Arc::new), objects, cast, diagnostics: linker.diagnostics }
+    let world = world.and_then(|world| linker.finish(world));
+    let constraints = linker.constraints().map(|(_, span)| span).collect();
+    Linked {
+        world: world.map(Arc::new),
+        objects,
+        cast,
+        constraints,
+        diagnostics: linker.diagnostics,
+    }
+}
+
+fn unsupported(constructs: &str, span: Span) -> Diagnostic {
+    let message = format!("aem does not analyse {constructs}, so the verdicts are unknown");
+    Diagnostic::new(Rule::Unsupported, span, message)
 }
 
 struct Linker<'a> {
@@ -145,8 +165,7 @@ impl<'a> Linker<'a> {
         let uses: Vec<_> = uses.unique_by(|(construct, _)| *construct).collect();
         let Some(((_, first), others)) = uses.split_first() else { return };
         let constructs = wording::series(uses.iter().map(|(construct, _)| construct), "or");
-        let message = format!("aem does not analyse {constructs}, so the verdicts are unknown");
-        let diagnostic = Diagnostic::new(Rule::Unsupported, *first, message);
+        let diagnostic = unsupported(&constructs, *first);
         self.report(others.iter().fold(diagnostic, |it, (_, span)| it.label(*span, "nor this")));
     }
 

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linker;
+use crate::narrative::expressions;
 use crate::notes::UndeclaredUse;
 use crate::{Name, Role, Symbol, SymbolKind, Term, Types};
 
@@ -21,7 +22,7 @@ impl Linker<'_> {
         for (file, notes) in self.files() {
             for occurrence in notes.of_kind(SymbolKind::Type) {
                 let name = &occurrence.symbol.name;
-                let is_built_in = *name == Types::ROOT || name == "expression";
+                let is_built_in = *name == Types::ROOT || name == expressions::TYPES[0];
                 if !is_built_in && !declared.contains(name) && reported.insert(name) {
                     self.undeclared_type(name, Span::new(file, occurrence.range));
                 }

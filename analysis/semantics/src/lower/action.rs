@@ -6,7 +6,10 @@ use aem_diagnostics::{Edit, FileId, Rule, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
 
 use super::Lowerer;
-use crate::{Action, Axiom, Name, Notes, Parameter, Role, Signature, SymbolKind, edits};
+use crate::{Action, Axiom, Name, Notes, Parameter, Role, Signature, SymbolKind, Term, edits};
+
+/// The keyword of a trigger, which also serves as its name.
+pub(super) const TRIGGER: &str = ":axiom";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
@@ -34,7 +37,7 @@ pub fn item(file: FileId, list: &List, signature: &Signature) -> Item {
     let (mut action, mut axiom) = (None, None);
     match list.head() {
         Some(head) if head.is(":derived") => axiom = lowerer.derived(list, &head),
-        Some(head) if head.is(":axiom") => lowerer.state_changing_axiom(list, &head),
+        Some(head) if head.is(TRIGGER) => action = Some(lowerer.trigger(list, &head)),
         Some(head) => action = lowerer.action(list, &head),
         None => {}
     }
@@ -108,7 +111,8 @@ impl Lowerer<'_> {
             return None;
         };
         let name = self.occurs(SymbolKind::Action, Role::Declaration, word);
-        let mut known = vec![":parameters", ":effect", ":agents", ":actors"];
+        let mut known = vec![":parameters", ":effect", ":agents", ":actors", ":consent"];
+        self.is_in_action = true;
         if head.is(":durative-action") {
             self.unsupported("`:durative-action`", head.range());
             known.extend([":duration", ":condition"]);
@@ -127,10 +131,7 @@ impl Lowerer<'_> {
         let condition = fields.get(":precondition").or(fields.get(":condition"));
         let (precondition, ranges) = condition.map(|it| self.conjunction(it)).unwrap_or_default();
         let effects = fields.get(":effect").map(|it| self.effects(it)).unwrap_or_default();
-        let agents = fields.get(":agents").or(fields.get(":actors")).map(|agents| {
-            let agents = agents.as_list().map_or(vec![agents.clone()], |it| it.items().collect());
-            agents.iter().map(|agent| self.term(agent, None)).collect()
-        });
+        let agents = self.agents(&fields);
         self.mention_unread(&items, &known);
         self.unbind(parameters.len());
         if fields.get(":parameters").is_none() {
@@ -199,12 +200,46 @@ impl Lowerer<'_> {
         })
     }
 
-    fn state_changing_axiom(&mut self, list: &List, keyword: &Word) {
-        self.unsupported("`:axiom`", keyword.range());
+    fn trigger(&mut self, list: &List, keyword: &Word) -> ActionSource {
+        self.is_in_action = true;
         let fields = self.fields(&list.tail(), &[":vars", ":context", ":implies"]);
-        let variables = self.parameters(fields.get(":vars"), list);
-        fields.get(":context").map(|it| self.formula(it));
-        fields.get(":implies").map(|it| self.effects(it));
-        self.unbind(variables.len());
+        let parameters = self.parameters(fields.get(":vars"), list);
+        let (precondition, ranges) =
+            fields.get(":context").map(|it| self.conjunction(it)).unwrap_or_default();
+        let effects = fields.get(":implies").map(|it| self.effects(it)).unwrap_or_default();
+        self.unbind(parameters.len());
+        let action = Arc::new(Action {
+            name: TRIGGER.into(),
+            parameters,
+            precondition,
+            effects,
+            agents: None,
+        });
+        ActionSource { action, name: keyword.range(), precondition: ranges }
+    }
+
+    fn agents(&mut self, fields: &Fields) -> Option<Vec<Term>> {
+        let mut terms = |written: &Sexp| -> Vec<Term> {
+            let agents = written.as_list().map_or(vec![written.clone()], |it| it.items().collect());
+            agents.iter().map(|agent| self.term(agent, None)).collect()
+        };
+        let agents = fields.get(":agents").or(fields.get(":actors")).map(&mut terms);
+        let Some((key, written)) = fields.0.iter().find(|(key, _)| key.is(":consent")) else {
+            return agents;
+        };
+        let consenting = terms(written);
+        self.report(if agents.is_some() {
+            self.diagnostic(
+                Rule::Nonstandard,
+                key.range(),
+                "`:consent` is not a keyword, and is ignored beside `:agents`",
+            )
+        } else {
+            let diagnostic =
+                self.diagnostic(Rule::Nonstandard, key.range(), "`:consent` is read as `:agents`");
+            diagnostic
+                .safe_fix("Change to `:agents`", [Edit::replace(self.span(key.range()), ":agents")])
+        });
+        agents.or(Some(consenting))
     }
 }

@@ -38,10 +38,7 @@ impl Lowerer<'_> {
             self.mention(arguments);
             return None;
         }
-        if self.is_modal(head, arguments) {
-            self.modal(head, arguments);
-            return None;
-        }
+
         if arguments.iter().any(|it| it.as_list().is_some_and(|it| !self.is_function_call(it))) {
             self.nested(head, arguments);
             return None;
@@ -59,16 +56,6 @@ impl Lowerer<'_> {
 
     fn is_function_call(&self, list: &List) -> bool {
         list.head().is_some_and(|head| self.is_function(&head))
-    }
-
-    fn is_modal(&self, head: &Word, arguments: &[Sexp]) -> bool {
-        keywords::contains(keywords::MODALITIES, head.text())
-            && (!self.is_predicate(head) || arguments.iter().any(|it| it.as_list().is_some()))
-    }
-
-    fn modal(&mut self, head: &Word, arguments: &[Sexp]) {
-        self.unsupported(&format!("`{}`", head.name()), head.range());
-        self.check_names(arguments);
     }
 
     /// A list within an atom: a misspelt connective, or an operator of some dialect.

@@ -1,12 +1,14 @@
 //! A domain's declarations, and the whole domain as those with its items.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span};
+use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, TextSize, keywords};
 use rustc_hash::FxHashMap;
 
+use super::action::TRIGGER;
 use super::{ActionSource, AxiomSource, DeclaredObject, Item, Lowerer};
+use crate::narrative::Constraint;
 use crate::{Document, Name, Notes, Parameter, Role, Signature, SymbolKind, Variable, edits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,11 +17,15 @@ pub struct Declarations {
     pub signature: Signature,
     pub constants: Vec<DeclaredObject>,
     pub(crate) requirements: Vec<Name>,
+    pub(crate) constraints: Vec<(Constraint, TextRange)>,
+    /// The predicates that an `expression` parameter may stand for, where the domain lists them.
+    pub(crate) delegatable: Option<BTreeSet<Name>>,
     notes: Notes,
 }
 
 pub fn declarations(file: FileId, document: &Document) -> Declarations {
-    let known = [keywords::ITEM_SECTIONS, keywords::DOMAIN_SECTIONS].concat();
+    let known =
+        [keywords::ITEM_SECTIONS, keywords::DOMAIN_SECTIONS, keywords::INTENTION_SECTIONS].concat();
     let mut result = Declarations::default();
 
     // Sections may come in any order, and each of these passes needs what the one before found.
@@ -42,13 +48,30 @@ pub fn declarations(file: FileId, document: &Document) -> Declarations {
     }
 
     let mut lowerer = Lowerer { notes: lowerer.notes, ..Lowerer::new(file, &signature) };
-    each(":constraints").for_each(|section| lowerer.constraints(section));
+    result.constraints =
+        each(":constraints").flat_map(|section| lowerer.constraints(section)).collect();
+    for section in each(":intendable").chain(each(":delegatable")) {
+        result.delegatable = Some(lowerer.predicate_names(section));
+    }
     Declarations { name, requirements, notes: lowerer.notes, signature, ..result }
 }
 
 type Skeletons = BTreeMap<Name, Vec<Vec<Parameter>>>;
 
 impl Lowerer<'_> {
+    fn predicate_names(&mut self, section: &List) -> BTreeSet<Name> {
+        let names = self.names(section, SymbolKind::Predicate);
+        let declared = &self.signature.predicates;
+        for (name, range) in names.iter().filter(|(name, _)| !declared.contains_key(name)) {
+            let near = wording::nearest(name, declared.keys().map(Name::as_str));
+            let message = format!("the predicate `{name}` is not declared");
+            self.report(
+                self.diagnostic(Rule::UndeclaredPredicate, *range, message).did_you_mean(near),
+            );
+        }
+        names.into_iter().map(|(name, _)| name).collect()
+    }
+
     fn skeletons(&mut self, section: &List, kind: SymbolKind, declared: &mut Skeletons) {
         let items = self.section_items(section);
         let mut items = items.iter();
@@ -118,6 +141,8 @@ pub struct Domain {
     pub file: FileId,
     pub declarations: Declarations,
     pub actions: Vec<ActionSource>,
+    /// The `:axiom`s, which change the state.
+    pub triggers: Vec<ActionSource>,
     pub axioms: Vec<AxiomSource>,
     pub notes: Notes,
 }
@@ -130,7 +155,7 @@ impl Domain {
     ) -> Self {
         let mut declarations = declarations.clone();
         let mut notes = std::mem::take(&mut declarations.notes);
-        let (mut actions, mut axioms) = (Vec::new(), Vec::new());
+        let (mut actions, mut triggers, mut axioms) = (Vec::new(), Vec::new(), Vec::new());
         let mut defined: FxHashMap<Name, TextRange> = FxHashMap::default();
         for (offset, item) in items {
             notes.absorb(&item.notes, offset);
@@ -141,6 +166,10 @@ impl Domain {
             source.name += offset;
             source.precondition.iter_mut().for_each(|range| *range += offset);
             let name = &source.action.name;
+            if name == TRIGGER {
+                triggers.push(source);
+                continue;
+            }
             if let Some(first) = defined.insert(name.clone(), source.name) {
                 let message = format!("a second action named `{name}`");
                 let diagnostic =
@@ -151,6 +180,6 @@ impl Domain {
             }
             actions.push(source);
         }
-        Self { file, declarations, actions, axioms, notes }
+        Self { file, declarations, actions, triggers, axioms, notes }
     }
 }

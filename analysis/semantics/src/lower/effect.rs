@@ -1,9 +1,9 @@
 //! Effects, flattened so that each has its own variables and condition.
 
-use aem_syntax::{List, Sexp, keywords};
+use aem_syntax::{Sexp, keywords};
 
 use super::Lowerer;
-use crate::{Effect, Role};
+use crate::{Atom, Effect, Role};
 
 impl Lowerer<'_> {
     pub(super) fn effects(&mut self, item: &Sexp) -> Vec<Effect> {
@@ -15,7 +15,7 @@ impl Lowerer<'_> {
     fn nested_effect(&mut self, item: &Sexp, mut effect: Effect, all: &mut Vec<Effect>) {
         let position = all.len();
         self.effect(item, &mut effect, all);
-        if !effect.adds.is_empty() || !effect.deletes.is_empty() {
+        if !effect.is_empty() {
             all.insert(position, effect);
         }
     }
@@ -24,7 +24,7 @@ impl Lowerer<'_> {
         let list = match item {
             Sexp::List(list) => list,
             Sexp::Word(word) => {
-                self.bare_word("an effect in brackets", word);
+                current.adds.extend(self.bare_word("an effect in brackets", word));
                 return None;
             }
         };
@@ -42,8 +42,7 @@ impl Lowerer<'_> {
             "and" => list.tail().iter().for_each(|part| _ = self.effect(part, current, all)),
             "not" => {
                 let [inner] = self.arguments(list, "(not FACT)")?;
-                let inner = self.fact_list(&inner)?;
-                current.deletes.extend(self.atom(inner, Role::Write));
+                current.deletes.extend(self.facts(&inner, Role::Write));
             }
             "forall" => {
                 self.needs(":conditional-effects", head.range());
@@ -66,20 +65,20 @@ impl Lowerer<'_> {
                 self.malformed(head.range(), message);
             }
             name if keywords::ASSIGNMENTS.contains(&name) && !self.is_predicate(head) => {
-                self.assignment(list, head);
+                current.assignments.extend(self.assignment(list, head));
             }
             _ => match self.wrapped(list, head) {
                 Some(inner) => inner.iter().for_each(|part| _ = self.effect(part, current, all)),
-                None => current.adds.extend(self.atom(list, Role::Write)),
+                None => current.adds.extend(self.atoms(list, Role::Write)),
             },
         }
         Some(())
     }
 
-    pub(super) fn fact_list<'s>(&mut self, item: &'s Sexp) -> Option<&'s List> {
-        if let Sexp::Word(word) = item {
-            self.bare_word("a fact in brackets", word);
+    pub(super) fn facts(&mut self, item: &Sexp, role: Role) -> Vec<Atom> {
+        match item {
+            Sexp::List(list) => self.atoms(list, role),
+            Sexp::Word(word) => self.bare_word("a fact in brackets", word).into_iter().collect(),
         }
-        item.as_list()
     }
 }

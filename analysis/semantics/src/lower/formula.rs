@@ -2,7 +2,10 @@
 
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
 
+use itertools::Itertools;
+
 use super::Lowerer;
+use crate::narrative::Timing;
 use crate::{Formula, Role};
 
 impl Lowerer<'_> {
@@ -26,26 +29,9 @@ impl Lowerer<'_> {
         let formula = match item {
             Sexp::List(list) if list.items().next().is_none() => None,
             Sexp::List(list) => self.compound(list),
-            Sexp::Word(word) => {
-                self.bare_word("a condition in brackets", word);
-                None
-            }
+            Sexp::Word(word) => self.bare_word("a condition in brackets", word).map(Formula::Atom),
         };
         formula.unwrap_or(Formula::TRUE)
-    }
-
-    /// A word where a condition or an effect should be. In some dialects a variable can be one.
-    pub(super) fn bare_word(&mut self, expected: &str, word: &Word) {
-        let stands_for_formula = |it: &super::InScope| {
-            it.parameter.variable.name == word.name()
-                && it.parameter.types.0.iter().any(|name| name == "expression" || name == "fact")
-        };
-        if self.scope.iter().any(stands_for_formula) {
-            self.variable(word);
-            self.unsupported("a variable that stands for a formula", word.range());
-        } else {
-            self.expected(expected, &Sexp::Word(word.clone()));
-        }
     }
 
     fn compound(&mut self, list: &List) -> Option<Formula> {
@@ -96,7 +82,10 @@ impl Lowerer<'_> {
                     self.check_names(&inner);
                     return None;
                 }
-                None => Formula::Atom(self.atom(list, Role::Read)?),
+                None => {
+                    let atoms = self.atoms(list, Role::Read).into_iter().map(Formula::Atom);
+                    atoms.exactly_one().unwrap_or_else(|all| Formula::And(all.collect()))
+                }
             },
         })
     }
@@ -112,9 +101,10 @@ impl Lowerer<'_> {
                 || item.as_word().is_some_and(|it| ["start", "end", "all"].iter().any(|w| it.is(w)))
         };
         let construct = match head.name().as_str() {
-            "at" | "over" if list.items().nth(1).is_some_and(is_moment) => "time",
-            "preference" => "`preference`",
-            name if keywords::TRAJECTORY_OPERATORS.contains(&name) => "`:constraints`",
+            "at" | "over" if list.items().nth(1).is_some_and(is_moment) => None,
+            name if name == "preference" || keywords::TRAJECTORY_OPERATORS.contains(&name) => {
+                Some(format!("`{name}`"))
+            }
             _ => return None,
         };
         let inner: Vec<Sexp> = list.lists().map(Sexp::List).collect();
@@ -122,8 +112,19 @@ impl Lowerer<'_> {
             return None;
         }
         // Time is usually within a durative action or a constraint, which is noted already.
-        if construct != "time" {
-            self.unsupported(construct, head.range());
+        if let Some(construct) = construct {
+            let is_misplaced = Timing::ALL.iter().any(|it| head.is(it.keyword()));
+            if is_misplaced && !self.notes.unsupported.is_empty() {
+                return Some(inner);
+            }
+            self.unsupported(
+                &if is_misplaced {
+                    format!("{construct} outside `:constraints`")
+                } else {
+                    construct
+                },
+                head.range(),
+            );
         } else if self.notes.unsupported.is_empty() {
             self.unsupported("a timed fact", list.focus());
         }

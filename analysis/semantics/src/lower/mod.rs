@@ -2,6 +2,8 @@
 
 mod action;
 mod atom;
+mod attitude;
+mod constraints;
 mod domain;
 mod effect;
 mod formula;
@@ -35,6 +37,7 @@ struct Lowerer<'a> {
     next_slot: usize,
     /// Unbound variables that have been reported.
     unbound: Vec<Name>,
+    is_in_action: bool,
 }
 
 struct InScope {
@@ -46,7 +49,15 @@ struct InScope {
 impl<'a> Lowerer<'a> {
     fn new(file: FileId, signature: &'a Signature) -> Self {
         let notes = Notes::default();
-        Self { file, signature, notes, scope: Vec::new(), next_slot: 0, unbound: Vec::new() }
+        Self {
+            file,
+            signature,
+            notes,
+            scope: Vec::new(),
+            next_slot: 0,
+            unbound: Vec::new(),
+            is_in_action: false,
+        }
     }
 
     fn span(&self, range: TextRange) -> Span {

@@ -39,7 +39,9 @@ pub fn plan(file: FileId, root: &List) -> Plan {
     let mut steps = Vec::new();
     for item in items {
         match &item {
-            Sexp::List(list) if list.is_headed("non-executed") => {}
+            Sexp::List(list) if list.is_headed("non-executed") => {
+                list.lists().for_each(|it| _ = lowerer.step(&it))
+            }
             Sexp::List(list) => steps.extend(lowerer.step(list)),
             Sexp::Word(word) if word.is(":") => {}
             _ if item.is(SyntaxKind::Number) || item.is(SyntaxKind::Duration) => {}
@@ -51,11 +53,27 @@ pub fn plan(file: FileId, root: &List) -> Plan {
 }
 
 impl Lowerer<'_> {
+    /// The value of an `expression` parameter, as the object that stands for it is named.
+    fn literal_argument(&mut self, list: &List) -> String {
+        let words = list.items().enumerate().map(|(place, item)| match item {
+            Sexp::List(inner) => self.literal_argument(&inner),
+            Sexp::Word(word) if word.is("not") => word.name().to_string(),
+            Sexp::Word(word) => self
+                .occurs(
+                    if place == 0 { SymbolKind::Predicate } else { SymbolKind::Object },
+                    Role::Read,
+                    &word,
+                )
+                .to_string(),
+        });
+        format!("({})", words.collect::<Vec<_>>().join(" "))
+    }
+
     fn step(&mut self, list: &List) -> Option<PlanStep> {
         let mut words = Vec::new();
         for item in list.items() {
-            if item.as_list().is_some() && !words.is_empty() {
-                // A formula as an argument, in a world that is unsupported for that reason.
+            if let (Sexp::List(literal), false) = (&item, words.is_empty()) {
+                words.push((self.literal_argument(literal).into(), literal.range()));
                 continue;
             }
             let Some(word) = item.as_name() else {

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use aem_diagnostics::{Edit, FileId, Rule};
-use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
 
 use super::{DeclaredObject, Lowerer};
+use crate::narrative::Constraint;
+use crate::numbers::{Assignment, Number};
 use crate::{Atom, Document, Formula, Name, Notes, Role, Signature, SymbolKind, edits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +23,8 @@ pub struct Problem {
     pub goal: Option<Goal>,
     pub notes: Notes,
     pub(crate) requirements: Vec<Name>,
+    pub(crate) values: BTreeMap<Atom, Number>,
+    pub(crate) constraints: Vec<(Constraint, TextRange)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +38,7 @@ pub struct Goal {
 struct Init {
     facts: BTreeMap<Atom, TextRange>,
     negated: Vec<(Atom, Sexp)>,
+    values: BTreeMap<Atom, Number>,
 }
 
 pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Problem {
@@ -49,7 +54,7 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
     }
     document.belongs_to().map(|it| lowerer.occurs(SymbolKind::Domain, Role::Read, &it));
 
-    let (mut objects, mut requirements) = (Vec::new(), Vec::new());
+    let (mut objects, mut requirements, mut constraints) = (Vec::new(), Vec::new(), Vec::new());
     let (mut init, mut init_keyword, mut goal) = (Init::default(), None, None);
     for (keyword, section) in lowerer.sections(document, keywords::PROBLEM_SECTIONS) {
         match keyword.as_str() {
@@ -63,8 +68,8 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
                     .for_each(|it| _ = lowerer.fact(it, &mut init));
             }
             ":goal" => goal = lowerer.goal(&section),
-            ":constraints" => lowerer.constraints(&section),
-            ":metric" => section.tail().iter().skip(1).for_each(|it| lowerer.expression(it)),
+            ":constraints" => constraints.extend(lowerer.constraints(&section)),
+            ":metric" => section.tail().iter().skip(1).for_each(|it| _ = lowerer.expression(it)),
             _ => {}
         }
     }
@@ -80,6 +85,8 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
         goal,
         notes,
         requirements,
+        values: init.values,
+        constraints,
     }
 }
 
@@ -103,33 +110,58 @@ impl Lowerer<'_> {
     }
 
     fn fact(&mut self, item: &Sexp, init: &mut Init) -> Option<()> {
-        let list = self.fact_list(item)?;
-        match list.head() {
-            Some(head) if head.is("and") => {
+        let headed = item.as_list().and_then(|list| Some((list, list.head()?)));
+        match headed {
+            Some((list, head)) if head.is("and") => {
                 self.wrapped_in_and(list, head.range());
                 list.tail().iter().for_each(|fact| _ = self.fact(fact, init));
             }
-            Some(head) if head.is("not") => {
+            Some((list, head)) if head.is("not") => {
                 let [inner] = self.arguments(list, "(not FACT)")?;
-                let inner = self.fact_list(&inner)?;
-                init.negated.push((self.atom(inner, Role::Read)?, item.clone()));
+                init.negated.extend(
+                    self.facts(&inner, Role::Read).into_iter().map(|it| (it, item.clone())),
+                );
             }
-            Some(head) if head.is("=") => self.assignment(list, &head),
-            head => match head.and_then(|head| self.wrapped(list, &head)) {
+            Some((list, head)) if head.is("=") => self.initial_value(list, &head, init)?,
+            _ => match headed.and_then(|(list, head)| self.wrapped(list, &head)) {
                 Some(timed) => self.check_names(&timed),
-                None => match init.facts.entry(self.atom(list, Role::Write)?) {
-                    Entry::Vacant(entry) => drop(entry.insert(item.focus())),
-                    Entry::Occupied(first) => {
-                        let message = format!("`{}` is in `:init` twice", first.key());
-                        let diagnostic = (self.diagnostic(Rule::Duplicate, item.focus(), message))
-                            .label(self.span(*first.get()), "first here")
-                            .safe_fix("Remove the repeat", edits::remove(self.file, item, item));
-                        self.report(diagnostic);
-                    }
-                },
+                None => {
+                    let atoms = self.facts(item, Role::Write);
+                    let is_alone = atoms.len() == 1;
+                    atoms.into_iter().for_each(|atom| self.state(atom, item, is_alone, init));
+                }
             },
         }
         Some(())
+    }
+
+    fn state(&mut self, atom: Atom, item: &Sexp, is_alone: bool, init: &mut Init) {
+        match init.facts.entry(atom) {
+            Entry::Vacant(entry) => drop(entry.insert(item.focus())),
+            Entry::Occupied(first) => {
+                let message = format!("`{}` is in `:init` twice", first.key());
+                let diagnostic = (self.diagnostic(Rule::Duplicate, item.focus(), message))
+                    .label(self.span(*first.get()), "first here")
+                    .safe_fix(
+                        "Remove the repeat",
+                        edits::remove(self.file, item, item).filter(|_| is_alone),
+                    );
+                self.report(diagnostic);
+            }
+        }
+    }
+
+    fn initial_value(&mut self, list: &List, head: &Word, init: &mut Init) -> Option<()> {
+        let Assignment { target, operand, .. } = self.assignment(list, head)?;
+        let (rule, message) = match (operand.evaluate(&|_| None), init.values.get(&target)) {
+            (None, _) => (Rule::Syntax, format!("`{target}` must start as a number")),
+            (Some(new), Some(old)) if new != *old => {
+                (Rule::Conflict, format!("`:init` gives `{target}` two values"))
+            }
+            (Some(value), _) => return init.values.insert(target, value).map(drop),
+        };
+        self.doubt(&target, rule, list.focus(), message);
+        None
     }
 
     fn wrapped_in_and(&mut self, list: &List, and: TextRange) {

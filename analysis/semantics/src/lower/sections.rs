@@ -70,7 +70,9 @@ impl Lowerer<'_> {
             let is_single = matches!(name.as_str(), ":goal" | ":domain");
             let rule = if is_single { Rule::Conflict } else { Rule::Duplicate };
             self.report(self.diagnostic(rule, head.range(), format!("a second `{name}` section")));
-        } else if let Some((other, target)) = seen.iter().find(|(it, _)| rank(it) > rank(&name)) {
+        } else if let Some((other, target)) = seen.iter().find(|(it, _)| {
+            rank(it) > rank(&name) && !keywords::INTENTION_SECTIONS.contains(&it.as_str())
+        }) {
             // One section that comes too early is one slip, however many it has overtaken.
             let message = format!("`{name}` belongs before `{other}`");
             let suffix = format!("before `{other}`");
@@ -119,16 +121,5 @@ impl Lowerer<'_> {
             self.report(diagnostic.did_you_mean(near));
         }
         listed
-    }
-
-    pub(super) fn constraints(&mut self, section: &List) {
-        let constraints = section.tail();
-        let is_empty = |it: &Sexp| {
-            it.as_list().is_some_and(|it| it.lists().next().is_none() && it.items().count() <= 1)
-        };
-        if let Some(head) = section.head().filter(|_| !constraints.iter().all(is_empty)) {
-            self.unsupported("`:constraints`", head.range());
-            self.check_names(&constraints);
-        }
     }
 }

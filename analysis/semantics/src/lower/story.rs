@@ -4,6 +4,7 @@ use aem_diagnostics::{FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
 
 use super::Lowerer;
+use crate::narrative::motives::MAX_DEPTH;
 use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +14,7 @@ pub struct Story {
     pub title: TextRange,
     pub endings: Vec<(Ending, TextRange)>,
     pub notes: Notes,
+    pub(crate) intention_depth: Option<usize>,
     pub(crate) players: Vec<Name>,
     pub(crate) owners: Vec<(Name, Side, TextRange)>,
 }
@@ -20,6 +22,7 @@ pub struct Story {
 pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story {
     let mut lowerer = Lowerer::new(file, signature);
     let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
+    let mut intention_depth = None;
     for (keyword, section) in lowerer.sections(document, keywords::STORY_SECTIONS) {
         match keyword.as_str() {
             ":problem" => drop(lowerer.names(&section, SymbolKind::Problem)),
@@ -27,6 +30,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
                 players
                     .extend(lowerer.names(&section, SymbolKind::Object).into_iter().map(|it| it.0));
             }
+            ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
             _ => {
                 let side = if keyword == ":player-actions" { Side::Player } else { Side::Manager };
@@ -37,11 +41,19 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
     }
     // No other planner reads this file, so it needs no requirements.
     lowerer.notes.features.clear();
-    Story { file, title: document.title.range(), endings, notes: lowerer.notes, players, owners }
+    Story {
+        file,
+        title: document.title.range(),
+        endings,
+        notes: lowerer.notes,
+        intention_depth,
+        players,
+        owners,
+    }
 }
 
 impl Lowerer<'_> {
-    fn names(&mut self, section: &List, kind: SymbolKind) -> Vec<(Name, TextRange)> {
+    pub(super) fn names(&mut self, section: &List, kind: SymbolKind) -> Vec<(Name, TextRange)> {
         let mut names = Vec::new();
         for item in section.tail() {
             match item.as_name() {
@@ -50,6 +62,16 @@ impl Lowerer<'_> {
             }
         }
         names
+    }
+
+    fn intention_depth(&mut self, section: &List) -> Option<usize> {
+        let [written] = self.arguments(section, "(:intention-depth NUMBER)")?;
+        let depth =
+            written.as_word().and_then(|it| it.text().parse().ok()).filter(|&it| it <= MAX_DEPTH);
+        if depth.is_none() {
+            self.expected(&format!("a whole number from 0 to {MAX_DEPTH}"), &written);
+        }
+        depth
     }
 
     fn ending(

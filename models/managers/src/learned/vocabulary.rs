@@ -3,7 +3,7 @@
 use std::iter;
 
 use aem_engine::Task;
-use aem_semantics::Side;
+use aem_semantics::{Side, Term};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
@@ -58,15 +58,19 @@ fn correspondence(shared: usize, ours: &[String], theirs: &[String]) -> Vec<Opti
 
 /// Stored models hold this, so it is made from text that no change to our own types alters.
 fn fingerprint(task: &Task) -> String {
-    let world = &task.world;
+    let world = &task.source;
     let objects =
         world.objects.iter().map(|it| format!("{} - {}", it.name, it.types.iter().join(" ")));
-    let actions = world.actions.iter().map(|action| {
+    let actions = world.schemas().map(|action| {
         let effects = action.effects.iter().map(|it| {
             let (bound, condition) = (it.variables.iter().join(" "), it.condition.iter().join(" "));
             format!(
                 "{bound}:{condition}+{}-{}",
-                it.adds.iter().join(" "),
+                itertools::chain(
+                    it.adds.iter().map(ToString::to_string),
+                    it.assignments.iter().map(ToString::to_string)
+                )
+                .join(" "),
                 it.deletes.iter().join(" ")
             )
         });
@@ -83,7 +87,17 @@ fn fingerprint(task: &Task) -> String {
     let endings = world.endings.iter().map(|it| format!("ending {} {}", it.condition, it.reward.0));
     let owned = (0..task.actions().len()).filter(|&it| task.actions()[it].side == Side::Manager);
     let owned = owned.map(|action| format!("manager {}", task.name_move(action)));
-    let lines = itertools::chain!(objects, actions, axioms, init, goal, endings, owned);
+    let values = world.values.iter().map(|(fluent, value)| format!("init {fluent} {value}"));
+    let agents = world.actions.iter().filter(|_| world.is_intentional()).map(|action| {
+        format!(
+            "{} {} {}",
+            action.name,
+            action.agents.iter().flatten().map(Term::name).join(" "),
+            world.intention_depth
+        )
+    });
+    let lines =
+        itertools::chain!(objects, actions, axioms, init, goal, endings, owned, values, agents);
     format!("{:032x}", xxh3_128(lines.sorted().join("\n").as_bytes()))
 }
 

@@ -1,0 +1,91 @@
+//! `unmotivated`, `unmotivated-action` and `unachievable-intention`.
+
+use aem_diagnostics::wording::count;
+use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_engine::report::{Excuse, Motives, WayIn};
+use aem_semantics::narrative::Attitude;
+
+use super::Findings;
+
+impl Findings<'_> {
+    /// `is_blamed` says which of the actions that never run to report.
+    pub(super) fn motives(
+        &self,
+        motives: &Motives,
+        is_blamed: &dyn Fn(usize) -> bool,
+    ) -> Vec<Diagnostic> {
+        let goal = motives.goal.iter().map(|excuse| {
+            let message =
+                format!("{} could be finished, but {}", self.name(), self.refusal(excuse));
+            let diagnostic = Diagnostic::new(Rule::Unmotivated, self.goal(), message);
+            Diagnostic {
+                witness: Some(self.witness(&excuse.story)),
+                ..self.advise(diagnostic, excuse)
+            }
+        });
+        let actions = motives.idle_actions.iter().filter(|&&schema| is_blamed(schema)).map(|&schema| {
+            let (name, depth) = (&self.world.actions[schema].name, self.world.intention_depth);
+            let message = format!("`{name}` is possible, but never runs: it, or a step that it needs, serves no intention within depth {depth}");
+            Diagnostic::new(Rule::UnmotivatedAction, self.action(schema), message)
+        });
+        let intentions = motives.unachievable.iter().filter_map(|atom| {
+            let Attitude { holder, literal, .. } = Attitude::intention(atom)?;
+            let message = format!(
+                "`{}` intends `{}`, which nothing can bring about",
+                holder.name(),
+                literal.formula()
+            );
+            Some(Diagnostic::new(
+                Rule::UnachievableIntention,
+                Span::new(self.problem.file, *self.problem.init.get(atom)?),
+                message,
+            ))
+        });
+        itertools::chain!(goal, actions, intentions).collect()
+    }
+
+    pub(super) fn unmotivated_dead_end(&self, way_in: &WayIn, excuse: &Excuse) -> Diagnostic {
+        let (action, moves) =
+            (&self.world.actions[way_in.schema].name, count(way_in.witness.len(), "move"));
+        let message = format!(
+            "`{action}` can leave {} stuck in {moves}: it could still be finished, but {}",
+            self.name(),
+            self.refusal(excuse)
+        );
+        Diagnostic {
+            witness: Some(self.witness(&way_in.witness)),
+            formula: Some(way_in.formula.to_string()),
+            ..self.advise(
+                Diagnostic::new(Rule::Unmotivated, self.action(way_in.schema), message),
+                excuse,
+            )
+        }
+    }
+
+    fn refusal(&self, Excuse { story, step, character, may_be_depth, .. }: &Excuse) -> String {
+        let within = if *may_be_depth {
+            format!(" within intention depth {}", self.world.intention_depth)
+        } else {
+            String::new()
+        };
+        format!("`{character}` has no reason for `{}`{within}", story[*step])
+    }
+
+    fn advise(&self, diagnostic: Diagnostic, excuse: &Excuse) -> Diagnostic {
+        let advice = match (excuse.depth, excuse.may_be_depth) {
+            (Some(depth), _) => format!(
+                "With `(:intention-depth {depth})` in a story file, every step has a motive."
+            ),
+            (None, true) => {
+                "A greater `:intention-depth` in a story file may be enough.".to_owned()
+            }
+            (None, false) => {
+                "No depth would do: every way to finish has a step that serves no intention."
+                    .to_owned()
+            }
+        };
+        diagnostic
+            .label(self.action(excuse.story[excuse.step].schema), "the step that lacks a motive")
+            .note(advice)
+    }
+}

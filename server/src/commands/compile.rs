@@ -1,0 +1,66 @@
+//! `aem compile`.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use aem_project::shown;
+use aem_semantics::export::{self, Files};
+use anyhow::{Context, ensure};
+use clap::Args;
+
+use super::Status;
+use super::world::WorldArgs;
+
+const MARK: &str = "; Written by `aem compile`, which will replace this file.\n";
+
+#[derive(Args)]
+pub struct Compile {
+    #[command(flatten)]
+    world: WorldArgs,
+    /// Write domain.pddl and problem.pddl into this folder [default: print them]
+    #[arg(long, short, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+}
+
+impl Compile {
+    pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
+        let world = match self.world.load()? {
+            Ok(world) => world,
+            Err(status) => return Ok(status),
+        };
+        let (task, name) = (&world.task, world.workspace.world_name(world.files));
+        let ground = task.world.has_numbers().then(|| task.to_world());
+        let Files { domain, problem } = export::strict(
+            ground.as_ref().unwrap_or(&task.world),
+            &format!("{name}-domain"),
+            &name,
+        );
+        for (_, fluent) in &task.rules.limits {
+            eprintln!(
+                "warning: `{fluent}` may take more values than were written, and no plan can use those"
+            );
+        }
+        let Some(folder) = self.output else {
+            write!(out, "{domain}\n{problem}")?;
+            return Ok(Status::Clean);
+        };
+        let files = [("domain.pddl", domain), ("problem.pddl", problem)]
+            .map(|(name, text)| (folder.join(name), text));
+        for (path, _) in files.iter().filter(|(path, _)| path.exists()) {
+            let is_ours = fs::read(path).is_ok_and(|it| it.starts_with(MARK.as_bytes()));
+            ensure!(
+                is_ours,
+                "`{}` was not written by `aem compile`, so it is left alone: choose another folder",
+                shown(path)
+            );
+        }
+        for (path, text) in files {
+            let written = fs::create_dir_all(&folder)
+                .and_then(|()| fs::write(&path, MARK.to_owned() + &text));
+            written.with_context(|| format!("cannot write `{}`", shown(&path)))?;
+            writeln!(out, "{}", shown(&path))?;
+        }
+        Ok(Status::Clean)
+    }
+}

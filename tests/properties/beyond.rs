@@ -1,0 +1,273 @@
+//! Numbers, state-changing axioms and trajectory constraints, against their definitions.
+
+use std::sync::Arc;
+
+use aem_engine::{Outcome, Task};
+use itertools::Itertools;
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+
+use crate::{budget, ground, strictly};
+
+const FLAGS: usize = 4;
+
+#[derive(Clone, PartialEq, Debug)]
+struct State {
+    flags: [bool; FLAGS],
+    counters: [i64; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Test {
+    Flag(usize, bool),
+    Below(usize, i64),
+    Level,
+}
+
+#[derive(Clone, Copy)]
+enum Change {
+    Flag(usize, bool),
+    Add(usize, i64),
+    Copy(usize),
+}
+
+/// An action or an axiom. An effect may have a condition of its own.
+struct Rule(Vec<Test>, Vec<(Option<Test>, Change)>);
+
+struct World {
+    actions: Vec<Rule>,
+    axioms: Vec<Rule>,
+    constraints: Vec<(&'static str, Test, Test)>,
+    goal: Vec<Test>,
+}
+
+fn flag(index: usize, holds: bool) -> String {
+    if holds { format!("(f{index})") } else { format!("(not (f{index}))") }
+}
+
+impl Test {
+    fn random(rng: &mut SmallRng) -> Self {
+        match rng.random_range(0..8) {
+            0 => Self::Level,
+            1 | 2 => Self::Below(rng.random_range(0..2), rng.random_range(0..4)),
+            _ => Self::Flag(rng.random_range(0..FLAGS), rng.random()),
+        }
+    }
+
+    fn holds(self, state: &State) -> bool {
+        match self {
+            Self::Flag(index, holds) => state.flags[index] == holds,
+            Self::Below(index, bound) => state.counters[index] < bound,
+            Self::Level => state.counters[0] == state.counters[1],
+        }
+    }
+
+    fn text(self) -> String {
+        match self {
+            Self::Flag(index, holds) => flag(index, holds),
+            Self::Below(index, bound) => format!("(< (/ (c{index}) 2) {})", bound as f64 / 2.0),
+            Self::Level => "(= (- (c0) (c1)) 0)".to_owned(),
+        }
+    }
+}
+
+impl Rule {
+    fn action(rng: &mut SmallRng) -> Self {
+        let mut rule = Self(
+            vec![Test::random(rng)],
+            vec![(None, Change::Flag(rng.random_range(0..FLAGS), rng.random()))],
+        );
+        let (counter, when) =
+            (rng.random_range(0..2), rng.random_bool(0.3).then(|| Test::random(rng)));
+        match rng.random_range(0..5) {
+            0 => rule.1.push((when, Change::Copy(counter))),
+            1 | 2 => {
+                rule.0.push(Test::Below(counter, 4));
+                rule.1.extend([(None, Change::Add(counter, 1)), (when, Change::Add(counter, 2))]);
+            }
+            _ => rule.1.push((when, Change::Flag(rng.random_range(0..FLAGS), rng.random()))),
+        }
+        rule
+    }
+
+    fn apply(&self, state: &State) -> Option<State> {
+        let mut next = self.0.iter().all(|it| it.holds(state)).then(|| state.clone())?;
+        let fired =
+            self.1.iter().filter(|(when, _)| when.is_none_or(|it| it.holds(state))).map(|it| it.1);
+        for change in fired.sorted_by_key(|it| matches!(it, Change::Flag(_, true))) {
+            match change {
+                Change::Flag(index, holds) => next.flags[index] = holds,
+                Change::Add(index, amount) => next.counters[index] += amount,
+                Change::Copy(index) => next.counters[index] = state.counters[1 - index],
+            }
+        }
+        Some(next)
+    }
+
+    fn text(&self, [condition, effect]: [&str; 2]) -> String {
+        let mut effects = self.1.iter().map(|&(when, change)| {
+            let change = match change {
+                Change::Flag(index, holds) => flag(index, holds),
+                Change::Add(index, amount) => format!("(increase (c{index}) {amount})"),
+                Change::Copy(index) => format!("(assign (c{index}) (c{}))", 1 - index),
+            };
+            when.map_or(change.clone(), |it| format!("(when {} {change})", it.text()))
+        });
+        format!(
+            "{condition} (and {}) {effect} (and {})",
+            self.0.iter().map(|it| it.text()).join(" "),
+            effects.join(" ")
+        )
+    }
+}
+
+impl World {
+    fn random(rng: &mut SmallRng) -> Self {
+        let timings = ["always", "sometime", "at-most-once", "sometime-before", "sometime-after"];
+        // No two write one flag, so the order in which they fire cannot matter unless one switches off another.
+        let axiom = |index: usize, rng: &mut SmallRng| {
+            Rule(
+                vec![Test::random(rng), Test::random(rng)],
+                vec![(None, Change::Flag(index, rng.random()))],
+            )
+        };
+        Self {
+            actions: (0..6).map(|_| Rule::action(rng)).collect(),
+            axioms: (0..rng.random_range(0..3)).map(|index| axiom(index, rng)).collect(),
+            constraints: (0..rng.random_range(0..3))
+                .map(|_| (timings[rng.random_range(0..5)], Test::random(rng), Test::random(rng)))
+                .collect(),
+            goal: vec![Test::random(rng), Test::Flag(3, true)],
+        }
+    }
+
+    fn task(&self) -> Option<Arc<Task>> {
+        let actions =
+            self.actions.iter().enumerate().map(|(at, it)| {
+                format!("(:action a{at} {})", it.text([":precondition", ":effect"]))
+            });
+        let mut rules = actions.chain(
+            self.axioms.iter().map(|it| format!("(:axiom {})", it.text([":context", ":implies"]))),
+        );
+        let mut constraints = self.constraints.iter().map(|(timing, first, second)| {
+            format!(
+                "({timing} {} {})",
+                first.text(),
+                if timing.starts_with("sometime-") { second.text() } else { String::new() }
+            )
+        });
+        let goal = self.goal.iter().map(|it| it.text()).join(" ");
+        ground([
+            (
+                "d.pddl",
+                format!(
+                    "(define (domain d) (:predicates (f0) (f1) (f2) (f3)) (:functions (c0) (c1)) {})",
+                    rules.join("\n")
+                ),
+            ),
+            // The last part of the goal keeps both counters in the state.
+            (
+                "p.pddl",
+                format!(
+                    "(define (problem p) (:domain d) (:init (= (c0) 0) (= (c1) 1)) (:goal (and {goal} (<= 0 (+ (c0) (c1))))) (:constraints (and {})))",
+                    constraints.join(" ")
+                ),
+            ),
+        ])
+    }
+
+    /// Every state in which firing the axioms, in any order, can end.
+    fn settled(&self, state: State) -> Vec<State> {
+        let next = self
+            .axioms
+            .iter()
+            .filter_map(|it| it.apply(&state))
+            .filter(|it| *it != state)
+            .collect_vec();
+        if next.is_empty() {
+            vec![state]
+        } else {
+            next.into_iter().flat_map(|it| self.settled(it)).collect()
+        }
+    }
+
+    fn is_won(&self, story: &[State]) -> bool {
+        let is_kept = |&(timing, first, second): &(&str, Test, Test)| {
+            let mut moments = story.iter().positions(|it| first.holds(it));
+            match timing {
+                "always" => moments.count() == story.len(),
+                "sometime" => moments.count() > 0,
+                "at-most-once" => {
+                    moments.tuple_windows().all(|(earlier, later)| later == earlier + 1)
+                }
+                "sometime-before" => {
+                    moments.all(|at| story[..at].iter().any(|it| second.holds(it)))
+                }
+                _ => moments.all(|at| story[at..].iter().any(|it| second.holds(it))),
+            }
+        };
+        self.goal.iter().all(|it| it.holds(&story[story.len() - 1]))
+            && self.constraints.iter().all(is_kept)
+    }
+}
+
+fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
+    let atom = |name: String| {
+        aem_semantics::Formula::Atom(aem_semantics::Atom {
+            predicate: name.into(),
+            arguments: Vec::new(),
+        })
+    };
+    (0..FLAGS).all(|it| task.is_true_in(packed, &atom(format!("f{it}"))) == state.flags[it])
+        && (0..2)
+            .all(|it| task.is_true_in(packed, &atom(format!("(= (c{it}) {})", state.counters[it]))))
+}
+
+fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
+    let (mut packed, mut story) = (task.initial_state(), Vec::new());
+    let mut unsettled = State { flags: [false; FLAGS], counters: [0, 1] };
+    for _ in 0..12 {
+        story.push(
+            world
+                .settled(unsettled)
+                .into_iter()
+                .find(|it| agrees(task, &packed, it))
+                .expect("the state is one that the axioms give"),
+        );
+        assert_eq!(task.outcome(&packed) == Outcome::Win, world.is_won(&story));
+        if world.is_won(&story) {
+            return true;
+        }
+        let open = world
+            .actions
+            .iter()
+            .enumerate()
+            .filter_map(|(at, it)| Some((at, it.apply(&story[story.len() - 1])?)))
+            .collect_vec();
+        let possible =
+            (0..world.actions.len()).filter(|&schema| task.take_step(&packed, schema, &[]).is_ok());
+        assert_eq!(possible.collect_vec(), open.iter().map(|it| it.0).collect_vec());
+        let Some((schema, next)) = open.choose(rng).cloned() else { break };
+        (packed, unsettled) = (task.apply(&packed, task.instances(schema).start), next);
+    }
+    false
+}
+
+#[test]
+fn every_step_and_every_win_is_as_defined_and_the_export_can_be_won_alike() {
+    let case = |seed| {
+        let mut rng = SmallRng::seed_from_u64(seed);
+        let world = World::random(&mut rng);
+        let task = world.task()?;
+        let was_won = (0..10).filter(|_| walk(&world, &task, &mut rng)).count() > 0;
+        let [own, exported] = [&task, &strictly(&task.to_world())].map(|it| {
+            aem_engine::shortest_plan(it, &mut budget()).expect("it is small").map(|it| it.len())
+        });
+        assert!(own == exported && (own.is_some() || !was_won), "seed {seed}");
+        Some(was_won)
+    };
+    let outcomes: Vec<bool> = (0..1000).into_par_iter().filter_map(case).collect();
+    assert!(outcomes.len() > 700 && outcomes.iter().filter(|it| **it).count() > 100);
+}
