@@ -221,3 +221,23 @@ fn compile_writes_a_classical_world_whose_plan_replays_and_overwrites_only_its_o
     assert!(folder.aem("compile source --output .").stderr.contains("left alone"));
     assert_eq!(folder.text("domain.pddl"), before);
 }
+
+#[test]
+fn eval_reports_the_quality_of_stories_and_explore_draws_their_order() {
+    let result = aem("eval examples/mystery --games 12 --simulations 150 --format json").json();
+    let percentile =
+        |manager: usize| result["managers"][manager]["quality_percentile"].as_f64().unwrap();
+    assert!(percentile(0) < 75.0 && percentile(1) > 80.0 && percentile(2) > 80.0, "{result}");
+    assert!(
+        aem("eval examples/office --manager drama")
+            .stderr
+            .contains("need a story file with a `:plot-point`")
+    );
+
+    let dot = aem("explore examples/mystery --format dot").stdout;
+    // From the ledger to the strongbox to the chart, and so not from the ledger to the chart.
+    assert!(
+        dot.contains("p1 -> p2;") && dot.contains("p2 -> p3;") && !dot.contains("p1 -> p3;"),
+        "{dot}"
+    );
+}

@@ -337,3 +337,21 @@ fn it_exits_on_exit_and_when_its_input_closes() {
     client.input = None;
     assert_eq!(client.process.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn hovers_show_how_often_a_plot_point_happens_and_the_best_intervention() {
+    let story = "(define (story s) (:plot-point key :when (has visitor brass-key))
+        (:plot-point cellar :when (at visitor cellar) :motivators (lounge)) (:plot-point lounge :when (at visitor lounge))
+        (:intervention smoke :deny cellar :text \"*Thick* smoke.\") (:quality (motivation 1)))";
+    let (mut client, _) = office();
+    client.open("s.story", story);
+    client.open("walk.plan", "(move visitor porch hall)\n");
+    let point = hover_text(&mut client, "s.story", &position(story, "cellar :when"));
+    assert!(point.contains("of stories with no manager, and **0%** with `drama`"), "{point}");
+    let step = hover_text(&mut client, "walk.plan", &json!({ "line": 0, "character": 2 }));
+    assert!(
+        step.contains("The best intervention here is `smoke`")
+            && step.contains("\\*Thick\\* smoke"),
+        "{step}"
+    );
+}

@@ -126,6 +126,33 @@ rules! {
     /// It holds in no state, whatever anyone does and whatever their motives.
     UnachievableIntention = "unachievable-intention", Warning, Play;
 
+    /// A plot point can never happen.
+    ///
+    /// Its `:when` holds in no state that the story reaches.
+    UnreachablePlotPoint = "unreachable-plot-point", Warning, Play;
+
+    /// A plot point can happen before one that it requires.
+    ///
+    /// `:after` says what the author expects, and only the world's rules can enforce it. The witness
+    /// gets to the point while the required one has not happened.
+    SequenceBreak = "sequence-break", Warning, Play;
+
+    /// The story can be won without a plot point that is marked `:essential`.
+    SkippablePlotPoint = "skippable-plot-point", Warning, Play;
+
+    /// An intervention can never be used.
+    ///
+    /// Its `:when` never holds before its plot point has happened, or it re-enables a point that nothing
+    /// denies temporarily.
+    UnusableIntervention = "unusable-intervention", Warning, Play;
+
+    /// An intervention can itself make the story unwinnable.
+    ///
+    /// It denies a point that every win needs, or causes one that is a dead-end. `drama` and `ttd` never
+    /// use it there, but a game's own manager might. It is tried in up to 25 of the states where it can be
+    /// used, so there may be cases that this misses.
+    InterventionSoftlock = "intervention-softlock", Warning, Play;
+
     /// The story is over before the first move.
     ///
     /// The goal, or a winning ending, holds in `:init`.

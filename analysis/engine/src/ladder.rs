@@ -17,7 +17,7 @@ use crate::search::Search;
 use crate::symbolic::{Order, Scope, Symbolic, with_space};
 use crate::task::{Fact, Formula, renumbering};
 use crate::traps::Trap;
-use crate::{Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, survey};
+use crate::{Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, plot, survey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -85,12 +85,16 @@ pub fn analyse(
     cancel: Cancel,
     progress: &mut dyn FnMut(&Report),
 ) -> Option<Report> {
-    let mut budget = Budget::new(settings.effort, cancel);
-    let report = if task.source.is_intentional() {
+    let mut budget = Budget::new(settings.effort, cancel.clone());
+    let mut report = if task.source.is_intentional() {
         intentions::analyse(task, settings, &mut budget)
     } else {
         limits::analyse(task, settings, &mut budget, progress)
     };
+    if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
+        progress(&report);
+        report.plot = plot::analyse(task, &mut Budget::new(settings.effort / 2.0, cancel));
+    }
     (!budget.is_cancelled()).then_some(report)
 }
 

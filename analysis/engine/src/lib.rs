@@ -11,6 +11,7 @@ mod intentions;
 mod ladder;
 mod limits;
 mod mutexes;
+mod plot;
 mod queries;
 mod replay;
 pub mod report;

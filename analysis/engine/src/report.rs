@@ -14,8 +14,25 @@ pub struct Report {
     /// Actions that can never run, by their index in the world.
     pub unreachable_actions: Vec<(usize, Reason)>,
     pub motives: Motives,
+    pub plot: PlotReport,
     /// `None` where everything was settled.
     pub shortfall: Option<Shortfall>,
+}
+
+/// Plot points and interventions are given by their positions in the story file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlotReport {
+    pub unreachable: Vec<(usize, Reason)>,
+    /// A point, one that it requires, and a way to the first without the second.
+    pub sequence_breaks: Vec<(usize, usize, Vec<Move>)>,
+    /// An essential point, and a win without it.
+    pub skippable: Vec<(usize, Vec<Move>)>,
+    pub unusable: Vec<usize>,
+    /// An intervention, and the moves after which it has made the story unwinnable.
+    pub softlocks: Vec<(usize, Vec<Move>)>,
+    /// Sorted. The second point never happens before the first.
+    pub order: Vec<(usize, usize)>,
+    pub open_questions: usize,
 }
 
 /// What goes wrong only because characters act on their intentions.

@@ -7,6 +7,7 @@
 
 mod cast;
 mod document;
+pub mod drama;
 mod edits;
 pub mod export;
 mod formula;

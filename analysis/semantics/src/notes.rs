@@ -15,8 +15,18 @@ pub enum SymbolKind {
     Action,
     Object,
     Ending,
+    PlotPoint,
+    Intervention,
+    PlayerGoal,
     /// Told from its namesakes by where it is bound.
     Variable(TextSize),
+}
+
+impl SymbolKind {
+    /// Whether only a story file can declare it, or speak of it.
+    pub fn is_of_story(self) -> bool {
+        matches!(self, Self::Ending | Self::PlotPoint | Self::Intervention | Self::PlayerGoal)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::drama::Drama;
 use crate::narrative::{Attitude, Literal};
 use crate::numbers::{Assignment, Number};
 use crate::{Cast, Formula, Name};
@@ -32,6 +33,7 @@ pub struct World {
     /// The parts of a conjunction. A story with endings needs no goal.
     pub goal: Option<Vec<Formula>>,
     pub endings: Vec<Ending>,
+    pub drama: Drama,
     pub cast: Cast,
     pub intention_depth: usize,
 }
@@ -59,7 +61,7 @@ impl World {
 
     /// A world that can be won if this one can. `None` where numbers decide more than what is allowed.
     pub fn without_numbers(&self) -> Option<Self> {
-        let mut world = self.clone();
+        let mut world = Self { drama: Drama::default(), ..self.clone() };
         let preconditions =
             world.actions.iter_mut().flat_map(|it| &mut Arc::make_mut(it).precondition);
         preconditions.chain(world.goal.iter_mut().flatten()).for_each(|it| *it = it.assuming(true));
@@ -76,7 +78,8 @@ impl World {
             self.schemas().flat_map(Action::conditions),
             self.axioms.iter().map(|axiom| &axiom.body),
             self.goal.iter().flatten(),
-            self.endings.iter().map(|ending| &ending.condition)
+            self.endings.iter().map(|ending| &ending.condition),
+            self.drama.conditions()
         )
     }
 

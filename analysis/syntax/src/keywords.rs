@@ -19,8 +19,20 @@ pub const PROBLEM_SECTIONS: &[&str] = &[
     ":length",
 ];
 
-pub const STORY_SECTIONS: &[&str] =
-    &[":problem", ":player", ":player-actions", ":manager-actions", ":ending", ":intention-depth"];
+pub const STORY_SECTIONS: &[&str] = &[
+    ":problem",
+    ":player",
+    ":player-actions",
+    ":manager-actions",
+    ":ending",
+    ":intention-depth",
+    ":plot-point",
+    ":intervention",
+    ":synthetic-interventions",
+    ":player-goal",
+    ":quality",
+    ":example-story",
+];
 
 /// The sections of a domain that may repeat, each defining one thing.
 pub const ITEM_SECTIONS: &[&str] = &[":action", ":derived", ":durative-action", ":axiom"];

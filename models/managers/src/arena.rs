@@ -4,20 +4,22 @@ use aem_engine::ActionId;
 use aem_semantics::Side;
 use rayon::prelude::*;
 
+use crate::drama::{Stage, Telling};
 use crate::managers::Maker;
 use crate::players::Aim;
-use crate::{Choice, End, Game, Manager, Nudge, PlayerModel, Position, Random};
+use crate::{Choice, End, Game, Manager, Nudge, PlayerModel, Position, Random, Reply};
 
 /// So few games are not worth a thread, nor a manager and a player of their own.
 const GAMES_PER_TASK: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub end: End,
     pub rounds: usize,
     /// The moves that were made. Passes do not count.
     pub moves: usize,
     pub last_move: Option<ActionId>,
+    pub telling: Option<Box<Telling>>,
 }
 
 /// A game under way.
@@ -26,13 +28,17 @@ pub struct Table {
     pub position: Position,
     /// What the manager's last reply does to the player's next choice.
     pub nudges: Vec<Nudge>,
+    /// Where the story has plot points.
+    pub telling: Option<Box<Telling>>,
     moves: usize,
     last_move: Option<ActionId>,
 }
 
 impl Table {
-    pub fn new(position: Position) -> Self {
-        Self { position, nudges: Vec::new(), moves: 0, last_move: None }
+    pub fn new(game: &Game, position: Position) -> Self {
+        let telling =
+            game.plot.as_ref().map(|_| Box::new(Telling::new(&game.task, position.state.clone())));
+        Self { telling, position, nudges: Vec::new(), moves: 0, last_move: None }
     }
 
     pub fn end(&self, game: &Game) -> Option<End> {
@@ -60,20 +66,45 @@ impl Table {
         let made = attempt.filter(|&attempt| manager.allows(&self.position, attempt));
         let mut end = made.and_then(|choice| self.make(game, choice));
         if end.is_none() {
+            self.telling.iter().for_each(|telling| manager.notice(telling));
             let reply = manager.reply(&self.position, made, random);
+            end = self.carry_out(game, &reply);
             self.nudges = reply.nudges;
-            end = reply.moves.iter().find_map(|&choice| self.make(game, choice));
         }
         self.position.rounds_left -= 1;
         end.or((self.position.rounds_left == 0).then_some(End::Draw))
     }
 
     #[inline]
-    fn make(&mut self, game: &Game, choice: Choice) -> Option<End> {
+    fn carry_out(&mut self, game: &Game, reply: &Reply) -> Option<End> {
+        (0..=reply.moves.len()).find_map(|made| {
+            if let Some((telling, plot)) = self.telling.as_mut().zip(game.plot.as_ref()) {
+                reply
+                    .interventions
+                    .iter()
+                    .filter(|it| it.0 == made)
+                    .for_each(|it| telling.intervene(plot, it.1));
+            }
+            self.make(game, *reply.moves.get(made)?)
+        })
+    }
+
+    #[inline]
+    pub fn make(&mut self, game: &Game, choice: Choice) -> Option<End> {
         debug_assert!(game.task.is_applicable(&self.position.state, choice.action()));
         game.advance(&mut self.position, choice);
         (self.moves, self.last_move) = (self.moves + 1, Some(choice.action()));
-        game.end(&self.position)
+        let end = game.end(&self.position);
+        if let Some((telling, plot)) = self.telling.as_mut().zip(game.plot.as_ref())
+            && let points @ 1.. =
+                plot.brought(&game.task, choice.action(), &self.position.state, telling.happened)
+        {
+            let scene = Stage::new(game)
+                .filter(|_| telling.is_constrained())
+                .map(|mut it| it.scene(&telling.state, telling.happened));
+            telling.record(plot, scene.as_deref(), points, &self.position.state);
+        }
+        end
     }
 }
 
@@ -84,20 +115,23 @@ pub fn play(
     start: &Position,
     random: &mut Random,
 ) -> Record {
-    let (mut table, mut choices) = (Table::new(start.clone()), Vec::new());
+    let (mut table, mut choices) = (Table::new(game, start.clone()), Vec::new());
     manager.begin(start);
+    player.begin();
     let mut end = table.end(game);
     loop {
         if let Some(end) = end {
-            let Table { moves, last_move, position, .. } = table;
+            let Table { moves, last_move, position, telling, .. } = table;
             return Record {
                 end,
                 rounds: start.rounds_left - position.rounds_left,
                 moves,
                 last_move,
+                telling,
             };
         }
         table.fill_choices(game, &mut choices);
+        table.telling.iter().for_each(|telling| player.notice(telling));
         let attempt = player.choose(&table.position, &choices, &table.nudges, random);
         end = table.round(game, manager, attempt, random);
     }

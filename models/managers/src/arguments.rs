@@ -8,21 +8,22 @@ use crate::players::Aim;
 
 #[derive(Args)]
 pub struct GameArgs {
-    /// What the player wants
-    #[arg(long, default_value = "random", value_parser = named(Aim::ALL, Aim::name))]
-    pub player: Aim,
-    /// The rounds after which a game is a draw
-    #[arg(long, value_name = "ROUNDS", default_value_t = Rules::default().horizon as u16, value_parser = value_parser!(u16).range(1..=10_000))]
-    horizon: u16,
+    /// What the player wants [default: random, or plot against a drama manager]
+    #[arg(long, value_parser = named(Aim::ALL, Aim::name))]
+    pub player: Option<Aim>,
+    /// The rounds after which a game is a draw [default: 50, or 1000 for a plot]
+    #[arg(long, value_name = "ROUNDS", value_parser = value_parser!(u16).range(1..=10_000))]
+    horizon: Option<u16>,
     /// For the goal, a dead-end and a draw
     #[arg(long, value_name = "G,D,D", default_value = "1,-1,0.5", allow_hyphen_values = true, value_parser = rewards)]
     rewards: [f64; 3],
 }
 
 impl GameArgs {
-    pub fn rules(&self) -> Rules {
+    pub fn rules(&self, is_for_plot: bool) -> Rules {
+        let usual = if is_for_plot { Rules::PLOT_HORIZON } else { Rules::default().horizon };
         let [goal, dead_end, draw] = self.rewards;
-        Rules { horizon: self.horizon.into(), goal, dead_end, draw }
+        Rules { horizon: self.horizon.map_or(usual, usize::from), goal, dead_end, draw }
     }
 }
 

@@ -22,7 +22,7 @@ pub fn expand<'g>(
     depth: usize,
     seed: u64,
 ) -> Vec<Level> {
-    let table = Table::new(game.start());
+    let table = Table::new(game, game.start());
     manager.begin(&table.position);
     let (mut ended, mut levels, mut choices) = (Level::default(), Vec::new(), Vec::new());
     let mut frontier = vec![(table, manager, 1.0)];
@@ -42,7 +42,12 @@ pub fn expand<'g>(
                 let denied: Vec<_> =
                     table.nudges.iter().filter(|it| it.weight == 0.0).map(|it| it.action).collect();
                 let place = *places
-                    .entry((table.position.clone(), manager.memory(), denied))
+                    .entry((
+                        table.position.clone(),
+                        manager.memory(),
+                        denied,
+                        table.telling.as_ref().map(|it| (it.sequence.clone(), it.used)),
+                    ))
                     .or_insert(next.len());
                 if place == next.len() {
                     next.push((table, manager, 0.0));

@@ -9,6 +9,7 @@ use aem_semantics::Side;
 use serde::{Deserialize, Serialize};
 
 use crate::Values;
+use crate::drama::Plot;
 
 /// The number of a state in a game that has no atlas.
 const UNCHARTED: u32 = u32::MAX;
@@ -20,6 +21,11 @@ pub struct Rules {
     pub goal: f64,
     pub dead_end: f64,
     pub draw: f64,
+}
+
+impl Rules {
+    /// Long enough for a story of many plot points to be told to its end.
+    pub const PLOT_HORIZON: usize = 1000;
 }
 
 impl Default for Rules {
@@ -63,6 +69,8 @@ enum Knowledge {
 pub struct Game {
     pub task: Arc<Task>,
     pub rules: Rules,
+    /// Where the story has plot points.
+    pub plot: Option<Plot>,
     knowledge: Knowledge,
     to_win: OnceLock<Vec<Option<u32>>>,
 }
@@ -81,6 +89,7 @@ impl Game {
 
     pub fn charted(task: Arc<Task>, rules: Rules, atlas: Atlas) -> Self {
         Self {
+            plot: Plot::new(&task),
             task,
             rules,
             knowledge: Knowledge::Charted(Box::new(atlas)),
@@ -100,6 +109,7 @@ impl Game {
         let covers_every_way_in = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
             && report.ways_in.iter().all(|way_in| way_in.is_covered);
         Self {
+            plot: Plot::new(&task),
             task,
             rules,
             knowledge: Knowledge::Described {
@@ -183,6 +193,13 @@ impl Game {
         let mut choices = Vec::new();
         self.fill_choices(position, side, &mut choices);
         choices
+    }
+
+    /// `None` unless the action is a move here.
+    pub fn choice(&self, position: &Position, action: ActionId) -> Option<Choice> {
+        self.choices(position, self.task.actions()[action].side)
+            .into_iter()
+            .find(|it| it.action() == action)
     }
 
     #[inline]

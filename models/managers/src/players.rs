@@ -7,6 +7,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
+use crate::drama::{Points, Stage, Telling};
 use crate::values::options;
 use crate::{Choice, End, Game, Nudge, Position, Random};
 
@@ -14,6 +15,12 @@ use crate::{Choice, End, Game, Nudge, Position, Random};
 pub(crate) const NOISE: f64 = 0.2;
 
 pub trait PlayerModel {
+    /// Forgets any earlier game.
+    fn begin(&mut self) {}
+
+    /// Sees the story so far before each choice, where it has plot points.
+    fn notice(&mut self, _telling: &Telling) {}
+
     /// One of the `choices`, from which the denied moves have been taken, or a pass.
     fn choose(
         &mut self,
@@ -32,20 +39,26 @@ pub enum Aim {
     Random,
     Cooperative,
     Adversarial,
+    /// Picks its next plot point at random, and goes straight there.
+    Plot,
 }
 
 impl Aim {
-    pub const ALL: [Self; 3] = [Self::Random, Self::Cooperative, Self::Adversarial];
+    pub const ALL: [Self; 4] = [Self::Random, Self::Cooperative, Self::Adversarial, Self::Plot];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Random => "random",
             Self::Cooperative => "cooperative",
             Self::Adversarial => "adversarial",
+            Self::Plot => "plot",
         }
     }
 
     pub fn player<'g>(self, game: &'g Game) -> Box<dyn PlayerModel + 'g> {
+        if let Some(stage) = Stage::new(game).filter(|_| self == Self::Plot) {
+            return Box::new(Wanderer { stage, telling: None, target: None });
+        }
         let estimator = |target| Compass::Estimated(Box::new(Relaxation::new(&game.task, target)));
         let (compass, noise) = match (self, game.atlas(), game.dead_end_formula()) {
             (Self::Cooperative, Some(_), _) => {
@@ -94,6 +107,41 @@ impl PlayerModel for RandomPlayer {
         };
         let options = choices.iter().copied().map(Some).chain([None]).collect_vec();
         options.choose_weighted(random, weight).ok().copied().flatten()
+    }
+}
+
+/// Acts at random at the level of plot points, except where it is hinted.
+struct Wanderer<'g> {
+    stage: Stage<'g>,
+    telling: Option<Telling>,
+    target: Option<Points>,
+}
+
+impl PlayerModel for Wanderer<'_> {
+    fn begin(&mut self) {
+        (self.telling, self.target) = (None, None);
+    }
+
+    fn notice(&mut self, telling: &Telling) {
+        if self.telling.as_ref() != Some(telling) {
+            (self.telling, self.target) = (Some(telling.clone()), None);
+        }
+    }
+
+    fn choose(
+        &mut self,
+        position: &Position,
+        choices: &[Choice],
+        _: &[Nudge],
+        random: &mut Random,
+    ) -> Option<Choice> {
+        let telling = self.telling.as_ref()?;
+        let scene = self.stage.scene(&position.state, telling.happened);
+        let prospects = telling.prospects(self.stage.plot, &scene);
+        let kept = prospects.iter().find(|(step, _)| Some(step.points) == self.target);
+        let (step, _) = kept.or_else(|| prospects.choose_weighted(random, |it| it.1).ok())?;
+        self.target = Some(step.points);
+        choices.iter().copied().find(|choice| choice.action() == step.first_move)
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// By Student's t, within what is possible. One sample rules nothing out.
-    fn of_mean(samples: &[f64], [least, most]: [f64; 2]) -> Self {
+    pub(crate) fn of_mean(samples: &[f64], [least, most]: [f64; 2]) -> Self {
         let (mean, count) =
             (samples.iter().sum::<f64>() / samples.len() as f64, samples.len() as f64);
         let t = StudentsT::new(0.0, 1.0, count - 1.0).map(|it| it.inverse_cdf(0.975));

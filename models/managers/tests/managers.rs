@@ -6,6 +6,7 @@ use aem_engine::{Atlas, Budget, Cancel, Settings};
 use aem_ide::Workspace;
 use aem_managers::advice::{Adviser, Source};
 use aem_managers::arena::{Record, Table, play, play_many};
+use aem_managers::drama::Effort;
 use aem_managers::learned::Model;
 use aem_managers::managers::{Intervention, Kind, Options};
 use aem_managers::players::{Aim, RandomPlayer};
@@ -17,8 +18,13 @@ use aem_semantics::Side;
 use itertools::Itertools;
 use rand::SeedableRng;
 
-const QUICK: Options<'_> =
-    Options { intervention: Intervention::Never, simulations: 60, aim: Aim::Random, model: None };
+const QUICK: Options<'_> = Options {
+    intervention: Intervention::Never,
+    simulations: 60,
+    aim: Aim::Random,
+    model: None,
+    effort: Effort { samples: 40, ..Effort::USUAL },
+};
 
 /// An example as a game with an atlas, and as one with only dead-end formulas.
 fn games(example: &str, story: &str) -> [Game; 2] {
@@ -42,6 +48,12 @@ fn games(example: &str, story: &str) -> [Game; 2] {
     ]
 }
 
+fn plot([first, second]: [&str; 2]) -> String {
+    format!(
+        "(:plot-point a :when {first}) (:plot-point b :when {second} :builds-on a) (:synthetic-interventions) (:quality (momentum 1))"
+    )
+}
+
 fn game(example: &str) -> Game {
     let [charted, _] = games(example, "");
     charted
@@ -63,10 +75,13 @@ fn summary(game: &Game, kind: Kind, aim: Aim, count: usize) -> Summary {
 }
 
 fn for_every_manager(test: impl Fn(&Game, Kind)) {
-    for game in ["office", "thief", "apprentice", "ferry"]
-        .into_iter()
-        .flat_map(|example| games(example, ""))
-    {
+    let plots = [
+        ("office", ["(has visitor brass-key)", "(at visitor kitchen)"]),
+        ("thief", ["(has thief painting)", "(at thief basement)"]),
+        ("apprentice", ["(not (trapped vault))", "(at apprentice shed)"]),
+        ("ferry", ["(or)", "(and)"]),
+    ];
+    for game in plots.into_iter().flat_map(|(example, points)| games(example, &plot(points))) {
         Kind::ALL
             .into_iter()
             .filter(|&kind| kind != Kind::Exact || game.atlas().is_some())
@@ -83,20 +98,21 @@ fn every_manager_makes_only_its_own_legal_moves_and_none_into_a_dead_end() {
             Random::seed_from_u64(1),
         );
         for _ in 0..5 {
-            let mut table = Table::new(game.start());
+            let mut table = Table::new(game, game.start());
             manager.begin(&table.position);
             while table.end(game).is_none() {
-                let reply = manager.fork().reply(&table.position, None, &mut random);
-                for choice in reply.moves {
+                let (mut copy, mut position) = (manager.fork(), table.position.clone());
+                table.telling.iter().for_each(|telling| copy.notice(telling));
+                for choice in copy.reply(&position, None, &mut random).moves {
+                    // To cause a plot point, a drama manager may move the player too.
+                    let is_own = kind.steers_plot()
+                        || game.task.actions()[choice.action()].side == Side::Manager;
                     assert!(
-                        game.choices(&table.position, Side::Manager).contains(&choice),
+                        is_own && game.choice(&position, choice.action()) == Some(choice),
                         "{kind:?}"
                     );
-                    assert_ne!(
-                        game.end(&game.after(&table.position, Some(choice))),
-                        Some(End::DeadEnd),
-                        "{kind:?}"
-                    );
+                    game.advance(&mut position, choice);
+                    assert_ne!(game.end(&position), Some(End::DeadEnd), "{kind:?}");
                 }
                 let choices = game.choices(&table.position, Side::Player);
                 let attempt = aem_managers::PlayerModel::choose(
@@ -127,7 +143,7 @@ fn every_manager_plays_the_same_games_on_any_threads_and_remembers_no_earlier_on
 
 #[test]
 fn every_manager_lets_a_cooperative_player_finish() {
-    let office = game("office");
+    let [office, _] = games("office", &plot(["(has visitor brass-key)", "(at visitor lounge)"]));
     for kind in Kind::ALL {
         assert!(summary(&office, kind, Aim::Cooperative, 100).wins.mean > 0.85, "{kind:?}");
     }

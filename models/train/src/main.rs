@@ -20,8 +20,9 @@ use std::time::Instant;
 use aem_ide::Overrides;
 use aem_managers::arguments::{GameArgs, positive};
 use aem_managers::learned::Model;
+use aem_managers::players::Aim;
 use aem_project::shown;
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Parser, value_parser};
 
 use self::device::Choice;
@@ -86,6 +87,10 @@ fn main() -> ExitCode {
 impl Cli {
     fn run(self) -> anyhow::Result<()> {
         let started = Instant::now();
+        ensure!(
+            self.game.player != Some(Aim::Plot),
+            "the `plot` player is for drama managers, and cannot be trained against"
+        );
         device::start_threads(self.threads.unwrap_or(0).into())?;
         let device = self.device.open()?;
         let world = World::load(&self.paths, self.effort)?;
@@ -103,8 +108,8 @@ impl Cli {
                 .context("cannot resume (without `--resume`, it starts from what is still true)")?;
             (game, model)
         } else {
-            let game = world.game(self.game.rules())?;
-            let model = Model::new(&game, self.game.player, self.seed, stored);
+            let game = world.game(self.game.rules(false))?;
+            let model = Model::new(&game, self.game.player.unwrap_or_default(), self.seed, stored);
             (game, model)
         };
 

@@ -3,16 +3,16 @@
 use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
-use aem_engine::Atlas;
+use aem_engine::{Atlas, Cancel};
 use aem_managers::{Game, Rules};
 use anyhow::Context;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::world::WorldArgs;
+use super::world::{World, WorldArgs};
 use super::{Status, write_json};
-use crate::render::picture;
+use crate::render::{picture, plot};
 
 /// The most states that a picture is made from, unless `--max-states` says otherwise.
 const MAX_DRAWN: usize = 1_000_000;
@@ -24,6 +24,9 @@ pub struct Explore {
     /// List states up to this many, and count no further; 0 only grounds the world
     #[arg(long, value_name = "COUNT")]
     max_states: Option<usize>,
+    /// Draw the states even where the story has plot points
+    #[arg(long)]
+    states: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -33,7 +36,7 @@ enum Format {
     #[default]
     Text,
     Json,
-    /// A picture of the story, condensed between its points of no return
+    /// A picture of the story: the order of its plot points, or else its points of no return
     Svg,
     /// The same, for Graphviz
     Dot,
@@ -51,6 +54,23 @@ struct Counts {
 }
 
 impl Explore {
+    fn picture(&self, world: World) -> anyhow::Result<String> {
+        if !world.task.world.drama.points.is_empty() && !self.states {
+            let report = aem_engine::analyse(
+                &world.task,
+                world.workspace.settings(world.files),
+                Cancel::default(),
+                &mut |_| {},
+            );
+            return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
+        }
+        let atlas =
+            Atlas::new(&world.task, self.max_states.unwrap_or(MAX_DRAWN), &mut world.budget()).ok();
+        let dot = atlas
+            .and_then(|atlas| picture::dot(&Game::charted(world.task, Rules::default(), atlas)));
+        dot.context("this world has too many states to draw, within `--max-states` and the budget")
+    }
+
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
         let world = match self.world.load()? {
             Ok(world) => world,
@@ -58,15 +78,7 @@ impl Explore {
             Err(status) => return write_json(out, &Counts::default()).map(|()| status),
         };
         if matches!(self.format, Format::Svg | Format::Dot) {
-            let atlas =
-                Atlas::new(&world.task, self.max_states.unwrap_or(MAX_DRAWN), &mut world.budget())
-                    .ok();
-            let dot = atlas.and_then(|atlas| {
-                picture::dot(&Game::charted(world.task, Rules::default(), atlas))
-            });
-            let dot = dot.context(
-                "this world has too many states to draw, within `--max-states` and the budget",
-            )?;
+            let dot = self.picture(world)?;
             write!(out, "{}", if self.format == Format::Svg { picture::svg(&dot)? } else { dot })?;
             return Ok(Status::Clean);
         }

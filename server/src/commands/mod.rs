@@ -6,6 +6,7 @@ pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod explore;
 pub(crate) mod fmt;
+mod managers;
 pub(crate) mod plan;
 pub(crate) mod train;
 mod world;

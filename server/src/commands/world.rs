@@ -1,13 +1,15 @@
 //! The one world that a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aem_diagnostics::{Level, Rule, Stage};
 use aem_engine::report::Goal;
 use aem_engine::{Budget, Cancel, Task};
 use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
-use anyhow::bail;
+use aem_managers::Game;
+use aem_managers::learned::Model;
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
 use super::{Resources, Status, check};
@@ -50,6 +52,20 @@ impl WorldArgs {
 }
 
 impl World {
+    /// The one at `path`, or else the one beside the problem.
+    pub(super) fn model(&self, path: Option<&Path>, game: &Game) -> anyhow::Result<Model> {
+        let path = path.map_or_else(|| self.workspace.model_path(self.files), Path::to_owned);
+        let name = aem_project::shown(&path);
+        ensure!(
+            path.exists(),
+            "`learned` needs a model, and there is no `{name}`: `aem train` makes it"
+        );
+        let model = Model::load(&path).with_context(|| format!("cannot use `{name}`"))?;
+        model
+            .for_game(game)
+            .map_err(|why| anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date"))
+    }
+
     pub(super) fn budget(&self) -> Budget {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }

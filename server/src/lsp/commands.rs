@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Command, Url};
 
 use super::state::State;
-use crate::render::picture;
+use crate::render::{picture, plot};
 
 /// Gives an SVG picture of the story that a file belongs to.
 pub(super) const PICTURE: &str = "aem.picture";
@@ -30,6 +30,14 @@ impl State {
         });
         let fingerprint =
             self.workspace.fingerprint(world.context("this file is not part of a world")?);
+        let analysis = fingerprint.and_then(|it| self.analyses.get(it)).filter(|it| it.is_final());
+        if let Some((task, report)) = analysis
+            .as_ref()
+            .and_then(|it| it.grounded())
+            .filter(|(task, _)| !task.world.drama.points.is_empty())
+        {
+            return picture::svg(&plot::dot(&task.world.drama, report)?);
+        }
         let studies = self.studies.borrow();
         let study =
             studies.get(fingerprint.context("this world cannot be analysed: see its findings")?);

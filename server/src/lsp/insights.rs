@@ -11,6 +11,7 @@ use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
 use super::models::Opinion;
+use super::plot;
 use super::scholar::Answer;
 use super::state::State;
 use crate::render::evaluation::caveats;
@@ -75,8 +76,18 @@ impl State {
                 ),
                 None => format!("Without `{fact}`: goal **{}**.", report.goal.name()),
             }),
-            (_, Some(_)) => return None,
+            (Subject::PlotPoint(point), Some(Answer::Surveys(surveys))) => plot::describe_point(*point, surveys, &mut text),
+(_, Some(_)) => return None,
             (_, None) => text.line(COMING),
+        }
+        if let Some(story) =
+            self.editor().story_so_far(file, offset).filter(|_| adviser.game.plot.is_some())
+        {
+            match studies.ask(fingerprint, &story).as_deref() {
+                Some(Answer::Intervention(advice)) => text.line(advice),
+                None if answer.is_some() => text.line(COMING),
+                _ => {}
+            }
         }
         let has_rival = self
             .editor()

@@ -14,6 +14,7 @@ mod documents;
 mod insights;
 mod models;
 mod offers;
+mod plot;
 mod progress;
 mod publish;
 mod requests;

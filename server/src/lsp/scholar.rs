@@ -11,11 +11,13 @@ use aem_engine::{Atlas, Budget, Cancel, Report, Settings, Task};
 use aem_ide::editor::Subject;
 use aem_ide::{Analysis, Fingerprint, WorldFiles};
 use aem_managers::advice::{Adviser, Appraisal, Source, Usages};
+use aem_managers::drama::Survey;
 use aem_managers::{Game, Rules};
 use aem_semantics::{Atom, Side, World};
 use itertools::Itertools;
 
 use super::models::{Stamp, Trained};
+use super::plot;
 use super::state::{Shared, State};
 
 /// A larger world's values are sampled.
@@ -29,6 +31,10 @@ pub(super) enum Answer {
     Position(Box<Appraisal>),
     /// The verdicts and the value of the world without a fact.
     Without(Box<Report>, Option<(f64, Source)>),
+    /// With no manager, and with `drama`.
+    Surveys(Box<[Survey; 2]>),
+    /// The best intervention, in words.
+    Intervention(String),
     Failed,
 }
 
@@ -76,6 +82,9 @@ impl Studies {
         if let (Subject::Position(state, side), Source::Exact) = (subject, study.adviser.source()) {
             return Some(Arc::new(appraise(&study.adviser, state, *side)));
         }
+        // One set of stories answers for every plot point.
+        let subject =
+            if let Subject::PlotPoint(_) = subject { &Subject::PlotPoint(0) } else { subject };
         let known = study.answers.get(subject).cloned();
         let question = (fingerprint, Some(subject.clone()));
         if known.is_none() {
@@ -151,6 +160,12 @@ pub(super) fn run(shared: &Shared) {
         let studies = state.studies.get_mut();
         studies.current = Some((fingerprint, cancel.clone()));
         let adviser = studies.get(fingerprint).map(|study| study.adviser.clone());
+        // A hover may have asked again while this was being worked out.
+        let is_known = subject
+            .as_ref()
+            .zip(studies.get(fingerprint))
+            .is_some_and(|(subject, study)| study.answers.contains_key(subject));
+        let adviser = adviser.filter(|_| !is_known);
         drop(state);
 
         let study = subject.is_none().then(|| {
@@ -222,6 +237,12 @@ fn answer(adviser: &Adviser, subject: &Subject, cancel: &Cancel) -> Option<Answe
         Subject::Position(state, side) => return Some(appraise(adviser, state, *side)),
         Subject::InitFact(fact) => fact,
         Subject::Action(_) => return None,
+        Subject::PlotPoint(_) => {
+            return Some(Answer::Surveys(plot::surveys(&adviser.game, cancel)?.into()));
+        }
+        Subject::Story(moves) => {
+            return plot::best_intervention(&adviser.game, moves).map(Answer::Intervention);
+        }
     };
     let mut world = World::clone(&adviser.game.task.source);
     world.init.retain(|other| other != fact);

@@ -1,5 +1,7 @@
 //! The results of `aem eval` as an SVG chart.
 
+use aem_managers::drama::Survey;
+use itertools::Itertools;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
@@ -13,6 +15,8 @@ const COLOURS: [RGBColor; 5] = [
     RGBColor(204, 121, 167),
     RGBColor(86, 180, 233),
 ];
+/// The width of a histogram's bar.
+const BIN: f64 = 2.0;
 const FONT: (&str, u32) = ("sans-serif", 17);
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -20,9 +24,13 @@ type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 impl Evaluation<'_> {
     pub(crate) fn chart(&self) -> anyhow::Result<String> {
         let mut svg = String::new();
-        let canvas = SVGBackend::with_string(&mut svg, (760, 440)).into_drawing_area();
+        let unmanaged = self.unmanaged.as_ref().filter(|_| self.rows[0].levels.is_empty());
+        let height = unmanaged.map_or(440, |_| 60 + 230 * self.rows.len() as u32);
+        let canvas = SVGBackend::with_string(&mut svg, (760, height)).into_drawing_area();
         canvas.fill(&WHITE)?;
-        if self.rows[0].levels.is_empty() {
+        if let Some(unmanaged) = unmanaged {
+            self.qualities(&canvas, unmanaged)?
+        } else if self.rows[0].levels.is_empty() {
             self.values(&canvas)?
         } else {
             self.dead_ends(&canvas)?
@@ -68,6 +76,71 @@ impl Evaluation<'_> {
                 BLACK.filled(),
                 10,
             )])?;
+        }
+        Ok(())
+    }
+
+    /// A histogram for each manager, over that of the unmanaged stories.
+    fn qualities(&self, canvas: &Canvas<'_>, unmanaged: &Survey) -> anyhow::Result<()> {
+        let bars = |survey: &Survey| {
+            let bins = survey
+                .qualities
+                .iter()
+                .map(|it| (100.0 * it / BIN).floor().min(100.0 / BIN - 1.0))
+                .dedup_with_count();
+            bins.map(|(count, bin)| {
+                (BIN * bin, 100.0 * count as f64 / survey.qualities.len() as f64)
+            })
+            .collect_vec()
+        };
+        let surveys = self.rows.iter().filter_map(|row| Some((row.name, row.survey.as_ref()?)));
+        let highest = surveys
+            .clone()
+            .flat_map(|(_, it)| bars(it))
+            .chain(bars(unmanaged))
+            .fold(1.0, |high: f64, it| high.max(it.1));
+        let panels =
+            canvas.titled(&self.title(), ("sans-serif", 21))?.split_evenly((self.rows.len(), 1));
+        for ((name, survey), (panel, colour)) in
+            surveys.zip(panels.iter().zip(COLOURS.iter().cycle()))
+        {
+            let mut chart = ChartBuilder::on(panel)
+                .margin(16)
+                .x_label_area_size(48)
+                .y_label_area_size(64)
+                .build_cartesian_2d(0.0..100.0, 0.0..1.1 * highest)?;
+            let whole = |number: &f64| format!("{number:.0}");
+            (chart
+                .configure_mesh()
+                .disable_x_mesh()
+                .max_light_lines(0)
+                .label_style(FONT)
+                .y_labels(4))
+            .x_label_formatter(&whole)
+            .y_label_formatter(&whole)
+            .x_desc("quality")
+            .y_desc("% of stories")
+            .draw()?;
+            let title =
+                format!("{name}: percentile {:.0}", 100.0 * survey.percentile(unmanaged).mean);
+            for (label, survey, style) in [
+                ("no manager".to_owned(), unmanaged, BLACK.mix(0.22).filled()),
+                (title, survey, colour.mix(0.7).filled()),
+            ] {
+                let bars = bars(survey).into_iter().map(|(left, height)| {
+                    Rectangle::new([(left, 0.0), (left + BIN, height)], style)
+                });
+                chart
+                    .draw_series(bars)?
+                    .label(label)
+                    .legend(move |(x, y)| Rectangle::new([(x, y - 6), (x + 18, y + 6)], style));
+            }
+            chart
+                .configure_series_labels()
+                .position(SeriesLabelPosition::UpperLeft)
+                .label_font(FONT)
+                .background_style(WHITE)
+                .draw()?;
         }
         Ok(())
     }

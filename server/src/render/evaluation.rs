@@ -6,6 +6,7 @@ use aem_diagnostics::wording::{count, grouped};
 use aem_managers::Game;
 use aem_managers::audit::Audit;
 use aem_managers::breadth::Level;
+use aem_managers::drama::Survey;
 use aem_managers::players::Aim;
 use aem_managers::statistics::{Estimate, Summary};
 use itertools::{Itertools, chain};
@@ -19,6 +20,8 @@ pub(crate) struct Evaluation<'g> {
     pub(crate) game: &'g Game,
     pub(crate) aim: Aim,
     pub(crate) rows: Vec<Row>,
+    /// Where the story has plot points.
+    pub(crate) unmanaged: Option<Survey>,
 }
 
 pub(crate) struct Row {
@@ -26,6 +29,7 @@ pub(crate) struct Row {
     pub(crate) summary: Summary,
     pub(crate) expected_value: Option<f64>,
     pub(crate) audit: Option<Audit>,
+    pub(crate) survey: Option<Survey>,
     pub(crate) levels: Vec<Level>,
 }
 
@@ -79,6 +83,40 @@ impl Evaluation<'_> {
         );
         table(out, titles.map(String::from).collect(), rows)?;
 
+        if let Some(unmanaged) = &self.unmanaged {
+            writeln!(
+                out,
+                "\nThe stories, with percentiles among {} unmanaged ones\n",
+                grouped(unmanaged.qualities.len())
+            )?;
+            let rows = self.rows.iter().filter_map(|row| {
+                let survey = row.survey.as_ref()?;
+                let [quality, percentile] =
+                    [survey.quality(), survey.percentile(unmanaged)].map(|it| cell(it, 100.0));
+                Some(vec![
+                    row.name.to_owned(),
+                    quality,
+                    percentile,
+                    format!("{:.1}", survey.length),
+                    format!("{:.1}", survey.interventions),
+                    survey.distinct.to_string(),
+                ])
+            });
+            table(
+                out,
+                [
+                    "manager",
+                    "quality",
+                    "percentile",
+                    "plot points",
+                    "interventions",
+                    "different stories",
+                ]
+                .map(String::from)
+                .into(),
+                rows,
+            )?;
+        }
         for audit in self.rows.iter().filter_map(|row| row.audit) {
             writeln!(
                 out,
@@ -115,7 +153,12 @@ impl Evaluation<'_> {
     }
 
     pub(crate) fn json(&self) -> Value {
-        let manager = |Row { name, summary, expected_value, audit, levels }: &Row| {
+        let manager = |Row { name, summary, expected_value, audit, survey, levels }: &Row| {
+            let (quality, percentile) = survey
+                .as_ref()
+                .zip(self.unmanaged.as_ref())
+                .map(|(own, unmanaged)| (own.quality(), own.percentile(unmanaged)))
+                .unzip();
             let level = |(depth, it): (u32, &Level)| json!({ "depth": depth, "branches": it.branches, "dead_ends": it.dead_ends });
             json!({
                 "name": name,
@@ -134,6 +177,13 @@ impl Evaluation<'_> {
                 "expected_value": expected_value.map(|it| 100.0 * it),
                 "expected_dead_end_rate": audit.map(|it| it.dead_end_chance),
             "value_error": audit.map(|it| 100.0 * it.value_error),
+            "quality": quality.map(|it| 100.0 * it.mean),
+            "quality_ci95": quality.map(|it| it.interval.map(|it| 100.0 * it)),
+            "quality_percentile": percentile.map(|it| 100.0 * it.mean),
+            "quality_percentile_ci95": percentile.map(|it| it.interval.map(|it| 100.0 * it)),
+            "plot_points": survey.as_ref().map(|it| it.length),
+            "interventions": survey.as_ref().map(|it| it.interventions),
+            "distinct_stories": survey.as_ref().map(|it| it.distinct),
             "breadth": (1..).zip(levels).map(level).collect::<Value>(),
             })
         };

@@ -5,6 +5,7 @@ pub(crate) mod evaluation;
 mod json;
 mod lines;
 pub(crate) mod picture;
+pub(crate) mod plot;
 mod sarif;
 mod text;
 

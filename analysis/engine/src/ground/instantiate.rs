@@ -72,6 +72,9 @@ pub(super) fn instantiate(
     for (condition, ending) in program.endings.iter().zip(&world.endings) {
         rules.endings.push((this.formula(condition, true, binding)?, ending.reward));
     }
+    for condition in &program.watched {
+        rules.watched.push(this.formula(condition, true, binding)?);
+    }
     let arithmetic = this.arithmetic.into_inner();
     Ok((rules, Atoms::new(database, |name| world.strata.contains_key(name)), arithmetic))
 }

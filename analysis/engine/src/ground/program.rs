@@ -109,6 +109,7 @@ pub(super) struct Program {
     pub(super) axioms: Vec<Axiom>,
     pub(super) goal: Vec<Condition>,
     pub(super) endings: Vec<Condition>,
+    pub(super) watched: Vec<Condition>,
     pub(super) quantifiers: Vec<Quantifier>,
     /// The length of a binding that serves every formula.
     pub(super) slots: usize,
@@ -133,13 +134,14 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
         None => vec![Condition::Any(Vec::new())],
     };
     let endings = world.endings.iter().map(|it| compiler.condition(&it.condition, true)).collect();
+    let watched = world.drama.conditions().map(|it| compiler.condition(it, true)).collect();
     for atom in &world.init {
         let pattern = compiler.pattern(atom);
         compiler.database.relations[pattern.relation].insert(pattern.values(&[]));
     }
     let mut database = compiler.database;
     database.initial = database.relations.iter().map(|relation| relation.rows.len()).collect();
-    (Program { schemas, axioms, goal, endings, ..compiler.program }, database)
+    (Program { schemas, axioms, goal, endings, watched, ..compiler.program }, database)
 }
 
 struct Compiler<'w> {

@@ -33,6 +33,7 @@ impl Task {
                 .filter_map(|it| self.flat_atom(self.fact_of(&start, it)))
                 .collect(),
             values: BTreeMap::new(),
+            drama: Default::default(),
             goal: Some(vec![self.flat_formula(&self.win)]),
             endings: self
                 .rules

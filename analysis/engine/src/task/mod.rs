@@ -90,6 +90,8 @@ pub struct Rules {
     pub endings: Vec<(Formula, Reward)>,
     /// For each fluent that may have more values than were grounded: that it has left them, and its name.
     pub limits: Vec<(Formula, Name)>,
+    /// The conditions of the world's drama, in their order. A projection has none.
+    pub watched: Vec<Formula>,
 }
 
 impl Rules {
@@ -111,6 +113,7 @@ impl Rules {
             .iter_mut()
             .chain(endings)
             .chain(limits)
+            .chain(&mut self.watched)
             .for_each(|it| *it = it.rewritten(replace));
     }
 }
@@ -206,6 +209,15 @@ impl Task {
             rules,
         );
         Self { source: self.source.clone(), truth: self.truth.clone(), ..task }
+    }
+
+    pub(crate) fn starting_at(self, state: &[u64]) -> Self {
+        Self {
+            initial_values: (0..self.variables.len())
+                .map(|it| self.fact_of(state, it).value)
+                .collect(),
+            ..self
+        }
     }
 
     pub fn actions(&self) -> &[Action] {

@@ -44,7 +44,7 @@ impl Task {
         self.relevant_variables(&self.terminal_conditions().collect::<Vec<_>>())
     }
 
-    fn terminal_conditions(&self) -> impl Iterator<Item = &Formula> {
+    pub(crate) fn terminal_conditions(&self) -> impl Iterator<Item = &Formula> {
         let endings = self.rules.endings.iter().map(|(condition, _)| condition);
         self.rules
             .goal
@@ -71,6 +71,7 @@ impl Task {
             goal: self.rules.goal.clone(),
             endings: self.rules.endings.clone(),
             limits: self.rules.limits.clone(),
+            watched: Vec::new(),
         };
         for action in self.actions() {
             let is_kept = |effect: &super::Effect| kept[effect.fact.variable()];

@@ -2,7 +2,8 @@
 
 use aem_diagnostics::{FileId, Rule};
 use aem_engine::Outcome;
-use aem_semantics::{DocumentKind, Parameter, REQUIREMENTS, SymbolKind, Types};
+use aem_semantics::drama::Feature;
+use aem_semantics::{DocumentKind, Parameter, REQUIREMENTS, SymbolKind, Types, lower};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, keywords};
 use itertools::Itertools;
 
@@ -71,6 +72,12 @@ const STORY: &[Template] = &[
     (":player-actions", " $0"),
     (":manager-actions", " $0"),
     (":intention-depth", " ${0:4}"),
+    (":plot-point", " ${1:name} :when ($0)"),
+    (":intervention", " ${1:name} :hint $2 :text \"$0\""),
+    (":synthetic-interventions", ""),
+    (":player-goal", " ${1:name} :from ($2) :until ($0)"),
+    (":quality", " ($0)"),
+    (":example-story", " ($0)"),
 ];
 const FIELDS: &[Template] = &[
     (":parameters", " ($0)"),
@@ -252,6 +259,19 @@ impl Completer<'_> {
             ":types" | ":constants" | ":objects" | ":predicates" | ":functions" | "domain"
             | "problem" | "story" => {}
             ":action" if depth == 2 => self.fields(),
+            ":quality" => Feature::ALL.iter().for_each(|it| {
+                self.form(
+                    it.name(),
+                    CompletionKind::Keyword,
+                    "",
+                    &format!("{} ${{0:1}}", it.name()),
+                )
+            }),
+            ":plot-point" | ":intervention" | ":player-goal" | ":example-story"
+                if depth == 2 || field.as_deref() != Some(":when") =>
+            {
+                self.in_drama(pieces, &section, field.as_deref())
+            }
             ":intendable" | ":delegatable" => {
                 (pieces.domain.declarations.signature.predicates.keys()).for_each(|name| {
                     self.word(name, CompletionKind::Symbol(SymbolKind::Predicate), "predicate")
@@ -302,7 +322,19 @@ impl Completer<'_> {
         let define = self.place.lists().nth(self.place.depth() - 1);
         let others: Vec<List> =
             define.iter().flat_map(List::lists).filter(|it| *it != self.place.list).collect();
-        let repeats = |name: &str| [":action", ":derived", ":axiom", ":ending"].contains(&name);
+        let repeats = |name: &str| {
+            [
+                ":action",
+                ":derived",
+                ":axiom",
+                ":ending",
+                ":plot-point",
+                ":intervention",
+                ":player-goal",
+                ":example-story",
+            ]
+            .contains(&name)
+        };
         self.templates(
             templates
                 .iter()
@@ -322,6 +354,44 @@ impl Completer<'_> {
                 .into_iter()
                 .for_each(|last| last.snippet = Some(format!("{name}{rest}")));
         }
+    }
+
+    fn in_drama(&mut self, pieces: Pieces<'_>, section: &str, field: Option<&str>) {
+        let fields = match section {
+            ":plot-point" => lower::PLOT_POINT_FIELDS,
+            ":intervention" => lower::INTERVENTION_FIELDS,
+            ":player-goal" => lower::PLAYER_GOAL_FIELDS,
+            _ => &[":weight"],
+        };
+        let points = pieces.story.map_or(&[][..], |story| &story.drama.drama.points);
+        let is_value = self.place.depth() > 2
+            || self.place.before.last().is_some_and(|it| it.is(SyntaxKind::Keyword));
+        let labels = match field.filter(|_| is_value) {
+            None if !is_value => {
+                fields.iter().map(|it| (*it, CompletionKind::Keyword)).collect_vec()
+            }
+            Some(":location") => return self.terms(pieces, &Types::any()),
+            Some(":subplot") => points
+                .iter()
+                .filter_map(|it| Some((it.subplot.as_deref()?, CompletionKind::Keyword)))
+                .collect(),
+            Some(":thoughts") => points
+                .iter()
+                .flat_map(|it| &it.thoughts)
+                .map(|it| (it.as_str(), CompletionKind::Keyword))
+                .collect(),
+            Some(":when" | ":strength" | ":cost" | ":text" | ":weight" | ":essential") => {
+                Vec::new()
+            }
+            _ => points
+                .iter()
+                .map(|it| (it.name.as_str(), CompletionKind::Symbol(SymbolKind::PlotPoint)))
+                .collect(),
+        };
+        labels
+            .into_iter()
+            .unique_by(|it| it.0)
+            .for_each(|(label, kind)| self.word(label, kind, ""));
     }
 
     fn is_binding_variables(&self) -> bool {

@@ -86,9 +86,15 @@ impl Editor<'_> {
                     [format!("{name} - {}", if parents.is_empty() { "object" } else { &parents })],
                 );
             }
-            SymbolKind::Domain | SymbolKind::Problem | SymbolKind::Ending => {
-                text.listing("pddl", [name])
+            SymbolKind::PlotPoint => {
+                let point = pieces.story?.drama.drama.points.iter().find(|it| it.name == *name)?;
+                text.listing("pddl", [format!("{name} :when {}", point.condition)]);
             }
+            SymbolKind::Domain
+            | SymbolKind::Problem
+            | SymbolKind::Ending
+            | SymbolKind::Intervention
+            | SymbolKind::PlayerGoal => text.listing("pddl", [name]),
         }
         if let Some(comment) = self.doc_comment(file, symbol) {
             text.quote(&comment);

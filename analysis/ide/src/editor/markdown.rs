@@ -17,7 +17,7 @@ impl Markdown {
     }
 
     /// A paragraph of the author's.
-    pub(super) fn quote(&mut self, text: &str) {
+    pub fn quote(&mut self, text: &str) {
         let escape = |c: char| [c.is_ascii_punctuation().then_some('\\'), Some(c)];
         self.0.push(text.chars().flat_map(escape).flatten().collect());
     }

@@ -17,7 +17,9 @@ impl Editor<'_> {
                 .is_some_and(|it| it.occurrences.iter().any(|it| it.symbol == *symbol))
         };
         let is_per_problem = match symbol.kind {
-            SymbolKind::Variable(_) | SymbolKind::Ending => return vec![file],
+            kind if kind.is_of_story() || matches!(kind, SymbolKind::Variable(_)) => {
+                return vec![file];
+            }
             SymbolKind::Problem => true,
             SymbolKind::Object => !in_domain(),
             _ => false,

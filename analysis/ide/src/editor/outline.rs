@@ -61,7 +61,9 @@ impl Editor<'_> {
                 declared[declared.partition_point(|it| it.range.start() < range.start())..].iter();
             let inside = inside.take_while(|it| range.contains_range(it.range)).collect_vec();
             Some(match inside[..] {
-                [only] if matches!(only.symbol.kind, SymbolKind::Action | SymbolKind::Ending) => {
+                [only]
+                    if only.symbol.kind == SymbolKind::Action || only.symbol.kind.is_of_story() =>
+                {
                     symbol(only, range)
                 }
                 _ => {

@@ -1,7 +1,7 @@
 //! What a place in a file is about, for those who know how the game is played.
 
 use aem_diagnostics::FileId;
-use aem_engine::State;
+use aem_engine::{ActionId, State};
 use aem_semantics::{Atom, Side, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 
@@ -15,6 +15,9 @@ pub enum Subject {
     Position(State, Side),
     Action(usize),
     InitFact(Atom),
+    PlotPoint(usize),
+    /// The first steps of a plan.
+    Story(Vec<ActionId>),
 }
 
 impl Editor<'_> {
@@ -42,6 +45,21 @@ impl Editor<'_> {
                     .find(|(_, range)| is_here(range))
                     .map(|(atom, range)| (*range, Subject::InitFact(atom.clone())))?,
             }
+        } else if let Some(point) =
+            self.occurrence_at(file, offset).filter(|it| it.symbol.kind == SymbolKind::PlotPoint)
+        {
+            (
+                point.range,
+                Subject::PlotPoint(
+                    pieces
+                        .story?
+                        .drama
+                        .drama
+                        .points
+                        .iter()
+                        .position(|it| it.name == point.symbol.name)?,
+                ),
+            )
         } else {
             let occurrence = self
                 .occurrence_at(file, offset)
@@ -54,6 +72,16 @@ impl Editor<'_> {
             (occurrence.range, Subject::Action(schema))
         };
         Some((world, range, subject))
+    }
+
+    /// The steps of a plan, up to the one at the cursor.
+    pub fn story_so_far(&self, file: FileId, offset: TextSize) -> Option<Subject> {
+        let analysis = self
+            .workspace
+            .analysis(self.world(file).filter(|_| self.is_plan(file))?, self.analyses)?;
+        let plan = self.workspace.plan(file);
+        let last = plan.steps.iter().position(|step| step.range.contains_inclusive(offset))?;
+        Some(Subject::Story(replay(analysis.grounded()?.0, plan).actions.get(..=last)?.to_vec()))
     }
 
     /// For each step of a plan that can be taken, the position after it. The other side is to move.

@@ -78,7 +78,7 @@ impl Findings<'_> {
         }
     }
 
-    fn more_effort(&self) -> String {
+    pub(super) fn more_effort(&self) -> String {
         format!(
             "To go further, use `--effort {0}`, or `effort = {0}` in `aem.toml`.",
             self.effort * 10.0

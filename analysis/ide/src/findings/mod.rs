@@ -3,6 +3,7 @@
 mod dead_ends;
 mod incomplete;
 mod motives;
+mod plot;
 pub(crate) mod prose;
 mod unreachable;
 
@@ -59,6 +60,7 @@ impl<'a> Findings<'a> {
         let mut found: Vec<Diagnostic> =
             report.ways_in.iter().map(|it| self.way_in(task, it)).collect();
         found.extend(self.motives(&report.motives, is_blamed));
+        found.extend(self.plot(&report.plot));
         found.extend(report.points_of_no_return.iter().map(|it| self.point_of_no_return(it)));
         let unreachable =
             report.unreachable_actions.iter().filter(|(schema, _)| is_blamed(*schema));

@@ -95,7 +95,7 @@ impl Findings<'_> {
         is_meant && reason.root == Root::Unprovided
     }
 
-    fn explained(
+    pub(super) fn explained(
         &self,
         rule: Rule,
         lead: &str,

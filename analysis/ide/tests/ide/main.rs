@@ -9,4 +9,5 @@ mod narrative;
 mod pairing;
 mod plans;
 mod play;
+mod plot;
 mod settings;

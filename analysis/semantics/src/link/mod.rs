@@ -85,6 +85,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
         values: BTreeMap::new(),
         goal: problem.goal.as_ref().map(|goal| goal.parts.clone()),
         endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
+        drama: sources.story.map(|it| it.drama.drama.clone()).unwrap_or_default(),
         cast: cast.clone(),
         intention_depth: sources.story.and_then(|it| it.intention_depth).unwrap_or(DEFAULT_DEPTH),
     });

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linker;
 use crate::lower::DeclaredObject;
 use crate::notes::ObjectUse;
-use crate::{Atom, Name, SymbolKind, Term, Types};
+use crate::{Atom, Name, Occurrence, SymbolKind, Term, Types};
 
 type Declared<'a> = FxHashMap<&'a Name, (FileId, &'a DeclaredObject)>;
 type Uses<'a> = [(Span, &'a ObjectUse)];
@@ -94,7 +94,20 @@ impl<'a> Linker<'a> {
         let known: FxHashSet<&Name> = in_pddl.chain(declared.keys()).collect();
         let unknown =
             story.notes.of_kind(SymbolKind::Object).filter(|it| !known.contains(&it.symbol.name));
-        for occurrence in unknown.unique_by(|it| &it.symbol.name) {
+        // A location need not be an object, unless others are and it looks like a misspelt one.
+        let is_location = |it: &&Occurrence| story.drama.locations.contains(&it.range);
+        let has_places = story
+            .notes
+            .of_kind(SymbolKind::Object)
+            .filter(is_location)
+            .any(|it| known.contains(&it.symbol.name));
+        let is_label = |it: &&Occurrence| {
+            is_location(it)
+                && !(has_places
+                    && wording::nearest(&it.symbol.name, declared.keys().map(Name::as_str))
+                        .is_some())
+        };
+        for occurrence in unknown.filter(|it| !is_label(it)).unique_by(|it| &it.symbol.name) {
             let (name, span) = (&occurrence.symbol.name, Span::new(story.file, occurrence.range));
             let near = self.suggest(SymbolKind::Object, name, declared.keys().map(Name::as_str));
             let message = format!("there is no object `{name}`");

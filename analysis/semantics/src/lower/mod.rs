@@ -5,6 +5,7 @@ mod atom;
 mod attitude;
 mod constraints;
 mod domain;
+mod drama;
 mod effect;
 mod formula;
 mod numeric;
@@ -20,6 +21,7 @@ use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
 
 pub use self::action::{ActionSource, AxiomSource, Item, item};
 pub use self::domain::{Declarations, Domain, declarations};
+pub use self::drama::{DramaSource, INTERVENTION_FIELDS, PLAYER_GOAL_FIELDS, PLOT_POINT_FIELDS};
 pub use self::plan::{Plan, PlanStep, plan};
 pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};

@@ -3,7 +3,7 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
 
-use super::Lowerer;
+use super::{DramaSource, Lowerer};
 use crate::narrative::motives::MAX_DEPTH;
 use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
 
@@ -13,6 +13,7 @@ pub struct Story {
     /// `(story NAME)`.
     pub title: TextRange,
     pub endings: Vec<(Ending, TextRange)>,
+    pub drama: DramaSource,
     pub notes: Notes,
     pub(crate) intention_depth: Option<usize>,
     pub(crate) players: Vec<Name>,
@@ -23,7 +24,9 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
     let mut lowerer = Lowerer::new(file, signature);
     let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
     let mut intention_depth = None;
-    for (keyword, section) in lowerer.sections(document, keywords::STORY_SECTIONS) {
+    let sections = lowerer.sections(document, keywords::STORY_SECTIONS);
+    let drama = lowerer.drama(&sections);
+    for (keyword, section) in sections {
         match keyword.as_str() {
             ":problem" => drop(lowerer.names(&section, SymbolKind::Problem)),
             ":player" => {
@@ -32,11 +35,12 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
             }
             ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
-            _ => {
+            ":player-actions" | ":manager-actions" => {
                 let side = if keyword == ":player-actions" { Side::Player } else { Side::Manager };
                 let actions = lowerer.names(&section, SymbolKind::Action);
                 owners.extend(actions.into_iter().map(|(name, range)| (name, side, range)));
             }
+            _ => {}
         }
     }
     // No other planner reads this file, so it needs no requirements.
@@ -45,6 +49,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
         file,
         title: document.title.range(),
         endings,
+        drama,
         notes: lowerer.notes,
         intention_depth,
         players,
@@ -100,7 +105,7 @@ impl Lowerer<'_> {
         Some((Ending { name, condition, reward: Reward(reward) }, word.range()))
     }
 
-    fn number(&mut self, item: &Sexp) -> Option<f64> {
+    pub(super) fn number(&mut self, item: &Sexp) -> Option<f64> {
         let word =
             item.as_word().filter(|it| matches!(it.kind(), SyntaxKind::Number | SyntaxKind::Name));
         let number =

@@ -1,5 +1,6 @@
 //! The managers, and what they all can do.
 
+mod drama;
 mod exact;
 mod idle;
 mod learned;
@@ -13,6 +14,7 @@ use smallvec::SmallVec;
 
 pub use self::learned::Learned;
 pub use self::mediation::Intervention;
+use crate::drama::{Director, Effort, Purpose, Stage, Telling};
 use crate::learned::Model;
 use crate::players::Aim;
 use crate::{Choice, Game, Policy, Position, Random, Values};
@@ -25,6 +27,9 @@ pub trait Manager<'g> {
     fn allows(&mut self, _before: &Position, _attempt: Choice) -> bool {
         true
     }
+
+    /// Sees the story so far before each reply, where it has plot points.
+    fn notice(&mut self, _telling: &Telling) {}
 
     /// `made` is the player's move, unless it passed or failed.
     fn reply(&mut self, position: &Position, made: Option<Choice>, random: &mut Random) -> Reply;
@@ -43,11 +48,13 @@ pub struct Reply {
     /// In order. With none, the manager passes.
     pub moves: SmallVec<[Choice; 2]>,
     pub nudges: Vec<Nudge>,
+    /// Each of the plot's levers that it pulls, after how many of its moves.
+    pub interventions: Vec<(usize, usize)>,
 }
 
 impl From<Option<Choice>> for Reply {
     fn from(choice: Option<Choice>) -> Self {
-        Self { moves: choice.into_iter().collect(), nudges: Vec::new() }
+        Self { moves: choice.into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -68,6 +75,8 @@ pub enum Kind {
     Exact,
     Mcts,
     Learned,
+    Drama,
+    Ttd,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,11 +88,19 @@ pub struct Options<'m> {
     pub aim: Aim,
     /// What `learned` plays by.
     pub model: Option<&'m Model>,
+    /// For `drama` and `ttd`.
+    pub effort: Effort,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { intervention: Intervention::Never, simulations: 400, aim: Aim::Random, model: None }
+        Self {
+            intervention: Intervention::Never,
+            simulations: 400,
+            aim: Aim::Random,
+            model: None,
+            effort: Effort::USUAL,
+        }
     }
 }
 
@@ -95,8 +112,19 @@ pub struct Prepared<'g> {
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] =
-        [Self::Idle, Self::Mediation, Self::Exact, Self::Mcts, Self::Learned];
+    pub const ALL: [Self; 7] = [
+        Self::Idle,
+        Self::Mediation,
+        Self::Exact,
+        Self::Mcts,
+        Self::Learned,
+        Self::Drama,
+        Self::Ttd,
+    ];
+
+    pub fn steers_plot(self) -> bool {
+        matches!(self, Self::Drama | Self::Ttd)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -105,10 +133,12 @@ impl Kind {
             Self::Exact => "exact",
             Self::Mcts => "mcts",
             Self::Learned => "learned",
+            Self::Drama => "drama",
+            Self::Ttd => "ttd",
         }
     }
 
-    /// `None` where the world is too large for this kind, or it lacks its model.
+    /// `None` where the world is too large for this kind, or lacks a model or plot points.
     pub fn prepare<'g>(self, game: &'g Game, options: Options<'g>) -> Option<Prepared<'g>> {
         let (make, expected_value): (Box<Maker<'g>>, _) = match self {
             Self::Idle => (
@@ -123,6 +153,18 @@ impl Kind {
                 Box::new(move || Box::new(mcts::Mcts::new(game, options.aim, options.simulations))),
                 None,
             ),
+            Self::Drama | Self::Ttd => {
+                game.plot.as_ref()?;
+                let purpose = if self == Self::Drama { Purpose::Best } else { Purpose::Target };
+                let director = move || {
+                    Director::new(
+                        Stage::new(game).expect("the game has a plot"),
+                        purpose,
+                        options.effort,
+                    )
+                };
+                (Box::new(move || Box::new(drama::Drama::new(director()))), None)
+            }
             Self::Learned => {
                 let model = options.model?;
                 (Box::new(move || Box::new(Learned::new(game, model, options.simulations))), None)
