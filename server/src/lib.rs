@@ -2,6 +2,7 @@
 
 mod commands;
 mod lsp;
+mod play;
 mod render;
 mod trainer;
 
@@ -34,6 +35,8 @@ pub enum Command {
     Plan(plan::Plan),
     /// Play experience managers against a simulated player, and compare them
     Eval(eval::Eval),
+    /// Play a story in plain English, in the terminal or a browser
+    Play(commands::play::Play),
     /// Train an experience manager by self-play
     Train(train::Train),
     /// Write a world as strict classical PDDL, for other planners
@@ -57,6 +60,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
+        Command::Play(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Compile(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),

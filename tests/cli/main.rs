@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod formats;
 mod models;
+mod play;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,17 @@ struct Output {
     stderr: String,
 }
 
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        Self {
+            status: output.status.code().expect("it exits"),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
 impl Output {
     fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
@@ -30,17 +42,12 @@ fn repository() -> PathBuf {
 }
 
 fn run(program: &str, folder: &Path, arguments: &str) -> Output {
-    let output = Command::new(program)
+    Command::new(program)
         .current_dir(folder)
         .args(arguments.split_whitespace())
         .output()
-        .expect("it starts");
-    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-    Output {
-        status: output.status.code().expect("it exits"),
-        stdout: text(output.stdout),
-        stderr: text(output.stderr),
-    }
+        .expect("it starts")
+        .into()
 }
 
 fn aem(arguments: &str) -> Output {

@@ -78,6 +78,11 @@ impl Task {
         actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
     }
 
+    /// The smallest part of a formula that shows it not to hold.
+    pub fn culprit(&self, state: &[u64], formula: &Formula) -> Formula {
+        self.evaluating(state, |evaluator| evaluator.culprit(formula, &mut Binding::new()))
+    }
+
     /// Whether a formula with no free variables holds.
     pub fn is_true_in(&self, state: &[u64], formula: &Formula) -> bool {
         self.evaluating(state, |evaluator| evaluator.is(true, formula, &mut Binding::new()))

@@ -111,6 +111,20 @@ impl Workspace {
         db::plan(&self.db, self.source(file))
     }
 
+    /// A plan's steps, or the number of the first that cannot be taken.
+    pub fn plan_actions(&self, file: FileId, task: &Task) -> Result<Vec<ActionId>, usize> {
+        let (plan, actions) = (self.plan(file), replay(task, self.plan(file)).actions);
+        let is_over = task
+            .trace(&task.initial_state(), &actions)
+            .last()
+            .is_some_and(|it| task.outcome(it) != Outcome::Ongoing);
+        if !plan.notes.has_fault() && (is_over || actions.len() == plan.steps.len()) {
+            Ok(actions)
+        } else {
+            Err(actions.len() + 1)
+        }
+    }
+
     /// A plan file, with the headers that tie it to its world.
     pub fn plan_text(&self, world: WorldFiles, steps: &[String]) -> String {
         let header = |key: &str, file: Option<FileId>| {

@@ -8,6 +8,7 @@ use aem_diagnostics::FileId;
 use aem_semantics::DocumentKind;
 use aem_semantics::link::Linked;
 use aem_semantics::lower::{Domain, Problem, Story};
+use aem_semantics::wording::Wording;
 use line_index::LineIndex;
 use salsa::Setter;
 
@@ -172,10 +173,23 @@ impl Workspace {
 
     /// Where its trained manager is kept: beside the problem, and named after the story file if it has one.
     pub fn model_path(&self, world: WorldFiles) -> PathBuf {
+        self.beside(world, ".manager.safetensors")
+    }
+
+    /// The folder of its playtests, named in the same way.
+    pub fn playtests_path(&self, world: WorldFiles) -> PathBuf {
+        self.beside(world, ".playtests")
+    }
+
+    pub fn wording(&self, world: WorldFiles) -> Wording {
+        self.pieces(world).story.map(|it| it.wording.wording.clone()).unwrap_or_default()
+    }
+
+    fn beside(&self, world: WorldFiles, suffix: &str) -> PathBuf {
         let problem = world.problem.unwrap_or(world.domain);
         let mut name =
             self.path(world.story.unwrap_or(problem)).file_stem().unwrap_or_default().to_owned();
-        name.push(".manager.safetensors");
+        name.push(suffix);
         self.path(problem).with_file_name(name)
     }
 

@@ -17,6 +17,7 @@ pub mod narrative;
 mod notes;
 pub mod numbers;
 mod signature;
+pub mod wording;
 mod world;
 
 pub use aem_syntax::Name;

@@ -32,6 +32,10 @@ pub const STORY_SECTIONS: &[&str] = &[
     ":player-goal",
     ":quality",
     ":example-story",
+    ":synonyms",
+    ":verbs",
+    ":narration",
+    ":description",
 ];
 
 /// The sections of a domain that may repeat, each defining one thing.

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import { showPicture } from "./picture";
+import { Playtest } from "./play";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -9,11 +10,14 @@ let server: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel("aem");
   const status = new StatusItem();
+  const playtest = new Playtest();
   const started = new Server(log, status);
   server = started;
   context.subscriptions.push(
     log,
     status,
+    playtest,
+    vscode.commands.registerCommand("aem.play", () => playtest.open(status.worlds())),
     vscode.commands.registerCommand("aem.restart", () => started.restart()),
     vscode.commands.registerCommand("aem.showPicture", showPicture),
     vscode.commands.registerCommand("aem.showLog", () => {

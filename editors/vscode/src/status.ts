@@ -6,7 +6,7 @@ export interface Status {
   worlds: World[];
 }
 
-interface World {
+export interface World {
   files: string[];
   name: string;
   goal: string;
@@ -24,6 +24,13 @@ export class StatusItem implements vscode.Disposable {
   });
   private shown: Shown = { busy: true, worlds: [] };
 
+  /** Those of the file being edited. */
+  worlds(): World[] {
+    const edited = vscode.window.activeTextEditor?.document.uri.toString();
+    const isEdited = (file: string): boolean => vscode.Uri.parse(file).toString() === edited;
+    return typeof this.shown === "string" ? [] : this.shown.worlds.filter((world) => world.files.some(isEdited));
+  }
+
   show(shown: Shown): void {
     this.shown = shown;
     const document = vscode.window.activeTextEditor?.document;
@@ -34,8 +41,7 @@ export class StatusItem implements vscode.Disposable {
     if (typeof shown === "string") {
       this.set(`$(error) aem: ${shown}`, "Click to try again.", "aem.restart");
     } else {
-      const isThis = (file: string): boolean => vscode.Uri.parse(file).toString() === document.uri.toString();
-      const worlds = shown.worlds.filter((world) => world.files.some(isThis));
+      const worlds = this.worlds();
       const [first] = worlds;
       const summary = worlds.length > 1 ? `${String(worlds.length)} worlds` : (first?.verdict ?? "no world");
       const tooltip = worlds.map((world) => `${world.name}: ${world.verdict}`).join("\n");

@@ -37,6 +37,15 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.command("aem: Show a Picture of the Story");
     await workbench.sees(".tab.active", "Story");
     await workbench.page.locator("iframe.webview").waitFor();
+
+    await workbench.open("domain.pddl");
+    const opened = workbench.page.context().waitForEvent("page");
+    await workbench.command("aem: Play the Story");
+    // In a browser, VS Code would reach the port through its proxy, which is off.
+    const tab = await opened;
+    await tab.waitForURL(/proxy/);
+    await tab.goto(tab.url().replace(/:\d+\/proxy\//, ":"));
+    await tab.getByText("Before you begin").waitFor();
   }));
 
 void test("the code action trains a manager, whose value then shows in a hover", () =>

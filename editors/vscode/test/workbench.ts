@@ -7,12 +7,9 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as readline from "node:readline";
 
-import { chromium, type Locator, type Page } from "playwright-core";
-import which from "which";
+import type { Locator, Page } from "playwright-core";
 
-const EXTENSION = path.join(__dirname, "..");
-const REPOSITORY = path.join(EXTENSION, "..", "..");
-const SCREENSHOTS = path.join(REPOSITORY, "target", "screenshots");
+import { EXTENSION, REPOSITORY, screenshot, withPage } from "./browser";
 
 export class Workbench {
   constructor(readonly page: Page) {}
@@ -64,7 +61,7 @@ export class Workbench {
   }
 
   async screenshot(name: string): Promise<void> {
-    await this.page.screenshot({ path: path.join(SCREENSHOTS, `vscode-${name}.png`) });
+    await screenshot(this.page, `vscode-${name}`);
   }
 }
 
@@ -98,28 +95,18 @@ export async function withWorkbench(aem: string, use: (workbench: Workbench) => 
     env,
     detached: true,
   });
-  const browser = await chromium.launch({
-    executablePath: which.sync("chromium"),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  const workbench = new Workbench(page);
   try {
-    for await (const line of readline.createInterface(server.stdout)) {
-      const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line);
-      if (address) {
-        await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
-        page.setDefaultTimeout(60_000);
-        await page.goto(`${address[0]}/?folder=${encodeURIComponent(folder)}`);
-        break;
+    await withPage("vscode-failure", async (page) => {
+      for await (const line of readline.createInterface(server.stdout)) {
+        const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line);
+        if (address) {
+          await page.goto(`${address[0]}/?folder=${encodeURIComponent(folder)}`);
+          break;
+        }
       }
-    }
-    await use(workbench);
-  } catch (error) {
-    await workbench.screenshot("failure");
-    throw error;
+      await use(new Workbench(page));
+    });
   } finally {
-    await browser.close();
     if (server.pid !== undefined) process.kill(-server.pid, "SIGKILL");
     await once(server, "exit");
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });

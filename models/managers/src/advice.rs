@@ -101,6 +101,20 @@ impl Adviser {
         }
     }
 
+    /// The same, with a shorter search.
+    pub fn rough_value(&self, position: &Position, to_move: Side, simulations: usize) -> f64 {
+        if self.source() == Source::Exact || self.game.end(position).is_some() {
+            return self.value(position, to_move);
+        }
+        let findings = Mcts::new(&self.game, Aim::Random, simulations).search(
+            position,
+            to_move,
+            &mut crate::seeded((0, 0)),
+        );
+        findings.iter().map(|it| it.visits * it.value).sum::<f64>()
+            / findings.iter().map(|it| it.visits).sum::<f64>()
+    }
+
     fn searcher(&self) -> Mcts<'_> {
         Mcts::new(&self.game, Aim::Random, SIMULATIONS)
     }

@@ -90,21 +90,31 @@ impl Table {
     }
 
     #[inline]
-    pub fn make(&mut self, game: &Game, choice: Choice) -> Option<End> {
+    fn make(&mut self, game: &Game, choice: Choice) -> Option<End> {
         debug_assert!(game.task.is_applicable(&self.position.state, choice.action()));
         game.advance(&mut self.position, choice);
-        (self.moves, self.last_move) = (self.moves + 1, Some(choice.action()));
-        let end = game.end(&self.position);
+        self.note(game, choice.action());
+        game.end(&self.position)
+    }
+
+    /// Any applicable action, outside the rounds, and even in a dead-end.
+    pub fn take(&mut self, game: &Game, action: ActionId) {
+        self.position = game.position(game.task.apply(&self.position.state, action));
+        self.note(game, action);
+    }
+
+    #[inline]
+    fn note(&mut self, game: &Game, action: ActionId) {
+        (self.moves, self.last_move) = (self.moves + 1, Some(action));
         if let Some((telling, plot)) = self.telling.as_mut().zip(game.plot.as_ref())
             && let points @ 1.. =
-                plot.brought(&game.task, choice.action(), &self.position.state, telling.happened)
+                plot.brought(&game.task, action, &self.position.state, telling.happened)
         {
             let scene = Stage::new(game)
                 .filter(|_| telling.is_constrained())
-                .map(|mut it| it.scene(&telling.state, telling.happened));
+                .map(|it| it.scene(&telling.state, telling.happened));
             telling.record(plot, scene.as_deref(), points, &self.position.state);
         }
-        end
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use aem_managers::arguments::{GameArgs, named};
 use aem_managers::audit::Audit;
-use aem_managers::drama::Survey;
+use aem_managers::drama::{Effort, Survey};
 use aem_managers::managers::{Kind, Options};
 use aem_managers::players::Aim;
 use aem_managers::statistics::Summary;
@@ -94,7 +94,7 @@ impl Eval {
         };
         let (progress, options) = (
             ProgressBar::new(kinds.len() as u64),
-            Options { aim, model: model.as_ref(), ..self.search.options() },
+            Options { aim, model: model.as_ref(), ..self.search.options(Effort::USUAL) },
         );
         let rows = kinds
             .into_iter()
@@ -127,9 +127,7 @@ impl Eval {
     }
 
     fn row(&self, game: &Game, kind: Kind, options: Options<'_>) -> anyhow::Result<Row> {
-        let manager = kind
-            .prepare(game, options)
-            .context("this world has too many states for `exact`: use `mcts`")?;
+        let manager = kind.prepare(game, options).with_context(|| kind.lack())?;
         let records =
             arena::play_many(game, &*manager.make, options.aim, self.games as usize, self.seed);
         let levels = self

@@ -12,7 +12,7 @@ pub(super) struct ManagerArgs {
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     intervene: Option<Which>,
     /// For each decision, the positions that `mcts` or `learned` may value [default: 400], or the
-    /// stories that `drama` or `ttd` may sample [default: 2000]
+    /// stories that `drama` or `ttd` may sample [default: 2000, or 250 in play]
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..=1_000_000))]
     simulations: Option<u32>,
     /// Give `drama` or `ttd` this long for each decision; results then vary from run to run
@@ -30,8 +30,9 @@ enum Which {
 }
 
 impl ManagerArgs {
-    pub(super) fn options(&self) -> Options<'static> {
-        let (usual, simulations) = (Options::default(), self.simulations.map(|it| it as usize));
+    pub(super) fn options(&self, effort: Effort) -> Options<'static> {
+        let (usual, simulations) =
+            (Options { effort, ..Options::default() }, self.simulations.map(|it| it as usize));
         Options {
             intervention: match self.intervene {
                 None => Intervention::Never,

@@ -8,6 +8,7 @@ pub(crate) mod explore;
 pub(crate) mod fmt;
 mod managers;
 pub(crate) mod plan;
+pub(crate) mod play;
 pub(crate) mod train;
 mod world;
 

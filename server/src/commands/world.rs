@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use aem_diagnostics::{Level, Rule, Stage};
 use aem_engine::report::Goal;
-use aem_engine::{Budget, Cancel, Task};
+use aem_engine::{ActionId, Budget, Cancel, Task};
 use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
 use aem_managers::Game;
 use aem_managers::learned::Model;
@@ -52,6 +52,16 @@ impl WorldArgs {
 }
 
 impl World {
+    pub(super) fn steps_of(&mut self, plan: &Path) -> anyhow::Result<Vec<ActionId>> {
+        let name = aem_project::shown(plan);
+        let text =
+            aem_project::disk::read(plan).map_err(|why| anyhow!("cannot read `{name}`: {why}"))?;
+        let file = self.workspace.set_file(Path::new("replay.plan"), Ok(text));
+        self.workspace.plan_actions(file, &self.task).map_err(|step| {
+            anyhow!("step {step} of `{name}` cannot be taken: `aem check` says why")
+        })
+    }
+
     /// The one at `path`, or else the one beside the problem.
     pub(super) fn model(&self, path: Option<&Path>, game: &Game) -> anyhow::Result<Model> {
         let path = path.map_or_else(|| self.workspace.model_path(self.files), Path::to_owned);

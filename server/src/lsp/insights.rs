@@ -1,11 +1,13 @@
 //! Values and mediation plans, as they are shown in hovers, hints and lenses.
 
 use aem_diagnostics::FileId;
+use aem_diagnostics::wording::count;
 use aem_engine::Move;
 use aem_ide::WorldFiles;
 use aem_ide::editor::{Hint, Markdown, Subject};
 use aem_managers::advice::{Adviser, Appraisal, Source, Usage, Usages};
 use aem_managers::{End, Game};
+use aem_play::Archive;
 use aem_semantics::{Cast, Side};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
@@ -87,6 +89,17 @@ impl State {
                 Some(Answer::Intervention(advice)) => text.line(advice),
                 None if answer.is_some() => text.line(COMING),
                 _ => {}
+            }
+        }
+        if let Subject::PlotPoint(point) = subject {
+            let archive = Archive::open(self.workspace.playtests_path(world));
+            if let Some((mean, ratings)) =
+                archive.rating_of(&adviser.game.task.world.drama.points[point].name)
+            {
+                text.line(format!(
+                    "Playtesters rate it **{mean:.1}** out of 5, in {}.",
+                    count(ratings, "playtest")
+                ));
             }
         }
         let has_rival = self

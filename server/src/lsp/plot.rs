@@ -47,12 +47,7 @@ pub(super) fn describe_point(
 pub(super) fn best_intervention(game: &Game, moves: &[ActionId]) -> Option<String> {
     let (stage, mut table) = (Stage::new(game)?, Table::new(game, game.start()));
     let levers = &stage.plot.levers;
-    for &action in moves {
-        // A step that changes nothing is no move.
-        if let Some(choice) = game.choice(&table.position, action) {
-            table.make(game, choice);
-        }
-    }
+    moves.iter().for_each(|&action| table.take(game, action));
     table.end(game).is_none().then_some(())?;
     let mut telling = *table.telling?;
     telling.state = table.position.state;

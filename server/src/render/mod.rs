@@ -65,7 +65,7 @@ fn listing(witness: &Witness) -> String {
 }
 
 /// Keeps a file's text or name from acting on a terminal. Offsets stay as they are.
-fn printable(text: &str, keeps_lines: bool) -> String {
+pub(crate) fn printable(text: &str, keeps_lines: bool) -> String {
     let is_layout = |c: char| keeps_lines && matches!(c, '\n' | '\r' | '\t');
     let mut printable = String::with_capacity(text.len());
     for c in text.chars() {

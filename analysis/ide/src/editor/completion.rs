@@ -78,6 +78,24 @@ const STORY: &[Template] = &[
     (":player-goal", " ${1:name} :from ($2) :until ($0)"),
     (":quality", " ($0)"),
     (":example-story", " ($0)"),
+    (":synonyms", " $1 \"$0\""),
+    (":verbs", " $1 \"$0\""),
+    (":narration", " $1 \"$0\""),
+    (":description", " $1 \"$0\""),
+];
+const REPEATING: &[&str] = &[
+    ":action",
+    ":derived",
+    ":axiom",
+    ":ending",
+    ":plot-point",
+    ":intervention",
+    ":player-goal",
+    ":example-story",
+    ":synonyms",
+    ":verbs",
+    ":narration",
+    ":description",
 ];
 const FIELDS: &[Template] = &[
     (":parameters", " ($0)"),
@@ -249,8 +267,8 @@ impl Completer<'_> {
             ":requirements" => REQUIREMENTS
                 .iter()
                 .for_each(|(name, _)| self.word(name, CompletionKind::Keyword, "")),
-            ":player" => self.terms(pieces, &Types::any()),
-            ":player-actions" | ":manager-actions" => {
+            ":player" | ":synonyms" | ":description" => self.terms(pieces, &Types::any()),
+            ":player-actions" | ":manager-actions" | ":verbs" | ":narration" => {
                 let actions = pieces.domain.actions.iter();
                 actions.for_each(|it| {
                     self.word(&it.action.name, CompletionKind::Symbol(SymbolKind::Action), "action")
@@ -322,19 +340,7 @@ impl Completer<'_> {
         let define = self.place.lists().nth(self.place.depth() - 1);
         let others: Vec<List> =
             define.iter().flat_map(List::lists).filter(|it| *it != self.place.list).collect();
-        let repeats = |name: &str| {
-            [
-                ":action",
-                ":derived",
-                ":axiom",
-                ":ending",
-                ":plot-point",
-                ":intervention",
-                ":player-goal",
-                ":example-story",
-            ]
-            .contains(&name)
-        };
+        let repeats = |name: &str| REPEATING.contains(&name);
         self.templates(
             templates
                 .iter()

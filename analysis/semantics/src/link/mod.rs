@@ -19,7 +19,7 @@ use crate::cast::Evidence;
 use crate::lower::{Domain, Problem, Story};
 use crate::narrative::motives::DEFAULT_DEPTH;
 use crate::{
-    Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
+    Action, Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
 };
 
 /// Each suggestion and fix looks at every name, so only so many findings get them.
@@ -70,6 +70,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let strata = linker.strata();
     let cast = linker.cast(&objects);
     linker.check_goal();
+    linker.check_wording();
     linker.check_unused(&objects);
 
     let is_clear = !sources.is_damaged
@@ -219,18 +220,54 @@ impl<'a> Linker<'a> {
         })
     }
 
+    /// Reports it if there is none.
+    fn action_named(&mut self, name: &Name, span: Span) -> Option<&'a Action> {
+        let actions = self.domain.actions.iter().map(|source| &*source.action);
+        let found = actions.clone().find(|action| action.name == *name);
+        if found.is_none() {
+            let near = wording::nearest(name, actions.map(|it| it.name.as_str()));
+            self.report(
+                Diagnostic::new(Rule::UnknownName, span, format!("there is no action `{name}`"))
+                    .did_you_mean(near),
+            );
+        }
+        found
+    }
+
+    fn check_wording(&mut self) {
+        let Some(story) = self.sources.story else { return };
+        for (name, range, template) in &story.wording.actions {
+            let action = self.action_named(name, Span::new(story.file, *range));
+            let Some(((action, range), text)) =
+                action.zip(*template).zip(story.wording.wording.narrations.get(name))
+            else {
+                continue;
+            };
+            let is_unbound = |it: &&str| {
+                it.len() > 1
+                    && it.starts_with('?')
+                    && it[1..].starts_with(char::is_alphabetic)
+                    && action.parameters.iter().all(|own| own.variable.name != it.to_lowercase())
+            };
+            for variable in crate::wording::pieces(text).filter(is_unbound) {
+                let message = format!("`{name}` has no parameter `{variable}`");
+                self.report(Diagnostic::new(
+                    Rule::UnboundVariable,
+                    Span::new(story.file, range),
+                    message,
+                ));
+            }
+        }
+    }
+
     fn assigned_owners(&mut self) -> BTreeMap<Name, Side> {
         let mut assigned = BTreeMap::new();
         let Some(story) = self.sources.story else { return assigned };
-        let actions = || self.domain.actions.iter().map(|it| it.action.name.as_str());
         for (name, side, range) in &story.owners {
             let span = Span::new(story.file, *range);
-            if !actions().any(|action| action == name) {
-                let message = format!("there is no action `{name}`");
-                let near = wording::nearest(name, actions());
-                self.diagnostics
-                    .push(Diagnostic::new(Rule::UnknownName, span, message).did_you_mean(near));
-            } else if assigned.insert(name.clone(), *side) == Some(side.other()) {
+            if self.action_named(name, span).is_some()
+                && assigned.insert(name.clone(), *side) == Some(side.other())
+            {
                 let message = format!("`{name}` is given to both the player and the manager");
                 self.diagnostics.push(Diagnostic::new(Rule::Conflict, span, message));
             }

@@ -15,6 +15,7 @@ mod sections;
 mod story;
 mod typed_list;
 mod types;
+mod words;
 
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
@@ -26,6 +27,7 @@ pub use self::plan::{Plan, PlanStep, plan};
 pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};
 pub use self::typed_list::DeclaredObject;
+pub use self::words::WordingSource;
 use crate::notes::Binding;
 use crate::{
     Name, Notes, Occurrence, Parameter, Role, Signature, Symbol, SymbolKind, Term, Variable,

@@ -3,7 +3,7 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
 
-use super::{DramaSource, Lowerer};
+use super::{DramaSource, Lowerer, WordingSource};
 use crate::narrative::motives::MAX_DEPTH;
 use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
 
@@ -14,6 +14,7 @@ pub struct Story {
     pub title: TextRange,
     pub endings: Vec<(Ending, TextRange)>,
     pub drama: DramaSource,
+    pub wording: WordingSource,
     pub notes: Notes,
     pub(crate) intention_depth: Option<usize>,
     pub(crate) players: Vec<Name>,
@@ -23,7 +24,7 @@ pub struct Story {
 pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story {
     let mut lowerer = Lowerer::new(file, signature);
     let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
-    let mut intention_depth = None;
+    let (mut intention_depth, mut wording) = (None, WordingSource::default());
     let sections = lowerer.sections(document, keywords::STORY_SECTIONS);
     let drama = lowerer.drama(&sections);
     for (keyword, section) in sections {
@@ -34,6 +35,9 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
                     .extend(lowerer.names(&section, SymbolKind::Object).into_iter().map(|it| it.0));
             }
             ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
+            ":synonyms" | ":verbs" | ":narration" | ":description" => {
+                lowerer.wording(&keyword, &section, &mut wording)
+            }
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
             ":player-actions" | ":manager-actions" => {
                 let side = if keyword == ":player-actions" { Side::Player } else { Side::Manager };
@@ -50,6 +54,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
         title: document.title.range(),
         endings,
         drama,
+        wording,
         notes: lowerer.notes,
         intention_depth,
         players,

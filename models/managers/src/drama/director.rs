@@ -19,7 +19,7 @@ use statrs::statistics::Statistics;
 
 use super::divergence::nearest_mix;
 use super::race::Race;
-use super::{Points, Stage, Step, Telling};
+use super::{Points, Stage, Step, Taste, Telling};
 use crate::{End, Random};
 
 /// With fewer, the best of many leaves is mostly the luckiest.
@@ -101,13 +101,15 @@ pub struct Director<'g> {
     pub stage: Stage<'g>,
     effort: Effort,
     objective: Objective,
+    taste: Option<Taste>,
     /// The tree of the last decision.
     cache: Option<(Objective, Node)>,
 }
 
 impl<'g> Director<'g> {
     pub fn new(stage: Stage<'g>, purpose: Purpose, effort: Effort) -> Self {
-        let mut director = Self { stage, effort, objective: Objective::Quality, cache: None };
+        let mut director =
+            Self { stage, effort, objective: Objective::Quality, taste: None, cache: None };
         let game = director.stage.game;
         if purpose == Purpose::Target && !game.task.world.drama.examples.is_empty() {
             director.objective = Objective::Examples;
@@ -122,9 +124,13 @@ impl<'g> Director<'g> {
         director
     }
 
-    /// The same, with nothing cached.
+    /// The same, with no tree.
     pub fn afresh(&self) -> Self {
-        Self { stage: self.stage.afresh(), cache: None, ..*self }
+        Self { stage: self.stage.clone(), taste: self.taste.clone(), cache: None, ..*self }
+    }
+
+    pub fn suit(&mut self, taste: Taste) {
+        (self.taste, self.cache) = (Some(taste), None);
     }
 
     pub fn forget(&mut self) {
@@ -311,16 +317,24 @@ impl<'g> Director<'g> {
             };
             telling.record(plot, Some(&scene), step.points, &step.state);
             if let Some(end) = step.end {
-                return telling.quality(self.stage.game, plot, end);
+                return self.worth(&telling, end);
             }
         }
+    }
+
+    fn worth(&self, telling: &Telling, end: End) -> f64 {
+        let quality = telling.quality(self.stage.game, self.stage.plot, end);
+        self.taste
+            .as_ref()
+            .filter(|_| end != End::DeadEnd)
+            .map_or(quality, |taste| taste.blend(telling, quality))
     }
 
     fn value(&self, node: &Node, depth: usize, objective: Objective) -> f64 {
         let expectations =
             node.branches.iter().map(|branch| self.expectation(branch, depth, objective));
         match (node.end, depth, objective) {
-            (Some(end), ..) => node.telling.quality(self.stage.game, self.stage.plot, end),
+            (Some(end), ..) => self.worth(&node.telling, end),
             (None, 0, _) => node.total / node.samples.max(1) as f64,
             (None, _, Objective::Tilted { sharpness }) => {
                 // The mean mass, as the quality that would have it.

@@ -14,6 +14,7 @@ mod telling;
 
 pub use self::director::{Director, Effort, Purpose};
 pub use self::plot::{Lever, Plot, Points};
+pub use self::quality::Taste;
 pub use self::stage::{Scene, Stage, Step};
 pub use self::survey::Survey;
 pub use self::telling::Telling;

@@ -96,6 +96,15 @@ impl Plot {
         })
     }
 
+    /// Synthetic interventions come with no explanation, so a person meets them only where the author wrote
+    /// none. Even then none is a causer, which would make their moves for them.
+    pub fn suit_a_person(&mut self) {
+        match self.authored {
+            0 => self.levers.retain(|it| it.influence != Influence::Cause),
+            authored => self.levers.truncate(authored),
+        }
+    }
+
     /// The points, other than those that have `happened`, that hold after an action.
     #[inline]
     pub(crate) fn brought(

@@ -11,6 +11,31 @@ use crate::{End, Game};
 /// More goals at once than this are no more of a choice.
 const ENOUGH_OPTIONS: f64 = 3.0;
 
+/// What one player is predicted to enjoy, each from 0 to 1.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Taste {
+    pub confidence: f64,
+    pub points: Vec<f64>,
+    /// For those of the author's that the player can see.
+    pub interventions: Vec<Option<f64>>,
+}
+
+impl Taste {
+    /// The player's interest in a story and the author's `quality`, mixed by confidence.
+    pub(super) fn blend(&self, telling: &Telling, quality: f64) -> f64 {
+        let seen = telling
+            .points()
+            .map(|it| self.points[it])
+            .chain(members(telling.used).filter_map(|it| self.interventions[it]));
+        let (total, count) = seen.fold((0.0, 0.0), |(total, count), it| (total + it, count + 1.0));
+        if count == 0.0 {
+            quality
+        } else {
+            self.confidence * total / count + (1.0 - self.confidence) * quality
+        }
+    }
+}
+
 fn share(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 1.0 } else { part / whole }
 }

@@ -4,6 +4,7 @@
 //! that can be the next to happen, and the shortest way to it. So the plot's order is never listed by
 //! the author: it is whatever the world allows.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use aem_engine::{ActionId, State};
@@ -47,34 +48,37 @@ impl Scene {
     }
 }
 
+#[derive(Clone)]
 pub struct Stage<'g> {
     pub game: &'g Game,
     pub plot: &'g Plot,
+    /// Copies share it.
+    memory: Rc<RefCell<Memory>>,
+}
+
+#[derive(Default)]
+struct Memory {
     scenes: FxHashMap<(State, Points), Rc<Scene>>,
-    remembered: usize,
+    steps: usize,
 }
 
 impl<'g> Stage<'g> {
     pub fn new(game: &'g Game) -> Option<Self> {
-        Some(Self { game, plot: game.plot.as_ref()?, scenes: FxHashMap::default(), remembered: 0 })
+        Some(Self { game, plot: game.plot.as_ref()?, memory: Rc::default() })
     }
 
-    pub(super) fn afresh(&self) -> Self {
-        Self { scenes: FxHashMap::default(), remembered: 0, ..*self }
-    }
-
-    pub fn scene(&mut self, state: &State, happened: Points) -> Rc<Scene> {
-        let key = (state.clone(), happened);
-        if let Some(scene) = self.scenes.get(&key) {
+    pub fn scene(&self, state: &State, happened: Points) -> Rc<Scene> {
+        let (key, mut memory) = ((state.clone(), happened), self.memory.borrow_mut());
+        if let Some(scene) = memory.scenes.get(&key) {
             return scene.clone();
         }
         let with_help = self.plot.needs_other_characters.then(|| self.steps(state, happened, true));
         let scene = Rc::new(Scene { own: self.steps(state, happened, false), with_help });
-        self.remembered += 2 + scene.own.len() + scene.with_help.as_ref().map_or(0, Vec::len);
-        if self.remembered > REMEMBERED_STEPS {
-            (self.scenes, self.remembered) = (FxHashMap::default(), 0);
+        memory.steps += 2 + scene.own.len() + scene.with_help.as_ref().map_or(0, Vec::len);
+        if memory.steps > REMEMBERED_STEPS {
+            *memory = Memory::default();
         }
-        self.scenes.insert(key, scene.clone());
+        memory.scenes.insert(key, scene.clone());
         scene
     }
 

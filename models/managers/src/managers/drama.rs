@@ -3,7 +3,7 @@
 use aem_semantics::Side;
 
 use super::{Manager, Nudge, Reply};
-use crate::drama::{Director, Points, Telling};
+use crate::drama::{Director, Points, Taste, Telling};
 use crate::{Choice, End, Position, Random};
 
 pub(super) struct Drama<'g> {
@@ -26,7 +26,7 @@ impl<'g> Drama<'g> {
         position: &mut Position,
         reply: &mut Reply,
     ) -> Option<()> {
-        let stage = &mut self.director.stage;
+        let stage = &self.director.stage;
         let (game, before) = (stage.game, stage.scene(&telling.state, telling.happened));
         loop {
             let action = stage
@@ -49,7 +49,7 @@ impl<'g> Drama<'g> {
 
     /// A hint favours the first move towards its point. A denial forbids the moves that would bring its point about.
     fn nudges(&mut self, telling: &Telling, position: &Position) -> Vec<Nudge> {
-        let stage = &mut self.director.stage;
+        let stage = &self.director.stage;
         let (scene, game, plot) =
             (stage.scene(&position.state, telling.happened), stage.game, stage.plot);
         let hints = scene
@@ -82,6 +82,10 @@ impl<'g> Manager<'g> for Drama<'g> {
 
     fn notice(&mut self, telling: &Telling) {
         self.telling = Some(telling.clone());
+    }
+
+    fn suit(&mut self, taste: Taste) {
+        self.director.suit(taste);
     }
 
     fn reply(&mut self, position: &Position, _: Option<Choice>, random: &mut Random) -> Reply {

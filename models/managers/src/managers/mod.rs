@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 pub use self::learned::Learned;
 pub use self::mediation::Intervention;
-use crate::drama::{Director, Effort, Purpose, Stage, Telling};
+use crate::drama::{Director, Effort, Purpose, Stage, Taste, Telling};
 use crate::learned::Model;
 use crate::players::Aim;
 use crate::{Choice, Game, Policy, Position, Random, Values};
@@ -30,6 +30,9 @@ pub trait Manager<'g> {
 
     /// Sees the story so far before each reply, where it has plot points.
     fn notice(&mut self, _telling: &Telling) {}
+
+    /// Learns what this player is likely to enjoy.
+    fn suit(&mut self, _taste: Taste) {}
 
     /// `made` is the player's move, unless it passed or failed.
     fn reply(&mut self, position: &Position, made: Option<Choice>, random: &mut Random) -> Reply;
@@ -121,6 +124,16 @@ impl Kind {
         Self::Drama,
         Self::Ttd,
     ];
+
+    /// Why it could not be prepared.
+    pub fn lack(self) -> String {
+        let need = if self.steers_plot() {
+            "a story file with a `:plot-point`"
+        } else {
+            "a world with fewer states: use `mcts` or `learned`"
+        };
+        format!("`{}` needs {need}", self.name())
+    }
 
     pub fn steers_plot(self) -> bool {
         matches!(self, Self::Drama | Self::Ttd)

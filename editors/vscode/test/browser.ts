@@ -1,0 +1,27 @@
+import * as path from "node:path";
+
+import { chromium, type Page } from "playwright-core";
+import which from "which";
+
+export const EXTENSION = path.join(__dirname, "..");
+export const REPOSITORY = path.join(EXTENSION, "..", "..");
+
+export async function screenshot(page: Page, name: string): Promise<void> {
+  await page.screenshot({ path: path.join(REPOSITORY, "target", "screenshots", `${name}.png`) });
+}
+
+/** A page that can reach only loopback. A failure leaves a screenshot named `onFailure`. */
+export async function withPage(onFailure: string, use: (page: Page) => Promise<void>): Promise<void> {
+  const browser = await chromium.launch({ executablePath: which.sync("chromium"), args: ["--disable-gpu", "--disable-quic"] });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  try {
+    await page.context().route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+    page.setDefaultTimeout(60_000);
+    await use(page);
+  } catch (error) {
+    await screenshot(page, onFailure);
+    throw error;
+  } finally {
+    await browser.close();
+  }
+}

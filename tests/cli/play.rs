@@ -1,0 +1,231 @@
+//! `aem play`: from a pipe, over the protocol, and as a web server.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::{Office, Output, repository};
+
+const TO_THE_GOAL: &str = "go to the hall\ngrab the key\nwalk into the kitchen\ngo to the lounge\nunlock the office\nenter the office\n";
+const TO_THE_DEAD_END: &str = "go to the hall\ntake the key\ngo down to the cellar\nburn the key\n";
+
+impl Office {
+    fn spawn(&self, arguments: &str) -> Child {
+        Command::new(env!("CARGO_BIN_EXE_aem"))
+            .current_dir(self.0.path())
+            .args(["play", "."].into_iter().chain(arguments.split_whitespace()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("it starts")
+    }
+
+    fn play(&self, arguments: &str, input: impl AsRef<[u8]>) -> Output {
+        let mut child = self.spawn(arguments);
+        // One that refuses to start reads nothing.
+        let _ = child.stdin.take().expect("a pipe").write_all(input.as_ref());
+        child.wait_with_output().expect("it exits").into()
+    }
+
+    fn converse(&self, arguments: &str, requests: &[Value]) -> Vec<Value> {
+        let output = self.play(&format!("--stdio {arguments}"), requests.iter().join("\n"));
+        output.stdout.lines().map(|line| serde_json::from_str(line).expect("JSON")).collect()
+    }
+
+    fn playtests(&self) -> Vec<Value> {
+        let files = self.0.path().join("problem.playtests").read_dir().expect("a folder").flatten();
+        files
+            .map(|it| {
+                serde_json::from_slice(&std::fs::read(it.path()).expect("a file")).expect("JSON")
+            })
+            .collect()
+    }
+}
+
+fn saying(lines: &str) -> impl Iterator<Item = Value> {
+    lines.lines().map(|text| json!({ "op": "say", "text": text }))
+}
+
+#[test]
+fn a_pipe_plays_to_the_goal_and_the_saved_plan_replays() {
+    let office = Office::new();
+    let played = office.play("--manager idle --save won.plan", TO_THE_GOAL.replace('\n', "\r\n"));
+    assert!(
+        played.stdout.ends_with("You have won.\n") && !played.stdout.contains('?'),
+        "{}",
+        played.stdout
+    );
+    assert_eq!(office.text("won.plan").lines().filter(|it| it.starts_with('(')).count(), 6);
+    assert!(!office.aem("check .").stdout.contains("won.plan"));
+    assert!(
+        office.play("--replay won.plan", "next\n".repeat(6)).stdout.ends_with("You have won.\n")
+    );
+    assert!(!office.0.path().join("problem.playtests").exists());
+}
+
+#[test]
+fn idle_lets_the_player_into_the_dead_end_and_exact_does_not() {
+    let office = Office::new();
+    let idle = office.play("--manager idle", format!("{TO_THE_DEAD_END}undo\ninventory\n")).stdout;
+    let (_, afterwards) = idle.split_once("This is a dead-end").expect("a dead-end");
+    assert!(afterwards.contains("Undone.") && afterwards.contains("brass key"), "{idle}");
+    let exact = office.play("--manager exact", TO_THE_DEAD_END).stdout;
+    assert!(exact.contains("You can't") && !exact.contains("dead-end"), "{exact}");
+}
+
+#[test]
+fn saving_replaces_only_a_playthrough() {
+    let office = Office::new();
+    let (before, refused) =
+        (office.text("domain.pddl"), office.play("--save domain.pddl", "wait\n"));
+    assert!(
+        refused.status == 2 && refused.stderr.contains("is not a playthrough"),
+        "{}",
+        refused.stderr
+    );
+    assert_eq!(office.text("domain.pddl"), before);
+}
+
+#[test]
+fn the_author_sees_when_the_story_became_impossible() {
+    let requests = saying(TO_THE_DEAD_END).chain([json!({ "op": "insight" })]).collect_vec();
+    let answers = Office::new().converse("--manager idle", &requests);
+    let moments = answers[4]["moments"].as_array().expect("moments");
+    assert_eq!(
+        moments.iter().map(|it| it["is_fatal"] == true).collect_vec(),
+        [false, false, false, false, true]
+    );
+    assert_eq!(moments[4]["value"], -100.0);
+}
+
+#[test]
+fn a_bad_request_gets_an_error_and_the_game_goes_on() {
+    let long = format!(r#"{{"op":"say","text":"{}"}}"#, "a".repeat(100_000));
+    let input = [
+        "nonsense",
+        r#"{"op":"fly"}"#,
+        r#"{"op":"act","move":"(take visitor brass-key hall)"}"#,
+        r#"{"op":"undo"}"#,
+        &long,
+        r#"{"op":"moves"}"#,
+    ];
+    let output = Office::new().play("--stdio", input.join("\n")).stdout;
+    let failed = output.lines().map(|it| it.starts_with(r#"{"error""#)).collect_vec();
+    assert_eq!(failed, [true, true, true, true, true, false], "{output}");
+}
+
+#[test]
+fn a_finished_game_is_stored_at_once_and_its_ratings_join_it() {
+    let (office, rating) = (Office::new(), json!({ "rating": 4, "confidence": 5 }));
+    let start = json!({ "op": "start", "profile": { "experience": 2, "times_played": 0 } });
+    let mut requests = [start].into_iter().chain(saying(TO_THE_GOAL)).collect_vec();
+    office.converse("--manager idle", &requests);
+    assert_eq!(office.playtests()[0]["outcome"], "won");
+    requests.push(json!({ "op": "rate", "ratings": { "overall": rating } }));
+    office.converse("--manager idle", &requests);
+    let overall = office.playtests().into_iter().map(|it| it["ratings"]["overall"].clone());
+    assert_eq!(overall.sorted_by_key(Value::is_null).collect_vec(), [rating, Value::Null]);
+}
+
+#[test]
+fn a_damaged_playtest_is_reported_and_skipped() {
+    let (office, stored) = (Office::new(), include_str!("../models/playtest-1.json"));
+    office.write("problem.playtests/whole.json", stored);
+    office.write("problem.playtests/cut.json", &stored[..stored.len() / 2]);
+    office.write("problem.playtests/newer.json", r#"{"aem_playtest": 99}"#);
+    let Output { status, stderr, .. } = office.play("", "wait\n");
+    assert!(
+        status == 0
+            && stderr.contains("cut.json` is skipped")
+            && stderr.contains("needs a newer aem"),
+        "{stderr}"
+    );
+    assert!(!stderr.contains("whole.json"));
+}
+
+#[test]
+fn the_example_client_plays_to_the_end() {
+    let folder = Path::new(env!("CARGO_BIN_EXE_aem")).with_file_name("");
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&inherited)));
+    let mut client = Command::new("python3");
+    client.current_dir(repository()).env("PATH", path.expect("a path"));
+    let output = Output::from(
+        client
+            .args(["examples/client/play.py", "examples/office", "exact"])
+            .output()
+            .expect("Python"),
+    );
+    assert!(output.stdout.ends_with("You have won.\nwon\n"), "{}", output.stderr);
+}
+
+struct Site(Child, String);
+
+impl Site {
+    fn new(office: &Office, arguments: &str) -> Self {
+        let (mut child, mut line) = (office.spawn(&format!("--web {arguments}")), String::new());
+        BufReader::new(child.stdout.as_mut().expect("a pipe"))
+            .read_line(&mut line)
+            .expect("an address");
+        Self(child, line.split('/').nth(2).expect("an address").to_owned())
+    }
+
+    /// `OWN` stands for the site's host and port.
+    fn send(&self, head: &str, body: &str) -> String {
+        let (mut stream, mut answer) =
+            (TcpStream::connect(&self.1).expect("it listens"), String::new());
+        let head = head.replace("OWN", &self.1).replace('\n', "\r\n");
+        write!(
+            stream,
+            "{head}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .expect("it reads");
+        stream.read_to_string(&mut answer).expect("it answers");
+        answer
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).expect("it stops");
+    }
+}
+
+const POST: &str = "POST /api HTTP/1.1\nHost: OWN\nContent-Type: application/json";
+
+#[test]
+fn the_page_answers_only_its_own_origin_and_reads_no_file() {
+    let office = Office::new();
+    let site = Site::new(&office, "");
+    for (head, status) in [
+        ("GET / HTTP/1.1\nHost: OWN", "200"),
+        (&format!("{POST}\nOrigin: http://OWN"), "200"),
+        (&format!("{POST}\nOrigin: http://elsewhere.example"), "403"),
+        (&format!("{POST}\nOrigin: null"), "403"),
+        ("GET / HTTP/1.1\nHost: elsewhere.example", "403"),
+        ("POST /api HTTP/1.1\nHost: OWN\nContent-Type: text/plain", "415"),
+        ("GET /domain.pddl HTTP/1.1\nHost: OWN", "404"),
+        ("GET /../domain.pddl HTTP/1.1\nHost: OWN", "404"),
+    ] {
+        assert_eq!(site.send(head, r#"{"op":"state"}"#).split(' ').nth(1), Some(status), "{head}");
+    }
+}
+
+#[test]
+fn in_real_time_the_manager_acts_while_the_player_does_not() {
+    let office = Office::new();
+    let mut child = office.spawn("--manager exact --real-time=0.01");
+    let mut input = child.stdin.take().expect("a pipe");
+    input.write_all(b"go to the hall\ntake the key\n").expect("it reads");
+    let lines = BufReader::new(child.stdout.take().expect("a pipe")).lines().map_while(Result::ok);
+    let mut lines = lines.skip_while(|it| !it.starts_with("You take"));
+    assert!(lines.any(|it| it.starts_with("Caretaker")));
+    drop(input);
+    assert!(lines.all(|it| !it.contains("dead-end")) && child.wait().expect("it exits").success());
+}
