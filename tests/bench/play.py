@@ -33,7 +33,7 @@ def latencies(bench: Bench, world: str) -> tuple[str, list[float]]:
 
 def table(bench: Bench) -> None:
     header("World", "Manager", "Median, ms", "p95, ms", "p95 / one `aem check`")
-    for problem in sorted(ROOT.glob("examples/*/problem.pddl")):
+    for problem in sorted(ROOT.glob("examples/*/problem.?ddl")):
         manager, seconds = latencies(bench, str(problem.parent))
         slow, check = statistics.quantiles(seconds, n=20)[-1], median_of(3, [bench.aem, "check", problem.parent])
         row(problem.parent.name, f"`{manager}`", f"{1000 * statistics.median(seconds):.1f}", f"{1000 * slow:.1f}", f"{slow / check.seconds:.2f}")

@@ -229,3 +229,32 @@ fn in_real_time_the_manager_acts_while_the_player_does_not() {
     drop(input);
     assert!(lines.all(|it| !it.contains("dead-end")) && child.wait().expect("it exits").success());
 }
+
+#[test]
+fn a_spectator_meddles_in_english_and_sees_the_setbacks() {
+    let comedy = Office(tempfile::TempDir::new().expect("a temporary folder"));
+    for name in ["domain.hddl", "problem.hddl", "problem.story"] {
+        let text = std::fs::read_to_string(repository().join("examples/comedy").join(name));
+        comedy.write(
+            name,
+            text.expect("the example")
+                .replace("(nosy 0.5) (tactless -0.5)", "(nosy 50) (tactless 50)"),
+        );
+    }
+    let tells = |lines: &str, parts: &[&str]| {
+        let told = comedy.play("", format!("{lines}\n{}", "wait\n".repeat(80))).stdout;
+        assert!(parts.iter().all(|it| told.contains(it)), "{told}");
+    };
+    tells(
+        "hide the diary\nsteal the diary",
+        &["Theo tries to read the diary, but the diary is not at the bedroom.", "She says no."],
+    );
+    tells(
+        "Theo, be nice\nmove the diary to the kitchen",
+        &["Theo takes that to heart.", "You move the diary to the kitchen.", "She says yes."],
+    );
+    tells(
+        "tell Theo that Noor likes tulips",
+        &["Theo buys the tulips.", "The story ends: turned down."],
+    );
+}

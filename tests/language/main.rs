@@ -17,7 +17,7 @@ fn world(example: &str, story: &str) -> (Arc<Task>, Wording) {
         .expect("the example")
         .flatten()
     {
-        if file.path().extension().is_some_and(|it| it == "pddl" || it == "story") {
+        if file.path().extension().is_some_and(|it| it == "pddl" || it == "hddl" || it == "story") {
             workspace.set_file(
                 Path::new(&file.file_name()),
                 std::fs::read_to_string(file.path()).map_err(|it| it.to_string()),
@@ -107,7 +107,7 @@ fn answers<const N: usize>(
         }
         Meaning::Remark(Act::Command, text) => text,
         Meaning::Remark(act, text) => format!("{act:?}: {text}"),
-        Meaning::Aside(aside) => format!("{aside:?}"),
+        other => format!("{other:?}"),
     })
 }
 
@@ -194,6 +194,7 @@ fn every_suggested_command_means_its_own_move() {
         "princess",
         "mystery",
         "great-house",
+        "comedy",
     ] {
         let (task, wording) = world(example, "");
         let (interpreter, mut state) =

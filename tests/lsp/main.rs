@@ -339,6 +339,26 @@ fn it_exits_on_exit_and_when_its_input_closes() {
 }
 
 #[test]
+fn hovers_show_how_often_a_method_is_chosen_and_fails() {
+    let (domain, (mut client, _)) = (include_str!("../../examples/comedy/domain.hddl"), office());
+    client.open("comedy/domain.hddl", domain);
+    client.open("comedy/problem.hddl", include_str!("../../examples/comedy/problem.hddl"));
+    client.open(
+        "comedy/problem.story",
+        "(define (story s) (:problem a-gift-for-noor) (:role noor (go-to noor hall)))",
+    );
+    let task =
+        hover_text(&mut client, "comedy/domain.hddl", &position(domain, "go-to :parameters"));
+    assert!(
+        task.contains(
+            "`next-door` is **100%** of the choices for its task (1.00 a story), and fails **0%**"
+        ),
+        "{task}"
+    );
+    assert!(task.contains("`stay` is never chosen"), "{task}");
+}
+
+#[test]
 fn hovers_show_how_often_a_plot_point_happens_and_the_best_intervention() {
     let story = "(define (story s) (:plot-point key :when (has visitor brass-key))
         (:plot-point cellar :when (at visitor cellar) :motivators (lounge)) (:plot-point lounge :when (at visitor lounge))

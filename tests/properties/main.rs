@@ -3,6 +3,7 @@
 mod beyond;
 mod generate;
 mod naive;
+mod networks;
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -153,6 +153,23 @@ rules! {
     /// used, so there may be cases that this misses.
     InterventionSoftlock = "intervention-softlock", Warning, Play;
 
+    /// A compound task has no method, so nothing that needs it can be done.
+    TaskWithoutMethod = "task-without-method", Warning, Slip;
+
+    /// A method can never apply, in any problem of its domain.
+    ///
+    /// Nothing leads to its task, or its precondition never holds, or one of its subtasks can never be done.
+    UnusableMethod = "unusable-method", Warning, Play;
+
+    /// A character's role can never be completed, whatever the others do.
+    ///
+    /// Every way of breaking it down comes to something impossible, or goes on for ever. A routine that
+    /// repeats needs a method that ends it.
+    ImpossibleRole = "impossible-role", Warning, Play;
+
+    /// A personality has a trait that no method is tagged with, so it changes nothing.
+    UnusedTrait = "unused-trait", Warning, Slip;
+
     /// The story is over before the first move.
     ///
     /// The goal, or a winning ending, holds in `:init`.

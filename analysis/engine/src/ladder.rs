@@ -17,7 +17,9 @@ use crate::search::Search;
 use crate::symbolic::{Order, Scope, Symbolic, with_space};
 use crate::task::{Fact, Formula, renumbering};
 use crate::traps::Trap;
-use crate::{Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, plot, survey};
+use crate::{
+    Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, network, plot, survey,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -86,14 +88,20 @@ pub fn analyse(
     progress: &mut dyn FnMut(&Report),
 ) -> Option<Report> {
     let mut budget = Budget::new(settings.effort, cancel.clone());
-    let mut report = if task.source.is_intentional() {
+    // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
+    let mut report = if task.source.network.root.is_some() {
+        Report::default()
+    } else if task.source.is_intentional() {
         intentions::analyse(task, settings, &mut budget)
     } else {
         limits::analyse(task, settings, &mut budget, progress)
     };
     if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
         progress(&report);
-        report.plot = plot::analyse(task, &mut Budget::new(settings.effort / 2.0, cancel));
+        report.plot = plot::analyse(task, &mut Budget::new(settings.effort / 2.0, cancel.clone()));
+    }
+    if task.source.network.has_roles() {
+        network::analyse(task, &mut report, &mut Budget::new(settings.effort, cancel));
     }
     (!budget.is_cancelled()).then_some(report)
 }

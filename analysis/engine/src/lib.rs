@@ -11,6 +11,7 @@ mod intentions;
 mod ladder;
 mod limits;
 mod mutexes;
+pub mod network;
 mod plot;
 mod queries;
 mod replay;

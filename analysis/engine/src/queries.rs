@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::explicit::{Graph, live_states};
+use crate::network::{self, Network};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, Space, with_space};
 use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
@@ -116,8 +117,20 @@ fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
     })
 }
 
+fn hierarchical(
+    task: &Task,
+    is_shortest: bool,
+    budget: &mut Budget,
+) -> Result<Option<Vec<Move>>, Stop> {
+    let plan = network::plan(task, &Network::new(task, budget)?, is_shortest, budget)?;
+    Ok(plan.map(|plan| task.name_path(&plan)))
+}
+
 /// A plan that wins, or `None` if there is none by the task's rules, which [`crate::analyse`] can explain.
 pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
+    if task.source.network.root.is_some() {
+        return hierarchical(task, false, budget);
+    }
     let task = &task.relevant();
     let plan = (budget.share(0.5, |budget| greedy(task, budget)))
         .or_else(|_| budget.share(0.25, |budget| symbolic(task, false, budget)))
@@ -127,6 +140,9 @@ pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, 
 
 /// The same, in the fewest steps.
 pub fn shortest_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
+    if task.source.network.root.is_some() {
+        return hierarchical(task, true, budget);
+    }
     let task = &task.relevant();
     if budget.share(0.05, |budget| greedy(task, budget)) == Ok(None) {
         return Ok(None);

@@ -15,8 +15,25 @@ pub struct Report {
     pub unreachable_actions: Vec<(usize, Reason)>,
     pub motives: Motives,
     pub plot: PlotReport,
+    pub network: NetworkReport,
     /// `None` where everything was settled.
     pub shortfall: Option<Shortfall>,
+}
+
+/// Methods and roles are given by their positions in their files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NetworkReport {
+    pub unusable: Vec<(usize, Hindrance)>,
+    pub impossible_roles: Vec<usize>,
+    pub is_incomplete: bool,
+}
+
+/// Why a method never applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    Uncalled,
+    Precondition,
+    Subtask(usize),
 }
 
 /// Plot points and interventions are given by their positions in the story file.

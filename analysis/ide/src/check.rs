@@ -124,6 +124,12 @@ impl Workspace {
             };
             found.extend(findings.all(analysis, &|schema| index == 0 && never_runs(schema)));
         }
+        // One problem may need a method that another has no use for.
+        let mut unusable =
+            found.iter().filter(|it| it.rule == Rule::UnusableMethod).map(|it| it.span).counts();
+        found.retain(|it| {
+            it.rule != Rule::UnusableMethod || unusable.remove(&it.span) == Some(worlds.len())
+        });
         // An action gets one note at most, and none if there is worse to say of it.
         let mut noted: FxHashSet<Span> =
             found.iter().filter(|it| it.rule != Rule::Trap).map(|it| it.span).collect();

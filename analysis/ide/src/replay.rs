@@ -215,8 +215,11 @@ impl Workspace {
                 "the story has ended before this step",
             ));
         } else if !is_over && taken == plan.steps.len() && fall.is_none() {
-            let unmet =
-                world.goal.iter().flatten().find(|it| !task.is_true_in(&replay.states[taken], it));
+            let mut goal = world.goal.iter().flatten().chain(&world.network.goal);
+            let unmet = goal.find(|it| !task.is_true_in(&replay.states[taken], it));
+            if unmet.is_none() && world.network.root.is_some() {
+                return found;
+            }
             let reason = unmet.map(|part| format!(": `{part}` does not hold")).unwrap_or_default();
             found.push(Diagnostic::new(
                 Rule::UnfinishedPlan,

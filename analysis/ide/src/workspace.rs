@@ -77,7 +77,7 @@ impl Workspace {
             let files = Arc::make_mut(&mut self.files);
             let id = FileId(files.entries.len() as u32);
             // Fast Downward calls its plans `sas_plan`.
-            let is_plan = !has_extension(path, "pddl") && !has_extension(path, "story");
+            let is_plan = !["pddl", "hddl", "story"].iter().any(|it| has_extension(path, it));
             let source = SourceFile::new(&self.db, id, is_plan, text);
             files.entries.push(Entry { path: path.to_owned(), source, status });
             files.ids.insert(path.to_owned(), id);

@@ -10,7 +10,7 @@ use aem_diagnostics::{FileId, wording};
 use aem_ide::{CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace, WorldFiles};
 use ignore::WalkBuilder;
 
-const EXTENSIONS: [&str; 3] = ["pddl", "story", "plan"];
+const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
 
 pub struct Project {
     pub workspace: Workspace,

@@ -67,6 +67,15 @@ impl Formula {
         }
     }
 
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Atom(atom) => atom.arguments.iter().collect(),
+            Self::Equal(left, right) => vec![left, right],
+            Self::Compare(it) => it.fluents().flat_map(|fluent| &fluent.arguments).collect(),
+            _ => self.children().iter().flat_map(Self::terms).collect(),
+        }
+    }
+
     pub fn fluents(&self) -> Vec<&Atom> {
         self.comparisons().into_iter().flat_map(Comparison::fluents).collect()
     }

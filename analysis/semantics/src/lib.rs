@@ -14,6 +14,7 @@ mod formula;
 pub mod link;
 pub mod lower;
 pub mod narrative;
+pub mod network;
 mod notes;
 pub mod numbers;
 mod signature;

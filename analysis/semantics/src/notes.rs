@@ -13,6 +13,8 @@ pub enum SymbolKind {
     Predicate,
     Function,
     Action,
+    Task,
+    Method,
     Object,
     Ending,
     PlotPoint,
@@ -39,7 +41,7 @@ pub struct Symbol {
 pub enum Role {
     Declaration,
     Read,
-    /// In an effect, in `:init`, or at the head of an axiom.
+    /// In an effect, in `:init`, at the head of an axiom, or as a method's `:task`.
     Write,
 }
 

@@ -10,12 +10,20 @@ pub struct Signature {
     /// People declare one name twice, for other types or another arity.
     pub predicates: BTreeMap<Name, Vec<Vec<Parameter>>>,
     pub functions: BTreeMap<Name, Vec<Vec<Parameter>>>,
+    pub tasks: BTreeMap<Name, Vec<Vec<Parameter>>>,
+    /// Only in a hierarchical domain: in any other, no item depends on another's parameters.
+    pub actions: BTreeMap<Name, Vec<Vec<Parameter>>>,
 }
 
 impl Signature {
-    /// The functions, or else the predicates.
+    /// Those of this kind, or else the predicates.
     pub fn skeletons(&self, kind: SymbolKind) -> &BTreeMap<Name, Vec<Vec<Parameter>>> {
-        if kind == SymbolKind::Function { &self.functions } else { &self.predicates }
+        match kind {
+            SymbolKind::Function => &self.functions,
+            SymbolKind::Task => &self.tasks,
+            SymbolKind::Action => &self.actions,
+            _ => &self.predicates,
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use itertools::Itertools;
 
 use crate::drama::Drama;
 use crate::narrative::{Attitude, Literal};
+use crate::network::Network;
 use crate::numbers::{Assignment, Number};
 use crate::{Cast, Formula, Name};
 
@@ -34,6 +35,7 @@ pub struct World {
     pub goal: Option<Vec<Formula>>,
     pub endings: Vec<Ending>,
     pub drama: Drama,
+    pub network: Network,
     pub cast: Cast,
     pub intention_depth: usize,
 }
@@ -61,7 +63,8 @@ impl World {
 
     /// A world that can be won if this one can. `None` where numbers decide more than what is allowed.
     pub fn without_numbers(&self) -> Option<Self> {
-        let mut world = Self { drama: Drama::default(), ..self.clone() };
+        let mut world =
+            Self { drama: Drama::default(), network: Network::default(), ..self.clone() };
         let preconditions =
             world.actions.iter_mut().flat_map(|it| &mut Arc::make_mut(it).precondition);
         preconditions.chain(world.goal.iter_mut().flatten()).for_each(|it| *it = it.assuming(true));
@@ -79,7 +82,8 @@ impl World {
             self.axioms.iter().map(|axiom| &axiom.body),
             self.goal.iter().flatten(),
             self.endings.iter().map(|ending| &ending.condition),
-            self.drama.conditions()
+            self.drama.conditions(),
+            self.network.conditions()
         )
     }
 

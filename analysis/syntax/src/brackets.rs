@@ -47,7 +47,7 @@ fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
     let token = |position: usize| &tokens[significant[position]];
     let follows = |position: usize, kind| position > 0 && token(position - 1).kind == kind;
     let mut anchors = Vec::new();
-    let (mut in_define, mut in_item) = (false, false);
+    let (mut in_define, mut fields): (bool, &[&str]) = (false, &[]);
     for position in 0..significant.len() {
         let Token { kind, text, .. } = *token(position);
         let opening = |depth: usize| {
@@ -59,16 +59,25 @@ fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
                 && contains(&["(", "domain", "problem"], token(position + 1).text);
             if has_header && (position == 0 || follows(position, Open)) {
                 anchors.push(opening(0));
-                (in_define, in_item) = (true, false);
+                (in_define, fields) = (true, &[]);
             }
         } else if kind == Keyword && in_define {
-            if keywords::is_section(text) && (follows(position, Open) || follows(position, Close)) {
-                anchors.push(opening(1));
-                in_item = contains(keywords::ITEM_SECTIONS, text);
-            } else if in_item && contains(keywords::FIELDS, text) {
+            // `:task`, `:constraints` and `:duration` are both, and a section has a bracket before it.
+            let is_field =
+                contains(fields, text) && !(keywords::is_section(text) && follows(position, Open));
+            if is_field {
                 anchors.push(Anchor { position, depth: 2, lacks_open: false });
+            } else if keywords::is_section(text)
+                && (follows(position, Open) || follows(position, Close))
+            {
+                anchors.push(opening(1));
+                fields = match () {
+                    () if contains(&[":method", ":htn"], text) => keywords::METHOD_FIELDS,
+                    () if contains(keywords::ITEM_SECTIONS, text) => keywords::FIELDS,
+                    () => &[],
+                };
             } else if follows(position, Open) {
-                in_item = false;
+                fields = &[];
             }
         } else if kind == Open && !in_define && starts_line(tokens, significant[position]) {
             // A step of a plan.

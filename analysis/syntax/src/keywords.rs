@@ -12,6 +12,7 @@ pub const PROBLEM_SECTIONS: &[&str] = &[
     ":domain",
     ":requirements",
     ":objects",
+    ":htn",
     ":init",
     ":goal",
     ":constraints",
@@ -36,10 +37,14 @@ pub const STORY_SECTIONS: &[&str] = &[
     ":verbs",
     ":narration",
     ":description",
+    ":role",
+    ":tags",
+    ":duration",
 ];
 
 /// The sections of a domain that may repeat, each defining one thing.
-pub const ITEM_SECTIONS: &[&str] = &[":action", ":derived", ":durative-action", ":axiom"];
+pub const ITEM_SECTIONS: &[&str] =
+    &[":action", ":derived", ":durative-action", ":axiom", ":task", ":method"];
 
 /// The fields of an action, durative action or axiom.
 pub const FIELDS: &[&str] = &[
@@ -54,6 +59,20 @@ pub const FIELDS: &[&str] = &[
     ":vars",
     ":context",
     ":implies",
+];
+
+/// The fields of an HDDL method. Some are synonyms, and two are also the names of sections.
+pub const METHOD_FIELDS: &[&str] = &[
+    ":parameters",
+    ":task",
+    ":precondition",
+    ":ordered-subtasks",
+    ":ordered-tasks",
+    ":subtasks",
+    ":tasks",
+    ":ordering",
+    ":order",
+    ":constraints",
 ];
 
 pub const COMPARISONS: &[&str] = &["=", "<", ">", "<=", ">="];

@@ -1,4 +1,4 @@
-vim.filetype.add({ extension = { pddl = 'pddl', story = 'pddl', plan = 'plan' } })
+vim.filetype.add({ extension = { pddl = 'pddl', hddl = 'pddl', story = 'pddl', plan = 'plan' } })
 
 if vim.fn.has('nvim-0.12') == 1 and vim.g.aem_autostart ~= false then
   vim.lsp.enable('aem')

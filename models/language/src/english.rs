@@ -255,3 +255,15 @@ pub(crate) const THESAURUS: &[&str] = &[
     "wizard, sorcerer, mage, magician",
     "doctor, physician, medic",
 ];
+
+/// Ways to behave, each beside its opposite.
+pub(crate) const MANNERS: &[[&str; 2]] = &[
+    [
+        "nice, kind, polite, friendly, gentle, tactful, considerate, sweet",
+        "rude, tactless, harsh, mean, blunt, nasty, unkind, brusque",
+    ],
+    ["bold, brave, confident, daring", "shy, timid, cautious, careful"],
+    ["honest, open, direct", "sneaky, nosy, sly, secretive"],
+    ["patient, calm", "hasty, impatient, rash"],
+    ["sociable, outgoing, chatty", "solitary, quiet"],
+];

@@ -78,7 +78,7 @@ pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'
 
 impl<'t> Geography<'t> {
     pub fn new(task: &'t Task) -> Self {
-        let (world, mut uses) = (&task.source, BTreeMap::<(Name, usize), usize>::new());
+        let (world, mut uses) = (&task.source, BTreeMap::<(Name, usize), [usize; 2]>::new());
         for (schema, action) in world.actions.iter().enumerate() {
             for (key, travel) in shifts(action) {
                 let is_hero = |&id: &ActionId| {
@@ -91,13 +91,21 @@ impl<'t> Geography<'t> {
                 // Handing a thing over changes its holder in the same way, and holders are not places.
                 let is_place =
                     |&id: &ActionId| !world.cast.characters.contains(object(task, id, &travel.to));
-                *uses.entry(key).or_default() +=
-                    task.instances(schema).filter(is_hero).filter(is_place).count();
+                // A spectator is nowhere, so then the characters' travels decide.
+                let is_character = |&id: &ActionId| {
+                    travel
+                        .who
+                        .as_ref()
+                        .is_some_and(|who| world.cast.characters.contains(object(task, id, who)))
+                };
+                let [own, anyones] = uses.entry(key).or_default();
+                *own += task.instances(schema).filter(is_hero).filter(is_place).count();
+                *anyones += task.instances(schema).filter(is_character).filter(is_place).count();
             }
         }
         let predicate = uses
             .into_iter()
-            .filter(|(_, count)| *count > 0)
+            .filter(|(_, count)| *count != [0, 0])
             .max_by_key(|(_, count)| *count)
             .map(|(key, _)| key);
         let travels = world

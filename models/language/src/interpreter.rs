@@ -6,6 +6,7 @@ use aem_semantics::wording::Wording;
 use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
+use crate::advice::{self, Advice};
 use crate::english::{self, Aside};
 use crate::lexicon::{Lexicon, phrases, words};
 use crate::matching::{Matcher, step_of};
@@ -30,6 +31,7 @@ pub enum Meaning {
     /// It fits each of these, and the next line may say which.
     Ambiguous(Vec<ActionId>),
     Aside(Aside),
+    Advice(Advice),
     /// It makes no move, and gets this answer.
     Remark(Act, String),
 }
@@ -82,6 +84,11 @@ impl<'t> Interpreter<'t> {
                 Act::Command,
                 "That is too much at once. Try one short command.".to_owned(),
             );
+        }
+        let is_question = starts_with(&all, english::QUESTION_WORDS).is_some()
+            && !all.iter().any(|it| it == "not");
+        if let Some(advice) = advice::read(&task.source, &all).filter(|_| !is_question) {
+            return Meaning::Advice(advice);
         }
         let asked = asked.iter().copied().filter(|it| moves.contains(it)).collect_vec();
         if let Some(answer) = self.answer(&all, &asked) {

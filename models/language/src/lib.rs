@@ -4,6 +4,7 @@
 //! steps: the `lexicon` spots words and key phrases, and `matching` finds the move that they fit. The
 //! [`Narrator`] says what happened.
 
+mod advice;
 mod english;
 mod geography;
 mod interpreter;
@@ -12,6 +13,7 @@ mod matching;
 mod narrator;
 mod sentence;
 
+pub use advice::Advice;
 pub use english::Aside;
 pub use geography::{Geography, Whereabouts};
 pub use interpreter::{Act, Interpreter, Meaning};

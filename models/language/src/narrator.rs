@@ -103,19 +103,33 @@ impl<'t> Narrator<'t> {
             .collect_vec();
         let destination =
             geography.travels[step.schema].as_ref().map(|it| object(task, action, &it.to));
-        let is_alone = shown.len() == 1;
+        let (is_alone, is_speech) =
+            (shown.len() == 1, ["ask", "tell"].contains(&step.name.as_str()));
         // "Unlock the office with the key", and not "unlock the key at the office".
-        shown.sort_by_key(|it| destination.is_some() == geography.places.contains(*it));
+        let changed = schema
+            .effects
+            .iter()
+            .filter(|it| it.is_plain())
+            .flat_map(|it| it.adds.iter().chain(&it.deletes));
+        let changed =
+            changed.flat_map(|it| &it.arguments).map(|it| object(task, action, it)).collect_vec();
+        let has_tool =
+            shown.iter().any(|it| !changed.contains(it) && !geography.places.contains(*it));
+        shown.sort_by_key(|it| {
+            (destination.is_some() || has_tool) != geography.places.contains(*it)
+        });
         let parts = shown.iter().enumerate().map(|(at, name)| {
             let lead = match at {
                 _ if Some(*name) == destination => "to ",
                 0 if !is_alone || !step.name.contains('-') || !geography.places.contains(*name) => {
                     ""
                 }
+                _ if geography.places.contains(*name) && step.name == "move" => "to ",
                 _ if geography.places.contains(*name) => "at ",
+                1 if is_speech => "about ",
+                _ if is_speech => "and ",
                 _ if self.is_character(name) && step.name.starts_with("buy") => "from ",
                 _ if self.is_character(name) => "to ",
-                _ if self.is_character(shown[0]) && step.name.starts_with("ask") => "about ",
                 _ => "with ",
             };
             format!(" {lead}{}", self.noun(name))
@@ -151,16 +165,39 @@ impl<'t> Narrator<'t> {
         }
     }
 
+    /// A character's attempt at an action that is not possible.
+    pub fn setback(&self, action: ActionId, state: &[u64], will_wait: bool) -> String {
+        let (task, (actor, order)) = (self.geography.task, self.predicate(action));
+        let ground = |term: &Term| match term {
+            Term::Variable(it) if it.slot >= task.actions()[action].arguments.len() => term.clone(),
+            _ => Term::Object(object(task, action, term).clone()),
+        };
+        let parts = task.source.actions[task.actions()[action].schema].precondition.iter();
+        let failing = parts.map(|it| it.map_terms(&ground)).find(|it| !task.is_true_in(state, it));
+        let cause =
+            failing.map_or("cannot".to_owned(), |it| self.denial(&task.culprit(state, &it), state));
+        let who = actor.map_or("someone".to_owned(), |it| self.label(&it));
+        sentence(&if will_wait {
+            format!("{who} waits to {order}, since {cause}")
+        } else {
+            format!("{who} tries to {order}, but {cause}")
+        })
+    }
+
     fn list<'n>(&self, names: impl Iterator<Item = &'n Name>, conjunction: &str) -> Option<String> {
         Some(series(names.unique().map(|it| self.noun(it)), conjunction))
             .filter(|it| !it.is_empty())
     }
 
     pub fn look(&self, state: &[u64]) -> String {
-        let Whereabouts { here: Some(here), located, marks, .. } =
-            self.geography.whereabouts(state)
-        else {
-            return "Type `moves` to see what you can do.".to_owned();
+        let Whereabouts { here, located, marks, .. } = self.geography.whereabouts(state);
+        let Some(here) = here else {
+            let places = self.geography.places.iter().filter_map(|place| {
+                let things =
+                    self.list(located.iter().filter(|it| it.1 == *place).map(|it| &it.0), "and")?;
+                Some(format!("At {}: {things}.", self.noun(place)))
+            });
+            return places.chain(["Type `moves` to see what you can do.".to_owned()]).join(" ");
         };
         let things = self.list(located.iter().filter(|it| it.1 == here).map(|it| &it.0), "and");
         let exits = self.list(

@@ -4,6 +4,7 @@ use aem_engine::ActionId;
 use aem_semantics::Side;
 use rayon::prelude::*;
 
+use crate::cast::Tally;
 use crate::drama::{Stage, Telling};
 use crate::managers::Maker;
 use crate::players::Aim;
@@ -20,6 +21,7 @@ pub struct Record {
     pub moves: usize,
     pub last_move: Option<ActionId>,
     pub telling: Option<Box<Telling>>,
+    pub tally: Tally,
 }
 
 /// A game under way.
@@ -30,6 +32,7 @@ pub struct Table {
     pub nudges: Vec<Nudge>,
     /// Where the story has plot points.
     pub telling: Option<Box<Telling>>,
+    tally: Tally,
     moves: usize,
     last_move: Option<ActionId>,
 }
@@ -38,7 +41,14 @@ impl Table {
     pub fn new(game: &Game, position: Position) -> Self {
         let telling =
             game.plot.as_ref().map(|_| Box::new(Telling::new(&game.task, position.state.clone())));
-        Self { telling, position, nudges: Vec::new(), moves: 0, last_move: None }
+        Self {
+            telling,
+            position,
+            nudges: Vec::new(),
+            tally: Tally::default(),
+            moves: 0,
+            last_move: None,
+        }
     }
 
     pub fn end(&self, game: &Game) -> Option<End> {
@@ -68,6 +78,7 @@ impl Table {
         if end.is_none() {
             self.telling.iter().for_each(|telling| manager.notice(telling));
             let reply = manager.reply(&self.position, made, random);
+            reply.incidents.iter().for_each(|&(_, part, incident)| self.tally.note(part, incident));
             end = self.carry_out(game, &reply);
             self.nudges = reply.nudges;
         }
@@ -131,13 +142,14 @@ pub fn play(
     let mut end = table.end(game);
     loop {
         if let Some(end) = end {
-            let Table { moves, last_move, position, telling, .. } = table;
+            let Table { moves, last_move, position, telling, tally, .. } = table;
             return Record {
                 end,
                 rounds: start.rounds_left - position.rounds_left,
                 moves,
                 last_move,
                 telling,
+                tally,
             };
         }
         table.fill_choices(game, &mut choices);

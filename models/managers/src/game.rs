@@ -24,7 +24,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Long enough for a story of many plot points to be told to its end.
+    /// Long enough for a story of many plot points, or of a cast, to be told to its end.
     pub const PLOT_HORIZON: usize = 1000;
 }
 
@@ -34,7 +34,7 @@ impl Default for Rules {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum End {
     Goal,
     /// By its index in the story file.
@@ -197,9 +197,13 @@ impl Game {
 
     /// `None` unless the action is a move here.
     pub fn choice(&self, position: &Position, action: ActionId) -> Option<Choice> {
-        self.choices(position, self.task.actions()[action].side)
-            .into_iter()
-            .find(|it| it.action() == action)
+        let (task, state) = (&self.task, &position.state);
+        let Some(atlas) = self.atlas() else {
+            let is_move = task.is_applicable(state, action) && task.apply(state, action) != *state;
+            return is_move.then_some(Choice(Edge { action: action as u32, to: UNCHARTED }));
+        };
+        let edges = atlas.moves(position.id(), task.actions()[action].side);
+        edges.iter().copied().map(Choice).find(|it| it.action() == action)
     }
 
     #[inline]

@@ -5,6 +5,7 @@ pub mod arena;
 pub mod arguments;
 pub mod audit;
 pub mod breadth;
+pub mod cast;
 pub mod drama;
 mod game;
 pub mod learned;

@@ -41,10 +41,13 @@ pub enum Aim {
     Adversarial,
     /// Picks its next plot point at random, and goes straight there.
     Plot,
+    /// Only watches.
+    Spectator,
 }
 
 impl Aim {
-    pub const ALL: [Self; 4] = [Self::Random, Self::Cooperative, Self::Adversarial, Self::Plot];
+    pub const ALL: [Self; 5] =
+        [Self::Random, Self::Cooperative, Self::Adversarial, Self::Plot, Self::Spectator];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -52,6 +55,7 @@ impl Aim {
             Self::Cooperative => "cooperative",
             Self::Adversarial => "adversarial",
             Self::Plot => "plot",
+            Self::Spectator => "spectator",
         }
     }
 
@@ -69,6 +73,7 @@ impl Aim {
                 (Compass::Charted(atlas.distances(|id| atlas.is_dead(id))), 0.0)
             }
             (Self::Adversarial, None, Some(dead_ends)) => (estimator(dead_ends), 0.0),
+            (Self::Spectator, ..) => return Box::new(Spectator),
             _ => return Box::new(RandomPlayer),
         };
         Box::new(Seeker { game, aim: self, compass, noise })
@@ -80,6 +85,20 @@ impl Aim {
             Self::Adversarial => f64::from(end == End::DeadEnd),
             _ => f64::from(game.is_win(end)),
         }
+    }
+}
+
+struct Spectator;
+
+impl PlayerModel for Spectator {
+    fn choose(
+        &mut self,
+        _: &Position,
+        _: &[Choice],
+        _: &[Nudge],
+        _: &mut Random,
+    ) -> Option<Choice> {
+        None
     }
 }
 

@@ -26,14 +26,17 @@ const QUICK: Options<'_> = Options {
     effort: Effort { samples: 40, ..Effort::USUAL },
 };
 
+const ROLE: &str = "(:role caretaker (put-out caretaker cellar) :starts-in (kitchen cellar))";
+
 /// An example as a game with an atlas, and as one with only dead-end formulas.
 fn games(example: &str, story: &str) -> [Game; 2] {
     let mut workspace = Workspace::default();
     for name in ["domain.pddl", "problem.pddl"] {
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(example).join(name);
-        workspace
-            .set_file(Path::new(name), std::fs::read_to_string(path).map_err(|it| it.to_string()));
+        let text = std::fs::read_to_string(path)
+            .map(|it| it.replace(":requirements", ":requirements :hierarchy"));
+        workspace.set_file(Path::new(name), text.map_err(|it| it.to_string()));
     }
     workspace.set_file(Path::new("s.story"), Ok(format!("(define (story s) {story})")));
     let task =
@@ -84,9 +87,10 @@ fn for_every_manager(test: impl Fn(&Game, Kind)) {
     for game in plots.into_iter().flat_map(|(example, points)| games(example, &plot(points))) {
         Kind::ALL
             .into_iter()
-            .filter(|&kind| kind != Kind::Exact || game.atlas().is_some())
+            .filter(|&kind| kind != Kind::Cast && (kind != Kind::Exact || game.atlas().is_some()))
             .for_each(|kind| test(&game, kind));
     }
+    games("office", ROLE).iter().for_each(|game| test(game, Kind::Cast));
 }
 
 #[test]
@@ -143,7 +147,8 @@ fn every_manager_plays_the_same_games_on_any_threads_and_remembers_no_earlier_on
 
 #[test]
 fn every_manager_lets_a_cooperative_player_finish() {
-    let [office, _] = games("office", &plot(["(has visitor brass-key)", "(at visitor lounge)"]));
+    let [office, _] =
+        games("office", &(plot(["(has visitor brass-key)", "(at visitor lounge)"]) + ROLE));
     for kind in Kind::ALL {
         assert!(summary(&office, kind, Aim::Cooperative, 100).wins.mean > 0.85, "{kind:?}");
     }

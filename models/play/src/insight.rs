@@ -86,13 +86,16 @@ impl<'a> Insight<'a> {
         };
         let is_safe = |state: &State| game.is_safe(&game.position(state.clone()), Side::Player);
         let purpose = match session.kind {
-            _ if (is_safe(before), is_safe(&entry.after)) == (Some(false), Some(true)) => {
+            kind if kind != Kind::Cast
+                && (is_safe(before), is_safe(&entry.after)) == (Some(false), Some(true)) =>
+            {
                 "Had it passed, the player could have forced a dead-end."
             }
             Kind::Mediation => "It is the next step of its plan.",
             Kind::Exact => "It is the best safe move.",
             Kind::Mcts | Kind::Learned => "Its search rates this highest.",
             Kind::Drama | Kind::Ttd => "It leads to the next plot point.",
+            Kind::Cast => "It follows from the character's own role.",
             Kind::Idle => "It is a step of the plan being replayed.",
         };
         let values = self.is_exact().then(|| {

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use aem_engine::{ActionId, State};
-use aem_language::{Aside, Interpreter, Meaning};
+use aem_language::{Advice, Aside, Interpreter, Meaning};
 use aem_managers::arena::Table;
+use aem_managers::cast::{self, Incident};
 use aem_managers::managers::{Kind, Maker};
 use aem_managers::{Choice, End, Game, Manager, Random, Reply};
 use aem_semantics::Side;
@@ -111,6 +112,7 @@ impl<'g> Session<'g> {
         (kind, maker): (Kind, Rc<Maker<'g>>),
         interpreter: &'g Interpreter<'g>,
         archive: Archive,
+        script: Vec<ActionId>,
         seed: u64,
     ) -> Self {
         let (mut manager, table) = (maker(), Table::new(game, game.start()));
@@ -124,7 +126,7 @@ impl<'g> Session<'g> {
             manager,
             table,
             log: Vec::new(),
-            script: Vec::new(),
+            script,
             entries: Vec::new(),
             began: Instant::now(),
             random: aem_managers::seeded((seed, 0)),
@@ -137,6 +139,11 @@ impl<'g> Session<'g> {
             ratings: Ratings::default(),
             stored: None,
         };
+        if kind == Kind::Cast && session.script.is_empty() {
+            // The characters take their places before the curtain rises.
+            session.reply();
+            session.log.clear();
+        }
         session.tell(Voice::Narrator, interpreter.narrator.look(session.state()));
         session.announce(Outcome::Playing);
         session
@@ -149,14 +156,10 @@ impl<'g> Session<'g> {
             (self.kind, self.maker.clone()),
             self.interpreter,
             std::mem::take(&mut self.archive),
+            std::mem::take(&mut self.script),
             seed,
         );
-        *self = Self {
-            profile,
-            script: std::mem::take(&mut self.script),
-            version: self.version + 1,
-            ..fresh
-        };
+        *self = Self { profile, version: self.version + 1, ..fresh };
     }
 
     pub fn state(&self) -> &State {
@@ -246,6 +249,7 @@ impl<'g> Session<'g> {
                 self.asked.clone_from(actions);
                 (Some(interpreter.question(actions)), false)
             }
+            Meaning::Advice(advice) => (Some(self.advise(advice.clone())), false),
             Meaning::Remark(_, answer) => (Some(answer.clone()), false),
         };
         // Undoing a turn takes its line with it.
@@ -256,6 +260,14 @@ impl<'g> Session<'g> {
             .for_each(|it| it.log = logged);
         answer.into_iter().for_each(|answer| self.tell(Voice::Narrator, answer));
         (meaning, took_turn)
+    }
+
+    /// It takes no turn.
+    fn advise(&mut self, Advice { character, traits, toward }: Advice) -> String {
+        let who = self.interpreter.narrator.label(&character);
+        self.mark();
+        let is_heeded = self.manager.advise(cast::Advice { character, traits, toward });
+        format!("{who} {}.", if is_heeded { "takes that to heart" } else { "takes no advice" })
     }
 
     fn mark(&mut self) {
@@ -377,6 +389,7 @@ impl<'g> Session<'g> {
                 .iter()
                 .filter(|it| it.0 == made)
                 .for_each(|it| self.intervene(it.1));
+            reply.incidents.iter().filter(|it| it.0 == made).for_each(|it| self.dramatise(it.2));
             reply
                 .moves
                 .get(made)
@@ -385,7 +398,7 @@ impl<'g> Session<'g> {
         }
         let is_moved =
             |choice: &Choice| self.game.task.actions()[choice.action()].side == Side::Player;
-        if reply.moves.iter().any(is_moved) && !self.is_over() {
+        if self.kind.steers_plot() && reply.moves.iter().any(is_moved) && !self.is_over() {
             self.tell(Voice::Narrator, self.interpreter.narrator.look(self.state()));
         }
         (self.manager, self.table.nudges, self.unanswered, self.version) =
@@ -396,6 +409,17 @@ impl<'g> Session<'g> {
     /// The manager's half of a round.
     pub fn reply(&mut self) {
         self.think().into_iter().for_each(|thought| _ = self.commit(thought));
+    }
+
+    fn dramatise(&mut self, incident: Incident) {
+        let narrator = &self.interpreter.narrator;
+        let text = match incident {
+            Incident::Performs(action) => narrator.narrate(action),
+            Incident::Fails(action) => narrator.setback(action, self.state(), false),
+            Incident::Waits(action) => narrator.setback(action, self.state(), true),
+            Incident::Chooses(_) | Incident::GivesUp(_) | Incident::Reacts => return,
+        };
+        self.tell(Voice::Manager, text);
     }
 
     fn intervene(&mut self, lever: usize) {

@@ -62,7 +62,7 @@ fn session<'g>(game: &'g Game, interpreter: &'g Interpreter<'g>, archive: Archiv
     let options =
         Options { effort: Effort { samples: 100, ..Effort::USUAL }, ..Options::default() };
     let maker = Rc::from(Kind::Drama.prepare(game, options).expect("a plot").make);
-    Session::new(game, (Kind::Drama, maker), interpreter, archive, 0)
+    Session::new(game, (Kind::Drama, maker), interpreter, archive, Vec::new(), 0)
 }
 
 /// Is three times as likely to take a scene of its own subplot. Rates those 5, and the others 1.

@@ -88,8 +88,8 @@ impl Cli {
     fn run(self) -> anyhow::Result<()> {
         let started = Instant::now();
         ensure!(
-            self.game.player != Some(Aim::Plot),
-            "the `plot` player is for drama managers, and cannot be trained against"
+            !matches!(self.game.player, Some(Aim::Plot | Aim::Spectator)),
+            "the `plot` and `spectator` players are for other managers, and cannot be trained against"
         );
         device::start_threads(self.threads.unwrap_or(0).into())?;
         let device = self.device.open()?;

@@ -30,6 +30,10 @@ impl Compile {
             Err(status) => return Ok(status),
         };
         let (task, name) = (&world.task, world.workspace.world_name(world.files));
+        ensure!(
+            task.source.network.root.is_none(),
+            "classical PDDL cannot say what an `:htn` does"
+        );
         let ground = task.world.has_numbers().then(|| task.to_world());
         let Files { domain, problem } = export::strict(
             ground.as_ref().unwrap_or(&task.world),

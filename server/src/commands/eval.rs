@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use aem_managers::arguments::{GameArgs, named};
 use aem_managers::audit::Audit;
+use aem_managers::cast::Reviews;
 use aem_managers::drama::{Effort, Survey};
 use aem_managers::managers::{Kind, Options};
 use aem_managers::players::Aim;
@@ -26,7 +27,7 @@ const UNMANAGED_STORIES: usize = 5000;
 pub struct Eval {
     #[command(flatten)]
     world: WorldArgs,
-    /// [default: idle, mediation, and exact or else mcts; with plot points, idle, drama and ttd]
+    /// [default: idle, mediation, and exact or else mcts; with plot points, idle, drama and ttd; with roles, cast]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = named(Kind::ALL, Kind::name))]
     manager: Vec<Kind>,
     #[command(flatten)]
@@ -63,15 +64,22 @@ impl Eval {
             // With no game there is no result, which is not the same as a finding.
             Err(status) => return Ok(status.max(Status::Misuse)),
         };
+        world.check_playable()?;
         let has_plot = !world.task.world.drama.points.is_empty();
+        let is_cast = self.manager.contains(&Kind::Cast)
+            || (world.task.source.network.has_roles() && self.manager.is_empty());
         let steers_plot =
             self.manager.iter().any(|it| it.steers_plot()) || (has_plot && self.manager.is_empty());
-        let aim = self.game.player.unwrap_or(if steers_plot { Aim::Plot } else { Aim::Random });
+        let aim = self.game.player.unwrap_or(match () {
+            () if is_cast => Aim::Spectator,
+            () if steers_plot => Aim::Plot,
+            () => Aim::Random,
+        });
         ensure!(
             has_plot || !(steers_plot || aim == Aim::Plot),
             "`drama`, `ttd` and the `plot` player need a story file with a `:plot-point`"
         );
-        let rules = self.game.rules(steers_plot || aim == Aim::Plot);
+        let rules = self.game.rules(is_cast || steers_plot || aim == Aim::Plot);
         ensure!(
             self.breadth.is_none_or(|depth| usize::from(depth) <= rules.horizon),
             "every game is over after {} rounds: lower `--breadth` or raise `--horizon`",
@@ -84,6 +92,7 @@ impl Eval {
             .then(|| world.model(self.model.as_deref(), &game))
             .transpose()?;
         let kinds = match self.manager[..] {
+            [] if is_cast => vec![Kind::Cast],
             [] if has_plot => vec![Kind::Idle, Kind::Drama, Kind::Ttd],
             [] => vec![
                 Kind::Idle,
@@ -149,6 +158,7 @@ impl Eval {
         Ok(Row {
             name: kind.name(),
             audit,
+            reviews: (kind == Kind::Cast).then(|| Reviews::new(&records)),
             survey: game.plot.as_ref().map(|plot| Survey::new(game, plot, &records)),
             summary: Summary::new(game, &records),
             expected_value: manager

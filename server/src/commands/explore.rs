@@ -77,6 +77,7 @@ impl Explore {
             Err(status) if self.format != Format::Json => return Ok(status),
             Err(status) => return write_json(out, &Counts::default()).map(|()| status),
         };
+        world.check_playable()?;
         if matches!(self.format, Format::Svg | Format::Dot) {
             let dot = self.picture(world)?;
             write!(out, "{}", if self.format == Format::Svg { picture::svg(&dot)? } else { dot })?;

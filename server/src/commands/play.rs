@@ -26,7 +26,7 @@ const BRISK: Effort = Effort { samples: 250, ..Effort::USUAL };
 pub struct Play {
     #[command(flatten)]
     world: WorldArgs,
-    /// [default: drama where there are plot points, else exact, else learned or mcts]
+    /// [default: cast where there are roles, drama where there are plot points, else exact, else learned or mcts]
     #[arg(long, value_name = "NAME", value_parser = named(Kind::ALL, Kind::name))]
     manager: Option<Kind>,
     /// Play in a browser, on a page that only this machine can reach
@@ -62,6 +62,7 @@ impl Play {
             Ok(world) => world,
             Err(status) => return Ok(status.max(Status::Misuse)),
         };
+        world.check_playable()?;
         let script = self.replay.as_deref().map(|path| world.steps_of(path)).transpose()?;
         let mut game =
             Game::new(world.task.clone(), Rules::default(), world.workspace.settings(world.files));
@@ -69,6 +70,7 @@ impl Play {
         let adviser = Adviser::new(game);
         let (game, model) = (&adviser.game, world.model(self.model.as_deref(), &adviser.game));
         let kind = self.manager.unwrap_or(match game {
+            _ if game.task.source.network.has_roles() => Kind::Cast,
             _ if game.plot.is_some() => Kind::Drama,
             _ if game.atlas().is_some() => Kind::Exact,
             _ if model.is_ok() => Kind::Learned,
@@ -85,9 +87,14 @@ impl Play {
         archive.damaged.iter().for_each(|(path, why)| {
             eprintln!("warning: the playtest `{}` is skipped: {why}", shown(path))
         });
-        let mut session =
-            Session::new(game, (kind, manager.make.into()), &interpreter, archive, self.seed);
-        session.script = script.unwrap_or_default();
+        let session = Session::new(
+            game,
+            (kind, manager.make.into()),
+            &interpreter,
+            archive,
+            script.unwrap_or_default(),
+            self.seed,
+        );
         let mut host = Host {
             session,
             insight: Insight::new(&adviser),

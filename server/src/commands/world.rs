@@ -76,6 +76,16 @@ impl World {
             .map_err(|why| anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date"))
     }
 
+    /// A game ends in a state, and an `:htn` does not.
+    pub(super) fn check_playable(&self) -> anyhow::Result<()> {
+        let world = &self.task.source;
+        ensure!(
+            world.network.root.is_none(),
+            "a problem with an `:htn` can be checked and planned, but is no game: give it a `:goal` in its place, and roles in a story file"
+        );
+        Ok(())
+    }
+
     pub(super) fn budget(&self) -> Budget {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }
@@ -87,7 +97,10 @@ impl World {
             job.run(&analyses, Cancel::default(), &|| {});
         }
         show_obstacles(&self.workspace, &self.layout, &analyses)?;
-        let is_exact = !self.task.source.is_intentional() && self.task.rules.limits.is_empty();
+        let source = &self.task.source;
+        let is_exact = !source.is_intentional()
+            && source.network.root.is_none()
+            && self.task.rules.limits.is_empty();
         Ok(is_exact
             || self
                 .workspace

@@ -290,6 +290,10 @@ impl LanguageServer for Backend {
                 _ => anyhow::bail!("no such command"),
             }
         })?;
+        // VS Code says only that the request failed.
+        if let Some(error) = result.as_ref().err().filter(|_| params.command == TRAIN) {
+            self.client.show_message(lsp::MessageType::ERROR, format!("{error:#}")).await;
+        }
         result.map_err(|error| Error::invalid_params(format!("{error:#}")))
     }
 }

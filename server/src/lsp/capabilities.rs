@@ -28,9 +28,11 @@ pub(super) fn appearance(kind: SymbolKind) -> (u32, lsp::SymbolKind, lsp::Comple
         SymbolKind::Type => (1, Symbol::CLASS, Item::CLASS),
         SymbolKind::Predicate | SymbolKind::Function => (2, Symbol::FUNCTION, Item::FUNCTION),
         SymbolKind::PlotPoint | SymbolKind::PlayerGoal => (4, Symbol::EVENT, Item::EVENT),
-        SymbolKind::Action | SymbolKind::Ending | SymbolKind::Intervention => {
-            (3, Symbol::METHOD, Item::METHOD)
-        }
+        SymbolKind::Action
+        | SymbolKind::Task
+        | SymbolKind::Method
+        | SymbolKind::Ending
+        | SymbolKind::Intervention => (3, Symbol::METHOD, Item::METHOD),
         SymbolKind::Object => (4, Symbol::CONSTANT, Item::CONSTANT),
         SymbolKind::Variable(_) => (5, Symbol::VARIABLE, Item::VARIABLE),
     }

@@ -13,9 +13,9 @@ use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
 use super::models::Opinion;
-use super::plot;
 use super::scholar::Answer;
 use super::state::State;
+use super::{cast, plot};
 use crate::render::evaluation::caveats;
 
 const COMING: &str = "*Values are being worked out: hover again in a moment.*";
@@ -54,6 +54,9 @@ impl State {
         else {
             return Some((range, COMING.to_owned()));
         };
+        if !matches!(subject, Subject::Role(_)) {
+            studies.of_game(fingerprint)?;
+        }
         let answer = if matches!(subject, Subject::Action(_)) {
             None
         } else {
@@ -79,7 +82,8 @@ impl State {
                 None => format!("Without `{fact}`: goal **{}**.", report.goal.name()),
             }),
             (Subject::PlotPoint(point), Some(Answer::Surveys(surveys))) => plot::describe_point(*point, surveys, &mut text),
-(_, Some(_)) => return None,
+            (Subject::Role(it), Some(Answer::Reviews(reviews))) => cast::describe(&adviser.game.task.source.network, (it.kind, &it.name), reviews, &mut text),
+            (_, Some(_)) => return None,
             (_, None) => text.line(COMING),
         }
         if let Some(story) =
@@ -110,7 +114,9 @@ impl State {
         if let Some(story) = self.workspace.story_name(world).filter(|_| has_rival) {
             text.line(format!("*In the story `{story}`.*"));
         }
-        caveats(&adviser.game).for_each(|caveat| text.line(format!("*{caveat}*")));
+        caveats(&adviser.game)
+            .filter(|_| !matches!(subject, Subject::Role(_)))
+            .for_each(|caveat| text.line(format!("*{caveat}*")));
         Some((range, text.finish()?))
     }
 
@@ -119,7 +125,7 @@ impl State {
         let world = self.editor().layout.worlds_of(file).next()?;
         let (fingerprint, trained) = (self.workspace.fingerprint(world)?, self.trained(world));
         let mut studies = self.studies.borrow_mut();
-        let adviser = studies.get(fingerprint)?.adviser.clone();
+        let adviser = studies.of_game(fingerprint)?.adviser.clone();
         let positions = self
             .editor()
             .positions(file)
@@ -156,7 +162,7 @@ impl State {
     /// The end of a world's lens.
     pub(super) fn value_remark(&self, world: WorldFiles) -> Option<String> {
         let (fingerprint, studies) = (self.workspace.fingerprint(world)?, self.studies.borrow());
-        let study = studies.get(fingerprint)?;
+        let study = studies.of_game(fingerprint)?;
         let change = studies
             .previous_value(world, fingerprint)
             .map(|before| format!(", {:+.1} by the last edit", 100.0 * (study.value - before)));

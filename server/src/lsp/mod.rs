@@ -8,6 +8,7 @@
 mod analyst;
 mod backend;
 mod capabilities;
+mod cast;
 mod commands;
 mod convert;
 mod documents;

@@ -17,8 +17,9 @@ use aem_semantics::{Atom, Side, World};
 use itertools::Itertools;
 
 use super::models::{Stamp, Trained};
-use super::plot;
 use super::state::{Shared, State};
+use super::{cast, plot};
+use aem_managers::cast::Reviews;
 
 /// A larger world's values are sampled.
 const MAX_STATES: usize = 200_000;
@@ -31,6 +32,7 @@ pub(super) enum Answer {
     Position(Box<Appraisal>),
     /// The verdicts and the value of the world without a fact.
     Without(Box<Report>, Option<(f64, Source)>),
+    Reviews(Reviews),
     /// With no manager, and with `drama`.
     Surveys(Box<[Survey; 2]>),
     /// The best intervention, in words.
@@ -66,6 +68,11 @@ pub(super) struct Studies {
 impl Studies {
     pub(super) fn get(&self, fingerprint: Fingerprint) -> Option<&Study> {
         self.done.get(&fingerprint)?.as_ref()
+    }
+
+    /// Only where there is a game, and so a value: not for an `:htn`.
+    pub(super) fn of_game(&self, fingerprint: Fingerprint) -> Option<&Study> {
+        self.get(fingerprint).filter(|it| it.adviser.game.task.source.network.root.is_none())
     }
 
     pub(super) fn get_mut(&mut self, fingerprint: Fingerprint) -> Option<&mut Study> {
@@ -210,8 +217,11 @@ fn facts_to_weigh(game: &Game) -> &[Atom] {
 
 fn game(task: &Arc<Task>, report: &Report, cancel: &Cancel) -> Game {
     match Atlas::new(task, MAX_STATES, &mut Budget::new(0.2, cancel.clone())) {
-        Ok(atlas) => Game::charted(task.clone(), Rules::default(), atlas),
-        Err(_) => Game::described(task.clone(), Rules::default(), report),
+        // An `:htn` has no goal state, which would make every state a dead-end.
+        Ok(atlas) if task.source.network.root.is_none() => {
+            Game::charted(task.clone(), Rules::default(), atlas)
+        }
+        _ => Game::described(task.clone(), Rules::default(), report),
     }
 }
 
@@ -240,6 +250,7 @@ fn answer(adviser: &Adviser, subject: &Subject, cancel: &Cancel) -> Option<Answe
         Subject::PlotPoint(_) => {
             return Some(Answer::Surveys(plot::surveys(&adviser.game, cancel)?.into()));
         }
+        Subject::Role(_) => return cast::reviews(&adviser.game, cancel).map(Answer::Reviews),
         Subject::Story(moves) => {
             return plot::best_intervention(&adviser.game, moves).map(Answer::Intervention);
         }

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use aem_diagnostics::wording::{count, grouped};
-use aem_managers::Game;
 use aem_managers::audit::Audit;
 use aem_managers::breadth::Level;
+use aem_managers::cast::Reviews;
 use aem_managers::drama::Survey;
 use aem_managers::players::Aim;
 use aem_managers::statistics::{Estimate, Summary};
+use aem_managers::{End, Game};
 use itertools::{Itertools, chain};
 use serde_json::{Value, json};
 
@@ -30,6 +31,7 @@ pub(crate) struct Row {
     pub(crate) expected_value: Option<f64>,
     pub(crate) audit: Option<Audit>,
     pub(crate) survey: Option<Survey>,
+    pub(crate) reviews: Option<Reviews>,
     pub(crate) levels: Vec<Level>,
 }
 
@@ -49,6 +51,15 @@ impl Evaluation<'_> {
     pub(super) fn title(&self) -> String {
         let games = count(self.rows[0].summary.rewards.len(), "game");
         format!("{}: {games} each against the {} player", self.name, self.aim.name())
+    }
+
+    fn end_name(&self, end: End) -> &str {
+        match end {
+            End::Goal => "goal",
+            End::Ending(index) => &self.game.task.world.endings[index].name,
+            End::DeadEnd => "dead-end",
+            End::Draw => "unfinished",
+        }
     }
 
     fn comparisons(&self) -> impl Iterator<Item = (&'static str, &'static str, f64, f64)> {
@@ -117,6 +128,19 @@ impl Evaluation<'_> {
                 rows,
             )?;
         }
+        for Reviews { endings, distinct, replans, .. } in
+            self.rows.iter().flat_map(|row| &row.reviews)
+        {
+            writeln!(
+                out,
+                "\nThe cast told {} different stories, and replanned {replans:.2} times in each\n",
+                grouped(distinct)
+            )?;
+            let rows = endings.iter().map(|&(end, share)| {
+                vec![self.end_name(end).to_owned(), format!("{:.1}", 100.0 * share)]
+            });
+            table(out, ["ending", "%"].map(String::from).into(), rows)?;
+        }
         for audit in self.rows.iter().filter_map(|row| row.audit) {
             writeln!(
                 out,
@@ -153,40 +177,45 @@ impl Evaluation<'_> {
     }
 
     pub(crate) fn json(&self) -> Value {
-        let manager = |Row { name, summary, expected_value, audit, survey, levels }: &Row| {
-            let (quality, percentile) = survey
-                .as_ref()
-                .zip(self.unmanaged.as_ref())
-                .map(|(own, unmanaged)| (own.quality(), own.percentile(unmanaged)))
-                .unzip();
-            let level = |(depth, it): (u32, &Level)| json!({ "depth": depth, "branches": it.branches, "dead_ends": it.dead_ends });
-            json!({
-                "name": name,
-                "games": summary.rewards.len(),
-                "moves": summary.moves,
-                "mean_rounds": summary.rounds.mean,
-                "mean_rounds_ci95": summary.rounds.interval,
-                "goal_rate": summary.wins.mean,
-                "goal_rate_ci95": summary.wins.interval,
-                "dead_end_rate": summary.dead_ends.mean,
-                "dead_end_rate_ci95": summary.dead_ends.interval,
-                "losing_ending_rate": summary.lost.mean,
-                "losing_ending_rate_ci95": summary.lost.interval,
-                "value": 100.0 * summary.value.mean,
-                "value_ci95": summary.value.interval.map(|it| 100.0 * it),
-                "expected_value": expected_value.map(|it| 100.0 * it),
-                "expected_dead_end_rate": audit.map(|it| it.dead_end_chance),
-            "value_error": audit.map(|it| 100.0 * it.value_error),
-            "quality": quality.map(|it| 100.0 * it.mean),
-            "quality_ci95": quality.map(|it| it.interval.map(|it| 100.0 * it)),
-            "quality_percentile": percentile.map(|it| 100.0 * it.mean),
-            "quality_percentile_ci95": percentile.map(|it| it.interval.map(|it| 100.0 * it)),
-            "plot_points": survey.as_ref().map(|it| it.length),
-            "interventions": survey.as_ref().map(|it| it.interventions),
-            "distinct_stories": survey.as_ref().map(|it| it.distinct),
-            "breadth": (1..).zip(levels).map(level).collect::<Value>(),
-            })
-        };
+        let manager =
+            |Row { name, summary, expected_value, audit, survey, reviews, levels }: &Row| {
+                let (quality, percentile) = survey
+                    .as_ref()
+                    .zip(self.unmanaged.as_ref())
+                    .map(|(own, unmanaged)| (own.quality(), own.percentile(unmanaged)))
+                    .unzip();
+                let ending =
+                    |&(end, rate): &(End, f64)| json!({ "name": self.end_name(end), "rate": rate });
+                let level = |(depth, it): (u32, &Level)| json!({ "depth": depth, "branches": it.branches, "dead_ends": it.dead_ends });
+                json!({
+                    "name": name,
+                    "games": summary.rewards.len(),
+                    "moves": summary.moves,
+                    "mean_rounds": summary.rounds.mean,
+                    "mean_rounds_ci95": summary.rounds.interval,
+                    "goal_rate": summary.wins.mean,
+                    "goal_rate_ci95": summary.wins.interval,
+                    "dead_end_rate": summary.dead_ends.mean,
+                    "dead_end_rate_ci95": summary.dead_ends.interval,
+                    "losing_ending_rate": summary.lost.mean,
+                    "losing_ending_rate_ci95": summary.lost.interval,
+                    "value": 100.0 * summary.value.mean,
+                    "value_ci95": summary.value.interval.map(|it| 100.0 * it),
+                    "expected_value": expected_value.map(|it| 100.0 * it),
+                    "expected_dead_end_rate": audit.map(|it| it.dead_end_chance),
+                    "value_error": audit.map(|it| 100.0 * it.value_error),
+                    "quality": quality.map(|it| 100.0 * it.mean),
+                    "quality_ci95": quality.map(|it| it.interval.map(|it| 100.0 * it)),
+                    "quality_percentile": percentile.map(|it| 100.0 * it.mean),
+                    "quality_percentile_ci95": percentile.map(|it| it.interval.map(|it| 100.0 * it)),
+                    "plot_points": survey.as_ref().map(|it| it.length),
+                    "interventions": survey.as_ref().map(|it| it.interventions),
+                    "distinct_stories": reviews.as_ref().map(|it| it.distinct).or(survey.as_ref().map(|it| it.distinct)),
+                    "replans": reviews.as_ref().map(|it| it.replans),
+                    "endings": reviews.as_ref().map(|it| it.endings.iter().map(ending).collect::<Value>()),
+                    "breadth": (1..).zip(levels).map(level).collect::<Value>(),
+                })
+            };
         let comparison = |(left, right, u, p)| json!({ "managers": [left, right], "u": u, "p": p });
         json!({
             "player": self.aim.name(),

@@ -7,7 +7,7 @@ use aem_semantics::{Atom, Formula, Parameter, Term, World};
 use itertools::Itertools;
 
 use crate::Task;
-use crate::task::Truth;
+use crate::task::{self, Truth};
 
 /// Objects by the slots of their variables.
 pub(crate) type Binding = BTreeMap<usize, u32>;
@@ -133,5 +133,65 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         found.unwrap_or_else(|| substitute(self.world(), formula, binding))
+    }
+}
+
+impl Task {
+    /// A formula over facts, for one whose free variables are all bound.
+    pub(crate) fn ground_formula(&self, formula: &Formula, binding: &mut Binding) -> task::Formula {
+        let world = &self.world;
+        let is_conjunction = matches!(formula, Formula::And(_) | Formula::Forall(..));
+        match formula {
+            Formula::Atom(atom) => arguments(world, atom, binding)
+                .map_or(task::Formula::FALSE, |it| {
+                    self.truth_of(&atom.predicate, &it).formula(true)
+                }),
+            Formula::Equal(left, right) => task::Formula::constant(
+                object(world, left, binding) == object(world, right, binding),
+            ),
+            Formula::Compare(comparison) => {
+                let ground = |term: &Term| {
+                    object(world, term, binding).map_or(term.clone(), |it| {
+                        Term::Object(world.objects[it as usize].name.clone())
+                    })
+                };
+                self.ground_comparison(&comparison.map(&mut |fluent| fluent.map_terms(&ground)))
+            }
+            Formula::Not(inner) => self.ground_formula(inner, binding).negated(),
+            Formula::And(parts) | Formula::Or(parts) => task::Formula::join(
+                is_conjunction,
+                parts.iter().map(|it| self.ground_formula(it, binding)),
+            ),
+            Formula::Exists(bound, body) | Formula::Forall(bound, body) => {
+                let cases = bound
+                    .iter()
+                    .map(|it| candidates(world, it).collect_vec())
+                    .multi_cartesian_product();
+                task::Formula::join(
+                    is_conjunction,
+                    cases.map(|objects| {
+                        binding.extend(bound.iter().map(|it| it.variable.slot).zip(objects));
+                        self.ground_formula(body, binding)
+                    }),
+                )
+            }
+        }
+    }
+
+    /// That the fluents have one of the combinations of values for which it holds.
+    fn ground_comparison(&self, comparison: &Comparison) -> task::Formula {
+        let values = |fluent: &&Atom| match self.atoms.fluents.get(*fluent) {
+            Some(values) => values
+                .iter()
+                .map(|(value, atom)| (value.clone(), self.truth[*atom].formula(true)))
+                .collect(),
+            None => vec![(self.world.values.get(*fluent).cloned(), task::Formula::TRUE)],
+        };
+        let fluents = comparison.fluents().unique().collect_vec();
+        let cases = fluents.iter().map(values).multi_cartesian_product();
+        let holding = cases.filter(|case| {
+            comparison.holds(&|fluent| case[fluents.iter().position(|it| *it == fluent)?].0.clone())
+        });
+        task::Formula::any(holding.map(|case| task::Formula::all(case.into_iter().map(|it| it.1))))
     }
 }

@@ -34,6 +34,7 @@ impl Task {
                 .collect(),
             values: BTreeMap::new(),
             drama: Default::default(),
+            network: Default::default(),
             goal: Some(vec![self.flat_formula(&self.win)]),
             endings: self
                 .rules

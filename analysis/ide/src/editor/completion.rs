@@ -48,6 +48,8 @@ const FILES: &[Template] = &[
 ];
 const DOMAIN: &[Template] = &[
     (":action", " ${1:name}\n  :parameters ($2)\n  :precondition (and $3)\n  :effect (and $0)"),
+    (":task", " ${1:name} :parameters ($0)"),
+    (":method", " ${1:name}\n  :parameters ($2)\n  :task ($3)\n  :ordered-subtasks (and $0)"),
     (":derived", " (${1:predicate}) $0"),
     (":axiom", "\n  :vars ($1)\n  :context (and $2)\n  :implies $0"),
     (":constraints", " (and $0)"),
@@ -60,6 +62,7 @@ const DOMAIN: &[Template] = &[
 const PROBLEM: &[Template] = &[
     (":domain", " $0"),
     (":objects", " $0"),
+    (":htn", " :ordered-subtasks (and $0)"),
     (":init", " $0"),
     (":goal", " (and $0)"),
     (":constraints", " (and $0)"),
@@ -78,6 +81,9 @@ const STORY: &[Template] = &[
     (":player-goal", " ${1:name} :from ($2) :until ($0)"),
     (":quality", " ($0)"),
     (":example-story", " ($0)"),
+    (":role", " ${1:who} ($0)"),
+    (":tags", " ${1:method} $0"),
+    (":duration", " ${1:action} ${2:1} ${0:2}"),
     (":synonyms", " $1 \"$0\""),
     (":verbs", " $1 \"$0\""),
     (":narration", " $1 \"$0\""),
@@ -85,6 +91,11 @@ const STORY: &[Template] = &[
 ];
 const REPEATING: &[&str] = &[
     ":action",
+    ":task",
+    ":method",
+    ":role",
+    ":tags",
+    ":duration",
     ":derived",
     ":axiom",
     ":ending",
@@ -103,6 +114,14 @@ const FIELDS: &[Template] = &[
     (":effect", " (and $0)"),
     (":agents", " ($0)"),
 ];
+const METHOD_FIELDS: &[Template] = &[
+    (":parameters", " ($0)"),
+    (":ordered-subtasks", " (and $0)"),
+    (":task", " ($0)"),
+    (":precondition", " (and $0)"),
+];
+const ROLE_FIELDS: &[Template] =
+    &[(":personality", " ($0)"), (":reacts", " ($0)"), (":starts-in", " ($0)")];
 const CONDITIONS: &[Template] = &[
     ("and", " $0"),
     ("or", " $0"),
@@ -268,7 +287,7 @@ impl Completer<'_> {
                 .iter()
                 .for_each(|(name, _)| self.word(name, CompletionKind::Keyword, "")),
             ":player" | ":synonyms" | ":description" => self.terms(pieces, &Types::any()),
-            ":player-actions" | ":manager-actions" | ":verbs" | ":narration" => {
+            ":player-actions" | ":manager-actions" | ":verbs" | ":narration" | ":duration" => {
                 let actions = pieces.domain.actions.iter();
                 actions.for_each(|it| {
                     self.word(&it.action.name, CompletionKind::Symbol(SymbolKind::Action), "action")
@@ -276,7 +295,26 @@ impl Completer<'_> {
             }
             ":types" | ":constants" | ":objects" | ":predicates" | ":functions" | "domain"
             | "problem" | "story" => {}
-            ":action" if depth == 2 => self.fields(),
+            ":action" if depth == 2 => self.fields(FIELDS),
+            ":method" if depth == 2 => self.fields(METHOD_FIELDS),
+            ":htn" if depth == 2 => self.fields(&METHOD_FIELDS[..2]),
+            ":task" if depth == 2 => self.fields(&METHOD_FIELDS[..1]),
+            ":role" if depth == 2 && self.place.before.len() > 2 => self.fields(ROLE_FIELDS),
+            ":role"
+                if field.as_deref() == Some(":starts-in")
+                    || depth == 2 && self.place.before.len() == 1 =>
+            {
+                self.terms(pieces, &Types::any())
+            }
+            ":tags" if depth == 2 && self.place.before.len() == 1 => {
+                pieces.domain.methods.iter().for_each(|it| {
+                    self.word(&it.method.name, CompletionKind::Symbol(SymbolKind::Method), "method")
+                })
+            }
+            ":tags" | ":role" if !self.place.is_in_subtasks() => {
+                let tags = pieces.story?.casting.casting.tags.values().flat_map(|it| it.keys());
+                tags.unique().for_each(|it| self.word(it, CompletionKind::Keyword, "trait"));
+            }
             ":quality" => Feature::ALL.iter().for_each(|it| {
                 self.form(
                     it.name(),
@@ -318,6 +356,13 @@ impl Completer<'_> {
                 Some((_, parameters)) => {
                     self.terms(pieces, &parameters.get(self.place.before.len() - 1)?.types)
                 }
+                None if self.place.is_in_subtasks() => {
+                    let kinds = [SymbolKind::Task, SymbolKind::Action].into_iter();
+                    for kind in kinds.take(if field.as_deref() == Some(":task") { 1 } else { 2 }) {
+                        let declared = pieces.domain.declarations.signature.skeletons(kind);
+                        declared.iter().for_each(|(name, it)| self.application(kind, name, &it[0]));
+                    }
+                }
                 None if !is_head && self.place.list.is_headed("=") => {
                     self.terms(pieces, &Types::any())
                 }
@@ -348,12 +393,12 @@ impl Completer<'_> {
         );
     }
 
-    fn fields(&mut self) {
+    fn fields(&mut self, fields: &[Template]) {
         let written =
             self.place.list.items().filter(|it| it.range() != self.place.word).collect_vec();
         let is_missing =
             |name: &str| !written.iter().any(|it| it.as_word().is_some_and(|word| word.is(name)));
-        for (name, rest) in FIELDS.iter().filter(|(name, _)| is_missing(name)) {
+        for (name, rest) in fields.iter().filter(|(name, _)| is_missing(name)) {
             self.word(name, CompletionKind::Keyword, "");
             self.found
                 .last_mut()

@@ -62,7 +62,11 @@ impl Editor<'_> {
     ) -> Option<()> {
         let (pieces, symbol @ Symbol { kind, name }) = (self.pieces(file)?, &occurrence.symbol);
         match *kind {
-            SymbolKind::Predicate | SymbolKind::Function | SymbolKind::Action => {
+            SymbolKind::Predicate
+            | SymbolKind::Function
+            | SymbolKind::Action
+            | SymbolKind::Task
+            | SymbolKind::Method => {
                 let overloads = self.overloads(file, *kind, name).into_iter();
                 text.listing(
                     "pddl",

@@ -62,7 +62,10 @@ impl Editor<'_> {
             let inside = inside.take_while(|it| range.contains_range(it.range)).collect_vec();
             Some(match inside[..] {
                 [only]
-                    if only.symbol.kind == SymbolKind::Action || only.symbol.kind.is_of_story() =>
+                    if matches!(
+                        only.symbol.kind,
+                        SymbolKind::Action | SymbolKind::Task | SymbolKind::Method
+                    ) || only.symbol.kind.is_of_story() =>
                 {
                     symbol(only, range)
                 }

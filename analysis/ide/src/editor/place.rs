@@ -30,6 +30,16 @@ impl Place {
         self.lists().nth(self.depth().checked_sub(2)?)
     }
 
+    /// Whether a list here names a task or an action.
+    pub(super) fn is_in_subtasks(&self) -> bool {
+        let section = self.section().and_then(|it| it.head()).map(|it| it.name());
+        match (section.as_deref(), self.field().as_deref()) {
+            (Some(":role"), None | Some(":reacts")) => true,
+            (Some(":method" | ":htn"), Some(field)) => field == ":task" || field.ends_with("tasks"),
+            _ => false,
+        }
+    }
+
     /// The keyword of the action's field that the cursor is in.
     pub(super) fn field(&self) -> Option<String> {
         let before =

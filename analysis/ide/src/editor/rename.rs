@@ -87,8 +87,13 @@ impl Editor<'_> {
             _ => false,
         };
         let mut notes = self.scope(file, symbol).into_iter().filter_map(|file| self.notes(file));
-        is_reserved
-            || notes.any(|notes| notes.of_kind(symbol.kind).any(|it| it.symbol.name == *name))
+        let is_callable = |kind| matches!(kind, SymbolKind::Task | SymbolKind::Action);
+        let clashes = |other: &Symbol| {
+            other.name == *name
+                && (other.kind == symbol.kind
+                    || is_callable(other.kind) && is_callable(symbol.kind))
+        };
+        is_reserved || notes.any(|notes| notes.occurrences.iter().any(|it| clashes(&it.symbol)))
     }
 
     /// The same word in text that could not be read, which is unlikely to mean anything else.

@@ -32,7 +32,7 @@ pub(super) fn label(name: &str, parameters: &[Parameter]) -> (String, Vec<Range<
 }
 
 impl<'a> Editor<'a> {
-    /// Each declaration of a predicate, a function or an action.
+    /// Each declaration of a predicate, a function, an action, a task or a method.
     pub(super) fn overloads(
         &self,
         file: FileId,
@@ -43,6 +43,11 @@ impl<'a> Editor<'a> {
         let declared = match kind {
             SymbolKind::Predicate => &domain.declarations.signature.predicates,
             SymbolKind::Function => &domain.declarations.signature.functions,
+            SymbolKind::Task => &domain.declarations.signature.tasks,
+            SymbolKind::Method => {
+                let named = domain.methods.iter().filter(|source| source.method.name == *name);
+                return named.map(|source| &source.method.parameters[..]).collect();
+            }
             _ => {
                 let named = domain.actions.iter().filter(|source| source.action.name == *name);
                 return named.map(|source| &source.action.parameters[..]).collect();
@@ -56,6 +61,8 @@ impl<'a> Editor<'a> {
         let name = place.before.first()?.as_name()?.name();
         let kinds: &[_] = if self.is_plan(file) {
             &[SymbolKind::Action]
+        } else if place.is_in_subtasks() {
+            &[SymbolKind::Task, SymbolKind::Action]
         } else {
             &[SymbolKind::Predicate, SymbolKind::Function]
         };

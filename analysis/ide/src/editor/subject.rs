@@ -2,7 +2,7 @@
 
 use aem_diagnostics::FileId;
 use aem_engine::{ActionId, State};
-use aem_semantics::{Atom, Side, SymbolKind};
+use aem_semantics::{Atom, Side, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 
 use super::Editor;
@@ -16,6 +16,8 @@ pub enum Subject {
     Action(usize),
     InitFact(Atom),
     PlotPoint(usize),
+    /// A task or a method.
+    Role(Symbol),
     /// The first steps of a plan.
     Story(Vec<ActionId>),
 }
@@ -33,6 +35,17 @@ impl Editor<'_> {
         let is_here = |range: &TextRange| range.contains_inclusive(offset);
         let (range, subject) = if self.is_plan(file) {
             self.positions(file).into_iter().find(|(range, _)| is_here(range))?
+        } else if let Some(it) = self
+            .occurrence_at(file, offset)
+            .filter(|it| matches!(it.symbol.kind, SymbolKind::Task | SymbolKind::Method))
+        {
+            pieces
+                .linked
+                .world
+                .as_ref()?
+                .network
+                .has_roles()
+                .then(|| (it.range, Subject::Role(it.symbol.clone())))?
         } else if let Some(problem) = pieces.problem.filter(|problem| problem.file == file) {
             match problem.init_keyword.filter(is_here) {
                 Some(keyword) => (

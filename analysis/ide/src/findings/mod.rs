@@ -3,6 +3,7 @@
 mod dead_ends;
 mod incomplete;
 mod motives;
+mod network;
 mod plot;
 pub(crate) mod prose;
 mod unreachable;
@@ -50,6 +51,7 @@ impl<'a> Findings<'a> {
             }
         };
         match &report.goal {
+            _ if self.problem.htn.is_some() => return self.network(report),
             Goal::Unreachable(reason) => return vec![self.unreachable_goal(task, reason)],
             Goal::Reachable(plan) if plan.is_empty() => {
                 let message = format!("{} is won before the first move", self.name());
@@ -61,6 +63,7 @@ impl<'a> Findings<'a> {
             report.ways_in.iter().map(|it| self.way_in(task, it)).collect();
         found.extend(self.motives(&report.motives, is_blamed));
         found.extend(self.plot(&report.plot));
+        found.extend(self.network(report));
         found.extend(report.points_of_no_return.iter().map(|it| self.point_of_no_return(it)));
         let unreachable =
             report.unreachable_actions.iter().filter(|(schema, _)| is_blamed(*schema));

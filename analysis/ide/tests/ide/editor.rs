@@ -103,7 +103,7 @@ fn completion_goes_by_context_and_type() {
         (
             "(:action douse",
             "($0) (:action douse",
-            ":action :derived :axiom :constraints :constants :functions",
+            ":action :task :method :derived :axiom :constraints :constants :functions",
         ),
         ("(:init (lying)", "(:init (holds $0) (lying)", "tam"),
         ("(:init (lying)", "(:init $0 (lying)", "fire holds lying out"),

@@ -6,6 +6,7 @@ mod fixture;
 mod incremental;
 mod names;
 mod narrative;
+mod network;
 mod pairing;
 mod plans;
 mod play;

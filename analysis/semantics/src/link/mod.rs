@@ -2,6 +2,7 @@
 
 mod derived;
 mod narrative;
+mod network;
 mod objects;
 pub(crate) mod requirements;
 mod undeclared;
@@ -18,6 +19,7 @@ use rustc_hash::FxHashSet;
 use crate::cast::Evidence;
 use crate::lower::{Domain, Problem, Story};
 use crate::narrative::motives::DEFAULT_DEPTH;
+use crate::network::Network;
 use crate::{
     Action, Cast, Document, Name, Notes, Object, Side, Signature, Symbol, SymbolKind, World, edits,
 };
@@ -71,6 +73,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let cast = linker.cast(&objects);
     linker.check_goal();
     linker.check_wording();
+    linker.check_network();
     linker.check_unused(&objects);
 
     let is_clear = !sources.is_damaged
@@ -87,6 +90,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
         goal: problem.goal.as_ref().map(|goal| goal.parts.clone()),
         endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
         drama: sources.story.map(|it| it.drama.drama.clone()).unwrap_or_default(),
+        network: Network::default(),
         cast: cast.clone(),
         intention_depth: sources.story.and_then(|it| it.intention_depth).unwrap_or(DEFAULT_DEPTH),
     });
@@ -198,7 +202,8 @@ impl<'a> Linker<'a> {
 
     fn check_goal(&mut self) {
         let has_ending = self.sources.story.is_some_and(|story| !story.endings.is_empty());
-        if let Some(problem) = self.problem.filter(|it| it.goal.is_none() && !has_ending)
+        if let Some(problem) =
+            self.problem.filter(|it| it.goal.is_none() && it.htn.is_none() && !has_ending)
             && !self.is_partial()
         {
             let span = Span::new(problem.file, problem.title);

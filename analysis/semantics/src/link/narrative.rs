@@ -23,6 +23,7 @@ impl<'a> Linker<'a> {
             self.report(super::unsupported(&construct, span));
             return None;
         }
+        let mut world = self.with_network(world);
         let read = world.functions_that_matter();
         let doubts = self
             .files()

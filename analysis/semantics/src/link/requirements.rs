@@ -45,6 +45,8 @@ pub const REQUIREMENTS: &[(&str, &[&str])] = &[
     (":delegation", &[]),
     (":expression-variables", &[]),
     (":belief", &[]),
+    (":hierarchy", &[]),
+    (":method-preconditions", &[]),
 ];
 
 fn covered(listed: &[Name]) -> impl Iterator<Item = &'static str> {

@@ -123,6 +123,13 @@ impl Linker<'_> {
         if self.has_unread_section {
             return;
         }
+        if *kind == SymbolKind::Task {
+            let known = self.signature.tasks.keys().chain(self.signature.actions.keys());
+            let near = self.suggest(*kind, name, known.map(Name::as_str));
+            let message = format!("there is no task or action `{name}`");
+            return self
+                .report(Diagnostic::new(Rule::UnknownName, span, message).did_you_mean(near));
+        }
         let declared = self.signature.skeletons(*kind);
         let near = self.suggest(*kind, name, declared.keys().map(Name::as_str));
         let diagnostic =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aem_diagnostics::{Edit, FileId, Rule, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
 
-use super::Lowerer;
+use super::{Lowerer, MethodSource};
 use crate::{Action, Axiom, Name, Notes, Parameter, Role, Signature, SymbolKind, Term, edits};
 
 /// The keyword of a trigger, which also serves as its name.
@@ -15,6 +15,7 @@ pub(super) const TRIGGER: &str = ":axiom";
 pub struct Item {
     pub(super) action: Option<ActionSource>,
     pub(super) axiom: Option<AxiomSource>,
+    pub(super) method: Option<MethodSource>,
     pub(super) notes: Notes,
 }
 
@@ -34,14 +35,16 @@ pub struct AxiomSource {
 
 pub fn item(file: FileId, list: &List, signature: &Signature) -> Item {
     let mut lowerer = Lowerer::new(file, signature);
-    let (mut action, mut axiom) = (None, None);
+    let (mut action, mut axiom, mut method) = (None, None, None);
     match list.head() {
         Some(head) if head.is(":derived") => axiom = lowerer.derived(list, &head),
         Some(head) if head.is(TRIGGER) => action = Some(lowerer.trigger(list, &head)),
+        Some(head) if head.is(":task") => drop(lowerer.task(list, &head)),
+        Some(head) if head.is(":method") => method = lowerer.method(list, &head),
         Some(head) => action = lowerer.action(list, &head),
         None => {}
     }
-    Item { action, axiom, notes: lowerer.notes }
+    Item { action, axiom, method, notes: lowerer.notes }
 }
 
 /// The `:keyword value` pairs of a list.
@@ -149,7 +152,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn parameters(&mut self, written: Option<&Sexp>, owner: &List) -> Vec<Parameter> {
+    pub(super) fn parameters(&mut self, written: Option<&Sexp>, owner: &List) -> Vec<Parameter> {
         match written {
             Some(Sexp::List(list)) => self.bind(&list.items().collect::<Vec<_>>(), owner.range()),
             Some(other) => {

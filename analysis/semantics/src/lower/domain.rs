@@ -7,7 +7,7 @@ use aem_syntax::{List, Sexp, SyntaxKind, TextRange, TextSize, keywords};
 use rustc_hash::FxHashMap;
 
 use super::action::TRIGGER;
-use super::{ActionSource, AxiomSource, DeclaredObject, Item, Lowerer};
+use super::{ActionSource, AxiomSource, DeclaredObject, Item, Lowerer, MethodSource};
 use crate::narrative::Constraint;
 use crate::{Document, Name, Notes, Parameter, Role, Signature, SymbolKind, Variable, edits};
 
@@ -34,7 +34,8 @@ pub fn declarations(file: FileId, document: &Document) -> Declarations {
     let sections = lowerer.sections(document, &known);
     let each = |keyword| sections.iter().filter(move |it| it.0 == keyword).map(|it| &it.1);
     let name = document.name().map(|it| lowerer.occurs(SymbolKind::Domain, Role::Declaration, &it));
-    let requirements = each(":requirements").flat_map(|it| lowerer.requirements(it)).collect();
+    let requirements: Vec<Name> =
+        each(":requirements").flat_map(|it| lowerer.requirements(it)).collect();
     each(":types").for_each(|section| lowerer.types(section, &mut signature.hierarchy));
 
     let typed = signature.clone();
@@ -45,6 +46,19 @@ pub fn declarations(file: FileId, document: &Document) -> Declarations {
     }
     for section in each(":functions") {
         lowerer.skeletons(section, SymbolKind::Function, &mut signature.functions);
+    }
+
+    if each(":task").chain(each(":method")).next().is_some()
+        || requirements.iter().any(|it| it == ":hierarchy")
+    {
+        let mut reader = Lowerer::new(file, &typed);
+        for (keyword, declared) in
+            [(":task", &mut signature.tasks), (":action", &mut signature.actions)]
+        {
+            for (name, parameters) in each(keyword).filter_map(|it| reader.heading(it)) {
+                declared.entry(name).or_default().push(parameters);
+            }
+        }
     }
 
     let mut lowerer = Lowerer { notes: lowerer.notes, ..Lowerer::new(file, &signature) };
@@ -144,6 +158,7 @@ pub struct Domain {
     /// The `:axiom`s, which change the state.
     pub triggers: Vec<ActionSource>,
     pub axioms: Vec<AxiomSource>,
+    pub methods: Vec<MethodSource>,
     pub notes: Notes,
 }
 
@@ -156,11 +171,15 @@ impl Domain {
         let mut declarations = declarations.clone();
         let mut notes = std::mem::take(&mut declarations.notes);
         let (mut actions, mut triggers, mut axioms) = (Vec::new(), Vec::new(), Vec::new());
+        let mut methods = Vec::new();
         let mut defined: FxHashMap<Name, TextRange> = FxHashMap::default();
         for (offset, item) in items {
             notes.absorb(&item.notes, offset);
             axioms.extend(
                 item.axiom.iter().map(|it| AxiomSource { name: it.name + offset, ..it.clone() }),
+            );
+            methods.extend(
+                item.method.iter().map(|it| MethodSource { name: it.name + offset, ..it.clone() }),
             );
             let Some(mut source) = item.action.clone() else { continue };
             source.name += offset;
@@ -180,6 +199,6 @@ impl Domain {
             }
             actions.push(source);
         }
-        Self { file, declarations, actions, triggers, axioms, notes }
+        Self { file, declarations, actions, triggers, axioms, methods, notes }
     }
 }

@@ -3,11 +3,13 @@
 mod action;
 mod atom;
 mod attitude;
+mod casting;
 mod constraints;
 mod domain;
 mod drama;
 mod effect;
 mod formula;
+mod method;
 mod numeric;
 mod plan;
 mod problem;
@@ -21,8 +23,10 @@ use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
 
 pub use self::action::{ActionSource, AxiomSource, Item, item};
+pub use self::casting::CastingSource;
 pub use self::domain::{Declarations, Domain, declarations};
 pub use self::drama::{DramaSource, INTERVENTION_FIELDS, PLAYER_GOAL_FIELDS, PLOT_POINT_FIELDS};
+pub use self::method::MethodSource;
 pub use self::plan::{Plan, PlanStep, plan};
 pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};

@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use aem_diagnostics::{Edit, FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
 
-use super::{DeclaredObject, Lowerer};
+use super::{DeclaredObject, Lowerer, MethodSource};
 use crate::narrative::Constraint;
 use crate::numbers::{Assignment, Number};
 use crate::{Atom, Document, Formula, Name, Notes, Role, Signature, SymbolKind, edits};
@@ -21,6 +21,7 @@ pub struct Problem {
     pub init: BTreeMap<Atom, TextRange>,
     pub init_keyword: Option<TextRange>,
     pub goal: Option<Goal>,
+    pub htn: Option<MethodSource>,
     pub notes: Notes,
     pub(crate) requirements: Vec<Name>,
     pub(crate) values: BTreeMap<Atom, Number>,
@@ -55,7 +56,7 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
     document.belongs_to().map(|it| lowerer.occurs(SymbolKind::Domain, Role::Read, &it));
 
     let (mut objects, mut requirements, mut constraints) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut init, mut init_keyword, mut goal) = (Init::default(), None, None);
+    let (mut init, mut init_keyword, mut goal, mut htn) = (Init::default(), None, None, None);
     for (keyword, section) in lowerer.sections(document, keywords::PROBLEM_SECTIONS) {
         match keyword.as_str() {
             ":requirements" => requirements.extend(lowerer.requirements(&section)),
@@ -67,6 +68,7 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
                     .iter()
                     .for_each(|it| _ = lowerer.fact(it, &mut init));
             }
+            ":htn" => htn = lowerer.htn(&section),
             ":goal" => goal = lowerer.goal(&section),
             ":constraints" => constraints.extend(lowerer.constraints(&section)),
             ":metric" => section.tail().iter().skip(1).for_each(|it| _ = lowerer.expression(it)),
@@ -83,6 +85,7 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
         init: init.facts,
         init_keyword,
         goal,
+        htn,
         notes,
         requirements,
         values: init.values,

@@ -67,7 +67,7 @@ impl Lowerer<'_> {
             return;
         }
         if seen.iter().any(|(other, _)| *other == name) {
-            let is_single = matches!(name.as_str(), ":goal" | ":domain");
+            let is_single = matches!(name.as_str(), ":goal" | ":domain" | ":htn");
             let rule = if is_single { Rule::Conflict } else { Rule::Duplicate };
             self.report(self.diagnostic(rule, head.range(), format!("a second `{name}` section")));
         } else if let Some((other, target)) = seen.iter().find(|(it, _)| {

@@ -3,7 +3,7 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
 
-use super::{DramaSource, Lowerer, WordingSource};
+use super::{CastingSource, DramaSource, Lowerer, WordingSource};
 use crate::narrative::motives::MAX_DEPTH;
 use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
 
@@ -14,6 +14,7 @@ pub struct Story {
     pub title: TextRange,
     pub endings: Vec<(Ending, TextRange)>,
     pub drama: DramaSource,
+    pub casting: CastingSource,
     pub wording: WordingSource,
     pub notes: Notes,
     pub(crate) intention_depth: Option<usize>,
@@ -26,7 +27,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
     let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
     let (mut intention_depth, mut wording) = (None, WordingSource::default());
     let sections = lowerer.sections(document, keywords::STORY_SECTIONS);
-    let drama = lowerer.drama(&sections);
+    let (drama, casting) = (lowerer.drama(&sections), lowerer.casting(&sections));
     for (keyword, section) in sections {
         match keyword.as_str() {
             ":problem" => drop(lowerer.names(&section, SymbolKind::Problem)),
@@ -54,6 +55,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
         title: document.title.range(),
         endings,
         drama,
+        casting,
         wording,
         notes: lowerer.notes,
         intention_depth,

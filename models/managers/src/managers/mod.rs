@@ -1,5 +1,6 @@
 //! The managers, and what they all can do.
 
+mod cast;
 mod drama;
 mod exact;
 mod idle;
@@ -14,6 +15,7 @@ use smallvec::SmallVec;
 
 pub use self::learned::Learned;
 pub use self::mediation::Intervention;
+use crate::cast::{Advice, Incident, Script};
 use crate::drama::{Director, Effort, Purpose, Stage, Taste, Telling};
 use crate::learned::Model;
 use crate::players::Aim;
@@ -34,6 +36,11 @@ pub trait Manager<'g> {
     /// Learns what this player is likely to enjoy.
     fn suit(&mut self, _taste: Taste) {}
 
+    /// Says whether there is a character to heed it.
+    fn advise(&mut self, _advice: Advice) -> bool {
+        false
+    }
+
     /// `made` is the player's move, unless it passed or failed.
     fn reply(&mut self, position: &Position, made: Option<Choice>, random: &mut Random) -> Reply;
 
@@ -53,6 +60,8 @@ pub struct Reply {
     pub nudges: Vec<Nudge>,
     /// Each of the plot's levers that it pulls, after how many of its moves.
     pub interventions: Vec<(usize, usize)>,
+    /// Each with how many moves come before it, and the index of its role.
+    pub incidents: Vec<(usize, usize, Incident)>,
 }
 
 impl From<Option<Choice>> for Reply {
@@ -80,6 +89,7 @@ pub enum Kind {
     Learned,
     Drama,
     Ttd,
+    Cast,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -115,7 +125,7 @@ pub struct Prepared<'g> {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Idle,
         Self::Mediation,
         Self::Exact,
@@ -123,12 +133,15 @@ impl Kind {
         Self::Learned,
         Self::Drama,
         Self::Ttd,
+        Self::Cast,
     ];
 
     /// Why it could not be prepared.
     pub fn lack(self) -> String {
         let need = if self.steers_plot() {
             "a story file with a `:plot-point`"
+        } else if self == Self::Cast {
+            "a story file with a `:role`, and a task network that is small enough to ground"
         } else {
             "a world with fewer states: use `mcts` or `learned`"
         };
@@ -148,10 +161,11 @@ impl Kind {
             Self::Learned => "learned",
             Self::Drama => "drama",
             Self::Ttd => "ttd",
+            Self::Cast => "cast",
         }
     }
 
-    /// `None` where the world is too large for this kind, or lacks a model or plot points.
+    /// `None` where the world is too large for this kind, or lacks a model, plot points or roles.
     pub fn prepare<'g>(self, game: &'g Game, options: Options<'g>) -> Option<Prepared<'g>> {
         let (make, expected_value): (Box<Maker<'g>>, _) = match self {
             Self::Idle => (
@@ -177,6 +191,10 @@ impl Kind {
                     )
                 };
                 (Box::new(move || Box::new(drama::Drama::new(director()))), None)
+            }
+            Self::Cast => {
+                let script = Arc::new(Script::new(&game.task)?);
+                (Box::new(move || Box::new(cast::Cast::new(game, script.clone()))), None)
             }
             Self::Learned => {
                 let model = options.model?;

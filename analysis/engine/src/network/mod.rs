@@ -1,0 +1,91 @@
+//! A task network as a ground AND/OR graph: a task is any one of its methods, and a method is all of its
+//! subtasks, in order.
+
+mod chart;
+mod ground;
+mod verdicts;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use aem_semantics::Name;
+
+pub(crate) use self::chart::plan;
+pub(crate) use self::verdicts::analyse;
+use crate::ActionId;
+use crate::task::Formula;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subtask {
+    Action(ActionId),
+    Task(usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Compound {
+    pub name: Name,
+    pub arguments: Vec<u32>,
+    pub methods: Vec<usize>,
+    /// The fewest actions that it can take, whatever the state. `None` if no way of doing it ends.
+    pub cost: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// Its index among the world's methods. That of an `:htn` or a role has none.
+    pub schema: Option<usize>,
+    pub task: usize,
+    pub arguments: Vec<u32>,
+    pub precondition: Formula,
+    pub subtasks: Vec<Subtask>,
+    pub cost: Option<u32>,
+}
+
+/// The tasks of one character's role.
+#[derive(Clone, Debug)]
+pub struct Role {
+    pub task: usize,
+    pub reactions: Vec<usize>,
+}
+
+/// All that the `:htn` and the roles can lead to.
+#[derive(Clone, Debug, Default)]
+pub struct Network {
+    pub tasks: Vec<Compound>,
+    pub methods: Vec<Method>,
+    /// The `:htn`, and what must hold after it.
+    pub root: Option<(usize, Formula)>,
+    pub roles: Vec<Role>,
+}
+
+impl Network {
+    /// The values of AO*, from the leaves up and cheapest first: an AND node sums, and an OR node takes the least.
+    fn settle_costs(&mut self) {
+        let (mut callers, mut queue) = (vec![Vec::new(); self.tasks.len()], BinaryHeap::new());
+        let mut sums = Vec::new();
+        for (id, method) in self.methods.iter().enumerate() {
+            let (mut open, mut actions) = (0, 0u32);
+            for subtask in &method.subtasks {
+                match *subtask {
+                    Subtask::Action(_) => actions += 1,
+                    Subtask::Task(task) => {
+                        callers[task].push(id);
+                        open += 1;
+                    }
+                }
+            }
+            sums.push((open, actions));
+            queue.extend((open == 0).then_some(Reverse((actions, id))));
+        }
+        while let Some(Reverse((cost, id))) = queue.pop() {
+            let task = self.methods[id].task;
+            self.methods[id].cost = Some(cost);
+            self.tasks[task].cost.get_or_insert(cost);
+            for caller in std::mem::take(&mut callers[task]) {
+                let (open, sum) = &mut sums[caller];
+                (*open, *sum) = (*open - 1, sum.saturating_add(cost));
+                queue.extend((*open == 0).then_some(Reverse((*sum, caller))));
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What can be proved of a network.
+
+use itertools::Itertools;
+
+use super::{Network, Subtask, plan};
+use crate::report::{Goal, Hindrance, NetworkReport, Reason, Root};
+use crate::{Budget, Report, Task};
+
+/// Adds to the `report`, and gives the verdict on the goal where there is an `:htn`.
+pub(crate) fn analyse(task: &Task, report: &mut Report, budget: &mut Budget) {
+    // Otherwise the world may allow more than the task does.
+    let is_exact = task.rules.limits.is_empty() && !task.source.is_intentional();
+    let Ok(network) = Network::new(task, budget) else {
+        return report.network.is_incomplete = true;
+    };
+    if is_exact {
+        let is_impossible = |role: &super::Role| network.tasks[role.task].cost.is_none();
+        report.network = NetworkReport {
+            unusable: unusable(task, &network),
+            impossible_roles: network.roles.iter().positions(is_impossible).collect(),
+            is_incomplete: false,
+        };
+    }
+    if network.root.is_some() {
+        match plan(task, &network, false, budget) {
+            Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
+            Ok(None) if is_exact && task.source.endings.iter().all(|it| !it.reward.wins()) => {
+                report.goal = Goal::Unreachable(Box::new(Reason {
+                    parts: Vec::new(),
+                    wanted: None,
+                    needs: Vec::new(),
+                    root: Root::Never,
+                }));
+            }
+            _ => report.network.is_incomplete = true,
+        }
+    }
+}
+
+fn unusable(task: &Task, network: &Network) -> Vec<(usize, Hindrance)> {
+    let (world, instances) =
+        (&task.source, network.methods.iter().into_group_map_by(|it| it.schema));
+    let hindrance = |schema: usize| {
+        let source = &world.network.methods[schema];
+        let Some(instances) = instances.get(&Some(schema)) else {
+            let is_called = network
+                .tasks
+                .iter()
+                .any(|it| source.task.as_ref().is_some_and(|own| own.predicate == it.name));
+            let never_runs = |call: &aem_semantics::Atom| {
+                let mut schemas = world.actions.iter().positions(|it| it.name == call.predicate);
+                !world.network.tasks.contains_key(&call.predicate)
+                    && schemas.all(|it| task.instances(it).is_empty())
+            };
+            let stuck = source.subtasks.iter().position(never_runs).map(Hindrance::Subtask);
+            return Some(if is_called {
+                stuck.unwrap_or(Hindrance::Precondition)
+            } else {
+                Hindrance::Uncalled
+            });
+        };
+        // A task that goes on for ever is still of use to a character.
+        let is_stuck = |it: Subtask| matches!(it, Subtask::Task(task) if network.tasks[task].methods.is_empty());
+        (0..source.subtasks.len())
+            .find(|&at| instances.iter().all(|it| is_stuck(it.subtasks[at])))
+            .map(Hindrance::Subtask)
+    };
+    (0..world.network.methods.len())
+        .filter_map(|schema| Some((schema, hindrance(schema)?)))
+        .collect()
+}

@@ -1,0 +1,83 @@
+//! Puts the task network together.
+
+use aem_diagnostics::{Diagnostic, Rule, Span};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Linker;
+use crate::network::Network;
+use crate::{Name, Role, SymbolKind, World};
+
+impl Linker<'_> {
+    pub(super) fn check_network(&mut self) {
+        let (domain, mut first) = (self.domain, FxHashMap::default());
+        for kind in [SymbolKind::Action, SymbolKind::Task, SymbolKind::Method] {
+            for declared in domain.notes.declarations(kind) {
+                let (name, span) = (&declared.symbol.name, Span::new(domain.file, declared.range));
+                // Tasks and actions are called alike, so they share their names.
+                let other = *first.entry((name, kind == SymbolKind::Method)).or_insert(span);
+                if other != span && kind != SymbolKind::Action {
+                    let rule =
+                        if kind == SymbolKind::Task { Rule::Conflict } else { Rule::Duplicate };
+                    self.report(
+                        Diagnostic::new(rule, span, format!("`{name}` is declared twice"))
+                            .label(other, "also here"),
+                    );
+                }
+            }
+        }
+        if let Some(story) = self.sources.story {
+            story.casting.timed.iter().for_each(|(name, range)| {
+                _ = self.action_named(name, Span::new(story.file, *range))
+            });
+            let methods = || domain.methods.iter().map(|it| it.method.name.as_str());
+            for tagged in story
+                .notes
+                .of_kind(SymbolKind::Method)
+                .filter(|it| !methods().contains(&it.symbol.name.as_str()))
+            {
+                let (name, span) = (&tagged.symbol.name, Span::new(story.file, tagged.range));
+                let near = self.suggest(SymbolKind::Method, name, methods());
+                self.report(
+                    Diagnostic::new(
+                        Rule::UnknownName,
+                        span,
+                        format!("there is no method `{name}`"),
+                    )
+                    .did_you_mean(near),
+                );
+            }
+        }
+        let served = domain.notes.of_kind(SymbolKind::Task).filter(|it| it.role == Role::Write);
+        let served: FxHashSet<&Name> =
+            served.map(|it| &it.symbol).chain(&self.suggested).map(|it| &it.name).collect();
+        let bare = domain
+            .notes
+            .declarations(SymbolKind::Task)
+            .filter(|it| !served.contains(&it.symbol.name) && !self.is_partial());
+        let found = bare.map(|it| {
+            let message =
+                format!("the task `{}` has no method, so it can never be done", it.symbol.name);
+            Diagnostic::new(Rule::TaskWithoutMethod, Span::new(domain.file, it.range), message)
+        });
+        self.diagnostics.extend(found.collect_vec());
+    }
+
+    /// With an `:htn`, a story goes on until the network is done, so the goal becomes the network's.
+    pub(super) fn with_network(&self, mut world: World) -> World {
+        let root = self.problem.and_then(|it| it.htn.as_ref()).map(|it| it.method.clone());
+        world.network = Network {
+            tasks: self
+                .signature
+                .tasks
+                .iter()
+                .map(|(name, it)| (name.clone(), it[0].clone()))
+                .collect(),
+            methods: self.domain.methods.iter().map(|it| it.method.clone()).collect(),
+            goal: world.goal.take_if(|_| root.is_some()).unwrap_or_default(),
+            root,
+            casting: self.sources.story.map(|it| it.casting.casting.clone()).unwrap_or_default(),
+        };
+        world
+    }
+}

@@ -1,0 +1,65 @@
+//! HDDL's task networks, and the roles that a story file gives to characters.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::{Atom, Formula, Name, Parameter, Reward};
+
+/// A weight for each of some traits: a method's tags, or a character's personality.
+pub type Traits = BTreeMap<Name, Reward>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Network {
+    /// The compound tasks. Any other subtask is an action.
+    pub tasks: BTreeMap<Name, Vec<Parameter>>,
+    pub methods: Vec<Arc<Method>>,
+    /// The problem's `:htn`, as a method with no task.
+    pub root: Option<Arc<Method>>,
+    /// With a `root`, the problem's goal, which need hold only at the end.
+    pub goal: Vec<Formula>,
+    pub casting: Casting,
+}
+
+impl Network {
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Formula> {
+        self.methods.iter().chain(&self.root).flat_map(|it| &it.precondition).chain(&self.goal)
+    }
+
+    /// Whether there is something for the manager `cast` to play.
+    pub fn has_roles(&self) -> bool {
+        self.root.is_some() || !self.casting.roles.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Method {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub task: Option<Atom>,
+    /// The parts of a conjunction, the `:constraints` among them.
+    pub precondition: Vec<Formula>,
+    /// In order.
+    pub subtasks: Vec<Atom>,
+}
+
+/// What the story file adds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Casting {
+    pub roles: Vec<Part>,
+    /// By method.
+    pub tags: BTreeMap<Name, Traits>,
+    /// By action, in rounds.
+    pub durations: BTreeMap<Name, RangeInclusive<u8>>,
+}
+
+/// One character's role.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub character: Name,
+    pub task: Atom,
+    pub personality: Traits,
+    /// Tasks that interrupt the role whenever one of their methods comes to apply.
+    pub reactions: Vec<Atom>,
+    pub starting_places: Vec<Name>,
+}
