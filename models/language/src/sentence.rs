@@ -108,8 +108,8 @@ impl Reader {
             match entry.function {
                 // "Going" in "I am going to", and "using" in "using the key", are no commands.
                 Some(Function::Preposition) if word == "using" => self.preposition(Part::Oblique),
-                _ if is_verb && !matches!(word, "going" | "try" | "trying")
-                    || is_verb && (is_last || has_object) =>
+                _ if is_verb
+                    && (is_last || has_object || !matches!(word, "going" | "try" | "trying")) =>
                 {
                     self.verb(entry)
                 }

@@ -12,6 +12,7 @@ mod place;
 mod rename;
 mod signature_help;
 mod subject;
+mod templates;
 
 use aem_diagnostics::FileId;
 use aem_semantics::{DocumentKind, Notes, Occurrence};

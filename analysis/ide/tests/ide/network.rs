@@ -72,10 +72,7 @@ fn mistakes_are_located() {
         ("(:task reach", "(:task drive) (:task reach", "conflict"),
     ] {
         let found = outcome(&roads(&[(from, to)]));
-        assert!(
-            found.contains(expected) && found.ends_with("=> unknown unknown"),
-            "{to}: {found}"
-        );
+        assert!(found.contains(expected) && found.ends_with("=> unknown unknown"), "{to}: {found}");
     }
 }
 

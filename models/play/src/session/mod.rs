@@ -1,5 +1,8 @@
 //! One person's game against one manager. There is no draw: it goes on for as long as they like.
 
+mod recording;
+mod replies;
+
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
@@ -7,16 +10,16 @@ use std::time::Instant;
 use aem_engine::{ActionId, State};
 use aem_language::{Advice, Aside, Interpreter, Meaning};
 use aem_managers::arena::Table;
-use aem_managers::cast::{self, Incident};
+use aem_managers::cast;
 use aem_managers::managers::{Kind, Maker};
-use aem_managers::{Choice, End, Game, Manager, Random, Reply};
+use aem_managers::{Choice, End, Game, Manager, Random};
 use aem_semantics::Side;
 use anyhow::{Context, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::playtest::Deed;
-use crate::{Archive, Playtest, Profile, Ratings};
+pub use self::replies::Thought;
+use crate::{Archive, Profile, Ratings};
 
 /// How many turns can be undone.
 const MAX_UNDO: usize = 500;
@@ -70,13 +73,6 @@ struct Mark<'g> {
     entries: usize,
     log: usize,
     replayed: usize,
-}
-
-/// A reply that has been worked out and not yet made.
-pub struct Thought<'g> {
-    manager: Box<dyn Manager<'g> + 'g>,
-    reply: Reply,
-    version: usize,
 }
 
 pub struct Session<'g> {
@@ -362,82 +358,6 @@ impl<'g> Session<'g> {
         }
     }
 
-    /// Works out the manager's reply. `None` where the story needs none.
-    pub fn think(&mut self) -> Option<Thought<'g>> {
-        (self.outcome() == Outcome::Playing).then_some(())?;
-        let mut manager = self.manager.fork();
-        self.table.telling.iter().for_each(|telling| manager.notice(telling));
-        if let Some(taste) = self
-            .playtest()
-            .filter(|_| self.kind.steers_plot())
-            .and_then(|it| self.archive.predict(self.game, &it))
-        {
-            manager.suit(taste);
-        }
-        let reply = manager.reply(&self.table.position, self.unanswered, &mut self.random);
-        Some(Thought { manager, reply, version: self.version })
-    }
-
-    /// Makes the reply, unless the game has changed since the thought began. Says whether it did.
-    pub fn commit(&mut self, Thought { manager, reply, version }: Thought<'g>) -> bool {
-        if version != self.version {
-            return false;
-        }
-        for made in 0..=reply.moves.len() {
-            reply
-                .interventions
-                .iter()
-                .filter(|it| it.0 == made)
-                .for_each(|it| self.intervene(it.1));
-            reply.incidents.iter().filter(|it| it.0 == made).for_each(|it| self.dramatise(it.2));
-            reply
-                .moves
-                .get(made)
-                .into_iter()
-                .for_each(|choice| self.make(choice.action(), Side::Manager));
-        }
-        let is_moved =
-            |choice: &Choice| self.game.task.actions()[choice.action()].side == Side::Player;
-        if self.kind.steers_plot() && reply.moves.iter().any(is_moved) && !self.is_over() {
-            self.tell(Voice::Narrator, self.interpreter.narrator.look(self.state()));
-        }
-        (self.manager, self.table.nudges, self.unanswered, self.version) =
-            (manager, reply.nudges, None, version + 1);
-        true
-    }
-
-    /// The manager's half of a round.
-    pub fn reply(&mut self) {
-        self.think().into_iter().for_each(|thought| _ = self.commit(thought));
-    }
-
-    fn dramatise(&mut self, incident: Incident) {
-        let narrator = &self.interpreter.narrator;
-        let text = match incident {
-            Incident::Performs(action) => narrator.narrate(action),
-            Incident::Fails(action) => narrator.setback(action, self.state(), false),
-            Incident::Waits(action) => narrator.setback(action, self.state(), true),
-            Incident::Chooses(_) | Incident::GivesUp(_) | Incident::Reacts => return,
-        };
-        self.tell(Voice::Manager, text);
-    }
-
-    fn intervene(&mut self, lever: usize) {
-        let Some((telling, plot)) = self.table.telling.as_mut().zip(self.game.plot.as_ref()) else {
-            return;
-        };
-        telling.intervene(plot, lever);
-        self.entries.push(Entry {
-            side: Side::Manager,
-            action: None,
-            lever: Some(lever),
-            after: self.state().clone(),
-            plot_points: Vec::new(),
-            at: Instant::now(),
-        });
-        plot.levers[lever].text.iter().for_each(|text| self.tell(Voice::Intervention, text));
-    }
-
     /// The script's next step, whoever's it is. The manager then starts afresh from there.
     pub fn step(&mut self) -> anyhow::Result<()> {
         let action = self.next_step().context("There is no next step to replay from here.")?;
@@ -457,95 +377,6 @@ impl<'g> Session<'g> {
         (self.unanswered, self.stored, self.ratings, self.version) =
             (None, None, Ratings::default(), self.version + 1);
         Ok(())
-    }
-
-    /// The plot points that happened, and the interventions that the player could see, each with its text.
-    pub fn to_rate(&self) -> [Vec<(String, String)>; 2] {
-        let points = self
-            .entries
-            .iter()
-            .flat_map(|it| &it.plot_points)
-            .map(|&it| &self.game.task.world.drama.points[it].name);
-        let levers =
-            self.entries.iter().filter_map(|it| Some(&self.game.plot.as_ref()?.levers[it.lever?]));
-        [
-            points.map(|it| (it.to_string(), it.replace('-', " "))).collect(),
-            levers.filter_map(|it| Some((it.name.clone(), it.text.clone()?))).collect(),
-        ]
-    }
-
-    pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<PathBuf> {
-        let [points, levers] = self.to_rate();
-        for (rated, seen) in [(&ratings.plot_points, points), (&ratings.interventions, levers)] {
-            for name in rated.keys() {
-                ensure!(seen.iter().any(|it| it.0 == *name), "`{name}` was not part of this game");
-            }
-        }
-        self.ratings = ratings;
-        self.store()
-    }
-
-    fn store(&mut self) -> anyhow::Result<PathBuf> {
-        let playtest = self
-            .playtest()
-            .context("this game was started with no `profile`, so it is not a playtest")?;
-        let path = self
-            .archive
-            .store(playtest, self.stored.as_deref())
-            .context("The playtest could not be saved")?;
-        Ok(self.stored.insert(path).clone())
-    }
-
-    fn playtest(&self) -> Option<Playtest> {
-        let task = &self.game.task;
-        let deeds = |describe: &dyn Fn(&Entry) -> Option<(String, String)>| {
-            let (mut deeds, mut last) = (Vec::<Deed>::new(), self.began);
-            for entry in &self.entries {
-                if let Some((name, kind)) = describe(entry) {
-                    // Whole seconds: nobody decides faster.
-                    deeds.push(Deed {
-                        name,
-                        kind,
-                        seconds: (entry.at - std::mem::replace(&mut last, entry.at))
-                            .as_secs_f64()
-                            .round(),
-                        plot_points: Vec::new(),
-                    });
-                }
-                let names = entry
-                    .plot_points
-                    .iter()
-                    .map(|&it| task.world.drama.points[it].name.to_string());
-                deeds
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|deed| deed.plot_points.extend(names.clone()));
-            }
-            deeds
-        };
-        let own = |entry: &Entry| {
-            entry
-                .action
-                .filter(|_| entry.side == Side::Player)
-                .map(|it| task.name_move(it))
-                .map(|it| (it.to_string(), it.name.to_string()))
-        };
-        let lever = |entry: &Entry| {
-            self.game
-                .plot
-                .as_ref()
-                .zip(entry.lever)
-                .map(|(plot, it)| &plot.levers[it])
-                .map(|it| (it.name.clone(), it.influence.keyword()[1..].to_owned()))
-        };
-        Some(Playtest {
-            profile: self.profile?,
-            manager: self.kind.name().to_owned(),
-            outcome: serde_json::to_value(self.outcome()).ok()?.as_str()?.to_owned(),
-            moves: deeds(&own),
-            interventions: deeds(&lever),
-            ratings: self.ratings.clone(),
-        })
     }
 }
 
