@@ -66,6 +66,10 @@ fn a_pipe_plays_to_the_goal_and_the_saved_plan_replays() {
         office.play("--replay won.plan", "next\n".repeat(6)).stdout.ends_with("You have won.\n")
     );
     assert!(!office.0.path().join("problem.playtests").exists());
+    let saved = office.text("won.plan");
+    assert_eq!(office.play("--save won.plan", "look\nquit\n").status, 0);
+    assert_eq!(office.play("--replay won.plan --save won.plan", "next\n").status, 2);
+    assert_eq!(office.text("won.plan"), saved);
 }
 
 #[test]

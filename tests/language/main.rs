@@ -182,6 +182,42 @@ fn what_is_no_command_makes_no_move() {
 }
 
 #[test]
+fn what_is_only_near_a_move_does_not_make_it() {
+    let cellar = format!("{HALL} (take visitor brass-key hall) (move visitor hall cellar)");
+    let office = [
+        "put key in pocket",
+        "drop key",
+        "pretend to burn key",
+        "save the key from burning",
+        "think about burning the key",
+        "caretaker, go to the kitchen",
+        "give up",
+    ];
+    let comedy = [
+        "Theo, take the diary",
+        "go to kitchen",
+        "move the diary out of the kitchen",
+        "tell Theo that Noor hates tulips",
+        "tell Theo Noor is allergic to tulips",
+        "tell Noor that Theo likes tulips",
+    ];
+    for answer in
+        answers("office", "", &cellar, office).into_iter().chain(answers("comedy", "", "", comedy))
+    {
+        assert!(
+            !["You burn", "You move", "You take", "You tell"]
+                .iter()
+                .any(|it| answer.starts_with(it)),
+            "{answer}"
+        );
+    }
+    assert_eq!(
+        answers("office", "", &cellar, ["put the key in the fire"]),
+        ["You burn the brass key."]
+    );
+}
+
+#[test]
 fn every_suggested_command_means_its_own_move() {
     for example in [
         "office",

@@ -23,6 +23,7 @@ struct State {
 enum Test {
     Flag(usize, bool),
     Below(usize, i64),
+    Above(usize, i64),
     Level,
 }
 
@@ -31,6 +32,7 @@ enum Change {
     Flag(usize, bool),
     Add(usize, i64),
     Copy(usize),
+    Set(usize, i64),
 }
 
 /// An action or an axiom. An effect may have a condition of its own.
@@ -60,6 +62,7 @@ impl Test {
         match self {
             Self::Flag(index, holds) => state.flags[index] == holds,
             Self::Below(index, bound) => state.counters[index] < bound,
+            Self::Above(index, bound) => state.counters[index] > bound,
             Self::Level => state.counters[0] == state.counters[1],
         }
     }
@@ -68,6 +71,7 @@ impl Test {
         match self {
             Self::Flag(index, holds) => flag(index, holds),
             Self::Below(index, bound) => format!("(< (/ (c{index}) 2) {})", bound as f64 / 2.0),
+            Self::Above(index, bound) => format!("(> (c{index}) {bound})"),
             Self::Level => "(= (- (c0) (c1)) 0)".to_owned(),
         }
     }
@@ -100,6 +104,7 @@ impl Rule {
             match change {
                 Change::Flag(index, holds) => next.flags[index] = holds,
                 Change::Add(index, amount) => next.counters[index] += amount,
+                Change::Set(index, value) => next.counters[index] = value,
                 Change::Copy(index) => next.counters[index] = state.counters[1 - index],
             }
         }
@@ -111,6 +116,7 @@ impl Rule {
             let change = match change {
                 Change::Flag(index, holds) => flag(index, holds),
                 Change::Add(index, amount) => format!("(increase (c{index}) {amount})"),
+                Change::Set(index, value) => format!("(assign (c{index}) {value})"),
                 Change::Copy(index) => format!("(assign (c{index}) (c{}))", 1 - index),
             };
             when.map_or(change.clone(), |it| format!("(when {} {change})", it.text()))
@@ -133,9 +139,12 @@ impl World {
                 vec![(None, Change::Flag(index, rng.random()))],
             )
         };
+        let cap = rng.random_bool(0.4).then(|| {
+            Rule(vec![Test::Above(0, 2)], vec![(None, Change::Set(0, rng.random_range(-2..3)))])
+        });
         Self {
             actions: (0..6).map(|_| Rule::action(rng)).collect(),
-            axioms: (0..rng.random_range(0..3)).map(|index| axiom(index, rng)).collect(),
+            axioms: (0..rng.random_range(0..3)).map(|index| axiom(index, rng)).chain(cap).collect(),
             constraints: (0..rng.random_range(0..3))
                 .map(|_| (timings[rng.random_range(0..5)], Test::random(rng), Test::random(rng)))
                 .collect(),

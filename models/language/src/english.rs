@@ -23,8 +23,11 @@ pub(crate) enum Sense {
     Consume,
     Heal,
     Wear,
-    /// Anything but going.
     Use,
+    /// Anything but going.
+    Any,
+    /// Destroying, if the means is named: "throw it in the furnace".
+    Consign,
 }
 
 /// Phrases that also give their sense to an action that is named so.
@@ -80,25 +83,21 @@ pub(crate) const LOOSE_VERBS: &[(&[Sense], &str)] = &[
         &[Sense::Take, Sense::Buy],
         "get, give me, gimme, hand me, i have, i want, i need, i would like, obtain, pick, help myself",
     ),
+    (&[Sense::Any], "use, operate, work, apply, try"),
     (&[Sense::Buy], "sell me"),
     (
         &[Sense::Examine, Sense::Read, Sense::Go],
         "see, check out, find, look in, have a look in, take a look in",
     ),
-    (
-        &[Sense::Give],
-        "show, return the, treat the, let him have, let her have, let them have, accept",
-    ),
+    (&[Sense::Give], "return the, treat the, let him have, let her have, let them have, accept"),
     (&[Sense::Give, Sense::Take], "bring, carry"),
     (&[Sense::Greet, Sense::Ask], "talk, speak, chat, say, discuss"),
     (
         &[Sense::Examine, Sense::Read],
         "x, look, examine, inspect, study, check, take a look, have a look, take a closer look, take a peek, go through the",
     ),
-    (
-        &[Sense::Destroy, Sense::Drop],
-        "throw, toss, chuck, put, get rid, feed, drop, set fire, stick",
-    ),
+    (&[Sense::Drop, Sense::Consign], "throw, toss, chuck, put, feed, drop, stick"),
+    (&[Sense::Destroy, Sense::Drop], "get rid, set fire"),
 ];
 
 /// An effect on a predicate with this word, and whether it adds it, says what its action does.
@@ -137,7 +136,7 @@ pub(crate) const ASIDES: &[(Aside, &str)] = &[
     ),
     (
         Aside::Moves,
-        "moves, options, hint, what can i do, what now, what should i do, what next, where can i go",
+        "moves, options, hint, what can i do, what now, what should i do, what next, where can i go, give up, i give up, i am stuck",
     ),
     (Aside::Help, "help, commands"),
     (Aside::Wait, "wait, pass, z, do nothing, stay, stay here, wait here, rest"),
@@ -146,8 +145,7 @@ pub(crate) const ASIDES: &[(Aside, &str)] = &[
     (Aside::Quit, "quit, q, exit game, bye, goodbye"),
 ];
 
-pub(crate) const NEGATIONS: &str =
-    "not, dont, never, no, cannot, cant, wont, avoid, stop, without, refuse, nothing";
+pub(crate) const NEGATIONS: &str = "not, dont, never, no, cannot, cant, wont, avoid, stop, without, refuse, nothing, pretend, imagine, almost, consider, forget, fail";
 pub(crate) const QUESTION_WORDS: &str = "what, where, who, why, how, which, when, whose, whats, wheres, is, are, was, were, does, do, did, should, has, am, if, wonder";
 /// They open a question only where the rest is no request.
 pub(crate) const SUGGESTIONS: &str =
@@ -215,7 +213,7 @@ pub(crate) const THESAURUS: &[&str] = &[
     // Things.
     "strongbox, safe, lockbox, chest, coffer",
     "lamp, lantern, light, flashlight",
-    "furnace, stove, oven, boiler, incinerator, fireplace",
+    "furnace, stove, oven, boiler, incinerator, fireplace, fire, flames",
     "gem, jewel, gemstone, diamond, ruby, emerald",
     "money, coin, gold, cash",
     "treasure, loot, hoard",

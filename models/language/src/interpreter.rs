@@ -58,6 +58,31 @@ impl<'t> Interpreter<'t> {
 
     /// `asked` is what the last line was ambiguous between.
     pub fn understand(&self, line: &str, state: &[u64], asked: &[ActionId]) -> Meaning {
+        let (geography, meaning) = (&self.narrator.geography, self.literally(line, state, asked));
+        let mut others = geography
+            .task
+            .world
+            .cast
+            .characters
+            .iter()
+            .filter(|&it| Some(it) != geography.hero.as_ref());
+        let addressed = line
+            .split_once([',', ':'])
+            .and_then(|(head, _)| others.find(|it| words(it) == words(head)));
+        match (addressed, &meaning) {
+            (Some(who), Meaning::Move(action))
+                if !geography.task.name_move(*action).arguments.contains(who) =>
+            {
+                Meaning::Remark(
+                    Act::Command,
+                    format!("{} takes no orders.", self.narrator.label(who)),
+                )
+            }
+            _ => meaning,
+        }
+    }
+
+    fn literally(&self, line: &str, state: &[u64], asked: &[ActionId]) -> Meaning {
         let (task, all) = (self.narrator.geography.task, words(line));
         // A player may look at a thing twice, though only the first look changes anything.
         let mut moves = Vec::new();

@@ -14,6 +14,8 @@ use crate::english::{self, Sense};
 /// How well a verb fits an action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
+    /// As "throw" fits burning, given a fire.
+    Indirect,
     /// As "use" fits anything, given something to use.
     Vague,
     Related,
@@ -179,7 +181,10 @@ impl Lexicon {
 
     fn learn_action(&mut self, schema: usize, action: &Action, geography: &Geography<'_>) {
         let name = words(&action.name);
-        let senses = self.senses_of(action, &name, geography.travels[schema].is_some());
+        let travels = geography.travels[schema].is_some();
+        let mut senses = self.senses_of(action, &name, travels);
+        // To move a thing is not to go anywhere.
+        senses.retain(|&it| it != Sense::Go || travels || geography.predicate.is_none());
         for entry in self.entries.values_mut() {
             let place = entry
                 .senses
@@ -187,7 +192,10 @@ impl Lexicon {
                 .position(|&it| senses.contains(&if it == Sense::Leave { Sense::Go } else { it }));
             let fit = place.map(|place| if place == 0 { Fit::Synonym } else { Fit::Related });
             entry.verbs.extend(
-                fit.or(entry.senses.contains(&Sense::Use).then_some(Fit::Vague))
+                fit.or(entry.senses.contains(&Sense::Any).then_some(Fit::Vague))
+                    .or((entry.senses.contains(&Sense::Consign)
+                        && senses.contains(&Sense::Destroy))
+                    .then_some(Fit::Indirect))
                     .map(|fit| (schema, fit)),
             );
         }

@@ -46,6 +46,7 @@ impl Matcher<'_> {
         let is_means =
             mentions.iter().any(|it| it.topics.contains(&schema) && it.objects.is_empty());
         match fit {
+            Some(Fit::Indirect) => fit.filter(|_| is_means),
             Some(Fit::Vague) => fit.filter(|_| !mentions.is_empty() && (!travels || is_means)),
             None if !has_verb && travels && mentions.iter().any(|it| it.is_specific) => {
                 Some(Fit::Vague)
@@ -85,6 +86,20 @@ impl Matcher<'_> {
                 || !mention.is_specific
                     && (mention.is_modifier || mention.part != Part::Object && has_subject)
         };
+        // "Tell Ann about Bob" is not "tell Bob about Ann".
+        let is_character =
+            |object: usize| self.geography.task.world.cast.characters.contains(self.name(object));
+        let people = mentions
+            .iter()
+            .filter(|it| it.is_specific && it.part == Part::Object)
+            .filter_map(|mention| {
+                arguments.iter().position(|&it| {
+                    is_character(it)
+                        && mention.objects.contains(&it)
+                        && Some(self.name(it)) != self.geography.hero.as_ref()
+                })
+            });
+        people.is_sorted().then_some(())?;
         (0..mentions.len())
             .all(|it| covered[it] || is_spare(it))
             .then(|| (fit, covered.iter().filter(|it| **it).count()))
@@ -110,6 +125,15 @@ impl Matcher<'_> {
                 Part::Origin => from.is_some_and(is_meant),
                 _ => objects.into_iter().any(|it| is_meant(it) && (Some(it) != from || from == to)),
             };
+        }
+        if mention.part == Part::Origin {
+            let needed = action
+                .precondition
+                .iter()
+                .filter_map(Formula::as_literal)
+                .filter(|it| it.1)
+                .flat_map(|it| &it.0.arguments);
+            return needed.filter_map(|it| self.object(it, arguments)).any(is_meant);
         }
         // Where the step happens is not what it is done to, unless there is nothing else.
         let may_be_here = matches!(mention.part, Part::Origin | Part::Setting)

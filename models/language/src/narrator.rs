@@ -125,6 +125,7 @@ impl<'t> Narrator<'t> {
                     ""
                 }
                 _ if geography.places.contains(*name) && step.name == "move" => "to ",
+                _ if geography.places.contains(*name) && step.name == "take" => "from ",
                 _ if geography.places.contains(*name) => "at ",
                 1 if is_speech => "about ",
                 _ if is_speech => "and ",
@@ -275,7 +276,8 @@ impl<'t> Narrator<'t> {
             Formula::Or(parts) => parts.iter().rev().find_map(Formula::as_literal),
             _ => formula.as_literal(),
         };
-        let Some((atom, wanted)) = literal.filter(|(atom, _)| !atom.predicate.starts_with('('))
+        let Some((atom, wanted)) = literal
+            .filter(|(atom, _)| !atom.predicate.starts_with('(') && !atom.arguments.is_empty())
         else {
             return format!("that needs {formula}");
         };
@@ -283,7 +285,17 @@ impl<'t> Narrator<'t> {
             (atom.arguments.iter().map(Term::name).collect_vec(), &self.geography.places);
         let (word, not) = (spaced(&atom.predicate), if wanted { " not" } else { "" });
         let is_here = |place: &Name| self.geography.whereabouts(state).here.as_ref() == Some(place);
+        let is_held = |thing: &Name| {
+            self.geography
+                .whereabouts(state)
+                .held
+                .iter()
+                .any(|it| it.0 == *thing && self.is_hero(&it.1))
+        };
         match names[..] {
+            [thing, place] if wanted && is_here(place) && is_held(thing) => {
+                format!("you have {} already", self.noun(thing))
+            }
             [from, to] if places.contains(from) && places.contains(to) && wanted => {
                 let [from, to] =
                     if is_here(to) { [to, from] } else { [from, to] }.map(|it| self.noun(it));

@@ -35,7 +35,7 @@ pub(crate) struct Sentence {
     pub(crate) has_verb: bool,
     pub(crate) mentions: Vec<Mention>,
     pub(crate) is_negated: bool,
-    /// The words that are not known, each with whether it stands where a noun would.
+    /// The words that are not known, each with whether the sentence depends on it.
     pub(crate) unknown: Vec<(String, bool)>,
 }
 
@@ -56,6 +56,8 @@ struct Reader {
     sentence: Sentence,
     part: Part,
     last: Last,
+    /// An unknown word after a noun. If another follows, it says how they relate: "Noor hates tulips".
+    link: Option<usize>,
 }
 
 impl Sentence {
@@ -92,6 +94,9 @@ impl Sentence {
 impl Reader {
     fn unknown(&mut self, word: &str) {
         let is_noun = !matches!(self.last, Last::Other | Last::Noun) && !word.ends_with("ly");
+        if !is_noun && !self.sentence.mentions.is_empty() && !word.ends_with("ly") {
+            self.link = Some(self.sentence.unknown.len());
+        }
         self.sentence.unknown.push((word.to_owned(), is_noun));
         self.last = if is_noun { Last::Unknown } else { Last::Other };
     }
@@ -104,6 +109,11 @@ impl Reader {
                 && matches!(self.last, Last::Verb | Last::Noun)
                 && !entry.verbs.iter().any(|it| it.1 == Fit::Name);
         let is_verb = entry.is_verb() && !expects_noun;
+        // "Think about burning it" and "save it from burning" burn nothing.
+        self.sentence.is_negated |= is_verb
+            && self.last == Last::Preposition
+            && word.ends_with("ing")
+            && !["using", "going"].contains(&word);
         self.last =
             match entry.function {
                 // "Going" in "I am going to", and "using" in "using the key", are no commands.
@@ -192,6 +202,7 @@ impl Reader {
                 .take(2)
                 .for_each(|(_, is_noun)| *is_noun = false);
         }
+        self.link.take().into_iter().for_each(|it| self.sentence.unknown[it].1 = true);
         self.sentence.mentions.push(mention);
         Last::Noun
     }

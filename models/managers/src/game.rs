@@ -6,6 +6,7 @@ use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::task::Formula;
 use aem_engine::{ActionId, Atlas, Budget, Cancel, Edge, Outcome, Report, Settings, State, Task};
 use aem_semantics::Side;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::Values;
@@ -13,6 +14,7 @@ use crate::drama::Plot;
 
 /// The number of a state in a game that has no atlas.
 const UNCHARTED: u32 = u32::MAX;
+const FEW_ACTIONS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Rules {
@@ -72,6 +74,8 @@ pub struct Game {
     /// Where the story has plot points.
     pub plot: Option<Plot>,
     knowledge: Knowledge,
+    /// Among a large cast, trying each is quicker than listing everyone's moves.
+    few_player_actions: Option<Vec<ActionId>>,
     to_win: OnceLock<Vec<Option<u32>>>,
 }
 
@@ -90,6 +94,7 @@ impl Game {
     pub fn charted(task: Arc<Task>, rules: Rules, atlas: Atlas) -> Self {
         Self {
             plot: Plot::new(&task),
+            few_player_actions: None,
             task,
             rules,
             knowledge: Knowledge::Charted(Box::new(atlas)),
@@ -108,8 +113,12 @@ impl Game {
         };
         let covers_every_way_in = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
             && report.ways_in.iter().all(|way_in| way_in.is_covered);
+        let own: Vec<ActionId> =
+            task.actions().iter().positions(|it| it.side == Side::Player).collect();
         Self {
             plot: Plot::new(&task),
+            few_player_actions: (own.len() <= FEW_ACTIONS.min(task.actions().len() / 4))
+                .then_some(own),
             task,
             rules,
             knowledge: Knowledge::Described {
@@ -177,7 +186,7 @@ impl Game {
             return choices.extend(atlas.moves(position.id(), side).iter().copied().map(Choice));
         }
         let mut next = position.state.clone();
-        self.task.for_each_applicable(&position.state, |action| {
+        let mut offer = |action: ActionId| {
             if self.task.actions()[action].side == side {
                 self.task.apply_into(&position.state, action, &mut next);
                 choices.extend(
@@ -185,7 +194,15 @@ impl Game {
                         .then_some(Choice(Edge { action: action as u32, to: UNCHARTED })),
                 );
             }
-        });
+        };
+        match &self.few_player_actions {
+            Some(few) if side == Side::Player => few
+                .iter()
+                .copied()
+                .filter(|&it| self.task.is_applicable(&position.state, it))
+                .for_each(offer),
+            _ => drop(self.task.for_each_applicable(&position.state, &mut offer)),
+        }
         choices.sort_unstable_by_key(|choice| choice.action());
     }
 

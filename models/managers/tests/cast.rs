@@ -191,6 +191,13 @@ fn he_restores_what_one_action_of_his_own_can() {
 }
 
 #[test]
+fn a_role_that_has_failed_is_tried_again() {
+    let game = comedy("(:role bea (greet bea noor kitchen))");
+    let (told, _) = story(&game, None, None, 0);
+    assert!(told.len() > 2 && told.iter().all(|it| it.starts_with("fails (greet")), "{told:?}");
+}
+
+#[test]
 fn starting_places_and_durations_vary_the_plot() {
     let story = include_str!("../../../examples/comedy/problem.story").trim_end();
     let game = game(COMEDY, &story[story.find("(:ending").expect("an ending")..story.len() - 1]);

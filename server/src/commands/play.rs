@@ -11,7 +11,7 @@ use aem_managers::managers::{Kind, Options};
 use aem_managers::{Game, Rules};
 use aem_play::{Archive, Insight, Session};
 use aem_project::shown;
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 
 use super::Status;
@@ -63,6 +63,11 @@ impl Play {
             Err(status) => return Ok(status.max(Status::Misuse)),
         };
         world.check_playable()?;
+        let [read, written] = [&self.replay, &self.save].map(|it| it.as_ref()?.canonicalize().ok());
+        ensure!(
+            read.is_none() || read != written,
+            "`--save` would cut short the plan that is being replayed: choose another file"
+        );
         let script = self.replay.as_deref().map(|path| world.steps_of(path)).transpose()?;
         let mut game =
             Game::new(world.task.clone(), Rules::default(), world.workspace.settings(world.files));

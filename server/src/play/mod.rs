@@ -50,9 +50,11 @@ impl Host<'_> {
             .with_context(|| format!("cannot write `{}`", shown(path)))
     }
 
-    /// After every turn, so that no way of leaving loses it.
+    /// After every turn, so that no way of leaving loses it. A game with no turns replaces nothing.
     fn keep(&self) -> anyhow::Result<()> {
-        let Some(path) = &self.save else { return Ok(()) };
+        let Some(path) = self.save.as_ref().filter(|_| self.session.can_undo()) else {
+            return Ok(());
+        };
         disk::rewrite(path, &self.plan()).with_context(|| format!("cannot write `{}`", shown(path)))
     }
 

@@ -96,7 +96,9 @@ impl Keyboard {
     fn rating(&self, of: &str) -> Option<Rating> {
         Some(Rating {
             rating: self.ask(&format!("How did you like {of}? (1 to 5)"))?,
-            confidence: self.ask("How sure are you? (1 to 5)")?,
+            confidence: self
+                .ask("How sure are you? (1 to 5, or Enter for 3)")
+                .or(3.try_into().ok())?,
         })
     }
 }

@@ -119,7 +119,7 @@ fn make_classical(
     }
     let simulator = Simulator { rules, triggers: &triggers, arithmetic, work: Cell::new(0) };
     let values = arithmetic.fluents.iter().map(|it| world.values.get(it).cloned()).collect();
-    let start = simulator.settle(Snapshot { atoms: atoms.initial.clone(), values });
+    let start = simulator.settle(Snapshot { atoms: atoms.initial.clone(), values }, &mut |_| {});
     for atom in 0..atoms.len() {
         let holds = start.atoms[atom] && !atoms.is_derived(atom);
         atoms.initial.set(atom, holds);

@@ -81,15 +81,16 @@ fn play(
         next += 1;
         let actions =
             if simulator.is_terminal(&state) { &[][..] } else { &simulator.rules.actions };
-        for successor in actions.iter().filter_map(|action| simulator.apply(&state, action)) {
-            for (range, value) in values.iter_mut().zip(&successor.values) {
-                if !range.contains(value)
-                    && (range.len() >= most || !is_tame(value) || !range.insert(value.clone()))
-                {
-                    return false;
+        for unsettled in actions.iter().filter_map(|action| simulator.fire(&state, action)) {
+            // A value that a trigger replaces at once is in no state, but the trigger must see it.
+            let mut fits = true;
+            let successor = simulator.settle(unsettled, &mut |passing| {
+                for (range, value) in values.iter_mut().zip(passing) {
+                    fits &= range.contains(value)
+                        || (range.len() < most && is_tame(value) && range.insert(value.clone()));
                 }
-            }
-            if simulator.work.get() as f64 > MAX_WORK as f64 * meter.scale {
+            });
+            if !fits || simulator.work.get() as f64 > MAX_WORK as f64 * meter.scale {
                 return false;
             }
             states.insert(successor);

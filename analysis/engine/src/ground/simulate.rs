@@ -52,23 +52,21 @@ impl Simulator<'_> {
             || self.rules.endings.iter().any(|(condition, _)| holds(condition))
     }
 
-    /// Derives what follows, and fires the triggers.
-    pub(super) fn settle(&self, mut state: Snapshot) -> Snapshot {
+    /// Derives what follows, and fires the triggers. `pass` sees the fluents at every stage of that.
+    pub(super) fn settle(&self, mut state: Snapshot, pass: &mut impl FnMut(&[Value])) -> Snapshot {
+        pass(&state.values);
         self.derive(&mut state);
         self.triggers.iter().fold(state, |state, trigger| {
             let fired = self.fire(&state, trigger).filter(|next| *next != state);
             fired.map_or(state, |mut next| {
+                pass(&next.values);
                 self.derive(&mut next);
                 next
             })
         })
     }
 
-    pub(super) fn apply(&self, state: &Snapshot, action: &Action) -> Option<Snapshot> {
-        self.fire(state, action).map(|next| self.settle(next))
-    }
-
-    fn fire(&self, state: &Snapshot, action: &Action) -> Option<Snapshot> {
+    pub(super) fn fire(&self, state: &Snapshot, action: &Action) -> Option<Snapshot> {
         let mut next = self.satisfies(state, &action.precondition).then(|| state.clone())?;
         self.spend(WORK_PER_NUMBER * (1 + state.values.len()));
         let fired = action

@@ -178,7 +178,7 @@ impl Findings<'_> {
 fn root_cause(last: &Formula, root: &Root) -> Option<String> {
     Some(match (root, last) {
         (Root::Unprovided, Formula::Not(atom)) => {
-            format!("`{atom}` is in `:init`, and no action deletes it")
+            format!("`{atom}` holds at the start, and no action deletes it")
         }
         (Root::Unprovided, atom) => format!("`{atom}` is not in `:init`, and no action adds it"),
         (Root::Circular, _) => {

@@ -279,3 +279,17 @@ fn names_inside_these_constructs_are_completed_and_renamed() {
         Ok(5)
     );
 }
+
+#[test]
+fn a_fluent_takes_a_value_that_only_an_axiom_gives() {
+    for context in ["(> (hp) 10)", "(drunk)"] {
+        let world = |goal: &str| {
+            format!("\n== d.pddl\n(define (domain d) (:requirements :adl :fluents) (:predicates (drunk)) (:functions (hp))
+            (:action drink :parameters () :precondition (not (drunk)) :effect (and (drunk) (increase (hp) 5)))
+            (:axiom :vars () :context {context} :implies (assign (hp) 10)))
+== p.pddl\n(define (problem p) (:domain d) (:init (= (hp) 7)) (:goal (and (drunk) {goal})))")
+        };
+        assert_eq!(outcome(&world("(= (hp) 10)")), " => reachable none");
+        assert!(outcome(&world("(< (hp) 9)")).starts_with("unreachable-goal"));
+    }
+}

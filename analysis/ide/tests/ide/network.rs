@@ -68,6 +68,7 @@ fn mistakes_are_located() {
         (":ordering (< first last)", "", "unsupported"),
         (":task (reach ?t)", ":task (drive ?t ?t)", "syntax"),
         (":task (reach ?t)", "", "syntax"),
+        ("(not (= ?a ?b))", "(sortof ?a - town)", "unsupported"),
         (":task (reach ?b)", ":task (reach ?b", "syntax"),
         ("(:task reach", "(:task drive) (:task reach", "conflict"),
     ] {

@@ -172,6 +172,11 @@ impl Lowerer<'_> {
         names: &[Name],
         source: &mut DramaSource,
     ) {
+        if let Some(pair) = items.windows(2).find(|it| {
+            it[0].as_word().is_some_and(|it| it.is(":essential")) && !it[1].is(SyntaxKind::Keyword)
+        }) {
+            return self.malformed(pair[1].focus(), "`:essential` takes no value");
+        }
         let (flags, items): (Vec<Sexp>, Vec<Sexp>) = items
             .iter()
             .cloned()

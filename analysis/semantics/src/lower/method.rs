@@ -102,8 +102,12 @@ impl Lowerer<'_> {
         if let Some(written) = fields.get(":precondition") {
             precondition = self.conjunction(written).0;
         }
-        if let Some(written) = fields.get(":constraints") {
-            precondition.extend(self.without_requirements(|this| this.conjunction(written)).0);
+        for constraint in fields.get(":constraints").into_iter().flat_map(members) {
+            match constraint.as_list().filter(|it| it.is_headed("sortof")) {
+                Some(list) => self.unsupported("`sortof`", list.focus()),
+                None => precondition
+                    .extend(self.without_requirements(|this| this.conjunction(&constraint)).0),
+            }
         }
         let subtasks = self.subtasks(fields);
         self.unbind(parameters.len());

@@ -80,7 +80,7 @@ pub(crate) fn sort(world: &mut World) -> Result<(), usize> {
             (&world.triggers[first], &occasions[then], &world.triggers[then]);
         changes(first).any(|it| occasions.contains(&it))
             && !are_opposites(world, first, then)
-            && !is_out_of_range(first, then)
+            && !is_out_of_range(world, first, then)
     };
     let (mut waiting, mut sorted) = ((0..world.triggers.len()).collect_vec(), Vec::new());
     while let Some(&stuck) = waiting.first() {
@@ -133,7 +133,8 @@ fn are_opposites(world: &World, first: &Action, second: &Action) -> bool {
 }
 
 /// Whether the first sets a fluent to a number for which the second does not fire, as a cap does.
-fn is_out_of_range(first: &Action, second: &Action) -> bool {
+/// Setting it to a number again changes nothing, so a trigger that does not read it cannot set itself off.
+fn is_out_of_range(world: &World, first: &Action, second: &Action) -> bool {
     let Ok(effect) = first.effects.iter().exactly_one() else { return false };
     let ([assignment], 0) = (&effect.assignments[..], effect.literals().count()) else {
         return false;
@@ -141,13 +142,15 @@ fn is_out_of_range(first: &Action, second: &Action) -> bool {
     let (function, value) = (&assignment.target.predicate, assignment.apply(None, &|_| None));
     let conditions = second.effects.iter().flat_map(|it| &it.condition).chain(&second.precondition);
     let mut readers = conditions
-        .filter(|part| part.fluents().iter().any(|it| it.predicate == *function))
+        .filter(|part| {
+            causes(world, part, true, &[]).is_none_or(|it| it.contains(&(function, true)))
+        })
         .peekable();
     let fails = |part: &Formula| matches!(part, Formula::Compare(it) if it.fluents().all_equal() && !it.holds(&|_| value.clone()));
     let mut operands =
         second.effects.iter().flat_map(|it| &it.assignments).flat_map(|it| it.operand.fluents());
     value.is_some()
-        && readers.peek().is_some()
+        && (readers.peek().is_some() || std::ptr::eq(first, second))
         && readers.all(fails)
         && operands.all(|it| it.predicate != *function)
 }

@@ -11,6 +11,8 @@ use crate::{Game, Position, Random, Reply};
 
 /// How many rounds it waits for one action. Two may be waiting for each other.
 const PATIENCE: u8 = 30;
+/// How many rounds pass before it tries a failed role again.
+const SULK: u8 = 10;
 /// The least weight of a trait that it has been advised on.
 const FIRMNESS: f64 = 5.0;
 
@@ -50,6 +52,8 @@ pub(crate) struct Actor {
     provoked: Vec<bool>,
     rounds_busy: u8,
     rounds_waited: u8,
+    /// Since it last got anything done.
+    has_despaired: bool,
     pub(crate) advice: Vec<Advice>,
 }
 
@@ -103,7 +107,7 @@ impl Actor {
             None if self.reaction.is_over() => (self.role.next(scene, &appeal), &mut self.role),
             action => (action, &mut self.reaction),
         };
-        let Some(action) = action else { return };
+        let Some(action) = action else { return self.start_over(scene) };
         let (state, waited) = (&scene.position.state, std::mem::take(&mut self.rounds_waited));
         let restores = |&other: &ActionId| {
             task.is_applicable(state, other)
@@ -111,6 +115,7 @@ impl Actor {
         };
         let performed = if task.is_applicable(state, action) {
             plan.succeed();
+            self.has_despaired = false;
             Some(action)
         } else if waited < PATIENCE && others.iter().any(|it| it.will_allow(action, scene)) {
             (waited == 0).then(|| scene.note(Incident::Waits(action)));
@@ -130,6 +135,16 @@ impl Actor {
                     - 1;
         }
         plan.leave(&scene.position.state);
+    }
+
+    /// If its role has failed: the others may yet make it possible.
+    fn start_over(&mut self, scene: &mut Scene<'_>) {
+        if self.role.has_failed {
+            (!std::mem::replace(&mut self.has_despaired, true))
+                .then(|| scene.note(Incident::Despairs));
+            (self.role, self.rounds_busy) =
+                (Plan::new(scene.script.parts[scene.part].role.task), SULK);
+        }
     }
 
     /// Situated reasoning: starts a local plan if something has come up.

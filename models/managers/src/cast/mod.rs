@@ -32,6 +32,8 @@ pub enum Incident {
     Fails(ActionId),
     Waits(ActionId),
     Reacts,
+    /// Its whole role has failed. It will try again later.
+    Despairs,
 }
 
 /// Replaces some of a character's traits, perhaps only in its dealings with one other.

@@ -34,6 +34,7 @@ struct Frame {
 pub(super) struct Plan {
     frames: Vec<Frame>,
     actions: usize,
+    pub(super) has_failed: bool,
     /// The state that its last action left.
     left: Option<State>,
 }
@@ -86,6 +87,7 @@ impl Plan {
                         .for_each(|it| scene.note(Incident::Chooses(it))),
                     None => {
                         self.frames.pop();
+                        self.has_failed = self.frames.is_empty();
                         self.fail(scene);
                     }
                 }

@@ -43,7 +43,11 @@ impl<'g> Session<'g> {
                 .iter()
                 .filter(|it| it.0 == made)
                 .for_each(|it| self.intervene(it.1));
-            reply.incidents.iter().filter(|it| it.0 == made).for_each(|it| self.dramatise(it.2));
+            reply
+                .incidents
+                .iter()
+                .filter(|it| it.0 == made)
+                .for_each(|it| self.dramatise(it.1, it.2));
             reply
                 .moves
                 .get(made)
@@ -65,12 +69,16 @@ impl<'g> Session<'g> {
         self.think().into_iter().for_each(|thought| _ = self.commit(thought));
     }
 
-    fn dramatise(&mut self, incident: Incident) {
+    fn dramatise(&mut self, part: usize, incident: Incident) {
         let narrator = &self.interpreter.narrator;
         let text = match incident {
             Incident::Performs(action) => narrator.narrate(action),
             Incident::Fails(action) => narrator.setback(action, self.state(), false),
             Incident::Waits(action) => narrator.setback(action, self.state(), true),
+            Incident::Despairs => format!(
+                "{} gives up, for now.",
+                narrator.label(&self.game.task.source.network.casting.roles[part].character)
+            ),
             Incident::Chooses(_) | Incident::GivesUp(_) | Incident::Reacts => return,
         };
         self.tell(Voice::Manager, text);
