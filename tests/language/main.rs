@@ -187,6 +187,7 @@ fn what_is_only_near_a_move_does_not_make_it() {
     let office = [
         "put key in pocket",
         "drop key",
+        "use the key",
         "pretend to burn key",
         "save the key from burning",
         "think about burning the key",

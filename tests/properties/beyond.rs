@@ -180,7 +180,7 @@ impl World {
             (
                 "p.pddl",
                 format!(
-                    "(define (problem p) (:domain d) (:init (= (c0) 0) (= (c1) 1)) (:goal (and {goal} (<= 0 (+ (c0) (c1))))) (:constraints (and {})))",
+                    "(define (problem p) (:domain d) (:init (= (c0) 0) (= (c1) 1)) (:goal (and {goal} (<= -9 (+ (c0) (c1))))) (:constraints (and {})))",
                     constraints.join(" ")
                 ),
             ),

@@ -55,7 +55,10 @@ pub(crate) const VERBS: &[(Sense, &str)] = &[
         Sense::Greet,
         "greet, meet, hail, introduce, wave, hello, hi, hey, good morning, good evening, good day",
     ),
-    (Sense::Ask, "ask, question, inquire, enquire, interrogate, quiz, tell me about"),
+    (
+        Sense::Ask,
+        "ask, question, inquire, enquire, interrogate, quiz, tell me about, what do you know about",
+    ),
     (Sense::Attack, "attack, kill, fight, slay, hit, strike, stab, shoot, murder"),
     (Sense::Destroy, "destroy, burn, incinerate, melt, smash, break, torch"),
     (
@@ -83,7 +86,7 @@ pub(crate) const LOOSE_VERBS: &[(&[Sense], &str)] = &[
         &[Sense::Take, Sense::Buy],
         "get, give me, gimme, hand me, i have, i want, i need, i would like, obtain, pick, help myself",
     ),
-    (&[Sense::Any], "use, operate, work, apply, try"),
+    (&[Sense::Any], "use, operate, work, apply, try, turn, flip, push, press, pull"),
     (&[Sense::Buy], "sell me"),
     (
         &[Sense::Examine, Sense::Read, Sense::Go],
@@ -213,7 +216,7 @@ pub(crate) const THESAURUS: &[&str] = &[
     // Things.
     "strongbox, safe, lockbox, chest, coffer",
     "lamp, lantern, light, flashlight",
-    "furnace, stove, oven, boiler, incinerator, fireplace, fire, flames",
+    "furnace, stove, oven, boiler, incinerator, fireplace",
     "gem, jewel, gemstone, diamond, ruby, emerald",
     "money, coin, gold, cash",
     "treasure, loot, hoard",

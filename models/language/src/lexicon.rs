@@ -185,25 +185,31 @@ impl Lexicon {
         let mut senses = self.senses_of(action, &name, travels);
         // To move a thing is not to go anywhere.
         senses.retain(|&it| it != Sense::Go || travels || geography.predicate.is_none());
+        let destroys = senses.contains(&Sense::Destroy);
         for entry in self.entries.values_mut() {
             let place = entry
                 .senses
                 .iter()
                 .position(|&it| senses.contains(&if it == Sense::Leave { Sense::Go } else { it }));
             let fit = place.map(|place| if place == 0 { Fit::Synonym } else { Fit::Related });
-            entry.verbs.extend(
-                fit.or(entry.senses.contains(&Sense::Any).then_some(Fit::Vague))
-                    .or((entry.senses.contains(&Sense::Consign)
-                        && senses.contains(&Sense::Destroy))
-                    .then_some(Fit::Indirect))
-                    .map(|fit| (schema, fit)),
-            );
+            // Nothing is destroyed on a loose word, unless the means is named.
+            let loose = if destroys {
+                entry
+                    .senses
+                    .iter()
+                    .any(|it| matches!(it, Sense::Any | Sense::Consign))
+                    .then_some(Fit::Indirect)
+            } else {
+                entry.senses.contains(&Sense::Any).then_some(Fit::Vague)
+            };
+            entry.verbs.extend(fit.or(loose).map(|fit| (schema, fit)));
         }
         for length in [1, name.len()].into_iter().filter(|_| !name.is_empty()) {
             let entry = self.entry(&name[..length].join(" "));
             entry.verbs.push((schema, Fit::Name));
         }
         let mut topics = name.into_iter().skip(1).collect_vec();
+        topics.extend(["fire", "flames"].into_iter().filter(|_| destroys).map(String::from));
         action.visit_atoms(&mut |atom| topics.extend(words(&atom.subject())));
         topics.iter().for_each(|word| _ = self.entry(word).topics.insert(schema));
     }
