@@ -47,6 +47,17 @@ impl Office {
     }
 }
 
+/// A copy of `examples/comedy`, in which Theo has these traits.
+fn comedy(traits: &str) -> Office {
+    let comedy = Office(tempfile::TempDir::new().expect("a temporary folder"));
+    for name in ["domain.hddl", "problem.hddl", "problem.story"] {
+        let text = std::fs::read_to_string(repository().join("examples/comedy").join(name));
+        comedy
+            .write(name, text.expect("the example").replace("(nosy 0.5) (tactless -0.5)", traits));
+    }
+    comedy
+}
+
 fn saying(lines: &str) -> impl Iterator<Item = Value> {
     lines.lines().map(|text| json!({ "op": "say", "text": text }))
 }
@@ -223,28 +234,19 @@ fn the_page_answers_only_its_own_origin_and_reads_no_file() {
 
 #[test]
 fn in_real_time_the_manager_acts_while_the_player_does_not() {
-    let office = Office::new();
-    let mut child = office.spawn("--manager exact --real-time=0.01");
-    let mut input = child.stdin.take().expect("a pipe");
-    input.write_all(b"go to the hall\ntake the key\n").expect("it reads");
-    let lines = BufReader::new(child.stdout.take().expect("a pipe")).lines().map_while(Result::ok);
-    let mut lines = lines.skip_while(|it| !it.starts_with("You take"));
-    assert!(lines.any(|it| it.starts_with("Caretaker")));
+    let comedy = comedy("(nosy 50)");
+    let mut child = comedy.spawn("--real-time=0.01");
+    let input = child.stdin.take().expect("a pipe");
+    let mut lines =
+        BufReader::new(child.stdout.take().expect("a pipe")).lines().map_while(Result::ok);
+    assert!(lines.any(|it| it.ends_with("You have won.")));
     drop(input);
-    assert!(lines.all(|it| !it.contains("dead-end")) && child.wait().expect("it exits").success());
+    assert!(child.wait().expect("it exits").success());
 }
 
 #[test]
 fn a_spectator_meddles_in_english_and_sees_the_setbacks() {
-    let comedy = Office(tempfile::TempDir::new().expect("a temporary folder"));
-    for name in ["domain.hddl", "problem.hddl", "problem.story"] {
-        let text = std::fs::read_to_string(repository().join("examples/comedy").join(name));
-        comedy.write(
-            name,
-            text.expect("the example")
-                .replace("(nosy 0.5) (tactless -0.5)", "(nosy 50) (tactless 50)"),
-        );
-    }
+    let comedy = comedy("(nosy 50) (tactless 50)");
     let tells = |lines: &str, parts: &[&str]| {
         let told = comedy.play("", format!("{lines}\n{}", "wait\n".repeat(80))).stdout;
         assert!(parts.iter().all(|it| told.contains(it)), "{told}");

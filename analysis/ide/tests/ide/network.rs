@@ -59,6 +59,31 @@ fn the_goal_must_hold_at_the_end_and_not_on_the_way() {
 }
 
 #[test]
+fn constraints_numbers_and_derived_predicates_count() {
+    let constrained = roads(&[("(road z x))", "(road z x)) (:constraints (always (not (at y))))")]);
+    assert!(outcome(&constrained).ends_with("=> unreachable unknown"));
+    let with_fuel = |litres: usize| {
+        outcome(&roads(&[
+            (
+                "(:task reach",
+                "(:functions (fuel)) (:derived (home ?t - town) (at ?t)) (:task reach",
+            ),
+            (":precondition (at ?t)", ":precondition (and (home ?t) (>= (fuel) 1))"),
+            (
+                "(road ?a ?b)) :effect (and",
+                "(road ?a ?b) (> (fuel) 0)) :effect (and (decrease (fuel) 1)",
+            ),
+            ("(:init", &format!("(:init (= (fuel) {litres})")),
+            ("(reach x)", "(reach z)"),
+        ]))
+    };
+    assert!(
+        with_fuel(3).ends_with("=> reachable unknown")
+            && with_fuel(2).ends_with("=> unreachable unknown")
+    );
+}
+
+#[test]
 fn mistakes_are_located() {
     for (from, to, expected) in [
         ("(first (reach ?a))", "(first (raech ?a))", "unknown-name"),

@@ -87,7 +87,12 @@ pub fn link(sources: &Sources<'_>) -> Linked {
         strata,
         init: problem.init.keys().cloned().collect(),
         values: BTreeMap::new(),
-        goal: problem.goal.as_ref().map(|goal| goal.parts.clone()),
+        // An `:htn` needs no goal, and its constraints need one to join.
+        goal: problem
+            .goal
+            .as_ref()
+            .map(|goal| goal.parts.clone())
+            .or(problem.htn.as_ref().map(|_| Vec::new())),
         endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
         drama: sources.story.map(|it| it.drama.drama.clone()).unwrap_or_default(),
         network: Network::default(),
