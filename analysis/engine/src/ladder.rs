@@ -127,13 +127,7 @@ pub(crate) fn climb(
         settings,
         report: Report::default(),
         unseen: Vec::new(),
-        shortfall: Shortfall {
-            stop: Stop::Work,
-            states: 0,
-            found_every_way_in: false,
-            largest: largest(&relevant),
-            outgrown: None,
-        },
+        shortfall: Shortfall { largest: largest(&relevant), ..Shortfall::BARE },
     };
     if ladder.climb(mutexes.as_ref(), budget, progress).is_continue() {
         ladder.report.shortfall = Some(ladder.shortfall);

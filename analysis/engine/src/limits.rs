@@ -10,7 +10,7 @@ use aem_semantics::{Name, Reward};
 
 use crate::report::{DeadEnds, Defence, Goal, Shortfall};
 use crate::task::{Formula, Rules};
-use crate::{Budget, Report, Stop, Task, ground, ladder, queries};
+use crate::{Budget, Report, Task, ground, ladder, queries};
 
 impl Task {
     /// The fluent that has left its range in this state, which play cannot go on from.
@@ -98,12 +98,6 @@ pub(crate) fn analyse(
         DeadEnds::Forced => DeadEnds::Forced,
         _ => DeadEnds::Reachable,
     };
-    let shortfall = Shortfall {
-        stop: Stop::Work,
-        states: 0,
-        found_every_way_in: false,
-        largest: Vec::new(),
-        outgrown: Some(outgrown),
-    };
+    let shortfall = Shortfall { outgrown: Some(outgrown), ..Shortfall::BARE };
     Report { goal, dead_ends, ways_in, shortfall: Some(shortfall), ..Report::default() }
 }

@@ -245,3 +245,14 @@ pub struct Shortfall {
     /// A fluent that may leave the values that were grounded, and whether it is proved to.
     pub outgrown: Option<(Name, bool)>,
 }
+
+impl Shortfall {
+    /// Before anything is known of the cause.
+    pub(crate) const BARE: Self = Self {
+        stop: Stop::Work,
+        states: 0,
+        found_every_way_in: false,
+        largest: Vec::new(),
+        outgrown: None,
+    };
+}

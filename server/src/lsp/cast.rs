@@ -2,26 +2,21 @@
 
 use aem_engine::Cancel;
 use aem_ide::editor::Markdown;
-use aem_managers::arena::play;
+use aem_managers::Game;
 use aem_managers::cast::Reviews;
 use aem_managers::managers::{Kind, Options};
 use aem_managers::players::Aim;
-use aem_managers::{Game, Rules, seeded};
 use aem_semantics::network::Network;
 use aem_semantics::{Name, SymbolKind};
 use itertools::Itertools;
 
+use super::stories;
+
 const STORIES: usize = 500;
 
 pub(super) fn reviews(game: &Game, cancel: &Cancel) -> Option<Reviews> {
-    let mut manager = (Kind::Cast.prepare(game, Options::default())?.make)();
-    let (mut player, mut start) = (Aim::Spectator.player(game), game.start());
-    start.rounds_left = Rules::PLOT_HORIZON;
-    let story = |number| {
-        (!cancel.is_cancelled())
-            .then(|| play(game, &mut *manager, &mut *player, &start, &mut seeded((0, number))))
-    };
-    Some(Reviews::new(&(0..STORIES).map(story).collect::<Option<Vec<_>>>()?))
+    let manager = Kind::Cast.prepare(game, Options::default())?;
+    Some(Reviews::new(&stories::sample(game, &manager, Aim::Spectator, STORIES, cancel)?))
 }
 
 /// A task gets a line for each of its methods.

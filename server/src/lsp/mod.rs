@@ -22,6 +22,7 @@ mod requests;
 mod scanner;
 mod scholar;
 mod state;
+mod stories;
 mod training;
 mod transport;
 

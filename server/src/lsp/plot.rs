@@ -2,11 +2,13 @@
 
 use aem_engine::{ActionId, Cancel};
 use aem_ide::editor::Markdown;
-use aem_managers::arena::{Table, play};
+use aem_managers::arena::Table;
 use aem_managers::drama::{Director, Effort, Purpose, Stage, Survey};
 use aem_managers::managers::{Kind, Options};
 use aem_managers::players::Aim;
-use aem_managers::{Game, Rules, seeded};
+use aem_managers::{Game, seeded};
+
+use super::stories;
 
 const UNMANAGED_STORIES: usize = 2000;
 const MANAGED_STORIES: usize = 40;
@@ -15,19 +17,9 @@ const QUICK: Effort = Effort { samples: 200, ..Effort::USUAL };
 /// With no manager, and with `drama`.
 pub(super) fn surveys(game: &Game, cancel: &Cancel) -> Option<[Survey; 2]> {
     let survey = |kind: Kind, count: usize| {
-        let mut manager =
-            (kind.prepare(game, Options { effort: QUICK, ..Options::default() })?.make)();
-        let (mut player, mut start) = (Aim::Plot.player(game), game.start());
-        start.rounds_left = Rules::PLOT_HORIZON;
-        let story = |number| {
-            (!cancel.is_cancelled())
-                .then(|| play(game, &mut *manager, &mut *player, &start, &mut seeded((0, number))))
-        };
-        Some(Survey::new(
-            game,
-            game.plot.as_ref()?,
-            &(0..count).map(story).collect::<Option<Vec<_>>>()?,
-        ))
+        let manager = kind.prepare(game, Options { effort: QUICK, ..Options::default() })?;
+        let records = stories::sample(game, &manager, Aim::Plot, count, cancel)?;
+        Some(Survey::new(game, game.plot.as_ref()?, &records))
     };
     Some([survey(Kind::Idle, UNMANAGED_STORIES)?, survey(Kind::Drama, MANAGED_STORIES)?])
 }

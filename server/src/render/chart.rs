@@ -135,12 +135,7 @@ impl Evaluation<'_> {
                     .label(label)
                     .legend(move |(x, y)| Rectangle::new([(x, y - 6), (x + 18, y + 6)], style));
             }
-            chart
-                .configure_series_labels()
-                .position(SeriesLabelPosition::UpperLeft)
-                .label_font(FONT)
-                .background_style(WHITE)
-                .draw()?;
+            draw_legend(&mut chart)?;
         }
         Ok(())
     }
@@ -175,14 +170,20 @@ impl Evaluation<'_> {
             line.label(self.rows[row].name)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
         }
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .label_font(FONT)
-            .background_style(WHITE)
-            .draw()?;
+        draw_legend(&mut chart)?;
         Ok(())
     }
+}
+
+fn draw_legend<'a, 'b: 'a>(
+    chart: &mut ChartContext<'a, SVGBackend<'b>, impl CoordTranslate>,
+) -> anyhow::Result<()> {
+    let mut legend = chart.configure_series_labels();
+    Ok(legend
+        .position(SeriesLabelPosition::UpperLeft)
+        .label_font(FONT)
+        .background_style(WHITE)
+        .draw()?)
 }
 
 fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {

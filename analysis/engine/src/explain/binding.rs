@@ -35,10 +35,14 @@ pub(crate) fn candidates<'w>(
 
 /// The formula with its bound variables replaced by their objects.
 pub(crate) fn substitute(world: &World, formula: &Formula, binding: &Binding) -> Formula {
-    formula.map_terms(&|term| match object(world, term, binding) {
+    formula.map_terms(&|term| substitute_term(world, term, binding))
+}
+
+fn substitute_term(world: &World, term: &Term, binding: &Binding) -> Term {
+    match object(world, term, binding) {
         Some(object) => Term::Object(world.objects[object as usize].name.clone()),
         None => term.clone(),
-    })
+    }
 }
 
 pub(crate) struct Evaluator<'a> {
@@ -150,11 +154,7 @@ impl Task {
                 object(world, left, binding) == object(world, right, binding),
             ),
             Formula::Compare(comparison) => {
-                let ground = |term: &Term| {
-                    object(world, term, binding).map_or(term.clone(), |it| {
-                        Term::Object(world.objects[it as usize].name.clone())
-                    })
-                };
+                let ground = |term: &Term| substitute_term(world, term, binding);
                 self.ground_comparison(&comparison.map(&mut |fluent| fluent.map_terms(&ground)))
             }
             Formula::Not(inner) => self.ground_formula(inner, binding).negated(),

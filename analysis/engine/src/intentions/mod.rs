@@ -51,14 +51,7 @@ pub(crate) fn analyse(task: &Task, settings: Settings, budget: &mut Budget) -> R
 }
 
 fn unsettled() -> Report {
-    let shortfall = Shortfall {
-        stop: Stop::Work,
-        states: 0,
-        found_every_way_in: false,
-        largest: Vec::new(),
-        outgrown: None,
-    };
-    Report { shortfall: Some(shortfall), ..Report::default() }
+    Report { shortfall: Some(Shortfall::BARE), ..Report::default() }
 }
 
 /// Moves that go on from `past` to where `target` holds, or `None` if there are provably none.

@@ -25,12 +25,7 @@ pub(crate) fn analyse(task: &Task, report: &mut Report, budget: &mut Budget) {
         match plan(task, &network, false, budget) {
             Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
             Ok(None) if is_exact && task.source.endings.iter().all(|it| !it.reward.wins()) => {
-                report.goal = Goal::Unreachable(Box::new(Reason {
-                    parts: Vec::new(),
-                    wanted: None,
-                    needs: Vec::new(),
-                    root: Root::Never,
-                }));
+                report.goal = Goal::Unreachable(Box::new(Reason::plain(Vec::new(), Root::Never)));
             }
             _ => report.network.is_incomplete = true,
         }

@@ -223,8 +223,7 @@ impl Lowerer<'_> {
 
     fn agents(&mut self, fields: &Fields) -> Option<Vec<Term>> {
         let mut terms = |written: &Sexp| -> Vec<Term> {
-            let agents = written.as_list().map_or(vec![written.clone()], |it| it.items().collect());
-            agents.iter().map(|agent| self.term(agent, None)).collect()
+            super::listed(Some(written)).iter().map(|agent| self.term(agent, None)).collect()
         };
         let agents = fields.get(":agents").or(fields.get(":actors")).map(&mut terms);
         let Some((key, written)) = fields.0.iter().find(|(key, _)| key.is(":consent")) else {

@@ -4,7 +4,7 @@ use aem_diagnostics::{Rule, wording};
 use aem_syntax::{List, Sexp, TextRange};
 use itertools::Itertools;
 
-use super::Lowerer;
+use super::{Lowerer, listed};
 use crate::network::{Casting, Part, Traits};
 use crate::{Name, Reward, Role, SymbolKind};
 
@@ -19,12 +19,6 @@ pub struct CastingSource {
     pub roles: Vec<TextRange>,
     /// The actions that have a duration.
     pub(crate) timed: Vec<(Name, TextRange)>,
-}
-
-fn listed(written: Option<&Sexp>) -> Vec<Sexp> {
-    written.map_or(Vec::new(), |it| {
-        it.as_list().map_or(vec![it.clone()], |list| list.items().collect())
-    })
 }
 
 impl Lowerer<'_> {

@@ -116,10 +116,7 @@ impl Lowerer<'_> {
 
     /// One name, or a list of them.
     fn words(&mut self, written: Option<&Sexp>) -> Vec<Word> {
-        let items = written
-            .into_iter()
-            .flat_map(|it| it.as_list().map_or(vec![it.clone()], |list| list.items().collect()));
-        items.filter_map(|item| self.word(&item)).collect()
+        super::listed(written).iter().filter_map(|item| self.word(item)).collect()
     }
 
     fn word(&mut self, item: &Sexp) -> Option<Word> {

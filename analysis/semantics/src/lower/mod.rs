@@ -211,6 +211,13 @@ impl<'a> Lowerer<'a> {
     }
 }
 
+/// The items of a field's list, or its one word.
+fn listed(written: Option<&Sexp>) -> Vec<Sexp> {
+    written.map_or(Vec::new(), |it| {
+        it.as_list().map_or(vec![it.clone()], |list| list.items().collect())
+    })
+}
+
 /// Stands in for a term that could not be read. No world with one is analysed.
 fn placeholder() -> Term {
     Term::Object(Name::default())

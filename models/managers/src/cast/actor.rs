@@ -148,7 +148,7 @@ impl Actor {
     }
 
     /// Situated reasoning: starts a local plan if something has come up.
-    fn look_around(&mut self, scene: &mut Scene<'_>) {
+    fn look_around(&mut self, scene: &Scene<'_>) {
         let script = scene.script;
         for (&reaction, provoked) in
             script.parts[scene.part].role.reactions.iter().zip(&mut self.provoked)
@@ -165,7 +165,6 @@ impl Actor {
             });
             if !std::mem::replace(provoked, applies) && applies {
                 self.reaction = Plan::new(reaction);
-                scene.note(Incident::Reacts);
             }
         }
     }

@@ -31,7 +31,6 @@ pub enum Incident {
     Performs(ActionId),
     Fails(ActionId),
     Waits(ActionId),
-    Reacts,
     /// Its whole role has failed. It will try again later.
     Despairs,
 }

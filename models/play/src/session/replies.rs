@@ -79,7 +79,7 @@ impl<'g> Session<'g> {
                 "{} gives up, for now.",
                 narrator.label(&self.game.task.source.network.casting.roles[part].character)
             ),
-            Incident::Chooses(_) | Incident::GivesUp(_) | Incident::Reacts => return,
+            Incident::Chooses(_) | Incident::GivesUp(_) => return,
         };
         self.tell(Voice::Manager, text);
     }
