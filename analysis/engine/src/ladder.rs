@@ -15,7 +15,7 @@ use crate::mutexes::Mutexes;
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, Symbolic, with_space};
-use crate::task::{Fact, Formula, renumbering};
+use crate::task::{Fact, Formula, Renumbering};
 use crate::traps::Trap;
 use crate::{
     Budget, Cancel, Outcome, Report, Stop, Task, intentions, limits, network, plot, survey,
@@ -349,13 +349,13 @@ impl Ladder<'_> {
     }
 
     fn settle_unseen(&mut self, reach: &impl Reach, budget: &mut Budget) {
-        let renumber = renumbering(&self.variables);
+        let numbers = Renumbering::new(&self.variables);
         for schema in std::mem::take(&mut self.unseen) {
             let instances = self.whole.actions()[self.whole.instances(schema)].iter();
             let applicable = Formula::any(instances.map(|action| action.precondition.to_formula()));
             let mut is_relevant = true;
             applicable.visit(&mut |fact| is_relevant &= self.variables[fact.variable()]);
-            let applicable = applicable.rewritten(&|fact| Formula::Is(renumber(fact)));
+            let applicable = numbers.formula(&applicable);
             if is_relevant
                 && budget.share(0.01, |it| reach.ever_holds(&applicable, true, it)) == Ok(false)
             {

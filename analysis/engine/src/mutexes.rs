@@ -7,7 +7,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::task::{Action, Condition, Effect, Fact, Formula};
+use crate::task::{Action, Condition, Effect, Fact, Formula, Literal};
 use crate::{Budget, Stop, Task};
 
 pub(crate) struct Mutexes<'t> {
@@ -117,11 +117,10 @@ impl<'t> Mutexes<'t> {
     }
 
     /// Whether a literal can hold, given which facts can.
-    fn literal(&self, can_hold: impl Fn(Fact) -> bool) -> impl Fn(Fact, bool) -> bool {
-        move |fact, positive| match positive {
-            _ if self.is_derived(fact) => true,
-            true => can_hold(fact),
-            false => self.task.values(fact.variable()).any(|it| it != fact && can_hold(it)),
+    fn literal(&self, can_hold: impl Fn(Fact) -> bool) -> impl Fn(Literal) -> bool {
+        move |literal| {
+            self.task.variables[literal.variable()].is_derived
+                || self.task.facts_of(literal).any(&can_hold)
         }
     }
 
@@ -139,7 +138,7 @@ impl<'t> Mutexes<'t> {
         formula.evaluate(&self.beside(given))
     }
 
-    pub(crate) fn beside(&self, given: &[Fact]) -> impl Fn(Fact, bool) -> bool {
+    pub(crate) fn beside(&self, given: &[Fact]) -> impl Fn(Literal) -> bool {
         self.literal(move |fact| {
             self.allows_pair(fact, fact) && given.iter().all(|&it| self.allows_pair(it, fact))
         })

@@ -55,10 +55,12 @@ impl Task {
             ..self.rules.clone()
         };
         // Relaxed reachability knows nothing of endings, but with these gone it settles most questions.
-        if let Formula::Is(fact) = shunned {
+        if let Formula::Literal(literal) = shunned
+            && let Some(fact) = literal.fact()
+        {
             rules.actions.retain(|action| {
                 let last = action.effects.iter().rfind(|it| it.fact.variable == fact.variable);
-                !last.is_some_and(|it| it.fact == *fact && it.when.is_none())
+                !last.is_some_and(|it| it.fact == fact && it.when.is_none())
             });
         }
         self.with_rules(rules)

@@ -50,9 +50,9 @@ impl Doors {
         let is_final = !self.left[task.fact_index(to)];
         let is_gone = is_atom(from) && !self.entered[task.fact_index(from)];
         if is_final && (is_atom(to) || !is_gone) {
-            Some(Formula::Is(to))
+            Some(Formula::is(to))
         } else {
-            is_gone.then_some(Formula::IsNot(from))
+            is_gone.then_some(Formula::is_not(from))
         }
     }
 }

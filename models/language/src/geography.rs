@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_engine::task::Fact;
+use aem_engine::task::{Fact, Literal};
 use aem_engine::{ActionId, Task};
 use aem_semantics::{Action, Atom, Formula, Name, Side, Term};
 use itertools::{Itertools, iproduct};
@@ -165,10 +165,10 @@ impl<'t> Geography<'t> {
                 .zip(self.predicate.as_ref())
                 .is_some_and(|(atom, (name, _))| atom.predicate == *name)
         };
-        let is_given = move |fact: Fact, positive: bool| {
-            self.task.has(state, fact) == positive
-                || is_location(fact)
-                || self.task.variables[fact.variable()].is_derived
+        let is_given = move |literal: Literal| {
+            self.task.fits(state, literal)
+                || literal.fact().or(literal.negated().fact()).is_some_and(is_location)
+                || self.task.variables[literal.variable()].is_derived
                     && self.task.source.is_intentional()
         };
         let is_open =

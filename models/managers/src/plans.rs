@@ -1,6 +1,6 @@
 //! Plans, and how a player's move bears on one (Riedl, Saretto and Young 2003).
 
-use aem_engine::task::{Fact, Formula};
+use aem_engine::task::{Formula, Literal};
 use aem_engine::{ActionId, Budget, Cancel, Outcome, Search, State, Task};
 use aem_semantics::Side;
 use rustc_hash::FxHashSet;
@@ -101,10 +101,8 @@ impl Plan {
         let Some(next) = attempt.map(|action| task.apply(state, action)) else {
             return Class::Consistent;
         };
-        let keeps_links = self
-            .spanning_links(task, state)
-            .iter()
-            .all(|&(fact, holds)| task.has(&next, fact) == holds);
+        let keeps_links =
+            self.spanning_links(task, state).iter().all(|&link| task.fits(&next, link));
         // A move can also set off a conditional effect that no link foresaw.
         if keeps_links && Self::wins_from(task, &next, self.0.iter().copied()) {
             Class::Consistent
@@ -115,33 +113,32 @@ impl Plan {
 
     /// The literals of the causal links that span the present: those that a step or the goal needs,
     /// and that no step before it supplies.
-    fn spanning_links(&self, task: &Task, state: &[u64]) -> Vec<(Fact, bool)> {
+    fn spanning_links(&self, task: &Task, state: &[u64]) -> Vec<Literal> {
         let states = task.trace(state, &self.0);
         let (mut links, mut supplied) = (Vec::new(), FxHashSet::default());
         for (step, state) in states.iter().enumerate() {
             let action = self.0.get(step).map(|&action| &task.actions()[action]);
             let need =
                 action.map_or_else(|| task.win.clone(), |action| action.precondition.to_formula());
-            support(task, state, &need, &mut |fact, holds| {
-                let is_stored = !task.variables[fact.variable()].is_derived;
-                links.extend(
-                    (is_stored && !supplied.contains(&fact.variable)).then_some((fact, holds)),
-                );
+            support(task, state, &need, &mut |literal| {
+                let variable = literal.variable();
+                if !task.variables[variable].is_derived && !supplied.contains(&variable) {
+                    links.push(literal);
+                }
             });
             let effects = action.into_iter().flat_map(|action| &action.effects);
             let fired = effects
                 .filter(|it| it.when.as_ref().is_none_or(|when| task.satisfies(state, when)));
-            supplied.extend(fired.map(|effect| effect.fact.variable));
+            supplied.extend(fired.map(|effect| effect.fact.variable()));
         }
         links
     }
 }
 
 /// The literals by which a formula holds.
-fn support(task: &Task, state: &[u64], formula: &Formula, found: &mut impl FnMut(Fact, bool)) {
+fn support(task: &Task, state: &[u64], formula: &Formula, found: &mut impl FnMut(Literal)) {
     match formula {
-        Formula::Is(fact) => found(*fact, true),
-        Formula::IsNot(fact) => found(*fact, false),
+        Formula::Literal(literal) => found(*literal),
         Formula::All(parts) => parts.iter().for_each(|part| support(task, state, part, found)),
         Formula::Any(parts) => parts
             .iter()

@@ -138,7 +138,7 @@ fn doors(
                 };
                 term.iter().all(|fact| set_to(fact).is_none_or(|set| set == *fact)).then_some(())?;
                 let kept =
-                    term.iter().filter(|fact| set_to(fact).is_none()).map(|&it| Formula::Is(it));
+                    term.iter().filter(|fact| set_to(fact).is_none()).map(|&it| Formula::is(it));
                 let given = [&action.precondition].into_iter().chain(effect.when.as_deref());
                 let door = Condition::new(kept.chain(given.map(Condition::to_formula)))?;
                 (mutexes.allows(&door) && trap.term_within(&door.facts).is_none()).then_some(door)

@@ -29,9 +29,9 @@ pub(super) fn remove(rules: &mut Rules, atoms: &Atoms) -> Vec<Option<bool>> {
             action.effects.retain(|effect| constants[effect.fact.variable()].is_none());
         }
         let before = writers(rules);
-        rules.rewrite_conditions(&|fact| match constants[fact.variable()] {
-            Some(holds) => Formula::constant(fact == Fact::boolean(fact.variable(), holds)),
-            None => Formula::Is(fact),
+        rules.rewrite_conditions(&|literal| match constants[literal.variable()] {
+            Some(holds) => Formula::constant(literal.is_true() == holds),
+            None => Formula::Literal(literal),
         });
         let has_new_constant = rules.axioms.iter().any(|axiom| axiom.condition.is_true());
         if writers(rules) == before && !has_new_constant {

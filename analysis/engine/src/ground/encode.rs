@@ -34,12 +34,12 @@ pub(super) fn encode(
     }
 
     rules.limits.retain(|(beyond, _)| !beyond.is_constant(false));
-    rules.rewrite_conditions(&|fact| match homes[fact.variable()] {
-        home if fact.is_true() => Formula::Is(home),
+    rules.rewrite_conditions(&|literal| match homes[literal.variable()] {
+        home if literal.is_true() => Formula::is(home),
         home if variables[home.variable()].atoms.len() == 1 => {
-            Formula::Is(Fact::boolean(home.variable(), false))
+            Formula::is(Fact::boolean(home.variable(), false))
         }
-        home => Formula::IsNot(home),
+        home => Formula::is_not(home),
     });
     rules.axioms.iter_mut().for_each(|axiom| axiom.variable = homes[axiom.variable].variable());
     let mut adds = Vec::new();
@@ -103,7 +103,7 @@ fn encode_effects(
             None if variable.atoms.len() > 1 => {
                 // Deleting an atom that is false must leave the one that is true.
                 let when = delete.when.iter().map(|when| when.to_formula());
-                let Some(when) = Condition::new(when.chain([Formula::Is(deleted)])) else {
+                let Some(when) = Condition::new(when.chain([Formula::is(deleted)])) else {
                     return false;
                 };
                 delete.when = Some(Box::new(when));

@@ -210,7 +210,7 @@ impl Instantiator<'_> {
                 let arithmetic = &mut *self.arithmetic.borrow_mut();
                 let test =
                     comparison.map(&mut |fluent| arithmetic.fluent(self.world, fluent, binding));
-                return Ok(Formula::Is(Fact::boolean(
+                return Ok(Formula::is(Fact::boolean(
                     arithmetic.variable(Calculation::Test(test)),
                     positive == *sign,
                 )));
@@ -260,7 +260,7 @@ impl Instantiator<'_> {
             Some(_) if self.database.is_static[pattern.relation] => Formula::constant(wanted),
             Some(atom) => {
                 self.meter.store(1)?;
-                Formula::Is(Fact::boolean(atom, wanted))
+                Formula::is(Fact::boolean(atom, wanted))
             }
         })
     }

@@ -58,11 +58,14 @@ pub(super) fn spell_out(
             tests.insert(test, speller.test(test)?);
         }
     }
-    rules.rewrite_conditions(&|fact| match arithmetic.test(fact).map(|it| &tests[it]) {
+    rules.rewrite_conditions(&|fact| match arithmetic
+        .test(Fact::new(fact.variable(), 0))
+        .map(|it| &tests[it])
+    {
         Some(formula) if meter.store(formula.size()).is_err() => Formula::FALSE,
         Some(formula) if fact.is_true() => formula.clone(),
         Some(formula) => formula.negated(),
-        None => Formula::Is(fact),
+        None => Formula::Literal(fact),
     });
     meter.store(1)?;
     for action in std::mem::take(&mut rules.actions) {
@@ -76,7 +79,7 @@ pub(super) fn spell_out(
             .enumerate()
             .sorted_by_key(|(id, _)| std::cmp::Reverse(ranges.values[*id].len()));
         let limits = widest_first
-            .map(|(id, it)| (Formula::Is(speller.beyond(id)), Name::from(it.to_string())));
+            .map(|(id, it)| (Formula::is(speller.beyond(id)), Name::from(it.to_string())));
         rules.limits = limits.collect();
     }
     Ok(groups)
@@ -98,7 +101,7 @@ impl Speller<'_> {
             .zip(combination)
             .filter(|(fluent, _)| self.ranges.values[**fluent].len() > 1);
         Formula::all(
-            varying.map(|(&fluent, &position)| Formula::Is(self.value(fluent, position, true))),
+            varying.map(|(&fluent, &position)| Formula::is(self.value(fluent, position, true))),
         )
     }
 

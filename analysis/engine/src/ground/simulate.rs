@@ -41,12 +41,12 @@ impl Simulator<'_> {
     }
 
     fn satisfies(&self, state: &Snapshot, condition: &Condition) -> bool {
-        condition.evaluate(&|fact, positive| self.has(state, fact) == positive)
+        condition.evaluate(&|it| self.has(state, Fact::boolean(it.variable(), it.is_true())))
     }
 
     pub(super) fn is_terminal(&self, state: &Snapshot) -> bool {
         let holds = |formula: &Formula| {
-            formula.evaluate(&|fact, positive| self.has(state, fact) == positive)
+            formula.evaluate(&|it| self.has(state, Fact::boolean(it.variable(), it.is_true())))
         };
         self.rules.goal.iter().all(holds)
             || self.rules.endings.iter().any(|(condition, _)| holds(condition))

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{AtomId, Limit, Meter};
-use crate::task::{Action, Condition, Effect, Fact, Formula, Rules};
+use crate::task::{Action, Condition, Effect, Fact, Formula, Literal, Rules};
 
 /// When an atom is deleted, and when it is added, which wins.
 type Fate = [Formula; 2];
@@ -31,9 +31,10 @@ pub(super) fn fold(rules: &mut Rules, triggers: &[Action], meter: &Meter<'_>) ->
     let mut watchers: FxHashMap<AtomId, Vec<usize>> = FxHashMap::default();
     for (index, trigger) in triggers.iter().enumerate() {
         for (condition, effect) in trigger {
-            let mut watch = |fact: Fact| watchers.entry(fact.variable()).or_default().push(index);
+            let mut watch =
+                |literal: Literal| watchers.entry(literal.variable()).or_default().push(index);
             condition.visit(&mut watch);
-            watch(*effect);
+            watch((*effect).into());
         }
     }
     let watching = |atom: AtomId| watchers.get(&atom).into_iter().flatten().copied();
@@ -123,7 +124,7 @@ fn without_derived(
             );
             if fact.is_true() { holds } else { holds.negated() }
         }
-        None => Formula::Is(fact),
+        None => Formula::Literal(fact),
     })
 }
 
@@ -133,7 +134,7 @@ fn regress(formula: &Formula, fates: &BTreeMap<AtomId, Fate>, precondition: &Con
         let atom = Fact::boolean(fact.variable(), true);
         let before = precondition
             .value_of(atom.variable)
-            .map_or(Formula::Is(atom), |it| Formula::constant(it == atom.value));
+            .map_or(Formula::is(atom), |it| Formula::constant(it == atom.value));
         let after = match fates.get(&fact.variable()) {
             Some([deleted, added]) => {
                 Formula::any([added.clone(), Formula::all([before, deleted.negated()])])

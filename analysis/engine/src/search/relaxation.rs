@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::task::{Condition, Fact, Formula};
+use crate::task::{Condition, Fact, Formula, Literal};
 use crate::{ActionId, Task};
 
 const UNREACHED: u32 = u32::MAX;
@@ -46,7 +46,7 @@ pub struct Relaxation<'t> {
     /// An OR node that always holds, so that every AND node has an input.
     always: u32,
     target: u32,
-    others: FxHashMap<Fact, u32>,
+    others: FxHashMap<Literal, u32>,
 
     supplier: Vec<u32>,
     missing: Vec<u32>,
@@ -136,10 +136,12 @@ impl<'t> Relaxation<'t> {
 
     fn formula(&mut self, formula: &Formula) -> u32 {
         let cases: Vec<Vec<u32>> = match formula {
-            Formula::Is(fact) => return self.task.fact_index(*fact) as u32,
-            Formula::IsNot(fact) if self.others.contains_key(fact) => return self.others[fact],
-            Formula::IsNot(fact) => {
-                let others = self.task.values(fact.variable()).filter(|other| other != fact);
+            Formula::Literal(it) if let Some(fact) = it.fact() => {
+                return self.task.fact_index(fact) as u32;
+            }
+            Formula::Literal(it) if let Some(&node) = self.others.get(it) => return node,
+            Formula::Literal(literal) => {
+                let others = self.task.facts_of(*literal);
                 others.map(|other| vec![self.task.fact_index(other) as u32]).collect()
             }
             Formula::All(parts) => vec![parts.iter().map(|part| self.formula(part)).collect()],
@@ -147,8 +149,8 @@ impl<'t> Relaxation<'t> {
         };
         let node = self.new_or_node();
         cases.into_iter().for_each(|inputs| self.add_and_node(inputs, [node], None));
-        if let Formula::IsNot(fact) = formula {
-            self.others.insert(*fact, node);
+        if let Formula::Literal(literal) = formula {
+            self.others.insert(*literal, node);
         }
         node
     }

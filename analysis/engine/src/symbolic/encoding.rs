@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Order;
 use super::forest::{Bdd, Forest};
 use crate::diagnose::Cube;
-use crate::task::{Condition, Fact, Formula};
+use crate::task::{Condition, Fact, Formula, Literal};
 use crate::{Budget, State, Stop, Task};
 
 /// Operations recurse through the levels, and with more than this could overflow the stack.
@@ -123,14 +123,39 @@ impl<'a, 'id> Encoding<'a, 'id> {
         })
     }
 
-    fn fact(&self, fact: Fact, budget: &mut Budget) -> Result<Bdd, Stop> {
-        match self.derived[fact.variable()] {
-            _ if !self.task.variables[fact.variable()].is_derived => {
-                self.value(fact, false, budget)
-            }
-            holds if fact == Fact::boolean(fact.variable(), true) => Ok(holds),
-            holds => Ok(!holds),
+    fn literal(&self, literal: Literal, budget: &mut Budget) -> Result<Bdd, Stop> {
+        let (variable, run) = (literal.variable(), literal.run());
+        if self.task.variables[variable].is_derived {
+            let holds = self.derived[variable];
+            return Ok(if literal.is_true() { holds } else { !holds });
         }
+        let within = if run.len() == 1 {
+            self.value(Fact::new(variable, run.start), false, budget)?
+        } else {
+            let from_first = !self.at_most(variable, run.start.checked_sub(1), budget)?;
+            self.forest.and(
+                from_first,
+                self.at_most(variable, Some(run.end - 1), budget)?,
+                budget,
+            )?
+        };
+        Ok(if literal.is_negated() { !within } else { within })
+    }
+
+    fn at_most(
+        &self,
+        variable: usize,
+        bound: Option<usize>,
+        budget: &mut Budget,
+    ) -> Result<Bdd, Stop> {
+        let Some(bound) = bound else { return Ok(Bdd::FALSE) };
+        let mut below = Bdd::TRUE;
+        for (bit, level) in self.levels(variable).rev().enumerate() {
+            let children =
+                if bound >> bit & 1 == 1 { [Bdd::TRUE, below] } else { [below, Bdd::FALSE] };
+            below = self.forest.node(level, children, budget)?;
+        }
+        Ok(below)
     }
 
     /// From the bottom up, so that each step only adds to the top.
@@ -144,8 +169,7 @@ impl<'a, 'id> Encoding<'a, 'id> {
 
     pub(super) fn formula(&self, formula: &Formula, budget: &mut Budget) -> Result<Bdd, Stop> {
         let (parts, is_conjunction) = match formula {
-            Formula::Is(fact) => return self.fact(*fact, budget),
-            Formula::IsNot(fact) => return Ok(!self.fact(*fact, budget)?),
+            Formula::Literal(literal) => return self.literal(*literal, budget),
             Formula::All(parts) => (parts, true),
             Formula::Any(parts) => (parts, false),
         };

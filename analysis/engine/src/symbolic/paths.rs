@@ -134,7 +134,7 @@ impl Space<'_, '_> {
             }
         }
         let is_going_on = [task.win.negated(), task.loss.negated()];
-        let formula = Formula::all(facts.into_iter().map(Formula::Is).chain(is_going_on));
+        let formula = Formula::all(facts.into_iter().map(Formula::is).chain(is_going_on));
         let mut path =
             Search::new(task, formula, budget)?.run(&start, budget)?.ok_or(Stop::Work)?;
         let trace = task.trace(&start, &path);

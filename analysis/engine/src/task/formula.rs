@@ -1,5 +1,7 @@
 //! Ground conditions over finite-domain variables.
 
+use std::ops::Range;
+
 /// A variable having a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fact {
@@ -31,10 +33,73 @@ impl Fact {
     }
 }
 
+/// That a variable has one of a run of values, or none of them. Only a counter's values have an
+/// order, so for any other variable the run is one value long.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Literal {
+    variable: u32,
+    first: u32,
+    last: u32,
+    is_negated: bool,
+}
+
+impl Literal {
+    pub(crate) fn within(variable: usize, values: Range<usize>) -> Self {
+        let (first, last) = (values.start as u32, values.end as u32 - 1);
+        Self { variable: variable as u32, first, last, is_negated: false }
+    }
+
+    pub fn variable(self) -> usize {
+        self.variable as usize
+    }
+
+    /// The values that it names, whether to allow or to forbid them.
+    pub(crate) fn run(self) -> Range<usize> {
+        self.first as usize..self.last as usize + 1
+    }
+
+    pub(crate) fn is_negated(self) -> bool {
+        self.is_negated
+    }
+
+    #[inline]
+    pub fn allows(self, value: usize) -> bool {
+        (self.first..=self.last).contains(&(value as u32)) != self.is_negated
+    }
+
+    /// For a variable of one atom: whether it says that the atom holds.
+    pub(crate) fn is_true(self) -> bool {
+        self.allows(0)
+    }
+
+    /// The fact that it says, where it names just one value and allows it.
+    pub fn fact(self) -> Option<Fact> {
+        let fact = Fact { variable: self.variable, value: self.first };
+        (self == fact.into()).then_some(fact)
+    }
+
+    #[must_use]
+    pub fn negated(self) -> Self {
+        Self { is_negated: !self.is_negated, ..self }
+    }
+
+    /// The same of another variable.
+    #[must_use]
+    pub(crate) fn of(self, variable: usize) -> Self {
+        Self { variable: variable as u32, ..self }
+    }
+}
+
+impl From<Fact> for Literal {
+    #[inline]
+    fn from(Fact { variable, value }: Fact) -> Self {
+        Self { variable, first: value, last: value, is_negated: false }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
-    Is(Fact),
-    IsNot(Fact),
+    Literal(Literal),
     All(Vec<Formula>),
     Any(Vec<Formula>),
 }
@@ -42,6 +107,14 @@ pub enum Formula {
 impl Formula {
     pub const TRUE: Self = Self::All(Vec::new());
     pub const FALSE: Self = Self::Any(Vec::new());
+
+    pub fn is(fact: Fact) -> Self {
+        Self::Literal(fact.into())
+    }
+
+    pub fn is_not(fact: Fact) -> Self {
+        Self::is(fact).negated()
+    }
 
     pub fn constant(value: bool) -> Self {
         if value { Self::TRUE } else { Self::FALSE }
@@ -83,26 +156,23 @@ impl Formula {
     #[must_use]
     pub fn negated(&self) -> Self {
         match self {
-            Self::Is(fact) => Self::IsNot(*fact),
-            Self::IsNot(fact) => Self::Is(*fact),
+            Self::Literal(literal) => Self::Literal(literal.negated()),
             Self::All(parts) => Self::Any(parts.iter().map(Self::negated).collect()),
             Self::Any(parts) => Self::All(parts.iter().map(Self::negated).collect()),
         }
     }
 
-    /// Evaluates with `literal(fact, true)` for `Is` and `literal(fact, false)` for `IsNot`.
-    pub fn evaluate(&self, literal: &impl Fn(Fact, bool) -> bool) -> bool {
+    pub fn evaluate(&self, holds: &impl Fn(Literal) -> bool) -> bool {
         match self {
-            Self::Is(fact) => literal(*fact, true),
-            Self::IsNot(fact) => literal(*fact, false),
-            Self::All(parts) => parts.iter().all(|part| part.evaluate(literal)),
-            Self::Any(parts) => parts.iter().any(|part| part.evaluate(literal)),
+            Self::Literal(literal) => holds(*literal),
+            Self::All(parts) => parts.iter().all(|part| part.evaluate(holds)),
+            Self::Any(parts) => parts.iter().any(|part| part.evaluate(holds)),
         }
     }
 
-    pub fn visit(&self, visit: &mut impl FnMut(Fact)) {
+    pub fn visit(&self, visit: &mut impl FnMut(Literal)) {
         match self {
-            Self::Is(fact) | Self::IsNot(fact) => visit(*fact),
+            Self::Literal(literal) => visit(*literal),
             Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.visit(visit)),
         }
     }
@@ -114,10 +184,9 @@ impl Formula {
     }
 
     #[must_use]
-    pub(crate) fn rewritten(&self, replace: &impl Fn(Fact) -> Self) -> Self {
+    pub(crate) fn rewritten(&self, replace: &impl Fn(Literal) -> Self) -> Self {
         match self {
-            Self::Is(fact) => replace(*fact),
-            Self::IsNot(fact) => replace(*fact).negated(),
+            Self::Literal(literal) => replace(*literal),
             Self::All(parts) => Self::all(parts.iter().map(|part| part.rewritten(replace))),
             Self::Any(parts) => Self::any(parts.iter().map(|part| part.rewritten(replace))),
         }
@@ -143,7 +212,7 @@ impl Condition {
 
     fn push(&mut self, part: Formula) -> Option<()> {
         match part {
-            Formula::Is(fact) => self.facts.push(fact),
+            Formula::Literal(literal) if let Some(fact) = literal.fact() => self.facts.push(fact),
             Formula::All(parts) => parts.into_iter().try_for_each(|part| self.push(part))?,
             _ if part.is_constant(false) => return None,
             _ => self.rest.push(part),
@@ -159,8 +228,11 @@ impl Condition {
         }
         for part in std::mem::take(&mut self.rest) {
             match part {
-                Formula::IsNot(fact) if self.requires(fact) => return None,
-                Formula::IsNot(fact) if self.value_of(fact.variable).is_some() => {}
+                Formula::Literal(literal) if let Some(value) = self.value_of(literal.variable) => {
+                    if !literal.allows(value as usize) {
+                        return None;
+                    }
+                }
                 part => self.rest.push(part),
             }
         }
@@ -168,11 +240,11 @@ impl Condition {
     }
 
     /// Rewrites in place, and gives `None` where that makes it false.
-    pub(crate) fn rewrite(&mut self, replace: &impl Fn(Fact) -> Formula) -> Option<()> {
+    pub(crate) fn rewrite(&mut self, replace: &impl Fn(Literal) -> Formula) -> Option<()> {
         let mut others: Vec<Formula> =
             self.rest.drain(..).map(|it| it.rewritten(replace)).collect();
-        self.facts.retain_mut(|fact| match replace(*fact) {
-            Formula::Is(new) => {
+        self.facts.retain_mut(|fact| match replace((*fact).into()) {
+            Formula::Literal(literal) if let Some(new) = literal.fact() => {
                 *fact = new;
                 true
             }
@@ -198,13 +270,13 @@ impl Condition {
         self.value_of(fact.variable) == Some(fact.value)
     }
 
-    pub fn evaluate(&self, literal: &impl Fn(Fact, bool) -> bool) -> bool {
-        self.facts.iter().all(|&fact| literal(fact, true))
-            && self.rest.iter().all(|part| part.evaluate(literal))
+    pub fn evaluate(&self, holds: &impl Fn(Literal) -> bool) -> bool {
+        self.facts.iter().all(|&fact| holds(fact.into()))
+            && self.rest.iter().all(|part| part.evaluate(holds))
     }
 
-    pub fn visit(&self, visit: &mut impl FnMut(Fact)) {
-        self.facts.iter().for_each(|&fact| visit(fact));
+    pub fn visit(&self, visit: &mut impl FnMut(Literal)) {
+        self.facts.iter().for_each(|&fact| visit(fact.into()));
         self.rest.iter().for_each(|part| part.visit(visit));
     }
 
@@ -214,7 +286,7 @@ impl Condition {
 
     pub fn to_formula(&self) -> Formula {
         Formula::all(
-            self.facts.iter().map(|&fact| Formula::Is(fact)).chain(self.rest.iter().cloned()),
+            self.facts.iter().map(|&fact| Formula::is(fact)).chain(self.rest.iter().cloned()),
         )
     }
 }

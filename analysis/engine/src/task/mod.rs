@@ -12,10 +12,10 @@ use std::sync::{Arc, OnceLock};
 use aem_semantics::{Name, Reward, Side, World};
 use smallvec::SmallVec;
 
-pub use self::formula::{Condition, Fact, Formula};
+pub use self::formula::{Condition, Fact, Formula, Literal};
 pub(crate) use self::layout::Layout;
 pub use self::names::Move;
-pub(crate) use self::relevance::renumbering;
+pub(crate) use self::relevance::Renumbering;
 use self::successors::Successors;
 pub(crate) use self::successors::same;
 use crate::ground::{AtomId, Atoms};
@@ -96,7 +96,7 @@ pub struct Rules {
 
 impl Rules {
     /// Rewrites every condition, and drops whatever that makes impossible.
-    pub(crate) fn rewrite_conditions(&mut self, replace: &impl Fn(Fact) -> Formula) {
+    pub(crate) fn rewrite_conditions(&mut self, replace: &impl Fn(Literal) -> Formula) {
         self.actions.retain_mut(|action| {
             action.effects.retain_mut(|effect| {
                 let is_possible =
@@ -138,8 +138,8 @@ impl Truth {
     pub(crate) fn formula(self, wanted: bool) -> Formula {
         match self {
             Self::Constant(holds) => Formula::constant(holds == wanted),
-            Self::Fact(fact) if wanted => Formula::Is(fact),
-            Self::Fact(fact) => Formula::IsNot(fact),
+            Self::Fact(fact) if wanted => Formula::is(fact),
+            Self::Fact(fact) => Formula::is_not(fact),
         }
     }
 }
@@ -242,6 +242,16 @@ impl Task {
         self.offsets[variable]..self.offsets[variable + 1]
     }
 
+    /// The facts by which a literal can hold.
+    pub(crate) fn facts_of(&self, literal: Literal) -> impl Iterator<Item = Fact> + use<> {
+        let (variable, run) = (literal.variable(), literal.run());
+        let runs = match literal.is_negated() {
+            true => [0..run.start, run.end..self.variables[variable].size()],
+            false => [run, 0..0],
+        };
+        runs.into_iter().flatten().map(move |value| Fact::new(variable, value))
+    }
+
     pub fn values(&self, variable: usize) -> impl Iterator<Item = Fact> + use<> {
         (0..self.variables[variable].size()).map(move |value| Fact::new(variable, value))
     }
@@ -275,12 +285,17 @@ impl Task {
         self.layout.get(state, fact.variable()) == fact.value()
     }
 
+    #[inline]
+    pub fn fits(&self, state: &[u64], literal: Literal) -> bool {
+        literal.allows(self.layout.get(state, literal.variable()))
+    }
+
     pub fn holds(&self, state: &[u64], formula: &Formula) -> bool {
-        formula.evaluate(&|fact, positive| self.has(state, fact) == positive)
+        formula.evaluate(&|literal| self.fits(state, literal))
     }
 
     pub fn satisfies(&self, state: &[u64], condition: &Condition) -> bool {
-        condition.evaluate(&|fact, positive| self.has(state, fact) == positive)
+        condition.evaluate(&|literal| self.fits(state, literal))
     }
 
     pub fn outcome(&self, state: &[u64]) -> Outcome {

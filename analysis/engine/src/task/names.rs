@@ -108,8 +108,9 @@ impl Task {
         let (fact, positive) = match formula {
             Formula::All(parts) => return And(all(parts)),
             Formula::Any(parts) => return Or(all(parts)),
-            Formula::Is(fact) => (*fact, true),
-            Formula::IsNot(fact) => (*fact, false),
+            Formula::Literal(literal) => {
+                (Fact::new(literal.variable(), literal.run().start), !literal.is_negated())
+            }
         };
         let (named, is_plain) = match self.atom(fact) {
             Some(atom) => (Atom(atom), positive),

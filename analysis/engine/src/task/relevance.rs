@@ -6,7 +6,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Action, Fact, Formula, Rules, Task};
+use super::{Action, Formula, Literal, Rules, Task};
 
 impl Task {
     /// The variables on which those that `roots` read depend.
@@ -27,7 +27,7 @@ impl Task {
             if relevant.put(variable) {
                 continue;
             }
-            let mut read = |fact: Fact| pending.push(fact.variable());
+            let mut read = |literal: Literal| pending.push(literal.variable());
             axioms[variable].iter().for_each(|axiom| axiom.condition.visit(&mut read));
             for &(action, effect) in &writers[variable] {
                 effect.when.iter().for_each(|when| when.visit(&mut read));
@@ -57,14 +57,13 @@ impl Task {
     pub(crate) fn relevant_to(&self, target: &Formula) -> (Self, Formula) {
         let kept = self
             .relevant_variables(&self.terminal_conditions().chain([target]).collect::<Vec<_>>());
-        let renumber = renumbering(&kept);
-        (self.project(&kept, |_| true), target.rewritten(&|fact| Formula::Is(renumber(fact))))
+        (self.project(&kept, |_| true), Renumbering::new(&kept).formula(target))
     }
 
     /// The task over the `kept` variables, which must include [`Self::story_variables`] and all that
     /// they depend on, with only the actions that `keep` accepts.
     pub(crate) fn project(&self, kept: &FixedBitSet, keep: impl Fn(&Action) -> bool) -> Self {
-        let renumber = renumbering(kept);
+        let numbers = Renumbering::new(kept);
         let mut rules = Rules {
             actions: Vec::new(),
             axioms: Vec::new(),
@@ -78,15 +77,17 @@ impl Task {
             if action.effects.iter().any(is_kept) && keep(action) {
                 let mut action = action.clone();
                 action.effects.retain(is_kept);
-                action.effects.iter_mut().for_each(|effect| effect.fact = renumber(effect.fact));
+                for effect in &mut action.effects {
+                    effect.fact.variable = numbers.0[effect.fact.variable()] as u32;
+                }
                 rules.actions.push(action);
             }
         }
         rules.axioms.extend(self.rules.axioms.iter().filter(|axiom| kept[axiom.variable]).cloned());
         for axiom in &mut rules.axioms {
-            axiom.variable = renumber(Fact::new(axiom.variable, 0)).variable();
+            axiom.variable = numbers.0[axiom.variable];
         }
-        rules.rewrite_conditions(&|fact| Formula::Is(renumber(fact)));
+        rules.rewrite_conditions(&|literal| numbers.literal(literal));
         let variables = kept.ones().map(|variable| self.variables[variable].clone()).collect();
         let initial = kept.ones().map(|variable| self.initial_values[variable]).collect();
         Self::new(self.world.clone(), self.atoms.clone(), variables, initial, rules)
@@ -98,9 +99,23 @@ impl Task {
     }
 }
 
-/// Maps the facts of `kept` variables to those of the projection onto them.
-pub(crate) fn renumbering(kept: &FixedBitSet) -> impl Fn(Fact) -> Fact + use<> {
-    let mut numbers = vec![0; kept.len()];
-    kept.ones().enumerate().for_each(|(new, old)| numbers[old] = new);
-    move |fact| Fact::new(numbers[fact.variable()], fact.value())
+/// For each variable that a projection keeps, its number there.
+pub(crate) struct Renumbering(Vec<usize>);
+
+impl Renumbering {
+    pub(crate) fn new(kept: &FixedBitSet) -> Self {
+        let mut numbers = vec![0; kept.len()];
+        for (new, old) in kept.ones().enumerate() {
+            numbers[old] = new;
+        }
+        Self(numbers)
+    }
+
+    fn literal(&self, literal: Literal) -> Formula {
+        Formula::Literal(literal.of(self.0[literal.variable()]))
+    }
+
+    pub(crate) fn formula(&self, formula: &Formula) -> Formula {
+        formula.rewritten(&|literal| self.literal(literal))
+    }
 }
