@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use aem_engine::{Outcome, Task};
+use aem_semantics::numbers::{Comparison, Expression};
+use aem_semantics::{Atom, Formula};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -223,15 +225,14 @@ impl World {
 }
 
 fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
-    let atom = |name: String| {
-        aem_semantics::Formula::Atom(aem_semantics::Atom {
-            predicate: name.into(),
-            arguments: Vec::new(),
-        })
+    let atom = |name: String| Atom { predicate: name.into(), arguments: Vec::new() };
+    let has_its_value = |index: usize| {
+        let fluent = Expression::Fluent(atom(format!("c{index}")));
+        let sides = [fluent, Expression::Number(state.counters[index].into())];
+        task.is_true_in(packed, &Formula::Compare(Box::new(Comparison { symbol: "=", sides })))
     };
-    (0..FLAGS).all(|it| task.is_true_in(packed, &atom(format!("f{it}"))) == state.flags[it])
-        && (0..2)
-            .all(|it| task.is_true_in(packed, &atom(format!("(= (c{it}) {})", state.counters[it]))))
+    let is_set = |index: usize| task.is_true_in(packed, &Formula::Atom(atom(format!("f{index}"))));
+    (0..FLAGS).all(|it| is_set(it) == state.flags[it]) && (0..2).all(has_its_value)
 }
 
 fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
@@ -271,9 +272,12 @@ fn every_step_and_every_win_is_as_defined_and_the_export_can_be_won_alike() {
         let world = World::random(&mut rng);
         let task = world.task()?;
         let was_won = (0..10).filter(|_| walk(&world, &task, &mut rng)).count() > 0;
-        let [own, exported] = [&task, &strictly(&task.to_world())].map(|it| {
-            aem_engine::shortest_plan(it, &mut budget()).expect("it is small").map(|it| it.len())
-        });
+        let [own, exported] =
+            [&task, &strictly(&task.to_world().expect("it is small"))].map(|it| {
+                aem_engine::shortest_plan(it, &mut budget())
+                    .expect("it is small")
+                    .map(|it| it.len())
+            });
         assert!(own == exported && (own.is_some() || !was_won), "seed {seed}");
         Some(was_won)
     };

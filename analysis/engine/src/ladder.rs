@@ -117,13 +117,16 @@ pub(crate) fn climb(
     let is_possible = |action: &crate::task::Action| {
         mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition))
     };
+    let explainer = Explainer::new(task, mutexes.as_ref());
+    let coarse = task.coarsened();
+    let task = coarse.as_ref().unwrap_or(task);
     let variables = task.story_variables();
     let relevant = task.project(&variables, is_possible);
     let mut ladder = Ladder {
         whole: task,
         task: &relevant,
         variables,
-        explainer: Explainer::new(task, mutexes.as_ref()),
+        explainer,
         settings,
         report: Report::default(),
         unseen: Vec::new(),

@@ -4,13 +4,11 @@
 //! A plan that stays within the range is still a plan, and a state is still a dead-end if it stays one
 //! when getting beyond counts as a win. All else is open.
 
-use std::sync::Arc;
-
 use aem_semantics::{Name, Reward};
 
 use crate::report::{DeadEnds, Defence, Goal, Shortfall};
 use crate::task::{Formula, Rules};
-use crate::{Budget, Report, Task, ground, ladder, queries};
+use crate::{Budget, Report, Task, ladder, queries};
 
 impl Task {
     /// The fluent that has left its range in this state, which play cannot go on from.
@@ -46,17 +44,6 @@ impl Task {
     }
 }
 
-fn lost_whatever_the_numbers(
-    task: &Task,
-    settings: ladder::Settings,
-    budget: &mut Budget,
-) -> Option<Report> {
-    let world = Arc::new(task.world.without_numbers()?);
-    let task = ground::as_it_is(&world, &world, settings.effort, &|| {}).ok()?;
-    Some(ladder::climb(&task, settings, budget, &mut |_| {}))
-        .filter(|it| matches!(it.goal, Goal::Unreachable(_)))
-}
-
 pub(crate) fn analyse(
     task: &Task,
     settings: ladder::Settings,
@@ -71,12 +58,6 @@ pub(crate) fn analyse(
         return ladder::climb(&task.with_rules(rules), settings, budget, progress);
     };
     let plan = budget.share(0.35, |budget| queries::find_plan(task, budget)).ok().flatten();
-    if plan.is_none()
-        && let Some(report) =
-            budget.share(0.2, |budget| lost_whatever_the_numbers(task, settings, budget))
-    {
-        return report;
-    }
     rules.endings.extend(task.limits_as_wins());
     let hopeful = ladder::climb(&task.with_rules(rules), settings, budget, &mut |_| {});
     let goal = match hopeful.goal {

@@ -3,11 +3,11 @@
 //! Starting from the initial state, a pair becomes possible when an action whose preconditions are
 //! pairwise possible makes both facts true, or makes one true and may leave the other so. The pairs
 //! that never become possible are mutexes. Conditional effects may all fire together or not at all,
-//! and a derived variable may have any value, which errs on the side of "possible".
+//! and a derived variable or a counter may have any value, which errs on the side of "possible".
 
 use fixedbitset::FixedBitSet;
 
-use crate::task::{Action, Condition, Effect, Fact, Formula, Literal};
+use crate::task::{Action, Condition, Effect, Fact, Formula, Literal, Variable};
 use crate::{Budget, Stop, Task};
 
 pub(crate) struct Mutexes<'t> {
@@ -19,12 +19,14 @@ pub(crate) struct Mutexes<'t> {
 
 impl<'t> Mutexes<'t> {
     pub(crate) fn compute(task: &'t Task, budget: &mut Budget) -> Result<Self, Stop> {
-        let facts = task.fact_count();
+        let variables =
+            &task.variables[..task.variables.partition_point(|it| it.counter.is_none())];
+        let facts: usize = variables.iter().map(Variable::size).sum();
         budget.fit(facts * facts / 2)?;
         budget.spend(facts * facts / 16)?;
         let start = task.initial_state();
         let mut reachable = FixedBitSet::with_capacity(facts);
-        for (index, variable) in task.variables.iter().enumerate() {
+        for (index, variable) in variables.iter().enumerate() {
             if variable.is_derived {
                 reachable.insert_range(task.fact_range(index));
             } else {
@@ -45,7 +47,8 @@ impl<'t> Mutexes<'t> {
             for action in task.actions() {
                 let Condition { facts: required, rest } = &action.precondition;
                 let is_plain = rest.is_empty() && action.effects.iter().all(|it| it.when.is_none());
-                let is_news = |&fact: &Fact| before[task.fact_index(fact)];
+                let is_news =
+                    |&fact: &Fact| this.is_free(fact.variable()) || before[task.fact_index(fact)];
                 if !is_plain || required.is_empty() || required.iter().any(is_news) {
                     let work = this.apply(action, &mut scratch, &mut changed);
                     budget.spend(work)?;
@@ -63,7 +66,7 @@ impl<'t> Mutexes<'t> {
     ) -> usize {
         let task = self.task;
         let [before, after, fresh] = scratch;
-        let row_work = 8 + task.fact_count() / 128;
+        let row_work = 8 + self.reachable.len() / 128;
         if !self.allows_facts(&action.precondition.facts) {
             return 4 * action.precondition.facts.len();
         }
@@ -102,7 +105,7 @@ impl<'t> Mutexes<'t> {
 
     /// Keeps the facts that can be true with `condition`, and says whether that can hold among them.
     fn narrow(&self, facts: &mut FixedBitSet, condition: &Condition) -> bool {
-        for &fact in condition.facts.iter().filter(|fact| !self.is_derived(**fact)) {
+        for &fact in condition.facts.iter().filter(|fact| !self.is_free(fact.variable())) {
             facts.intersect_with(&self.pairs[self.task.fact_index(fact)]);
         }
         self.permits(facts, condition)
@@ -112,21 +115,23 @@ impl<'t> Mutexes<'t> {
         condition.evaluate(&self.literal(|fact| facts[self.task.fact_index(fact)]))
     }
 
-    fn is_derived(&self, fact: Fact) -> bool {
-        self.task.variables[fact.variable()].is_derived
+    /// Whether a variable is taken to have any value.
+    pub(crate) fn is_free(&self, variable: usize) -> bool {
+        let variable = &self.task.variables[variable];
+        variable.is_derived || variable.counter.is_some()
     }
 
     /// Whether a literal can hold, given which facts can.
     fn literal(&self, can_hold: impl Fn(Fact) -> bool) -> impl Fn(Literal) -> bool {
         move |literal| {
-            self.task.variables[literal.variable()].is_derived
-                || self.task.facts_of(literal).any(&can_hold)
+            self.is_free(literal.variable()) || self.task.facts_of(literal).any(&can_hold)
         }
     }
 
     pub(crate) fn allows_pair(&self, left: Fact, right: Fact) -> bool {
-        self.pairs[self.task.fact_index(left)][self.task.fact_index(right)]
-            || (self.is_derived(left) || self.is_derived(right))
+        self.is_free(left.variable())
+            || self.is_free(right.variable())
+            || self.pairs[self.task.fact_index(left)][self.task.fact_index(right)]
     }
 
     pub(crate) fn allows_facts(&self, facts: &[Fact]) -> bool {

@@ -41,7 +41,7 @@ impl Task {
         let mut actions: FixedBitSet = self
             .actions()
             .iter()
-            .positions(|it| it.effects.iter().any(|it| variables[it.fact.variable()]))
+            .positions(|it| it.writes().any(|(variable, _)| variables[variable]))
             .collect();
         actions.grow(self.actions().len());
         actions

@@ -1,6 +1,6 @@
 //! What `aem explore` and `aem plan` ask.
 
-use num_bigint::BigUint;
+use dashu_int::UBig;
 
 use crate::explicit::{Graph, live_states};
 use crate::network::{self, Network};
@@ -13,9 +13,9 @@ use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
 pub struct Census {
     /// Where false, `states` and `goal_states` count only what was listed.
     pub has_all_states: bool,
-    pub states: BigUint,
-    pub goal_states: BigUint,
-    pub dead_end_states: Option<BigUint>,
+    pub states: UBig,
+    pub goal_states: UBig,
+    pub dead_end_states: Option<UBig>,
 }
 
 impl Census {

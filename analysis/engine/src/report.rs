@@ -155,11 +155,12 @@ pub struct WayIn {
     pub excuse: Option<Excuse>,
 }
 
-/// Says of some mutually exclusive atoms that one holds, or that none does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clause {
-    pub atoms: Vec<Atom>,
-    pub one_holds: bool,
+pub enum Clause {
+    /// Says of some mutually exclusive atoms that one holds, or that none does.
+    Atoms { atoms: Vec<Atom>, one_holds: bool },
+    /// Comparisons of one fluent with numbers.
+    Number(Formula),
 }
 
 /// What the manager can do about a way in.

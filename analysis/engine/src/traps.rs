@@ -62,7 +62,8 @@ impl<'t> Trap<'t> {
         trap.members.push(FixedBitSet::with_capacity(capacity));
 
         // Smaller terms that were struck out get another chance, now that there is more to enter.
-        let facts: Vec<Fact> = task.basic_variables().flat_map(|it| task.values(it)).collect();
+        let variables = (0..task.variables.len()).filter(|&it| !mutexes.is_free(it));
+        let facts: Vec<Fact> = variables.flat_map(|it| task.values(it)).collect();
         let mut level = vec![Term::new()];
         let mut candidates = Vec::new();
         let work = 20 + 4 * size * task.win.size();
@@ -126,7 +127,7 @@ impl<'t> Trap<'t> {
         before.sort_unstable();
         before.dedup();
         let mut after = before.clone();
-        after.retain(|fact| !self.task.variables[fact.variable()].is_derived);
+        after.retain(|fact| !mutexes.is_free(fact.variable()));
         for effect in &action.effects {
             let when = effect.when.as_deref();
             let is_certain = when

@@ -123,17 +123,6 @@ impl Formula {
         }
     }
 
-    /// With each comparison taken to go the way that makes the whole `wanted`.
-    #[must_use]
-    pub(crate) fn assuming(&self, wanted: bool) -> Self {
-        match self {
-            Self::Compare(_) if wanted => Self::TRUE,
-            Self::Compare(_) => Self::Or(Vec::new()),
-            Self::Not(inner) => Self::Not(Box::new(inner.assuming(!wanted))),
-            _ => self.map_children(|child| child.assuming(wanted)),
-        }
-    }
-
     fn map_children(&self, replace: impl Fn(&Self) -> Self) -> Self {
         match self {
             Self::Atom(_) | Self::Equal(..) | Self::Compare(_) => self.clone(),

@@ -22,7 +22,7 @@ pub struct Network {
 }
 
 impl Network {
-    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Formula> {
+    pub fn conditions(&self) -> impl Iterator<Item = &Formula> {
         self.methods.iter().chain(&self.root).flat_map(|it| &it.precondition).chain(&self.goal)
     }
 

@@ -1,14 +1,14 @@
 //! Arithmetic over fluents, in exact fractions. `F` stands for a fluent: a function with its arguments.
 
+use std::cmp::Ordering;
 use std::fmt::{self, Display, Formatter};
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{Signed, ToPrimitive, Zero};
+use dashu_int::IBig;
+use dashu_ratio::RBig;
 
 use crate::Atom;
 
-pub type Number = BigRational;
+pub type Number = RBig;
 /// `None` is undefined: a fluent that has not been given a value, or a division by zero.
 pub type Value = Option<Number>;
 
@@ -18,18 +18,19 @@ pub(crate) fn parse(text: &str) -> Option<Number> {
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let exponent =
         i32::from(exponent.parse::<i8>().ok()?) - i32::from(i8::try_from(fraction.len()).ok()?);
-    let digits: BigInt = format!("{whole}{fraction}").parse().ok()?;
-    Some(Number::from(digits) * Number::from(BigInt::from(10)).pow(exponent))
+    let digits: IBig = format!("{whole}{fraction}").parse().ok()?;
+    let scale = IBig::from(10).pow(exponent.unsigned_abs() as usize);
+    Some(if exponent < 0 { Number::from(digits) / scale } else { Number::from(digits * scale) })
 }
 
 /// As a decimal where a short one is exact, and else as a division.
 pub fn written(number: &Number) -> String {
     let decimal =
-        number.to_f64().map(|it| it.to_string()).filter(|it| parse(it).as_ref() == Some(number));
+        Some(number.to_f64().value().to_string()).filter(|it| parse(it).as_ref() == Some(number));
     match decimal {
-        _ if number.is_integer() => number.to_string(),
+        _ if number.is_int() => number.to_string(),
         Some(decimal) => decimal,
-        None => format!("(/ {} {})", number.numer(), number.denom()),
+        None => format!("(/ {} {})", number.numerator(), number.denominator()),
     }
 }
 
@@ -83,6 +84,50 @@ impl<F> Expression<F> {
         }
     }
 
+    /// Puts an expression in place of each fluent, and works out what then has none.
+    pub fn substitute<G>(&self, replace: &mut impl FnMut(&F) -> Expression<G>) -> Expression<G> {
+        match self {
+            Self::Number(number) => Expression::Number(number.clone()),
+            Self::Fluent(fluent) => replace(fluent),
+            Self::Operation(operator, operands) => {
+                let operands = operands.each_ref().map(|it| it.substitute(replace));
+                let whole = Expression::Operation(*operator, Box::new(operands));
+                whole.evaluate(&|_| None).map_or(whole, Expression::Number)
+            }
+        }
+    }
+
+    /// Its slope and its offset as a function of one fluent, if it is a straight line in that.
+    pub fn as_line(&self, fluent: &F, others: &impl Fn(&F) -> Value) -> Option<[Number; 2]>
+    where
+        F: PartialEq,
+    {
+        match self {
+            Self::Fluent(own) if own == fluent => Some([Number::ONE, Number::ZERO]),
+            Self::Number(_) | Self::Fluent(_) => Some([Number::ZERO, self.evaluate(others)?]),
+            Self::Operation(operator, operands) => {
+                let [a, b] = operands[0].as_line(fluent, others)?;
+                let [c, d] = operands[1].as_line(fluent, others)?;
+                match operator {
+                    Operator::Add => Some([a + c, b + d]),
+                    Operator::Subtract => Some([a - c, b - d]),
+                    Operator::Multiply if a.is_zero() || c.is_zero() => {
+                        Some([a * &d + c * &b, b * d])
+                    }
+                    Operator::Divide if c.is_zero() && !d.is_zero() => Some([a / &d, b / d]),
+                    Operator::Multiply | Operator::Divide => None,
+                }
+            }
+        }
+    }
+
+    pub fn may_divide_by_zero(&self) -> bool {
+        let Self::Operation(operator, operands) = self else { return false };
+        let is_safe = |divisor: &Self| matches!(divisor, Self::Number(it) if !it.is_zero());
+        (*operator == Operator::Divide && !is_safe(&operands[1]))
+            || operands.iter().any(Self::may_divide_by_zero)
+    }
+
     pub fn fluents(&self) -> Vec<&F> {
         match self {
             Self::Number(_) => Vec::new(),
@@ -121,16 +166,31 @@ impl<F> Comparison<F> {
     /// It never does where a side is undefined.
     pub fn holds(&self, value_of: &impl Fn(&F) -> Value) -> bool {
         let sides = self.sides[0].evaluate(value_of).zip(self.sides[1].evaluate(value_of));
-        sides.is_some_and(|(left, right)| {
-            let difference = left - right;
-            self.symbol.contains(if difference.is_zero() {
-                '='
-            } else if difference.is_negative() {
-                '<'
-            } else {
-                '>'
-            })
-        })
+        sides.is_some_and(|(left, right)| self.accepts(left.cmp(&right)))
+    }
+
+    /// Whether it holds where its left side compares so with its right.
+    pub fn accepts(&self, order: Ordering) -> bool {
+        match order {
+            Ordering::Less => self.symbol.starts_with('<'),
+            Ordering::Equal => self.symbol.ends_with('='),
+            Ordering::Greater => self.symbol.starts_with('>'),
+        }
+    }
+
+    /// It holds wherever the expression has a value.
+    pub fn is_defined(expression: Expression<F>) -> Self
+    where
+        F: Clone,
+    {
+        Self { symbol: "=", sides: [expression.clone(), expression] }
+    }
+
+    pub fn difference(&self) -> Expression<F>
+    where
+        F: Clone,
+    {
+        Expression::Operation(Operator::Subtract, Box::new(self.sides.clone()))
     }
 }
 
@@ -158,6 +218,34 @@ impl<F> Assignment<F> {
             Some(operator) => operator.apply(so_far?, operand),
             None => Some(operand),
         }
+    }
+}
+
+impl<F: Clone + PartialEq> Assignment<F> {
+    /// What the target becomes, if it is `so_far`.
+    pub fn result_from(&self, so_far: Expression<F>) -> Expression<F> {
+        match self.operator {
+            Some(operator) => {
+                Expression::Operation(operator, Box::new([so_far, self.operand.clone()]))
+            }
+            None => self.operand.clone(),
+        }
+    }
+
+    pub fn result(&self) -> Expression<F> {
+        self.result_from(Expression::Fluent(self.target.clone()))
+    }
+
+    /// The number that it adds, if that is all that it does.
+    pub fn shift(&self) -> Option<Number> {
+        let [slope, offset] = self.result().as_line(&self.target, &|_| None)?;
+        let reads_itself = self.operator.is_some() && !self.operand.fluents().is_empty();
+        (slope.is_one() && !reads_itself).then_some(offset)
+    }
+
+    /// The number that it always gives, if there is one.
+    pub fn constant(&self) -> Option<Number> {
+        self.apply(None, &|_| None)
     }
 }
 

@@ -61,21 +61,6 @@ impl World {
         self.conditions().any(|it| !it.comparisons().is_empty())
     }
 
-    /// A world that can be won if this one can. `None` where numbers decide more than what is allowed.
-    pub fn without_numbers(&self) -> Option<Self> {
-        let mut world =
-            Self { drama: Drama::default(), network: Network::default(), ..self.clone() };
-        let preconditions =
-            world.actions.iter_mut().flat_map(|it| &mut Arc::make_mut(it).precondition);
-        preconditions.chain(world.goal.iter_mut().flatten()).for_each(|it| *it = it.assuming(true));
-        world
-            .endings
-            .iter_mut()
-            .for_each(|it| it.condition = it.condition.assuming(it.reward.wins()));
-        world.keep_assignments_to(&BTreeSet::new());
-        (!world.has_numbers()).then_some(world)
-    }
-
     fn conditions(&self) -> impl Iterator<Item = &Formula> {
         itertools::chain!(
             self.schemas().flat_map(Action::conditions),

@@ -1,6 +1,6 @@
 //! Plans, and how a player's move bears on one (Riedl, Saretto and Young 2003).
 
-use aem_engine::task::{Formula, Literal};
+use aem_engine::task::{Action, Formula, Literal};
 use aem_engine::{ActionId, Budget, Cancel, Outcome, Search, State, Task};
 use aem_semantics::Side;
 use rustc_hash::FxHashSet;
@@ -126,10 +126,11 @@ impl Plan {
                     links.push(literal);
                 }
             });
-            let effects = action.into_iter().flat_map(|action| &action.effects);
-            let fired = effects
-                .filter(|it| it.when.as_ref().is_none_or(|when| task.satisfies(state, when)));
-            supplied.extend(fired.map(|effect| effect.fact.variable()));
+            for (variable, when) in action.into_iter().flat_map(Action::writes) {
+                if when.is_none_or(|when| task.satisfies(state, when)) {
+                    supplied.insert(variable);
+                }
+            }
         }
         links
     }

@@ -34,7 +34,10 @@ impl Compile {
             task.source.network.root.is_none(),
             "classical PDDL cannot say what an `:htn` does"
         );
-        let ground = task.world.has_numbers().then(|| task.to_world());
+        let ground = task.world.has_numbers().then(|| {
+            task.to_world().context("its fluents take too many values to write each as a fact")
+        });
+        let ground = ground.transpose()?;
         let Files { domain, problem } = export::strict(
             ground.as_ref().unwrap_or(&task.world),
             &format!("{name}-domain"),

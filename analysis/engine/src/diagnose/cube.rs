@@ -22,20 +22,31 @@ impl Cube {
 
     /// How long it is to write. An atom that holds reads better than one that does not.
     pub(super) fn length(&self, task: &Task) -> usize {
-        let clauses = self.0.iter().map(|(variable, values)| written(task, *variable, values));
-        clauses.map(|(listed, one_holds)| 8 * listed.len() + usize::from(!one_holds)).sum()
+        let length = |(variable, values): &(usize, FixedBitSet)| {
+            if task.counter(*variable).is_some() {
+                let ends = (1..values.len()).filter(|&value| values[value] != values[value - 1]);
+                return 8 * ends.count().min(values.count_ones(..));
+            }
+            let (listed, one_holds) = written(task, *variable, values);
+            8 * listed.len() + usize::from(!one_holds)
+        };
+        self.0.iter().map(length).sum()
     }
 
     pub(super) fn clauses(&self, task: &Task) -> Vec<Clause> {
         let clause = |(variable, values): &(usize, FixedBitSet)| {
+            if let Some(counter) = task.counter(*variable) {
+                return Clause::Number(counter.describe(|value| values[value]));
+            }
             let (listed, one_holds) = written(task, *variable, values);
             let atoms =
                 listed.into_iter().filter_map(|value| task.atom(Fact::new(*variable, value)));
-            Clause { atoms: atoms.collect(), one_holds }
+            Clause::Atoms { atoms: atoms.collect(), one_holds }
         };
         let mut clauses: Vec<Clause> = self.0.iter().map(clause).collect();
-        clauses.sort_by(|left, right| {
-            (!left.one_holds, &left.atoms).cmp(&(!right.one_holds, &right.atoms))
+        clauses.sort_by_cached_key(|clause| match clause {
+            Clause::Atoms { atoms, one_holds } => (!one_holds, atoms.clone()),
+            Clause::Number(formula) => (false, formula.fluents().into_iter().cloned().collect()),
         });
         clauses
     }
@@ -61,12 +72,15 @@ pub(super) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formul
     let join = |mut parts: Vec<Formula>, connective: fn(Vec<Formula>) -> Formula| {
         if parts.len() == 1 { parts.swap_remove(0) } else { connective(parts) }
     };
-    let conjuncts = |clause: &Clause| {
-        let atoms = clause.atoms.iter().cloned().map(Formula::Atom);
-        match clause.one_holds {
-            true => vec![join(atoms.collect(), Formula::Or)],
-            false => atoms.map(|atom| Formula::Not(Box::new(atom))).collect(),
+    let conjuncts = |clause: &Clause| match clause {
+        Clause::Atoms { atoms, one_holds: true } => {
+            vec![join(atoms.iter().cloned().map(Formula::Atom).collect(), Formula::Or)]
         }
+        Clause::Atoms { atoms, one_holds: false } => {
+            atoms.iter().map(|atom| Formula::Atom(atom.clone()).negated()).collect()
+        }
+        Clause::Number(Formula::And(bounds)) => bounds.clone(),
+        Clause::Number(formula) => vec![formula.clone()],
     };
     let case =
         |clauses: &Vec<Clause>| join(clauses.iter().flat_map(conjuncts).collect(), Formula::And);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aem_semantics::numbers::{Comparison, Value};
+use aem_semantics::numbers::Comparison;
 use aem_semantics::{Atom, Formula, Parameter, Term, World};
 use itertools::Itertools;
 
@@ -56,24 +56,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compares(&self, wanted: bool, comparison: &Comparison) -> bool {
-        let fluents = comparison.fluents().unique().collect_vec();
-        let mut cases = fluents.iter().map(|it| self.values(it)).multi_cartesian_product();
-        cases.any(|values| {
-            comparison.holds(&|fluent| values[fluents.iter().position(|it| *it == fluent)?].clone())
-                == wanted
+        let holds = self.task.number_comparison(comparison);
+        let formula = if wanted { holds } else { holds.negated() };
+        formula.evaluate(&|literal| {
+            self.task.facts_of(literal).any(|fact| (self.judge)(Truth::Fact(fact), true))
         })
-    }
-
-    /// A fluent that grounding never met keeps the value that it starts with.
-    fn values(&self, fluent: &Atom) -> Vec<Value> {
-        let Some(values) = self.task.atoms.fluents.get(fluent) else {
-            return vec![self.world().values.get(fluent).cloned()];
-        };
-        values
-            .iter()
-            .filter(|(_, atom)| (self.judge)(self.task.truth[*atom], true))
-            .map(|it| it.0.clone())
-            .collect()
     }
 
     /// Whether `formula`, all of whose free variables are bound, has the `wanted` value.
@@ -155,7 +142,7 @@ impl Task {
             ),
             Formula::Compare(comparison) => {
                 let ground = |term: &Term| substitute_term(world, term, binding);
-                self.ground_comparison(&comparison.map(&mut |fluent| fluent.map_terms(&ground)))
+                self.number_comparison(&comparison.map(&mut |fluent| fluent.map_terms(&ground)))
             }
             Formula::Not(inner) => self.ground_formula(inner, binding).negated(),
             Formula::And(parts) | Formula::Or(parts) => task::Formula::join(
@@ -176,22 +163,5 @@ impl Task {
                 )
             }
         }
-    }
-
-    /// That the fluents have one of the combinations of values for which it holds.
-    fn ground_comparison(&self, comparison: &Comparison) -> task::Formula {
-        let values = |fluent: &&Atom| match self.atoms.fluents.get(*fluent) {
-            Some(values) => values
-                .iter()
-                .map(|(value, atom)| (value.clone(), self.truth[*atom].formula(true)))
-                .collect(),
-            None => vec![(self.world.values.get(*fluent).cloned(), task::Formula::TRUE)],
-        };
-        let fluents = comparison.fluents().unique().collect_vec();
-        let cases = fluents.iter().map(values).multi_cartesian_product();
-        let holding = cases.filter(|case| {
-            comparison.holds(&|fluent| case[fluents.iter().position(|it| *it == fluent)?].0.clone())
-        });
-        task::Formula::any(holding.map(|case| task::Formula::all(case.into_iter().map(|it| it.1))))
     }
 }

@@ -1,58 +1,143 @@
-//! The ground comparisons and assignments.
+//! The ground comparisons and assignments, before it is known which values the fluents take.
 //!
-//! Until `numbers` spells them out, each has a Boolean variable of its own, after those of the atoms: a
-//! condition reads it, or an effect sets it.
+//! Until `counters` has run, a comparison is a Boolean variable of its own, after all the others. An
+//! update's variable is a fluent's number here, and its table an assignment's.
 
-use aem_semantics::numbers::{Assignment, Comparison};
-use aem_semantics::{Atom, Term, World};
+use aem_semantics::numbers::{Assignment, Comparison, Expression, Value};
+use aem_semantics::{Atom, Name, Term, World};
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
-use crate::task::Fact;
+use crate::task::{Fact, Formula, Update};
 
 pub(super) type FluentId = usize;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Calculation {
-    Test(Comparison<FluentId>),
-    Change(Assignment<FluentId>),
-}
-
-#[derive(Default)]
 pub(super) struct Arithmetic {
-    /// The number of atoms.
-    first: usize,
+    /// The variable of the first comparison.
+    pub(super) first_test: usize,
     pub(super) fluents: IndexSet<Atom>,
-    pub(super) calculations: IndexSet<Calculation>,
+    /// By fluent.
+    pub(super) start: Vec<Value>,
+    pub(super) tests: IndexSet<Comparison<FluentId>>,
+    pub(super) changes: IndexSet<Assignment<FluentId>>,
+    /// The functions that some effect assigns to.
+    changing: FxHashSet<Name>,
 }
 
 impl Arithmetic {
-    pub(super) fn after(atoms: usize) -> Self {
-        Self { first: atoms, ..Self::default() }
+    pub(super) fn new(world: &World, atom_count: usize) -> Self {
+        let assignments = world.schemas().flat_map(|it| &it.effects).flat_map(|it| &it.assignments);
+        Self {
+            first_test: atom_count,
+            fluents: IndexSet::new(),
+            start: Vec::new(),
+            tests: IndexSet::new(),
+            changes: IndexSet::new(),
+            changing: assignments.map(|it| it.target.predicate.clone()).collect(),
+        }
     }
 
-    pub(super) fn fluent(&mut self, world: &World, fluent: &Atom, binding: &[u32]) -> FluentId {
-        let ground = fluent.map_terms(&|term| match term {
-            Term::Variable(variable) => {
-                Term::Object(world.objects[binding[variable.slot] as usize].name.clone())
+    fn fluent(&mut self, world: &World, ground: Atom) -> FluentId {
+        let (id, is_new) = self.fluents.insert_full(ground);
+        if is_new {
+            self.start.push(world.values.get(&self.fluents[id]).cloned());
+        }
+        id
+    }
+
+    /// With numbers for the functions that never change, so that two things of one weight are alike.
+    fn expression(
+        &mut self,
+        world: &World,
+        lifted: &Expression,
+        binding: &[u32],
+    ) -> Expression<FluentId> {
+        lifted.substitute(&mut |fluent| {
+            let ground = bound(world, fluent, binding);
+            match world.values.get(&ground) {
+                Some(number) if !self.changing.contains(&ground.predicate) => {
+                    Expression::Number(number.clone())
+                }
+                _ => Expression::Fluent(self.fluent(world, ground)),
             }
-            object => object.clone(),
-        });
-        self.fluents.insert_full(ground).0
+        })
     }
 
-    pub(super) fn variable(&mut self, calculation: Calculation) -> usize {
-        self.first + self.calculations.insert_full(calculation).0
+    pub(super) fn ground_test(
+        &mut self,
+        world: &World,
+        lifted: &Comparison,
+        binding: &[u32],
+    ) -> Formula {
+        let sides = lifted.sides.each_ref().map(|side| self.expression(world, side, binding));
+        self.add_test(Comparison { symbol: lifted.symbol, sides })
     }
 
-    fn get(&self, fact: Fact) -> Option<&Calculation> {
-        self.calculations.get_index(fact.variable().checked_sub(self.first)?)
+    pub(super) fn add_test(&mut self, test: Comparison<FluentId>) -> Formula {
+        if test.fluents().all(|&it| !self.changing.contains(&self.fluents[it].predicate)) {
+            return Formula::constant(test.holds(&|_| None));
+        }
+        Formula::is(Fact::boolean(self.first_test + self.tests.insert_full(test).0, true))
     }
 
-    pub(super) fn test(&self, fact: Fact) -> Option<&Comparison<FluentId>> {
-        if let Calculation::Test(comparison) = self.get(fact)? { Some(comparison) } else { None }
+    pub(super) fn ground_change(
+        &mut self,
+        world: &World,
+        lifted: &Assignment,
+        binding: &[u32],
+    ) -> Assignment<FluentId> {
+        Assignment {
+            operator: lifted.operator,
+            target: self.fluent(world, bound(world, &lifted.target, binding)),
+            operand: self.expression(world, &lifted.operand, binding),
+        }
     }
 
-    pub(super) fn change(&self, fact: Fact) -> Option<&Assignment<FluentId>> {
-        if let Calculation::Change(assignment) = self.get(fact)? { Some(assignment) } else { None }
+    /// `None` where it plainly never happens.
+    pub(super) fn add_change(
+        &mut self,
+        change: Assignment<FluentId>,
+        when: Formula,
+    ) -> Option<Update> {
+        Update::new(change.target, self.changes.insert_full(change).0, when)
     }
+
+    pub(super) fn test(&self, variable: usize) -> Option<&Comparison<FluentId>> {
+        self.tests.get_index(variable.checked_sub(self.first_test)?)
+    }
+
+    pub(super) fn change(&self, update: &Update) -> &Assignment<FluentId> {
+        &self.changes[update.table]
+    }
+
+    /// Whether it reads a fluent that starts with no value, or might divide by zero.
+    pub(super) fn may_be_undefined(&self, change: &Assignment<FluentId>) -> bool {
+        let result = change.result();
+        result.may_divide_by_zero() || result.fluents().iter().any(|&&it| self.start[it].is_none())
+    }
+
+    /// The values after some updates, unless one is undefined. `pass` sees each result on the way.
+    pub(super) fn apply<'u>(
+        &self,
+        updates: impl Iterator<Item = &'u Update>,
+        before: &[Value],
+        mut pass: impl FnMut(FluentId, &Value),
+    ) -> Option<Vec<Value>> {
+        let mut after = before.to_vec();
+        for change in updates.map(|it| self.change(it)) {
+            let so_far = after[change.target].take();
+            after[change.target] = Some(change.apply(so_far, &|&it| before[it].clone())?);
+            pass(change.target, &after[change.target]);
+        }
+        Some(after)
+    }
+}
+
+fn bound(world: &World, fluent: &Atom, binding: &[u32]) -> Atom {
+    fluent.map_terms(&|term| match term {
+        Term::Variable(variable) => {
+            Term::Object(world.objects[binding[variable.slot] as usize].name.clone())
+        }
+        object => object.clone(),
+    })
 }

@@ -23,8 +23,8 @@ pub(crate) struct Atoms {
     /// Atoms that no predicate of the world's has, each named by its whole text. They come last.
     made_up: IndexSet<Name>,
     pub(super) initial: FixedBitSet,
-    /// Each value that a fluent takes, with its atom.
-    pub(crate) fluents: FxHashMap<Atom, Vec<(Value, AtomId)>>,
+    /// The values that a fluent takes, and the atom of the first. The others follow it.
+    pub(crate) fluents: FxHashMap<Atom, (Vec<Value>, AtomId)>,
 }
 
 /// The first atom of each predicate, and then the number of atoms.

@@ -29,9 +29,9 @@ pub(super) fn remove(rules: &mut Rules, atoms: &Atoms) -> Vec<Option<bool>> {
             action.effects.retain(|effect| constants[effect.fact.variable()].is_none());
         }
         let before = writers(rules);
-        rules.rewrite_conditions(&|literal| match constants[literal.variable()] {
-            Some(holds) => Formula::constant(literal.is_true() == holds),
-            None => Formula::Literal(literal),
+        rules.rewrite_conditions(&|literal| match constants.get(literal.variable()) {
+            Some(Some(holds)) => Formula::constant(literal.is_true() == *holds),
+            _ => Formula::is(Fact::boolean(literal.variable(), literal.is_true())),
         });
         let has_new_constant = rules.axioms.iter().any(|axiom| axiom.condition.is_true());
         if writers(rules) == before && !has_new_constant {

@@ -6,20 +6,23 @@ use std::sync::Arc;
 
 use aem_semantics::World;
 
+use super::arithmetic::Arithmetic;
 use super::{AtomId, Atoms};
-use crate::task::{Action, Condition, Effect, Fact, Formula, Rules, Task, Truth, Variable};
+use crate::task::{Action, Condition, Effect, Fact, Formula, Parts, Rules, Task, Truth, Variable};
 
 pub(super) fn encode(
-    world: &Arc<World>,
+    [world, source]: [&Arc<World>; 2],
     atoms: Atoms,
     mut rules: Rules,
     constants: &[Option<bool>],
     groups: Vec<Vec<AtomId>>,
+    arithmetic: &mut Arithmetic,
 ) -> Task {
     let variable = |members: Vec<AtomId>| Variable {
         can_be_none: members.len() == 1,
         is_derived: atoms.is_derived(members[0]),
         atoms: members,
+        counter: None,
     };
     let mut variables: Vec<Variable> =
         cover(groups, constants, &atoms).into_iter().map(variable).collect();
@@ -33,7 +36,18 @@ pub(super) fn encode(
         initial.push(value.unwrap_or(variable.atoms.len()) as u32);
     }
 
-    rules.limits.retain(|(beyond, _)| !beyond.is_constant(false));
+    arithmetic.first_test = variables.len();
+    for _ in &arithmetic.tests {
+        homes.push(Fact::new(variables.len(), 0));
+        variables.push(Variable {
+            atoms: vec![0],
+            can_be_none: true,
+            is_derived: false,
+            counter: None,
+        });
+        initial.push(0);
+    }
+
     rules.rewrite_conditions(&|literal| match homes[literal.variable()] {
         home if literal.is_true() => Formula::is(home),
         home if variables[home.variable()].atoms.len() == 1 => {
@@ -45,11 +59,17 @@ pub(super) fn encode(
     let mut adds = Vec::new();
     rules.actions.iter_mut().for_each(|it| encode_effects(it, &homes, &mut variables, &mut adds));
 
-    let mut task = Task::new(world.clone(), Arc::new(atoms), variables, initial, rules);
     let truth =
         constants.iter().zip(homes).map(|(it, home)| it.map_or(Truth::Fact(home), Truth::Constant));
-    task.truth = truth.collect();
-    task
+    Task::new(Parts {
+        world: world.clone(),
+        source: source.clone(),
+        atoms: Arc::new(atoms),
+        truth: truth.collect(),
+        variables,
+        initial_values: initial,
+        rules,
+    })
 }
 
 /// Splits the changing atoms into variables, taking the largest group that is left each time.

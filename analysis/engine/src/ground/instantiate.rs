@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use aem_semantics::{Name, Side, World};
 use itertools::Itertools;
 
-use super::arithmetic::{Arithmetic, Calculation};
+use super::arithmetic::Arithmetic;
 use super::atoms::{self, Atoms};
 use super::join::{Join, Query};
 use super::program::{self, Literal, Pattern, Program, Slot};
@@ -40,7 +40,7 @@ pub(super) fn instantiate(
     };
     let guards = program.quantifiers.iter().map(guard).collect();
     let offsets = atoms::offsets(&database);
-    let arithmetic = RefCell::new(Arithmetic::after(offsets[offsets.len() - 1]));
+    let arithmetic = RefCell::new(Arithmetic::new(world, offsets[offsets.len() - 1]));
     let this =
         Instantiator { world, arithmetic, program, database: &database, meter, offsets, guards };
     let binding = &mut vec![0; program.slots];
@@ -105,10 +105,6 @@ impl Instantiator<'_> {
             let Some(precondition) = self.condition(&schema.precondition, binding)? else {
                 continue;
             };
-            let mut effects = Vec::with_capacity(plain_count);
-            for effect in plain() {
-                self.effect(effect, &Condition::default(), binding, &mut effects)?;
-            }
             names.clear();
             names.extend(arguments.iter().map(|&object| &world.objects[object as usize].name));
             let side = world
@@ -116,13 +112,18 @@ impl Instantiator<'_> {
                 .get(index)
                 .map_or(Side::Manager, |it| world.cast.owner(it, &names).side);
             made[row] = Some(actions.len());
-            actions.push(Action {
+            let mut action = Action {
                 schema: index,
                 arguments: arguments.into(),
                 side,
                 precondition,
-                effects,
-            });
+                effects: Vec::with_capacity(plain_count),
+                updates: Vec::new(),
+            };
+            for effect in plain() {
+                self.effect(effect, &Condition::default(), binding, &mut action)?;
+            }
+            actions.push(action);
         }
 
         for (effect, rows) in schema.effects.iter().zip(&instances.effects[index]) {
@@ -135,7 +136,7 @@ impl Instantiator<'_> {
                     relation.find(arguments.iter().copied()).and_then(|it| made[it])
                     && let Some(when) = self.condition(&effect.condition, binding)?
                 {
-                    self.effect(effect, &when, binding, &mut actions[action].effects)?;
+                    self.effect(effect, &when, binding, &mut actions[action])?;
                 }
             }
         }
@@ -147,12 +148,12 @@ impl Instantiator<'_> {
         effect: &program::Effect,
         when: &Condition,
         binding: &[u32],
-        effects: &mut Vec<Effect>,
+        action: &mut Action,
     ) -> Result<(), Limit> {
         let mut push = |variable: usize, holds: bool| {
             let when = (!when.is_true()).then(|| Box::new(when.clone()));
             self.meter.store(when.as_ref().map_or(1, |it| 4 + it.size()))?;
-            effects.push(Effect { fact: Fact::boolean(variable, holds), when });
+            action.effects.push(Effect { fact: Fact::boolean(variable, holds), when });
             Ok(())
         };
         for (patterns, holds) in [(&effect.deletes, false), (&effect.adds, true)] {
@@ -161,12 +162,13 @@ impl Instantiator<'_> {
                 .filter_map(|pattern| self.atom(pattern, binding))
                 .try_for_each(|atom| push(atom, holds))?;
         }
-        effect.assignments.iter().try_for_each(|assignment| {
+        for assignment in &effect.assignments {
+            self.meter.store(4 + when.size())?;
             let arithmetic = &mut *self.arithmetic.borrow_mut();
-            let change =
-                assignment.map(&mut |fluent| arithmetic.fluent(self.world, fluent, binding));
-            push(arithmetic.variable(Calculation::Change(change)), true)
-        })
+            let change = arithmetic.ground_change(self.world, assignment, binding);
+            action.updates.extend(arithmetic.add_change(change, when.to_formula()));
+        }
+        Ok(())
     }
 
     fn atom(&self, pattern: &Pattern, binding: &[u32]) -> Option<AtomId> {
@@ -207,13 +209,9 @@ impl Instantiator<'_> {
             }
             program::Condition::Compare(comparison, sign) => {
                 self.meter.store(4)?;
-                let arithmetic = &mut *self.arithmetic.borrow_mut();
-                let test =
-                    comparison.map(&mut |fluent| arithmetic.fluent(self.world, fluent, binding));
-                return Ok(Formula::is(Fact::boolean(
-                    arithmetic.variable(Calculation::Test(test)),
-                    positive == *sign,
-                )));
+                let holds =
+                    self.arithmetic.borrow_mut().ground_test(self.world, comparison, binding);
+                return Ok(if positive == *sign { holds } else { holds.negated() });
             }
             program::Condition::Exists(quantifier, sign) => {
                 let (body, positive) =

@@ -176,7 +176,7 @@ impl<'r> Prover<'r> {
     }
 
     fn is_balanced(&self, action: &Action, add: &Effect, size: usize) -> bool {
-        let is_member = |fact: &Fact| self.is_member[fact.variable()];
+        let is_member = |fact: &Fact| self.is_member.get(fact.variable()) == Some(&true);
         let given = || action.precondition.facts.iter().chain(facts(add)).copied();
         let mut required = given().filter(|fact| fact.is_true() && is_member(fact));
         let held = required.next();

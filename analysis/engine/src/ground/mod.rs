@@ -3,24 +3,23 @@
 //! 1. `program` numbers the names and pushes negation down to the atoms.
 //! 2. `reach` finds the atoms and actions that are reachable if nothing is ever deleted, by joins.
 //! 3. `instantiate` writes those out, over one Boolean variable for each atom.
-//! 4. `numbers` gives each value of a fluent an atom, and `triggers` become effects of the actions.
+//! 4. `triggers` become effects of the actions.
 //! 5. `constants` takes out the atoms that never change.
 //! 6. `invariants` finds groups of atoms of which at most one holds, and `encode` makes each group
 //!    one variable.
+//! 7. `counters` finds the values of each fluent, and makes it a variable too.
 
 mod arithmetic;
 mod atoms;
 mod constants;
+mod counters;
 mod encode;
 mod instantiate;
 mod invariants;
 mod join;
-mod numbers;
 mod program;
-mod ranges;
 mod reach;
 mod relation;
-mod simulate;
 mod triggers;
 
 use std::cell::Cell;
@@ -29,18 +28,16 @@ use std::sync::Arc;
 use aem_semantics::narrative::motives;
 use aem_semantics::{Name, World};
 
-use self::arithmetic::Arithmetic;
 pub(crate) use self::atoms::{AtomId, Atoms};
-pub use self::ranges::MAX_VALUES;
-use self::simulate::{Simulator, Snapshot};
+pub use self::counters::MAX_VALUES;
 use crate::Task;
-use crate::task::Rules;
 
 /// The most ground actions that a world may have at effort 1.
 pub const MAX_ACTIONS: usize = 2_000_000;
 /// The most facts, effects and conditions that those may hold.
 const MAX_SIZE: usize = 40_000_000;
 const MAX_STEPS: usize = 400_000_000;
+const POLL_EVERY: usize = 1 << 16;
 
 /// A world too large to ground.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,51 +84,27 @@ pub(crate) fn as_it_is(
     };
     let (program, mut database) = program::compile(world);
     let instances = reach::explore(&program, &mut database, &meter).map_err(too_large)?;
-    let (mut rules, mut atoms, arithmetic) =
+    let (mut rules, mut atoms, mut arithmetic) =
         instantiate::instantiate(world, &program, database, &instances, &meter)
             .map_err(too_large)?;
-    let mut groups =
-        make_classical(world, &mut rules, &mut atoms, &arithmetic, &meter).map_err(too_large)?;
+    // The triggers come in as the last actions.
+    let first_trigger = rules.actions.partition_point(|it| it.schema < world.actions.len());
+    let triggers = rules.actions.split_off(first_trigger);
+    if !triggers.is_empty() {
+        triggers::fold(&mut rules, &triggers, &mut atoms, &mut arithmetic, &meter)
+            .map_err(too_large)?;
+    }
     poll();
     let constants = constants::remove(&mut rules, &atoms);
     poll();
-    groups.extend(invariants::find(&program, &atoms, &rules, &constants));
+    let groups = invariants::find(&program, &atoms, &rules, &constants);
     poll();
-    let mut task = encode::encode(world, atoms, rules, &constants, groups);
-    task.source = source.clone();
-    Ok(task)
-}
-
-/// Compiles away the numbers and the triggers, which come in as the last actions. Gives the fluents' atoms.
-fn make_classical(
-    world: &World,
-    rules: &mut Rules,
-    atoms: &mut Atoms,
-    arithmetic: &Arithmetic,
-    meter: &Meter<'_>,
-) -> Result<Vec<Vec<AtomId>>, Limit> {
-    let take_triggers = |rules: &mut Rules| {
-        rules.actions.split_off(rules.actions.partition_point(|it| it.schema < world.actions.len()))
-    };
-    let (mut triggers, mut groups) = (take_triggers(rules), Vec::new());
-    if triggers.is_empty() && arithmetic.calculations.is_empty() {
-        return Ok(groups);
+    let task = encode::encode([world, source], atoms, rules, &constants, groups, &mut arithmetic);
+    if arithmetic.fluents.is_empty() {
+        return Ok(task);
     }
-    let simulator = Simulator { rules, triggers: &triggers, arithmetic, work: Cell::new(0) };
-    let values = arithmetic.fluents.iter().map(|it| world.values.get(it).cloned()).collect();
-    let start = simulator.settle(Snapshot { atoms: atoms.initial.clone(), values }, &mut |_| {});
-    for atom in 0..atoms.len() {
-        let holds = start.atoms[atom] && !atoms.is_derived(atom);
-        atoms.initial.set(atom, holds);
-    }
-    if !arithmetic.calculations.is_empty() {
-        let ranges = ranges::find(&simulator, &start, meter)?;
-        rules.actions.append(&mut triggers);
-        groups = numbers::spell_out(rules, atoms, arithmetic, &ranges, meter)?;
-        triggers = take_triggers(rules);
-    }
-    triggers::fold(rules, &triggers, meter)?;
-    Ok(groups)
+    meter.schema.set(None);
+    counters::add(task, &arithmetic, &meter).map_err(too_large)
 }
 
 /// Counts what grounding uses, against its limits.
@@ -148,16 +121,18 @@ struct Meter<'a> {
 impl Meter<'_> {
     #[inline]
     fn step(&self) -> Result<(), Limit> {
-        let left = self.steps.get().checked_sub(1).ok_or(Limit::Work)?;
+        self.steps(1)
+    }
+
+    #[inline]
+    fn steps(&self, count: usize) -> Result<(), Limit> {
+        let before = self.steps.get();
+        let left = before.checked_sub(count).ok_or(Limit::Work)?;
         self.steps.set(left);
-        if left % (1 << 16) == 0 {
+        if left / POLL_EVERY != before / POLL_EVERY {
             (self.poll)();
         }
         Ok(())
-    }
-
-    fn steps(&self, count: usize) -> Result<(), Limit> {
-        (0..count).try_for_each(|_| self.step())
     }
 
     /// Once it has failed, it always does.

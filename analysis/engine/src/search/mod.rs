@@ -1,5 +1,6 @@
 //! Heuristic search, for plans and witnesses in worlds that nothing exhausts.
 
+mod graph;
 mod greedy;
 mod relaxation;
 

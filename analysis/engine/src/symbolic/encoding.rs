@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use num_bigint::BigUint;
+use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Order;
@@ -49,7 +49,7 @@ impl<'a, 'id> Encoding<'a, 'id> {
             200 * task
                 .actions()
                 .iter()
-                .map(|it| it.effects.len() * (1 + it.precondition.size() / 4))
+                .map(|it| it.writes().count() * (1 + it.precondition.size() / 4))
                 .sum::<usize>(),
         )?;
         let count = task.variables.len();
@@ -230,22 +230,17 @@ impl<'a, 'id> Encoding<'a, 'id> {
         }))
     }
 
-    pub(super) fn count(&self, set: Bdd) -> BigUint {
+    pub(super) fn count(&self, set: Bdd) -> UBig {
         self.count_from(0, set, &mut FxHashMap::default())
     }
 
-    fn count_from(
-        &self,
-        first_bit: usize,
-        set: Bdd,
-        known: &mut FxHashMap<Bdd, BigUint>,
-    ) -> BigUint {
+    fn count_from(&self, first_bit: usize, set: Bdd, known: &mut FxHashMap<Bdd, UBig>) -> UBig {
         let (level, children) = self.forest.open(set);
         let bit = self.owners.len().min(level as usize / 2);
         let count = known.get(&set).cloned().unwrap_or_else(|| match set {
             Bdd::TRUE | Bdd::FALSE => u8::from(set == Bdd::TRUE).into(),
             _ => {
-                let count: BigUint =
+                let count: UBig =
                     children.iter().map(|&child| self.count_from(bit + 1, child, known)).sum();
                 known.entry(set).or_insert(count).clone()
             }

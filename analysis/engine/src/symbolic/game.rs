@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use super::Space;
 use super::forest::Bdd;
 use super::transitions::Direction;
-use crate::task::Fact;
+use crate::task::{Action, Fact};
 use crate::{Budget, Stop};
 
 pub(crate) struct Game {
@@ -139,9 +139,8 @@ impl Board<'_, '_, '_> {
     /// The levels of the variables that no move of the player's changes, as a conjunction.
     fn managed_levels(&self, budget: &mut Budget) -> Result<Bdd, Stop> {
         let (encoding, task) = (&self.space.encoding, self.space.encoding.task);
-        let effects =
-            task.actions().iter().filter(|it| it.side == Side::Player).flat_map(|it| &it.effects);
-        let changed: FixedBitSet = effects.map(|effect| effect.fact.variable()).collect();
+        let own = task.actions().iter().filter(|it| it.side == Side::Player);
+        let changed: FixedBitSet = own.flat_map(Action::writes).map(|it| it.0).collect();
         let managed = task.basic_variables().filter(|&it| !changed.contains(it));
         let all_ones = managed
             .map(|it| encoding.value(Fact { variable: it as u32, value: u32::MAX }, false, budget));

@@ -45,20 +45,15 @@ impl Order {
 fn dependents(task: &Task) -> Vec<BTreeSet<usize>> {
     let mut dependents = vec![BTreeSet::new(); task.variables.len()];
     for action in task.actions() {
-        let mut read = action
-            .effects
-            .iter()
-            .filter(|it| it.when.is_none())
-            .map(|it| it.fact.variable())
-            .collect_vec();
-        action.precondition.visit(&mut |fact| read.push(fact.variable()));
-        for effect in &action.effects {
-            let written = effect.fact.variable();
+        let plain = action.writes().filter(|(_, when)| when.is_none());
+        let mut read = plain.map(|(variable, _)| variable).collect_vec();
+        action.precondition.visit(&mut |literal| read.push(literal.variable()));
+        for (written, when) in action.writes() {
             let mut note = |variable: usize| {
                 dependents[variable].extend((variable != written).then_some(written))
             };
             read.iter().copied().for_each(&mut note);
-            effect.when.iter().for_each(|when| when.visit(&mut |fact| note(fact.variable())));
+            when.iter().for_each(|when| when.visit(&mut |literal| note(literal.variable())));
         }
     }
     dependents

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 
+use dashu_int::UBig;
 use fixedbitset::FixedBitSet;
-use num_bigint::BigUint;
 
 use super::Order;
 use super::encoding::Encoding;
@@ -120,13 +120,13 @@ impl<'a, 'id> Space<'a, 'id> {
     }
 
     /// All the states, and the wins among them.
-    pub(crate) fn count(&self) -> (BigUint, BigUint) {
+    pub(crate) fn count(&self) -> (UBig, UBig) {
         let [ongoing, wins, losses] =
             [self.ongoing, self.wins, self.losses].map(|set| self.encoding.count(set));
         (ongoing + &wins + losses, wins)
     }
 
-    pub(crate) fn count_dead_ends(&self, budget: &mut Budget) -> Result<BigUint, Stop> {
+    pub(crate) fn count_dead_ends(&self, budget: &mut Budget) -> Result<UBig, Stop> {
         Ok(self.encoding.count(self.dead_ends(budget)?))
     }
 }

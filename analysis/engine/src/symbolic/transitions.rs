@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use aem_semantics::Side;
 use rustc_hash::FxHashMap;
 
+use super::counters::Tables;
 use super::encoding::Encoding;
 use super::forest::{Bdd, Forest, Operation, at};
 use crate::task::Action;
@@ -44,20 +45,15 @@ impl<'a, 'id> Transitions<'a, 'id> {
     pub(super) fn new(encoding: &Encoding<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
         let forest = encoding.forest;
         let mut groups: BTreeMap<_, Vec<Bdd>> = BTreeMap::new();
-        for action in encoding.task.actions().iter().filter(|it| !it.effects.is_empty()) {
+        let mut tables = Tables::default();
+        for action in encoding.task.actions().iter().filter(|it| it.writes().next().is_some()) {
             budget.spend(1000)?;
-            let written: BTreeSet<usize> =
-                action.effects.iter().map(|it| it.fact.variable()).collect();
+            let written: BTreeSet<usize> = action.writes().map(|(variable, _)| variable).collect();
             let mut read = written.clone();
-            let conditions = action
-                .effects
-                .iter()
-                .filter_map(|it| it.when.as_deref())
-                .chain([&action.precondition]);
-            conditions.for_each(|condition| {
-                condition.visit(&mut |fact| _ = read.insert(fact.variable()))
-            });
-            let diagram = relation_of(encoding, action, &written, budget)?;
+            for condition in action.conditions() {
+                condition.visit(&mut |literal| _ = read.insert(literal.variable()));
+            }
+            let diagram = relation_of(encoding, action, &written, &mut tables, budget)?;
             groups.entry((action.schema, action.side, written, read)).or_default().push(diagram);
         }
 
@@ -239,11 +235,16 @@ fn relation_of(
     encoding: &Encoding<'_, '_>,
     action: &Action,
     written: &BTreeSet<usize>,
+    tables: &mut Tables,
     budget: &mut Budget,
 ) -> Result<Bdd, Stop> {
     let forest = encoding.forest;
     let mut parts = vec![encoding.condition(&action.precondition, budget)?];
     for &variable in written {
+        if encoding.task.counter(variable).is_some() {
+            parts.push(tables.relation(encoding, action, variable, budget)?);
+            continue;
+        }
         let mut outcome = None;
         for effect in action.effects.iter().filter(|effect| effect.fact.variable() == variable) {
             let set = encoding.value(effect.fact, true, budget)?;

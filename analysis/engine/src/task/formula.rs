@@ -194,7 +194,7 @@ impl Formula {
 }
 
 /// A conjunction, with its plain facts apart, since most conditions have nothing else.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Condition {
     /// Sorted, with at most one for a variable.
     pub facts: Vec<Fact>,

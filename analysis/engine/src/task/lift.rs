@@ -4,11 +4,23 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use aem_semantics::{self as lifted, Ending, World};
+use itertools::Itertools;
 
-use super::{Action, Fact, Task};
+use super::{Action, Effect, Fact, Task};
+
+/// The most ways in which one action's conditional assignments to one fluent may combine.
+const MAX_CASES: usize = 1024;
+const MAX_EFFECTS: usize = 3_000_000;
 
 impl Task {
-    pub fn to_world(&self) -> World {
+    /// `None` where its numbers would take too many effects.
+    pub fn to_world(&self) -> Option<World> {
+        let (mut actions, mut room) = (Vec::new(), MAX_EFFECTS);
+        for (id, action) in self.actions().iter().enumerate() {
+            let effects = self.spelled_out(action)?;
+            room = room.checked_sub(effects.len() - action.effects.len())?;
+            actions.push(Arc::new(self.lifted_action(id, &effects)));
+        }
         let start = self.initial_state();
         let axiom = |axiom: &super::Axiom| {
             let predicate = self.atom(Fact::boolean(axiom.variable, true))?.to_string().into();
@@ -23,9 +35,9 @@ impl Task {
             condition: self.flat_formula(condition),
             reward: *reward,
         };
-        World {
+        Some(World {
             objects: Vec::new(),
-            actions: (0..self.actions().len()).map(|it| Arc::new(self.lifted_action(it))).collect(),
+            actions,
             triggers: Vec::new(),
             axioms: self.rules.axioms.iter().filter_map(axiom).collect(),
             init: self
@@ -45,7 +57,7 @@ impl Task {
                 .filter(|it| !it.reward.wins())
                 .collect(),
             ..World::clone(&self.world)
-        }
+        })
     }
 
     fn flat_atom(&self, fact: Fact) -> Option<lifted::Atom> {
@@ -53,12 +65,52 @@ impl Task {
     }
 
     fn flat_formula(&self, formula: &super::Formula) -> lifted::Formula {
-        self.name_formula(formula).map_atoms(&|atom| lifted::Formula::Atom(flatten(atom)))
+        let all = |parts: &[super::Formula]| parts.iter().map(|it| self.flat_formula(it)).collect();
+        match formula {
+            super::Formula::All(parts) => lifted::Formula::And(all(parts)),
+            super::Formula::Any(parts) => lifted::Formula::Or(all(parts)),
+            super::Formula::Literal(literal) if self.counter(literal.variable()).is_some() => {
+                // Of the values that it allows and those that it forbids, the fewer are written.
+                let is_wide =
+                    2 * self.facts_of(*literal).count() > self.variables[literal.variable()].size();
+                let listed = self.facts_of(if is_wide { literal.negated() } else { *literal });
+                let atoms = listed.filter_map(|it| self.flat_atom(it)).map(lifted::Formula::Atom);
+                let atoms = atoms.collect_vec();
+                let one_holds = atoms
+                    .iter()
+                    .exactly_one()
+                    .cloned()
+                    .unwrap_or(lifted::Formula::Or(atoms.clone()));
+                if is_wide { one_holds.negated() } else { one_holds }
+            }
+            super::Formula::Literal(_) => {
+                self.name_formula(formula).map_atoms(&|atom| lifted::Formula::Atom(flatten(atom)))
+            }
+        }
     }
 
-    fn lifted_action(&self, id: usize) -> lifted::Action {
-        let Action { precondition, effects, .. } = &self.actions()[id];
-        let effect = |effect: &super::Effect| {
+    /// An effect for each value that an action can meet and change.
+    fn spelled_out(&self, action: &Action) -> Option<Vec<Effect>> {
+        let mut effects = action.effects.clone();
+        for variable in action.updates.iter().map(|it| it.variable).unique() {
+            for (case, results) in self.update_cases(action, variable, MAX_CASES)? {
+                for (from, to) in self.values(variable).zip(results) {
+                    let is_from =
+                        |it: super::Literal| it.variable() != variable || it.allows(from.value());
+                    if to != from.value && action.precondition.evaluate(&is_from) {
+                        let when =
+                            super::Formula::all([case.to_formula(), super::Formula::is(from)]);
+                        effects.extend(Effect::new(Fact { value: to, ..from }, when));
+                    }
+                }
+            }
+        }
+        Some(effects)
+    }
+
+    fn lifted_action(&self, id: usize, effects: &[Effect]) -> lifted::Action {
+        let precondition = &self.actions()[id].precondition;
+        let effect = |effect: &Effect| {
             let Fact { variable, value } = effect.fact;
             let known = effect
                 .when

@@ -1,5 +1,10 @@
 //! The ground task: one transition system over finite-domain variables, packed into words.
 
+mod axioms;
+mod coarsen;
+pub(crate) mod comparison;
+mod components;
+pub(crate) mod counter;
 mod formula;
 mod layout;
 mod lift;
@@ -7,11 +12,14 @@ mod names;
 mod relevance;
 mod successors;
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use aem_semantics::{Name, Reward, Side, World};
 use smallvec::SmallVec;
 
+pub(crate) use self::components::Components;
+pub use self::counter::{Counter, Update};
 pub use self::formula::{Condition, Fact, Formula, Literal};
 pub(crate) use self::layout::Layout;
 pub use self::names::Move;
@@ -31,6 +39,8 @@ pub struct Variable {
     pub(crate) atoms: Vec<AtomId>,
     pub can_be_none: bool,
     pub is_derived: bool,
+    /// Counters come after all the other variables.
+    pub(crate) counter: Option<Arc<Counter>>,
 }
 
 impl Variable {
@@ -49,9 +59,24 @@ pub struct Action {
     pub precondition: Condition,
     /// Where two set one variable, the later wins.
     pub effects: Vec<Effect>,
+    /// Its effects on counters, in the order in which they are made.
+    pub updates: Vec<Update>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+impl Action {
+    /// The variable of each effect and update, with its condition.
+    pub fn writes(&self) -> impl Iterator<Item = (usize, Option<&Condition>)> + Clone {
+        let effects = self.effects.iter().map(|it| (it.fact.variable(), it.when.as_deref()));
+        effects.chain(self.updates.iter().map(|it| (it.variable, it.when.as_deref())))
+    }
+
+    /// Its precondition, and the conditions of its effects and updates.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        [&self.precondition].into_iter().chain(self.writes().filter_map(|(_, when)| when))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Effect {
     pub fact: Fact,
     pub when: Option<Box<Condition>>,
@@ -97,13 +122,14 @@ pub struct Rules {
 impl Rules {
     /// Rewrites every condition, and drops whatever that makes impossible.
     pub(crate) fn rewrite_conditions(&mut self, replace: &impl Fn(Literal) -> Formula) {
+        let stays_possible = |when: &mut Option<Box<Condition>>| {
+            let is_possible = when.as_mut().is_none_or(|it| it.rewrite(replace).is_some());
+            when.take_if(|when| when.is_true());
+            is_possible
+        };
         self.actions.retain_mut(|action| {
-            action.effects.retain_mut(|effect| {
-                let is_possible =
-                    effect.when.as_mut().is_none_or(|it| it.rewrite(replace).is_some());
-                effect.when.take_if(|when| when.is_true());
-                is_possible
-            });
+            action.effects.retain_mut(|effect| stays_possible(&mut effect.when));
+            action.updates.retain_mut(|update| stays_possible(&mut update.when));
             action.precondition.rewrite(replace).is_some()
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());
@@ -162,17 +188,24 @@ pub struct Task {
     initial_values: Vec<u32>,
     /// The number of facts before each variable, and then of all facts.
     offsets: Vec<usize>,
+    strata: Vec<(Range<usize>, bool)>,
     successors: OnceLock<Successors>,
 }
 
+/// What a task is made from.
+pub(crate) struct Parts {
+    pub(crate) world: Arc<World>,
+    pub(crate) source: Arc<World>,
+    pub(crate) atoms: Arc<Atoms>,
+    pub(crate) truth: Vec<Truth>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) initial_values: Vec<u32>,
+    pub(crate) rules: Rules,
+}
+
 impl Task {
-    pub(crate) fn new(
-        world: Arc<World>,
-        atoms: Arc<Atoms>,
-        variables: Vec<Variable>,
-        initial_values: Vec<u32>,
-        rules: Rules,
-    ) -> Self {
+    pub(crate) fn new(parts: Parts) -> Self {
+        let Parts { world, source, atoms, truth, variables, initial_values, rules } = parts;
         let endings = |wins: bool| {
             rules.endings.iter().filter(move |it| it.1.wins() == wins).map(|it| it.0.clone())
         };
@@ -182,33 +215,51 @@ impl Task {
             (Formula::all([win, beyond.negated()]), Formula::any(endings(false).chain([beyond])));
         let mut offsets = vec![0];
         variables.iter().for_each(|it| offsets.push(offsets[offsets.len() - 1] + it.size()));
-        let (layout, truth, successors) = (Layout::new(&variables), Vec::new(), OnceLock::new());
         Self {
-            source: world.clone(),
+            layout: Layout::new(&variables),
+            strata: axioms::find_strata(&rules.axioms, variables.len()),
+            successors: OnceLock::new(),
             world,
+            source,
             variables,
             rules,
             win,
             loss,
             atoms,
             truth,
-            layout,
             initial_values,
             offsets,
-            successors,
         }
+    }
+
+    pub(crate) fn into_parts(self) -> Parts {
+        let Self { world, source, atoms, truth, variables, initial_values, rules, .. } = self;
+        Parts { world, source, atoms, truth, variables, initial_values, rules }
+    }
+
+    /// Of the same world, over other variables.
+    pub(crate) fn recoded(
+        &self,
+        variables: Vec<Variable>,
+        initial_values: Vec<u32>,
+        rules: Rules,
+    ) -> Self {
+        let (world, source, atoms) = (self.world.clone(), self.source.clone(), self.atoms.clone());
+        Self::new(Parts {
+            world,
+            source,
+            atoms,
+            truth: Vec::new(),
+            variables,
+            initial_values,
+            rules,
+        })
     }
 
     /// Over the same variables.
     pub(crate) fn with_rules(&self, rules: Rules) -> Self {
-        let task = Self::new(
-            self.world.clone(),
-            self.atoms.clone(),
-            self.variables.clone(),
-            self.initial_values.clone(),
-            rules,
-        );
-        Self { source: self.source.clone(), truth: self.truth.clone(), ..task }
+        let task = self.recoded(self.variables.clone(), self.initial_values.clone(), rules);
+        Self { truth: self.truth.clone(), ..task }
     }
 
     pub(crate) fn starting_at(self, state: &[u64]) -> Self {
@@ -238,18 +289,22 @@ impl Task {
         self.offsets[fact.variable()] + fact.value()
     }
 
-    pub(crate) fn fact_range(&self, variable: usize) -> std::ops::Range<usize> {
+    pub(crate) fn fact_range(&self, variable: usize) -> Range<usize> {
         self.offsets[variable]..self.offsets[variable + 1]
     }
 
-    /// The facts by which a literal can hold.
-    pub(crate) fn facts_of(&self, literal: Literal) -> impl Iterator<Item = Fact> + use<> {
-        let (variable, run) = (literal.variable(), literal.run());
+    /// The values by which a literal can hold, in at most two runs.
+    pub(crate) fn runs_of(&self, literal: Literal) -> impl Iterator<Item = Range<usize>> + use<> {
+        let run = literal.run();
         let runs = match literal.is_negated() {
-            true => [0..run.start, run.end..self.variables[variable].size()],
+            true => [0..run.start, run.end..self.variables[literal.variable()].size()],
             false => [run, 0..0],
         };
-        runs.into_iter().flatten().map(move |value| Fact::new(variable, value))
+        runs.into_iter().filter(|run| !run.is_empty())
+    }
+
+    pub(crate) fn facts_of(&self, literal: Literal) -> impl Iterator<Item = Fact> + use<> {
+        self.runs_of(literal).flatten().map(move |value| Fact::new(literal.variable(), value))
     }
 
     pub fn values(&self, variable: usize) -> impl Iterator<Item = Fact> + use<> {
@@ -268,11 +323,16 @@ impl Task {
     /// The state with these values for the basic variables.
     pub fn state_from(&self, mut value_of: impl FnMut(usize) -> usize) -> State {
         let mut state = State::from_elem(0, self.layout.words);
-        for variable in self.basic_variables() {
-            self.layout.set(&mut state, Fact::new(variable, value_of(variable)));
-        }
-        self.derive(&mut state);
+        self.set(&mut state, self.basic_variables().map(|it| Fact::new(it, value_of(it))));
         state
+    }
+
+    /// Makes some facts of basic variables true, and derives what follows.
+    pub(crate) fn set(&self, state: &mut [u64], facts: impl IntoIterator<Item = Fact>) {
+        for fact in facts {
+            self.layout.set(state, fact);
+        }
+        self.derive(state);
     }
 
     #[inline]

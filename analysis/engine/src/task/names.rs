@@ -3,8 +3,11 @@
 use std::fmt;
 
 use aem_semantics::narrative::motives;
+use aem_semantics::numbers::Comparison;
 use aem_semantics::{self as lifted, Atom, Name, Side, Term};
+use itertools::Itertools;
 
+use super::comparison::{Operand, where_it_holds};
 use super::{ActionId, Fact, Formula, Task, Truth};
 
 /// A ground action in the author's terms.
@@ -94,6 +97,7 @@ impl Task {
                     .map(|it| Some(self.world.object_index(it.name())? as u32));
                 self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?).formula(true)
             }
+            lifted::Formula::Compare(comparison) => self.number_comparison(comparison),
             lifted::Formula::Not(inner) => self.number_formula(inner)?.negated(),
             lifted::Formula::And(parts) => Formula::all(all(parts)?),
             lifted::Formula::Or(parts) => Formula::any(all(parts)?),
@@ -101,13 +105,40 @@ impl Task {
         })
     }
 
-    /// The same formula over atoms, `and`, `or` and `not`.
+    /// For one with no variables.
+    pub(crate) fn number_comparison(&self, comparison: &Comparison) -> Formula {
+        let fluents = comparison.fluents().unique().collect_vec();
+        // A fluent that grounding never met keeps the value that it starts with.
+        let starts = fluents.iter().map(|it| [self.world.values.get(*it).cloned()]).collect_vec();
+        let operand = |(&fluent, start): (&&Atom, _)| match self.atoms.fluents.get(fluent) {
+            Some((values, first)) => {
+                let variable = match self.truth[*first] {
+                    Truth::Fact(fact) => Some(fact.variable()),
+                    Truth::Constant(_) => None,
+                };
+                Operand { fluent: fluent.clone(), values, variable }
+            }
+            None => Operand { fluent: fluent.clone(), values: start, variable: None },
+        };
+        let operands = fluents.iter().zip(starts.iter().map(|it| &it[..])).map(operand);
+        where_it_holds(comparison, operands.collect(), &mut 0, usize::MAX)
+    }
+
+    /// The same formula over atoms, comparisons, `and`, `or` and `not`.
     pub fn name_formula(&self, formula: &Formula) -> lifted::Formula {
         use lifted::Formula::{And, Atom, Not, Or};
         let all = |parts: &[Formula]| parts.iter().map(|it| self.name_formula(it)).collect();
         let (fact, positive) = match formula {
             Formula::All(parts) => return And(all(parts)),
             Formula::Any(parts) => return Or(all(parts)),
+            Formula::Literal(literal) if let Some(counter) = self.counter(literal.variable()) => {
+                let is_beyond = |value: usize| counter.beyond() == Some(value);
+                if literal.run().all(is_beyond) {
+                    // No formula is about the states in which a fluent has left its range.
+                    return if literal.is_negated() { And(Vec::new()) } else { Or(Vec::new()) };
+                }
+                return counter.describe(|value| literal.allows(value) || is_beyond(value));
+            }
             Formula::Literal(literal) => {
                 (Fact::new(literal.variable(), literal.run().start), !literal.is_negated())
             }

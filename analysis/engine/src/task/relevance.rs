@@ -14,7 +14,7 @@ impl Task {
         let count = self.variables.len();
         let mut writers = vec![Vec::new(); count];
         for (id, action) in self.actions().iter().enumerate() {
-            action.effects.iter().for_each(|it| writers[it.fact.variable()].push((id, it)));
+            action.writes().for_each(|(variable, when)| writers[variable].push((id, when)));
         }
         let mut axioms = vec![Vec::new(); count];
         self.rules.axioms.iter().for_each(|axiom| axioms[axiom.variable].push(axiom));
@@ -29,8 +29,8 @@ impl Task {
             }
             let mut read = |literal: Literal| pending.push(literal.variable());
             axioms[variable].iter().for_each(|axiom| axiom.condition.visit(&mut read));
-            for &(action, effect) in &writers[variable] {
-                effect.when.iter().for_each(|when| when.visit(&mut read));
+            for &(action, when) in &writers[variable] {
+                when.iter().for_each(|when| when.visit(&mut read));
                 if !seen_actions.put(action) {
                     self.actions()[action].precondition.visit(&mut read);
                 }
@@ -46,11 +46,7 @@ impl Task {
 
     pub(crate) fn terminal_conditions(&self) -> impl Iterator<Item = &Formula> {
         let endings = self.rules.endings.iter().map(|(condition, _)| condition);
-        self.rules
-            .goal
-            .iter()
-            .chain(endings)
-            .chain(self.rules.limits.iter().map(|(beyond, _)| beyond))
+        self.rules.goal.iter().chain(endings)
     }
 
     /// The task with only what can affect the `target` or how the story ends, and the target in its terms.
@@ -72,11 +68,15 @@ impl Task {
             limits: self.rules.limits.clone(),
             watched: Vec::new(),
         };
+        rules.limits.retain(|(beyond, _)| beyond.evaluate(&|it| kept[it.variable()]));
         for action in self.actions() {
-            let is_kept = |effect: &super::Effect| kept[effect.fact.variable()];
-            if action.effects.iter().any(is_kept) && keep(action) {
+            if action.writes().any(|(variable, _)| kept[variable]) && keep(action) {
                 let mut action = action.clone();
-                action.effects.retain(is_kept);
+                action.effects.retain(|effect| kept[effect.fact.variable()]);
+                action.updates.retain(|update| kept[update.variable]);
+                for update in &mut action.updates {
+                    update.variable = numbers.0[update.variable];
+                }
                 for effect in &mut action.effects {
                     effect.fact.variable = numbers.0[effect.fact.variable()] as u32;
                 }
@@ -90,7 +90,7 @@ impl Task {
         rules.rewrite_conditions(&|literal| numbers.literal(literal));
         let variables = kept.ones().map(|variable| self.variables[variable].clone()).collect();
         let initial = kept.ones().map(|variable| self.initial_values[variable]).collect();
-        Self::new(self.world.clone(), self.atoms.clone(), variables, initial, rules)
+        self.recoded(variables, initial, rules)
     }
 
     /// The task with only what can affect how the story ends.

@@ -24,6 +24,7 @@ enum Node {
 struct Writes {
     bits: Range<u32>,
     is_conditional: bool,
+    has_updates: bool,
 }
 
 #[derive(Debug, Default)]
@@ -50,11 +51,14 @@ impl Successors {
         for action in task.actions() {
             let start = this.bits.len() as u32;
             this.bits.extend(task.layout.pack(action.effects.iter().map(|effect| effect.fact)));
-            let conditions = || action.effects.iter().filter_map(|effect| effect.when.as_ref());
-            irregular += conditions().map(|when| 1 + when.size()).sum::<usize>();
+            irregular += action.conditions().skip(1).map(|when| 1 + when.size()).sum::<usize>();
+            irregular += 3 * action.updates.len();
             irregular += action.precondition.size() - action.precondition.facts.len();
-            let is_conditional = conditions().next().is_some();
-            this.writes.push(Writes { bits: start..this.bits.len() as u32, is_conditional });
+            this.writes.push(Writes {
+                bits: start..this.bits.len() as u32,
+                is_conditional: action.effects.iter().any(|it| it.when.is_some()),
+                has_updates: !action.updates.is_empty(),
+            });
         }
         let derived = (0..task.variables.len()).filter(|&it| task.variables[it].is_derived);
         this.underive = task.layout.pack(derived.map(|it| Fact::boolean(it, false))).collect();
@@ -198,7 +202,7 @@ impl Task {
             ([next], [state]) => *next = *state,
             (next, state) => next.copy_from_slice(state),
         }
-        let Writes { bits, is_conditional } = &successors.writes[action];
+        let Writes { bits, is_conditional, has_updates } = &successors.writes[action];
         if *is_conditional {
             for effect in &self.actions()[action].effects {
                 if effect.when.as_ref().is_none_or(|when| self.satisfies(state, when)) {
@@ -210,25 +214,27 @@ impl Task {
                 .iter()
                 .for_each(|it| it.write(next));
         }
+        if *has_updates {
+            self.update_counters(state, action, next);
+        }
         if !successors.underive.is_empty() {
             self.derive(next);
         }
     }
 
-    pub(super) fn derive(&self, state: &mut [u64]) {
-        self.successors().underive.iter().for_each(|bits| bits.write(state));
-        for stratum in self.rules.axioms.chunk_by(|left, right| left.stratum == right.stratum) {
-            let mut has_grown = true;
-            while std::mem::take(&mut has_grown) {
-                for axiom in stratum {
-                    let head = Fact::boolean(axiom.variable, true);
-                    if !self.has(state, head) && self.satisfies(state, &axiom.condition) {
-                        self.layout.set(state, head);
-                        has_grown = true;
-                    }
-                }
+    fn update_counters(&self, state: &[u64], action: ActionId, next: &mut [u64]) {
+        for update in &self.actions()[action].updates {
+            if update.when.as_ref().is_none_or(|when| self.satisfies(state, when)) {
+                let [before, so_far] = [state, next].map(|it| self.layout.get(it, update.variable));
+                let value = self.table(update).apply(before, so_far);
+                self.layout.set(next, Fact::new(update.variable, value));
             }
         }
+    }
+
+    pub(super) fn derive(&self, state: &mut [u64]) {
+        self.successors().underive.iter().for_each(|bits| bits.write(state));
+        self.apply_axioms(state);
     }
 }
 

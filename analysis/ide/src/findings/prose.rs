@@ -43,7 +43,11 @@ pub(crate) fn case(clauses: &[Clause]) -> String {
     series(clauses.iter().map(clause), "and")
 }
 
-fn clause(Clause { atoms, one_holds }: &Clause) -> String {
+fn clause(clause: &Clause) -> String {
+    let (atoms, one_holds) = match clause {
+        Clause::Atoms { atoms, one_holds } => (atoms, one_holds),
+        Clause::Number(formula) => return format!("`{formula}` holds"),
+    };
     let runs = atoms.iter().chunk_by(|atom| &atom.predicate);
     let runs = runs.into_iter().flat_map(|(_, run)| folded(&run.collect_vec())).collect_vec();
     match (&runs[..], one_holds) {

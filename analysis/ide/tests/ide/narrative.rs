@@ -212,12 +212,12 @@ fn arithmetic_is_exact_and_what_only_the_metric_reads_is_left_out() {
 }
 
 #[test]
-fn a_fluent_without_a_bound_is_named_and_nothing_is_guessed() {
-    assert_eq!(outcome(&shop("0.3", "", "")), "incomplete => reachable unknown");
-    assert_eq!(outcome(&shop("500", "", "")), "incomplete => unknown unknown");
-    assert!(
-        only(&shop("500", "", ""), Rule::Incomplete).message.starts_with("`(gold)` grows past")
+fn a_fluent_that_only_rises_is_exact_however_far_it_goes() {
+    assert_eq!(
+        only(&shop("0.3", "", ""), Rule::DeadEnd).formula.as_deref(),
+        Some("(>= (gold) 0.4)")
     );
+    assert_eq!(outcome(&shop("500", "", "")), "dead-end => reachable reachable");
     let no_lamp = shop("0.3", "", "").replace("(and (lamp) (assign", "(and (not (lamp)) (assign");
     assert_eq!(outcome(&no_lamp), "unreachable-goal => unreachable reachable");
 }

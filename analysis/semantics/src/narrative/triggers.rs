@@ -139,7 +139,7 @@ fn is_out_of_range(world: &World, first: &Action, second: &Action) -> bool {
     let ([assignment], 0) = (&effect.assignments[..], effect.literals().count()) else {
         return false;
     };
-    let (function, value) = (&assignment.target.predicate, assignment.apply(None, &|_| None));
+    let (function, value) = (&assignment.target.predicate, assignment.constant());
     let conditions = second.effects.iter().flat_map(|it| &it.condition).chain(&second.precondition);
     let mut readers = conditions
         .filter(|part| {

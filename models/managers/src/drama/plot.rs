@@ -163,8 +163,6 @@ fn may_bring(task: &Task) -> Vec<Points> {
     }
     let actions = task.actions().iter();
     actions
-        .map(|action| {
-            action.effects.iter().fold(derived, |set, it| set | readers[it.fact.variable()])
-        })
+        .map(|action| action.writes().fold(derived, |set, (variable, _)| set | readers[variable]))
         .collect()
 }

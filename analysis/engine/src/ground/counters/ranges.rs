@@ -1,0 +1,526 @@
+//! Which values each fluent takes.
+//!
+//! Starting from its first value, apply every action's assignments wherever the action's comparisons
+//! allow, taking all else to be possible. If that comes to an end, play meets no other values. If it
+//! does not, it is cut well past the greatest number that the fluent is compared with. A fluent that
+//! only ever rises is then still exact, since all values past the cut are alike. Any other is open,
+//! and whether play gets past the cut is a question for the engine.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use aem_semantics::numbers::{Assignment, Comparison, Number, Value};
+use dashu_int::ops::{BitTest, Gcd};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use num_traits::Signed;
+use rustc_hash::FxBuildHasher;
+
+use super::bounds::{Bounds, Writer};
+use super::{STEPS_PER_CALCULATION, play};
+use crate::Task;
+use crate::ground::arithmetic::{Arithmetic, FluentId};
+use crate::ground::{Limit, Meter};
+use crate::task::counter::Extent;
+use crate::task::{Components, Formula, Literal};
+
+/// The most values that a fluent may take at effort 1.
+pub const MAX_VALUES: usize = 20_000;
+/// It may take so many however small the numbers that it is compared with.
+const MIN_VALUES: usize = 250;
+/// Fluents that meet in one assignment multiply its cost, so they may get fewer values.
+const MAX_CALCULATIONS: usize = 2_000_000;
+/// A comparison that reads other fluents with more combinations of values than this is no guard.
+const MAX_COMBINATIONS: usize = 64;
+/// Fluents that still feed each other new values after so many rounds are open.
+const MAX_ROUNDS: usize = 12;
+/// A number that is squared again and again would soon fill the memory.
+const MAX_BITS: usize = 256;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Range {
+    /// Ascending.
+    pub(super) values: Vec<Value>,
+    pub(super) extent: Extent,
+}
+
+impl Range {
+    pub(super) fn closed(values: BTreeSet<Value>) -> Self {
+        Self { values: values.into_iter().collect(), extent: Extent::Closed }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self.extent, Extent::Open { .. })
+    }
+
+    pub(super) fn only_rises(&self) -> bool {
+        matches!(self.extent, Extent::Open { only_rises: true, .. })
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.values.len() + usize::from(self.is_open())
+    }
+
+    /// The variable's value that stands for this one of the fluent's. What a closed range lacks
+    /// cannot happen, and the nearest serves for it.
+    pub(super) fn position(&self, value: &Value) -> usize {
+        match self.values.binary_search(value) {
+            Ok(position) => position,
+            Err(position)
+                if position < self.values.len() && (value.is_none() || self.only_rises()) =>
+            {
+                position
+            }
+            Err(_) if self.is_open() => self.values.len(),
+            Err(position) => position.min(self.values.len() - 1),
+        }
+    }
+
+    /// Whether a comparison with only this fluent in doubt is beyond its range as at its top.
+    pub(super) fn ends_past(
+        &self,
+        test: &Comparison<FluentId>,
+        fluent: FluentId,
+        start: &[Value],
+    ) -> bool {
+        let line = test.difference().as_line(&fluent, &|&other| start[other].clone());
+        let is_past = |[slope, offset]: [Number; 2]| {
+            slope.is_zero() || self.values.last() > Some(&Some(-offset / slope))
+        };
+        self.only_rises() && line.is_some_and(is_past)
+    }
+}
+
+pub(super) fn is_tame(value: &Value) -> bool {
+    value
+        .as_ref()
+        .is_none_or(|it| it.numerator().bit_len() + it.denominator().bit_len() <= MAX_BITS)
+}
+
+/// What some actions do to one fluent.
+#[derive(PartialEq, Eq, Hash)]
+struct Step {
+    guard: Formula,
+    /// When each assignment may be made, and when it may not.
+    changes: Vec<(Formula, Formula, usize)>,
+    /// Whether the actions can do it only once.
+    is_one_shot: bool,
+}
+
+/// All that bears on one fluent.
+struct Usage<'a> {
+    steps: IndexSet<Step>,
+    bounds: Bounds,
+    tests: Vec<&'a Comparison<FluentId>>,
+    changes: Vec<&'a Assignment<FluentId>>,
+    /// That the story has not ended.
+    goes_on: Formula,
+}
+
+/// What the steps have given so far, other than the values that they end with.
+#[derive(Default)]
+struct Made {
+    /// The values between two assignments of one step.
+    passing: BTreeSet<Value>,
+    /// The assignments that are a whole step, and whose results do not depend on the fluent.
+    resets: BTreeSet<usize>,
+}
+
+struct Finder<'a> {
+    arithmetic: &'a Arithmetic,
+    usages: &'a [Usage<'a>],
+    ranges: Vec<Range>,
+    /// By fluent: the values that were met and left out.
+    refused: Vec<Vec<Value>>,
+    most: usize,
+    meter: &'a Meter<'a>,
+}
+
+/// By fluent.
+pub(super) fn find(
+    draft: &Task,
+    arithmetic: &Arithmetic,
+    meter: &Meter<'_>,
+) -> Result<Vec<Range>, Limit> {
+    let usages = usages(draft, arithmetic, meter)?;
+    let mut has_played = false;
+    let mut most = (MAX_VALUES as f64 * meter.scale) as usize;
+    loop {
+        let start = arithmetic.start.iter().map(|it| Range::closed([it.clone()].into()));
+        let refused = vec![Vec::new(); usages.len()];
+        let mut finder =
+            Finder { arithmetic, usages: &usages, ranges: start.collect(), refused, most, meter };
+        finder.run()?;
+        if finder.ranges.iter().any(Range::is_open) {
+            if !std::mem::replace(&mut has_played, true)
+                && let Some(played) = play::ranges(draft, arithmetic, meter)?
+            {
+                return Ok(played);
+            }
+            // A method's comparisons are grounded later, so what they tell apart is not known.
+            finder.saturate(draft.source.network.conditions().all(|it| it.fluents().is_empty()));
+        }
+        if most <= MIN_VALUES
+            || finder.calculations() as f64 <= MAX_CALCULATIONS as f64 * meter.scale
+        {
+            return Ok(finder.ranges);
+        }
+        most = finder.ranges.iter().map(Range::size).max().unwrap_or(0).min(most) / 2;
+        most = most.max(MIN_VALUES);
+    }
+}
+
+fn usages<'a>(
+    draft: &Task,
+    arithmetic: &'a Arithmetic,
+    meter: &Meter<'_>,
+) -> Result<Vec<Usage<'a>>, Limit> {
+    let count = arithmetic.fluents.len();
+    let mut writers: Vec<Vec<Writer<'_>>> = (0..count).map(|_| Vec::new()).collect();
+    for action in draft.actions() {
+        let mut by_fluent: IndexMap<FluentId, Vec<_>> = IndexMap::new();
+        for update in &action.updates {
+            by_fluent.entry(update.variable).or_default().push(update);
+        }
+        for (fluent, updates) in by_fluent {
+            writers[fluent].push(Writer { action, updates });
+        }
+    }
+    let mut tests = vec![Vec::new(); count];
+    for test in &arithmetic.tests {
+        test.fluents().unique().for_each(|&fluent| tests[fluent].push(test));
+    }
+    let components = Components::new(draft);
+    let goes_on = Formula::any([draft.win.clone(), draft.loss.clone()]).negated();
+
+    let mut usages = Vec::new();
+    for (fluent, (writers, tests)) in writers.iter().zip(tests).enumerate() {
+        // All that is not a comparison with this fluent is taken to hold.
+        let hopefully = |formula: &Formula| {
+            formula.rewritten(&|literal| match arithmetic.test(literal.variable()) {
+                Some(test) if test.fluents().contains(&fluent) => Formula::Literal(literal),
+                _ => Formula::TRUE,
+            })
+        };
+        let (mut bounds, mut steps) =
+            (Bounds::of_weights(draft, arithmetic, fluent, writers, meter)?, IndexSet::new());
+        let are_one_shot = bounds.count_one_shots(draft, arithmetic, &components, writers);
+        for (Writer { action, updates }, is_one_shot) in writers.iter().zip(are_one_shot) {
+            meter.steps(10 + action.precondition.size() + action.effects.len())?;
+            let changes = updates.iter().map(|it| {
+                (hopefully(&it.condition()), hopefully(&it.condition().negated()), it.table)
+            });
+            let guard = hopefully(&action.precondition.to_formula());
+            steps.insert(Step { guard, changes: changes.collect(), is_one_shot });
+        }
+        let changes = writers.iter().flat_map(|it| &it.updates).unique_by(|it| it.table);
+        let changes = changes.map(|it| arithmetic.change(it)).collect();
+        meter.steps(if writers.is_empty() { 1 } else { goes_on.size() })?;
+        let goes_on = if writers.is_empty() { Formula::TRUE } else { hopefully(&goes_on) };
+        usages.push(Usage { steps, bounds, tests, changes, goes_on });
+    }
+    Ok(usages)
+}
+
+impl Usage<'_> {
+    /// The fluents whose values go into this one.
+    fn sources(&self) -> impl Iterator<Item = FluentId> {
+        self.changes.iter().flat_map(|it| it.operand.fluents()).copied()
+    }
+
+    /// The same, and those that it is compared with.
+    fn partners(&self) -> impl Iterator<Item = FluentId> {
+        self.sources().chain(self.tests.iter().flat_map(|it| it.fluents()).copied())
+    }
+}
+
+impl Finder<'_> {
+    fn run(&mut self) -> Result<(), Limit> {
+        let fluents = 0..self.usages.len();
+        let mut stale = fluents.clone().collect_vec();
+        for round in 0.. {
+            let mut has_grown = vec![false; fluents.len()];
+            for &fluent in &stale {
+                let was_open = self.ranges[fluent].is_open();
+                self.refused[fluent].clear();
+                let mut range = if round < MAX_ROUNDS {
+                    self.close(fluent)?
+                } else {
+                    self.ranges[fluent].clone()
+                };
+                if round >= MAX_ROUNDS
+                    || was_open
+                    || self.usages[fluent].sources().any(|it| self.ranges[it].is_open())
+                {
+                    range.extent = self.open(fluent, false);
+                }
+                has_grown[fluent] = range != self.ranges[fluent];
+                self.ranges[fluent] = range;
+            }
+            let is_stale = |&fluent: &FluentId| {
+                let usage = &self.usages[fluent];
+                !usage.steps.is_empty() && usage.partners().any(|it| it != fluent && has_grown[it])
+            };
+            stale = fluents.clone().filter(is_stale).collect();
+            if stale.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, fluent: FluentId) -> Result<Range, Limit> {
+        let (usage, start) = (&self.usages[fluent], &self.arithmetic.start[fluent]);
+        if usage.steps.is_empty() {
+            return Ok(self.ranges[fluent].clone());
+        }
+        let horizon = self.shared_horizon(fluent);
+        // The extremes that are reached by a step that can be repeated. One-shot steps add to them.
+        let mut extremes = start.clone().map(|it| [it.clone(), it]);
+        loop {
+            let before = extremes.clone();
+            let mut resting: IndexSet<Value, FxBuildHasher> = IndexSet::from_iter([start.clone()]);
+            let (mut refused, mut next, mut has_held_back) = (Vec::new(), 0, false);
+            let (mut made, steps_before) = (Made::default(), self.meter.steps.get());
+            while let Some(value) = resting.get_index(next).cloned()
+                && steps_before - self.meter.steps.get() < STEPS_PER_CALCULATION * MAX_CALCULATIONS
+            {
+                next += 1;
+                if !self.may_hold(&usage.goes_on, fluent, &value)? {
+                    continue;
+                }
+                for step in &usage.steps {
+                    for result in self.results(step, fluent, &value, &mut made)? {
+                        let Some(number) = result.as_ref().filter(|it| usage.bounds.allow(it))
+                        else {
+                            continue;
+                        };
+                        if !step.is_one_shot {
+                            widen(&mut extremes, &value, number);
+                        } else if extremes
+                            .as_ref()
+                            .is_some_and(|it| !usage.bounds.allow_one_shot(it, number))
+                        {
+                            has_held_back = true;
+                            continue;
+                        }
+                        let is_near = resting.len() < MIN_VALUES || number.abs() <= horizon;
+                        if is_near && resting.len() < self.most && is_tame(&result) {
+                            resting.insert(result);
+                        } else if !resting.contains(&result) {
+                            refused.push(result);
+                        }
+                    }
+                }
+            }
+            if has_held_back && extremes != before && refused.is_empty() {
+                continue;
+            }
+            let is_cut_short = next < resting.len();
+            let mut range = Range::closed(made.passing.into_iter().chain(resting).collect());
+            if is_cut_short || !refused.is_empty() {
+                range.extent = self.open(fluent, false);
+            }
+            if !has_held_back && !is_cut_short {
+                self.refused[fluent] = refused;
+            }
+            return Ok(range);
+        }
+    }
+
+    /// What a step can make of a value.
+    fn results(
+        &self,
+        step: &Step,
+        fluent: FluentId,
+        before: &Value,
+        made: &mut Made,
+    ) -> Result<Vec<Value>, Limit> {
+        if !self.may_hold(&step.guard, fluent, before)? {
+            return Ok(Vec::new());
+        }
+        let mut values = vec![before.clone()];
+        for (position, (when, unless, id)) in step.changes.iter().enumerate() {
+            let change = &self.arithmetic.changes[*id];
+            let read = change.operand.fluents();
+            let is_reset = step.changes.len() == 1
+                && change.operator.is_none()
+                && !read.is_empty()
+                && !read.contains(&&fluent);
+            if !self.may_hold(when, fluent, before)? || (is_reset && !made.resets.insert(*id)) {
+                continue;
+            }
+            let mut changed = Vec::new();
+            for others in self.combinations(read, fluent) {
+                self.meter.steps(STEPS_PER_CALCULATION * values.len())?;
+                let results =
+                    values.iter().map(|it| change.apply(it.clone(), &look_up(&others, before)));
+                changed.extend(results.filter(Option::is_some));
+            }
+            if position > 0 {
+                made.passing.extend(values.iter().cloned());
+            }
+            if self.may_hold(unless, fluent, before)? {
+                changed.append(&mut values);
+            }
+            changed.sort_unstable();
+            changed.dedup();
+            values = changed;
+        }
+        Ok(values)
+    }
+
+    /// Each way to give values to the `fluents`, other than one.
+    fn combinations(
+        &self,
+        fluents: Vec<&FluentId>,
+        except: FluentId,
+    ) -> impl Iterator<Item = Vec<(FluentId, &Value)>> {
+        let others = fluents.into_iter().copied().filter(move |&it| it != except).unique();
+        others
+            .map(|it| self.ranges[it].values.iter().map(move |value| (it, value)))
+            .multi_cartesian_product()
+    }
+
+    /// Whether the other fluents of a comparison are known, and few enough to try.
+    fn is_decidable(&self, test: &Comparison<FluentId>, fluent: FluentId) -> bool {
+        let others = || test.fluents().filter(|&&it| it != fluent).map(|&it| &self.ranges[it]);
+        others().all(|it| !it.is_open())
+            && others().map(Range::size).fold(1, usize::saturating_mul) <= MAX_COMBINATIONS
+    }
+
+    fn may_hold(&self, formula: &Formula, fluent: FluentId, value: &Value) -> Result<bool, Limit> {
+        self.meter.steps(1 + STEPS_PER_CALCULATION * formula.size())?;
+        Ok(formula.evaluate(&|literal: Literal| match self.arithmetic.test(literal.variable()) {
+            Some(test) if self.is_decidable(test, fluent) => self
+                .combinations(test.fluents().collect(), fluent)
+                .any(|others| test.holds(&look_up(&others, value)) == literal.is_true()),
+            _ => true,
+        }))
+    }
+
+    /// The values at which the comparisons with a fluent change, and whether those are all.
+    fn thresholds(&self, fluent: FluentId) -> (Vec<Number>, bool) {
+        let (mut thresholds, mut are_all) = (Vec::new(), true);
+        for test in &self.usages[fluent].tests {
+            if !self.is_decidable(test, fluent) {
+                are_all = false;
+                continue;
+            }
+            for others in self.combinations(test.fluents().collect(), fluent) {
+                match test.difference().as_line(&fluent, &look_up(&others, &None)) {
+                    Some([slope, offset]) if !slope.is_zero() => thresholds.push(-offset / slope),
+                    line => are_all &= line.is_some(),
+                }
+            }
+        }
+        (thresholds, are_all)
+    }
+
+    /// How far from zero a fluent's values are worth following.
+    fn horizon(&self, fluent: FluentId) -> Number {
+        let usage = &self.usages[fluent];
+        let amounts = usage.changes.iter().filter_map(|it| it.operand.evaluate(&|_| None));
+        let landmarks = itertools::chain!(
+            self.thresholds(fluent).0,
+            self.arithmetic.start[fluent].clone(),
+            amounts
+        );
+        let farthest = landmarks.map(|it| it.abs()).max().unwrap_or_default();
+        usage.bounds.reach().max(&farthest + &farthest)
+    }
+
+    /// A fluent that is copied from another, or compared with it, must go as far.
+    fn shared_horizon(&self, fluent: FluentId) -> Number {
+        let fluents = self.usages[fluent].partners().chain([fluent]).unique();
+        fluents.map(|it| self.horizon(it)).max().unwrap_or_default()
+    }
+
+    fn open(&self, fluent: FluentId, only_rises: bool) -> Extent {
+        Extent::Open { spacing: self.spacing(fluent), only_rises }
+    }
+
+    /// The least distance between two values, where a fluent is only ever shifted or reset.
+    fn spacing(&self, fluent: FluentId) -> Option<Number> {
+        let (start, mut spacing) = (self.arithmetic.start[fluent].as_ref()?, Number::ZERO);
+        for change in &self.usages[fluent].changes {
+            let distance = change.shift().or_else(|| Some(change.constant()? - start))?;
+            if !distance.is_zero() {
+                let left = spacing.numerator() * distance.denominator();
+                let right = distance.numerator() * spacing.denominator();
+                let denominator = spacing.denominator() * distance.denominator();
+                spacing = Number::from_parts(left.gcd(right).into(), denominator);
+            }
+        }
+        Some(spacing)
+    }
+
+    /// Marks the open ranges of the fluents that cannot come back once they are past the cut, and
+    /// closes those for which nothing changes from there on.
+    fn saturate(&mut self, are_all_tests_known: bool) {
+        let sources: BTreeSet<FluentId> = (self.usages.iter().enumerate())
+            .flat_map(|(fluent, usage)| usage.sources().filter(move |&it| it != fluent))
+            .collect();
+        for (fluent, way) in
+            (0..self.usages.len()).cartesian_product([Ordering::Greater, Ordering::Less])
+        {
+            let refused = self.refused[fluent].iter().flatten();
+            let nearest = if way.is_gt() { refused.min() } else { refused.max() };
+            let Some(cut) = nearest.cloned() else { continue };
+            let is_before_cut = |number: &Number| cut.cmp(number) == way;
+            let keeps_its_way = |change: &&Assignment<FluentId>| match change.shift() {
+                Some(shift) => shift.cmp(&Number::ZERO) != way.reverse(),
+                None => change.constant().is_some_and(|it| is_before_cut(&it)),
+            };
+            if !self.usages[fluent].changes.iter().all(keeps_its_way)
+                || self.arithmetic.start[fluent].is_none()
+            {
+                continue;
+            }
+            let (thresholds, are_all) = self.thresholds(fluent);
+            let are_alike = are_all_tests_known
+                && are_all
+                && !sources.contains(&fluent)
+                && thresholds.iter().all(is_before_cut);
+            let extent = match way {
+                Ordering::Greater if are_alike => Extent::SaturatesAbove,
+                Ordering::Greater => self.open(fluent, true),
+                _ if are_alike => Extent::SaturatesBelow,
+                _ => continue,
+            };
+            let range = &mut self.ranges[fluent];
+            range.values.retain(|it| it.as_ref().is_some_and(is_before_cut));
+            if are_alike {
+                range.values.insert(if way.is_gt() { range.values.len() } else { 0 }, Some(cut));
+            }
+            range.extent = extent;
+            self.refused[fluent].clear();
+        }
+    }
+
+    /// How many it will take to tabulate the assignments.
+    fn calculations(&self) -> usize {
+        let cost = |change: &Assignment<FluentId>| {
+            let result = change.result();
+            let sizes = result.fluents().into_iter().unique().map(|&it| self.ranges[it].size());
+            sizes.fold(1, usize::saturating_mul)
+        };
+        self.arithmetic.changes.iter().map(cost).fold(0, usize::saturating_add)
+    }
+}
+
+/// The value of a fluent that is among the `others`, or else `own`.
+fn look_up<'a>(others: &'a [(FluentId, &Value)], own: &'a Value) -> impl Fn(&FluentId) -> Value {
+    move |fluent| others.iter().find(|(it, _)| it == fluent).map_or(own, |(_, value)| value).clone()
+}
+
+/// Takes in the result of a step, on the side towards which it went.
+fn widen(extremes: &mut Option<[Number; 2]>, from: &Value, to: &Number) {
+    let [lowest, highest] = extremes.get_or_insert_with(|| [to.clone(), to.clone()]);
+    if to < lowest && from.as_ref().is_none_or(|from| to < from) {
+        lowest.clone_from(to);
+    }
+    if to > highest && from.as_ref().is_none_or(|from| to > from) {
+        highest.clone_from(to);
+    }
+}
