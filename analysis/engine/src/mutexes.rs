@@ -77,15 +77,21 @@ impl<'t> Mutexes<'t> {
         let can_fire =
             |it: &&Effect| it.when.as_ref().is_none_or(|when| self.permits(before, when));
         let possible: Vec<&Effect> = action.effects.iter().filter(can_fire).collect();
+        let mut alongside: Vec<&Effect> = Vec::new();
         for effect in &possible {
             after.clone_from(before);
             if effect.when.as_ref().is_some_and(|when| !self.narrow(after, when)) {
                 continue;
             }
-            for other in possible.iter().filter(|it| it.when.is_none() || it.when == effect.when) {
-                after.remove_range(task.fact_range(other.fact.variable()));
+            alongside.clear();
+            alongside.extend(possible.iter().filter(|other| match (&effect.when, &other.when) {
+                (Some(_), Some(when)) => self.permits(after, when),
+                _ => true,
+            }));
+            for other in &alongside {
+                self.remove_overwritten(after, action, effect, other);
             }
-            possible.iter().for_each(|other| after.insert(task.fact_index(other.fact)));
+            after.extend(alongside.iter().map(|other| task.fact_index(other.fact)));
             after.remove_range(task.fact_range(effect.fact.variable()));
             let fact = task.fact_index(effect.fact);
             after.insert(fact);
@@ -101,6 +107,24 @@ impl<'t> Mutexes<'t> {
         }
         row_work * (action.precondition.size() + 4 * action.effects.len())
             + 4 * possible.len().pow(2)
+    }
+
+    /// Takes out of `facts` those that `other` is sure to overwrite where `effect` happens.
+    fn remove_overwritten(&self, facts: &mut FixedBitSet, action: &Action, effect: &Effect, other: &Effect) {
+        let variable = other.fact.variable;
+        let Some(when) = other.when.as_ref().filter(|_| other.when != effect.when) else {
+            return facts.remove_range(self.task.fact_range(variable as usize));
+        };
+        let is_given = |fact: Fact| {
+            action.precondition.requires(fact) || effect.when.as_ref().is_some_and(|it| it.requires(fact))
+        };
+        if !when.rest.is_empty() || !when.facts.iter().all(|&it| it.variable == variable || is_given(it)) {
+            return;
+        }
+        match when.value_of(variable) {
+            Some(value) => facts.remove(self.task.fact_index(Fact { variable, value })),
+            None => facts.remove_range(self.task.fact_range(variable as usize)),
+        }
     }
 
     /// Keeps the facts that can be true with `condition`, and says whether that can hold among them.
@@ -126,6 +150,11 @@ impl<'t> Mutexes<'t> {
         move |literal| {
             self.is_free(literal.variable()) || self.task.facts_of(literal).any(&can_hold)
         }
+    }
+
+    /// The facts that one can be true with, by their indices. Those of counters are left out.
+    pub(crate) fn partners(&self, fact: Fact) -> &FixedBitSet {
+        &self.pairs[self.task.fact_index(fact)]
     }
 
     pub(crate) fn allows_pair(&self, left: Fact, right: Fact) -> bool {

@@ -5,18 +5,20 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use aem_semantics::World;
+use itertools::Itertools;
 
-use super::arithmetic::Arithmetic;
 use super::{AtomId, Atoms};
 use crate::task::{Action, Condition, Effect, Fact, Formula, Parts, Rules, Task, Truth, Variable};
 
+/// It has a variable for each of so many comparisons, after all the others. They count as derived,
+/// though nothing derives them, so that no proof takes their values for known.
 pub(super) fn encode(
     [world, source]: [&Arc<World>; 2],
-    atoms: Atoms,
+    atoms: &Arc<Atoms>,
     mut rules: Rules,
     constants: &[Option<bool>],
     groups: Vec<Vec<AtomId>>,
-    arithmetic: &mut Arithmetic,
+    tests: usize,
 ) -> Task {
     let variable = |members: Vec<AtomId>| Variable {
         can_be_none: members.len() == 1,
@@ -25,7 +27,7 @@ pub(super) fn encode(
         counter: None,
     };
     let mut variables: Vec<Variable> =
-        cover(groups, constants, &atoms).into_iter().map(variable).collect();
+        cover(groups, constants, atoms).into_iter().map(variable).collect();
     let mut homes = vec![Fact::new(0, 0); atoms.len()];
     let mut initial = Vec::with_capacity(variables.len());
     for (index, variable) in variables.iter_mut().enumerate() {
@@ -36,13 +38,12 @@ pub(super) fn encode(
         initial.push(value.unwrap_or(variable.atoms.len()) as u32);
     }
 
-    arithmetic.first_test = variables.len();
-    for _ in &arithmetic.tests {
+    for _ in 0..tests {
         homes.push(Fact::new(variables.len(), 0));
         variables.push(Variable {
             atoms: vec![0],
             can_be_none: true,
-            is_derived: false,
+            is_derived: true,
             counter: None,
         });
         initial.push(0);
@@ -64,7 +65,7 @@ pub(super) fn encode(
     Task::new(Parts {
         world: world.clone(),
         source: source.clone(),
-        atoms: Arc::new(atoms),
+        atoms: atoms.clone(),
         truth: truth.collect(),
         variables,
         initial_values: initial,
@@ -96,6 +97,20 @@ fn cover(
     variables
 }
 
+/// The variables of which some `deletes` take every atom, with the condition under which they do.
+fn emptied(deletes: &[Effect], homes: &[Fact], variables: &[Variable]) -> Vec<(u32, Option<Box<Condition>>)> {
+    let is_wide = |delete: &&Effect| {
+        (2..=deletes.len()).contains(&variables[homes[delete.fact.variable()].variable()].atoms.len())
+    };
+    if !deletes.iter().any(|it| is_wide(&it)) {
+        return Vec::new();
+    }
+    let wide = deletes.iter().filter(is_wide).unique();
+    let counts = wide.counts_by(|it| (homes[it.fact.variable()].variable, &it.when));
+    let whole = counts.into_iter().filter(|((variable, _), count)| *count == variables[*variable as usize].atoms.len());
+    whole.map(|((variable, when), _)| (variable, when.clone())).collect()
+}
+
 /// Deletes go first, so that adds win. `adds` is scratch space.
 fn encode_effects(
     action: &mut Action,
@@ -103,13 +118,19 @@ fn encode_effects(
     variables: &mut [Variable],
     adds: &mut Vec<Effect>,
 ) {
+    action.simplify_conditions();
     let Action { precondition, effects, .. } = action;
     adds.extend(effects.extract_if(.., |it| it.fact.is_true()));
     adds.iter_mut().for_each(|add| add.fact = homes[add.fact.variable()]);
     adds.sort_by_key(|add| add.fact.variable);
 
+    let emptied = emptied(effects, homes, variables);
     effects.retain_mut(|delete| {
         let deleted = homes[delete.fact.variable()];
+        let is_emptied = emptied.contains(&(deleted.variable, delete.when.clone()));
+        if is_emptied && deleted.value > 0 {
+            return false;
+        }
         let first = adds.partition_point(|add| add.fact.variable < deleted.variable);
         let mut rivals =
             adds[first..].iter().take_while(|add| add.fact.variable == deleted.variable);
@@ -119,6 +140,7 @@ fn encode_effects(
         let variable = &mut variables[deleted.variable()];
         let known = delete.when.as_ref().and_then(|when| when.value_of(deleted.variable));
         match known.or(precondition.value_of(deleted.variable)) {
+            _ if is_emptied => {}
             Some(value) if value != deleted.value => return false,
             None if variable.atoms.len() > 1 => {
                 // Deleting an atom that is false must leave the one that is true.

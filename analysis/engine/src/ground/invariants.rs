@@ -4,6 +4,9 @@
 //! of a candidate and deletes none, the candidate is widened with something that the action does
 //! delete. Each ground group is then proved by induction on the ground actions, so a guess can be
 //! loose, and a candidate that fails for one object still serves for the others.
+//!
+//! Induction on one group cannot see that a thing is made only once, or that two things swap places.
+//! Such groups are kept as doubtful, for `places` to settle.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,12 +36,27 @@ impl Part {
 /// Sorted, with one part for a predicate.
 type Candidate = Vec<Part>;
 
+#[derive(Default)]
+pub(super) struct Groups {
+    pub(super) proved: Vec<Vec<AtomId>>,
+    /// Those that failed where others like them held, or only because two adds might happen together.
+    pub(super) doubtful: Vec<Vec<AtomId>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Balance {
+    Kept,
+    /// Kept unless two conditional effects can happen together.
+    Rivalled,
+    Lost,
+}
+
 pub(super) fn find(
     program: &Program,
     atoms: &Atoms,
     rules: &Rules,
     constants: &[Option<bool>],
-) -> Vec<Vec<AtomId>> {
+) -> Groups {
     let mut prover = Prover::new(rules, atoms);
     let mut adders: FxHashMap<usize, Vec<(&Schema, &LiftedEffect, &Pattern)>> =
         FxHashMap::default();
@@ -60,7 +78,7 @@ pub(super) fn find(
         }
     }
 
-    let mut groups = Vec::new();
+    let mut groups = Groups::default();
     let mut next = 0;
     while next < candidates.len() && prover.work_left > 0 {
         let candidate = std::mem::take(&mut candidates[next]);
@@ -73,8 +91,16 @@ pub(super) fn find(
         if instances.is_empty() {
             continue;
         }
-        groups
-            .extend(instances.into_iter().filter(|group| group.len() > 1 && prover.proves(group)));
+        let judged = instances.into_iter().filter(|group| group.len() > 1).map(|it| (prover.judge(&it), it));
+        let judged = judged.collect_vec();
+        let has_held = judged.iter().any(|(balance, _)| *balance == Balance::Kept);
+        for (balance, group) in judged {
+            match balance {
+                Balance::Kept => groups.proved.push(group),
+                Balance::Lost if !has_held => {}
+                _ => groups.doubtful.push(group),
+            }
+        }
         let mut adds = candidate.iter().flat_map(|part| {
             adders.get(&part.relation).into_iter().flatten().map(move |adder| (part, adder))
         });
@@ -163,25 +189,29 @@ impl<'r> Prover<'r> {
     }
 
     /// Whether no action can make a second atom of the group true.
-    fn proves(&mut self, group: &[AtomId]) -> bool {
+    fn judge(&mut self, group: &[AtomId]) -> Balance {
         group.iter().for_each(|&atom| self.is_member[atom] = true);
-        let mut work = 0;
-        let holds = group.iter().flat_map(|&atom| &self.adders[atom]).all(|&(action, add)| {
+        let (mut work, mut worst) = (0, Balance::Kept);
+        for &(action, add) in group.iter().flat_map(|&atom| &self.adders[atom]) {
             work += 1 + action.effects.len() / 4;
-            work < self.work_left && self.is_balanced(action, add, group.len())
-        });
+            let balance = if work < self.work_left { self.balance(action, add, group.len()) } else { Balance::Lost };
+            worst = worst.max(balance);
+            if worst == Balance::Lost {
+                break;
+            }
+        }
         self.spend(work);
         group.iter().for_each(|&atom| self.is_member[atom] = false);
-        holds
+        worst
     }
 
-    fn is_balanced(&self, action: &Action, add: &Effect, size: usize) -> bool {
+    fn balance(&self, action: &Action, add: &Effect, size: usize) -> Balance {
         let is_member = |fact: &Fact| self.is_member.get(fact.variable()) == Some(&true);
         let given = || action.precondition.facts.iter().chain(facts(add)).copied();
         let mut required = given().filter(|fact| fact.is_true() && is_member(fact));
         let held = required.next();
         if required.any(|other| Some(other) != held) {
-            return true;
+            return Balance::Kept;
         }
 
         let excludes = |fact: &Fact| {
@@ -194,9 +224,12 @@ impl<'r> Prover<'r> {
                 .iter()
                 .filter(|it| is_member(&it.fact) && it.fact.variable != add.fact.variable)
         };
-        if others().any(|other| other.fact.is_true() && !facts(other).any(excludes)) {
-            return false;
-        }
+        let mut rivals = others().filter(|other| other.fact.is_true() && !facts(other).any(excludes));
+        let at_best = match rivals.next() {
+            None => Balance::Kept,
+            Some(rival) if rival.when != add.when => Balance::Rivalled,
+            Some(_) => return Balance::Lost,
+        };
 
         let is_certain = |effect: &&Effect| {
             let is_given = |fact: &Fact| given().any(|it| it == *fact);
@@ -208,13 +241,14 @@ impl<'r> Prover<'r> {
         };
         let mut deleted =
             others().filter(|it| !it.fact.is_true()).filter(is_certain).map(|it| it.fact);
-        match held {
+        let is_replaced = match held {
             Some(held) => held == add.fact || deleted.any(|fact| fact.variable == held.variable),
             None => {
                 let absent = given().filter(|it| is_member(it) && it.variable != add.fact.variable);
                 deleted.chain(absent).unique().count() == size - 1
             }
-        }
+        };
+        if is_replaced { at_best } else { Balance::Lost }
     }
 }
 

@@ -5,7 +5,7 @@
 //! 3. `instantiate` writes those out, over one Boolean variable for each atom.
 //! 4. `triggers` become effects of the actions.
 //! 5. `constants` takes out the atoms that never change.
-//! 6. `invariants` finds groups of atoms of which at most one holds, and `encode` makes each group
+//! 6. `invariants` and `places` find groups of atoms of which at most one holds, and `encode` makes each group
 //!    one variable.
 //! 7. `counters` finds the values of each fluent, and makes it a variable too.
 
@@ -17,6 +17,7 @@ mod encode;
 mod instantiate;
 mod invariants;
 mod join;
+mod places;
 mod program;
 mod reach;
 mod relation;
@@ -30,7 +31,7 @@ use aem_semantics::{Name, World};
 
 pub(crate) use self::atoms::{AtomId, Atoms};
 pub use self::counters::MAX_VALUES;
-use crate::Task;
+use crate::{Budget, Cancel, Task};
 
 /// The most ground actions that a world may have at effort 1.
 pub const MAX_ACTIONS: usize = 2_000_000;
@@ -97,9 +98,18 @@ pub(crate) fn as_it_is(
     poll();
     let constants = constants::remove(&mut rules, &atoms);
     poll();
-    let groups = invariants::find(&program, &atoms, &rules, &constants);
+    let mut groups = invariants::find(&program, &atoms, &rules, &constants);
     poll();
-    let task = encode::encode([world, source], atoms, rules, &constants, groups, &mut arithmetic);
+    let (atoms, tests) = (Arc::new(atoms), arithmetic.tests.len());
+    let encode = |rules, groups| encode::encode([world, source], &atoms, rules, &constants, groups, tests);
+    if groups.has_doubts(atoms.len()) {
+        let draft = encode(rules.clone(), groups.proved.clone());
+        groups.settle_doubts(&draft, &mut Budget::new(0.05 * effort.max(1.0), Cancel::default()));
+        poll();
+    }
+    let task = encode(rules, groups.proved);
+    drop(atoms);
+    arithmetic.first_test = task.variables.len() - tests;
     if arithmetic.fluents.is_empty() {
         return Ok(task);
     }

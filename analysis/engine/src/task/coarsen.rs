@@ -67,6 +67,7 @@ impl Task {
             };
             let counter = Counter {
                 fluent: counter.fluent.clone(),
+                is_predictable: counter.is_predictable,
                 values: counter.values[kept.clone()].to_vec(),
                 extent: if kept.start == 0 {
                     Extent::SaturatesAbove

@@ -9,7 +9,7 @@ use aem_semantics::numbers::{Comparison, Expression, Number, Value};
 use aem_semantics::{self as lifted, Atom};
 use itertools::Itertools;
 
-use super::{Action, Condition, Formula, Task};
+use super::{Action, Condition, Formula, Literal, Task};
 
 #[derive(Clone, Debug)]
 pub struct Counter {
@@ -18,6 +18,8 @@ pub struct Counter {
     pub(crate) values: Vec<Value>,
     pub(crate) extent: Extent,
     pub(crate) tables: Vec<Table>,
+    /// Whether it is sure to behave above its range as it does at the top.
+    pub(crate) is_predictable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,6 +101,12 @@ impl Counter {
     pub(crate) fn lowest_after_beyond(&self) -> usize {
         let only_rises = matches!(self.extent, Extent::Open { only_rises: true, .. });
         if only_rises { self.values.len() - 1 } else { 0 }
+    }
+
+    /// The least value that satisfies a literal, if all the greater ones do too.
+    pub(crate) fn least_that_passes(&self, literal: Literal) -> Option<usize> {
+        let least = (0..self.values.len()).find(|&value| literal.allows(value))?;
+        (least..self.values.len()).all(|value| literal.allows(value)).then_some(least)
     }
 
     fn first_defined(&self) -> usize {

@@ -270,6 +270,21 @@ impl Condition {
         self.value_of(fact.variable) == Some(fact.value)
     }
 
+    /// Those that are parts of the conjunction itself.
+    pub(crate) fn literals(&self) -> impl Iterator<Item = Literal> {
+        let others = self.rest.iter().filter_map(|part| match part {
+            Formula::Literal(literal) => Some(*literal),
+            _ => None,
+        });
+        self.facts.iter().map(|&fact| fact.into()).chain(others)
+    }
+
+    /// Whether it has all the parts of the other.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        other.facts.iter().all(|&fact| self.requires(fact))
+            && other.rest.iter().all(|part| self.rest.contains(part))
+    }
+
     pub fn evaluate(&self, holds: &impl Fn(Literal) -> bool) -> bool {
         self.facts.iter().all(|&fact| holds(fact.into()))
             && self.rest.iter().all(|part| part.evaluate(holds))

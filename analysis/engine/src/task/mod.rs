@@ -70,6 +70,16 @@ impl Action {
         effects.chain(self.updates.iter().map(|it| (it.variable, it.when.as_deref())))
     }
 
+    /// Takes out of the conditions of its effects and updates what the precondition decides.
+    pub(crate) fn simplify_conditions(&mut self) {
+        let given = |literal: Literal| match self.precondition.value_of(literal.variable() as u32) {
+            Some(value) => Formula::constant(literal.allows(value as usize)),
+            None => Formula::Literal(literal),
+        };
+        self.effects.retain_mut(|effect| rewrite(&mut effect.when, &given));
+        self.updates.retain_mut(|update| rewrite(&mut update.when, &given));
+    }
+
     /// Its precondition, and the conditions of its effects and updates.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = &Condition> {
         [&self.precondition].into_iter().chain(self.writes().filter_map(|(_, when)| when))
@@ -94,6 +104,13 @@ impl Effect {
     pub fn condition(&self) -> Formula {
         self.when.as_ref().map_or(Formula::TRUE, |when| when.to_formula())
     }
+}
+
+/// Rewrites the condition of an effect or an update, and says whether it can still hold.
+fn rewrite(when: &mut Option<Box<Condition>>, replace: &impl Fn(Literal) -> Formula) -> bool {
+    let is_possible = when.as_mut().is_none_or(|it| it.rewrite(replace).is_some());
+    when.take_if(|when| when.is_true());
+    is_possible
 }
 
 /// Makes a derived variable true.
@@ -122,14 +139,9 @@ pub struct Rules {
 impl Rules {
     /// Rewrites every condition, and drops whatever that makes impossible.
     pub(crate) fn rewrite_conditions(&mut self, replace: &impl Fn(Literal) -> Formula) {
-        let stays_possible = |when: &mut Option<Box<Condition>>| {
-            let is_possible = when.as_mut().is_none_or(|it| it.rewrite(replace).is_some());
-            when.take_if(|when| when.is_true());
-            is_possible
-        };
         self.actions.retain_mut(|action| {
-            action.effects.retain_mut(|effect| stays_possible(&mut effect.when));
-            action.updates.retain_mut(|update| stays_possible(&mut update.when));
+            action.effects.retain_mut(|effect| rewrite(&mut effect.when, replace));
+            action.updates.retain_mut(|update| rewrite(&mut update.when, replace));
             action.precondition.rewrite(replace).is_some()
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());

@@ -104,19 +104,53 @@ impl Bounds {
         writers: &[Writer<'_>],
         meter: &Meter<'_>,
     ) -> Result<Self, Limit> {
-        let bound = |sign: i32| {
-            let mut weights = Weights {
-                draft,
-                arithmetic,
-                fluent,
-                sign: Number::from(sign),
-                of_facts: FxHashMap::default(),
-            };
-            weights.guess(writers);
-            Ok(weights.least(writers, meter)?.map(|it| it * weights.sign))
+        let bound = |sign: Number| {
+            // Selling a thing back raises a purse only as far as buying it lowered it.
+            for of_facts in [guess(arithmetic, writers, &sign), complement(draft, guess(arithmetic, writers, &-&sign))] {
+                let weights = Weights { draft, arithmetic, fluent, sign: sign.clone(), of_facts };
+                if let Some(least) = weights.least(writers, meter)? {
+                    return Ok(Some(least * sign));
+                }
+            }
+            Ok(None)
         };
-        Ok(Self { lowest: bound(1)?, highest: bound(-1)?, ..Self::default() })
+        Ok(Self { lowest: bound(Number::ONE)?, highest: bound(Number::NEG_ONE)?, ..Self::default() })
     }
+}
+
+/// A fact that is entered as the fluent rises, and left as it falls, weighs the least such fall.
+fn guess(arithmetic: &Arithmetic, writers: &[Writer<'_>], sign: &Number) -> FxHashMap<Fact, Number> {
+    let mut weights: FxHashMap<Fact, Number> = FxHashMap::default();
+    let (mut entered_rising, mut entered_falling) = (FxHashSet::default(), FxHashSet::default());
+    for writer in writers {
+        for (update, shift) in writer.updates.iter().zip(writer.shifts(arithmetic).unwrap_or_default()) {
+            let fall = -(shift * sign);
+            for effect in writer.effects_with(update) {
+                if fall.is_negative() {
+                    entered_rising.insert(effect.fact);
+                } else if let Some(left) = left_by(writer.action, update.when.as_deref(), effect) {
+                    let weight = weights.entry(left).or_insert(fall.clone());
+                    *weight = fall.clone().min(weight.clone());
+                }
+                if fall.is_positive() && update.when.is_none() {
+                    entered_falling.insert(effect.fact);
+                }
+            }
+        }
+    }
+    weights.retain(|fact, _| entered_rising.contains(fact) && !entered_falling.contains(fact));
+    weights
+}
+
+/// The weights negated, and then raised within each variable until none is below zero.
+fn complement(draft: &Task, weights: FxHashMap<Fact, Number>) -> FxHashMap<Fact, Number> {
+    let mut complement = FxHashMap::default();
+    for variable in weights.keys().map(|it| it.variable()).unique() {
+        let weight = |fact: Fact| weights.get(&fact).cloned().unwrap_or_default();
+        let greatest = draft.values(variable).map(weight).max().unwrap_or_default();
+        complement.extend(draft.values(variable).map(|fact| (fact, &greatest - weight(fact))));
+    }
+    complement
 }
 
 /// A claim that the fluent, times `sign`, less the weights of the facts that hold, never falls.
@@ -129,34 +163,14 @@ struct Weights<'a> {
 }
 
 impl Weights<'_> {
-    /// A fact that is entered as the fluent rises, and left as it falls, weighs the least such fall.
-    fn guess(&mut self, writers: &[Writer<'_>]) {
-        let (mut entered, mut disproved) = (FxHashSet::default(), FxHashSet::default());
-        for writer in writers {
-            for (update, shift) in
-                writer.updates.iter().zip(writer.shifts(self.arithmetic).unwrap_or_default())
-            {
-                let shift = shift * &self.sign;
-                for effect in writer.effects_with(update) {
-                    if shift.is_positive() {
-                        entered.insert(effect.fact);
-                    } else if let Some(left) =
-                        left_by(writer.action, update.when.as_deref(), effect)
-                    {
-                        let weight = self.of_facts.entry(left).or_insert(-&shift);
-                        *weight = (-&shift).min(weight.clone());
-                    }
-                    if shift.is_negative() && update.when.is_none() {
-                        disproved.insert(effect.fact);
-                    }
-                }
-            }
-        }
-        self.of_facts.retain(|fact, _| entered.contains(fact) && !disproved.contains(fact));
-    }
-
     fn of(&self, fact: Fact) -> Number {
         self.of_facts.get(&fact).cloned().unwrap_or_default()
+    }
+
+    /// The most that the facts of one state weigh.
+    fn heaviest(&self) -> Number {
+        let by_variable = self.of_facts.iter().map(|(fact, weight)| (fact.variable, weight.clone()));
+        sum(by_variable.into_grouping_map().max().into_values())
     }
 
     /// The least that the fluent times the sign can be, if the claim holds.
@@ -171,7 +185,7 @@ impl Weights<'_> {
         let mut least = start * &self.sign - sum(held.map(|(_, weight)| weight.clone()));
         for writer in writers.iter().filter(|it| it.shifts(self.arithmetic).is_none()) {
             // After a reset, everything may be held.
-            let ([update], total) = (&writer.updates[..], sum(self.of_facts.values().cloned()))
+            let ([update], total) = (&writer.updates[..], self.heaviest())
             else {
                 return Ok(None);
             };
@@ -199,15 +213,16 @@ impl Weights<'_> {
         meter: &Meter<'_>,
     ) -> Result<bool, Limit> {
         let conditions = effects.iter().map(|it| &it.when).chain(updates.iter().map(|it| &it.when));
-        for when in conditions.unique() {
+        let conditions = conditions.map(Option::as_deref).unique().collect_vec();
+        for &when in &conditions {
             meter.steps(20 * (effects.len() + updates.len()))?;
-            let own = updates.iter().filter(|it| it.when == *when);
+            let own = updates.iter().filter(|it| it.when.as_deref() == when);
             let shifts = own.map(|it| self.arithmetic.change(it).shift().unwrap_or_default());
             let mut slack = sum(shifts) * &self.sign;
             for variable in effects.iter().map(|it| it.fact.variable).unique() {
                 let writes =
                     effects.iter().filter(|it| it.fact.variable == variable).copied().collect_vec();
-                slack -= self.greatest_gain(action, when.as_deref(), &writes);
+                slack -= self.greatest_gain(action, when, &conditions, &writes);
             }
             if slack.is_negative() {
                 return Ok(false);
@@ -216,33 +231,26 @@ impl Weights<'_> {
         Ok(true)
     }
 
-    /// What the `writes` of one variable add to the weights, as charged to those under `when`. Only
-    /// a condition that says which fact is left is credited with it.
-    fn greatest_gain(
-        &self,
-        action: &Action,
-        when: Option<&Condition>,
-        writes: &[&Effect],
-    ) -> Number {
-        let own = writes.iter().filter(|it| it.when.as_deref() == when);
-        let gain = own.map(|it| self.of(it.fact)).max().unwrap_or_default();
-        let is_sure = |effect: &&&Effect| effect.when.is_none() || effect.when.as_deref() == when;
-        let left = writes.iter().filter(is_sure).find_map(|it| left_by(action, when, it));
-        let is_credited = left.is_some_and(|left| {
-            // Two conditions that could both hold must not both be credited.
-            let claims =
-                |other: &Option<Box<Condition>>| other.as_ref().is_some_and(|it| it.requires(left));
-            let conditions = action
-                .effects
-                .iter()
-                .map(|it| &it.when)
-                .chain(action.updates.iter().map(|it| &it.when));
-            match action.precondition.requires(left) {
-                true => when.is_none() || writes.iter().all(|it| it.when.as_deref() == when),
-                false => conditions.filter(|it| claims(it)).all(|it| it.as_deref() == when),
+    /// What the `writes` of one variable add to the weights, as charged to those under `when`.
+    fn greatest_gain(&self, action: &Action, when: Option<&Condition>, conditions: &[Option<&Condition>], writes: &[&Effect]) -> Number {
+        let is_own = |effect: &&Effect| effect.when.as_deref() == when;
+        let gain = writes.iter().filter(|it| is_own(it)).map(|it| self.of(it.fact)).max();
+        let Some(sure) = writes.iter().find(|it| it.when.is_none() || is_own(it)) else {
+            return Number::ZERO;
+        };
+        // Of two conditions that could both hold, at most one is credited with the fact that is left.
+        let credit = match left_by(action, when, sure) {
+            Some(left) if action.precondition.requires(left) => {
+                let is_alone = when.is_none() || writes.iter().all(is_own);
+                if is_alone { self.of(left) } else { Number::ZERO }
             }
-        });
-        gain - left.filter(|_| is_credited).map_or(Number::ZERO, |it| self.of(it))
+            Some(left) => {
+                let claimants = conditions.iter().flatten().filter(|it| it.requires(left));
+                if claimants.count() == 1 { self.of(left) } else { Number::ZERO }
+            }
+            None => Number::ZERO,
+        };
+        gain.unwrap_or_default() - credit
     }
 }
 

@@ -101,6 +101,7 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
             fluent: fluent.clone(),
             values: range.values.clone(),
             extent: range.extent.clone(),
+            is_predictable: range.is_predictable,
             tables: tables.into_iter().collect(),
         };
         let counter = Some(Arc::new(counter));

@@ -28,10 +28,13 @@ pub(super) fn ranges(
     if 100 * draft.actions().len() > steps_left {
         return Ok(None);
     }
-    let mut rules = draft.rules.clone();
+    let (mut variables, mut rules) = (draft.variables.clone(), draft.rules.clone());
+    variables[arithmetic.first_test..].iter_mut().for_each(|test| test.is_derived = false);
     let updates: Vec<Vec<Update>> =
         rules.actions.iter_mut().map(|it| std::mem::take(&mut it.updates)).collect();
-    let task = draft.with_rules(rules);
+    let start = draft.initial_state();
+    let start = (0..variables.len()).map(|it| draft.fact_of(&start, it).value).collect();
+    let task = draft.recoded(variables, start, rules);
     let compare = |mut state: State, values: Vec<Value>| {
         let tests = arithmetic.tests.iter().map(|it| it.holds(&|&fluent| values[fluent].clone()));
         let facts = tests

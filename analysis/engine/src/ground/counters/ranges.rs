@@ -42,11 +42,12 @@ pub(super) struct Range {
     /// Ascending.
     pub(super) values: Vec<Value>,
     pub(super) extent: Extent,
+    pub(super) is_predictable: bool,
 }
 
 impl Range {
     pub(super) fn closed(values: BTreeSet<Value>) -> Self {
-        Self { values: values.into_iter().collect(), extent: Extent::Closed }
+        Self { values: values.into_iter().collect(), extent: Extent::Closed, is_predictable: true }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -159,6 +160,9 @@ pub(super) fn find(
             }
             // A method's comparisons are grounded later, so what they tell apart is not known.
             finder.saturate(draft.source.network.conditions().all(|it| it.fluents().is_empty()));
+            for fluent in 0..usages.len() {
+                finder.ranges[fluent].is_predictable = finder.is_predictable(fluent);
+            }
         }
         if most <= MIN_VALUES
             || finder.calculations() as f64 <= MAX_CALCULATIONS as f64 * meter.scale
@@ -496,6 +500,15 @@ impl Finder<'_> {
             range.extent = extent;
             self.refused[fluent].clear();
         }
+    }
+
+    fn is_predictable(&self, fluent: FluentId) -> bool {
+        let (range, (thresholds, are_all)) = (&self.ranges[fluent], self.thresholds(fluent));
+        let mut changes = self.usages[fluent].changes.iter();
+        !range.is_open()
+            || are_all
+                && thresholds.into_iter().all(|it| range.values.last() > Some(&Some(it)))
+                && changes.all(|it| it.shift().or(it.constant()).is_some())
     }
 
     /// How many it will take to tabulate the assignments.
