@@ -13,6 +13,8 @@ const MEMORY: f64 = 1.6e9;
 pub enum Stop {
     Work,
     Memory,
+    /// Play took a fluent out of its range.
+    Outgrown,
     Cancelled,
 }
 

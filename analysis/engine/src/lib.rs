@@ -3,6 +3,7 @@
 //! [`ground`] makes the [`Task`], and [`analyse`] climbs a ladder of methods on it, cheapest first.
 
 mod budget;
+mod detect;
 mod diagnose;
 mod explain;
 mod explicit;
@@ -10,6 +11,7 @@ mod ground;
 mod intentions;
 mod ladder;
 mod limits;
+mod lists;
 mod mutexes;
 pub mod network;
 mod plot;

@@ -11,11 +11,6 @@ use crate::task::{Formula, Rules};
 use crate::{Budget, Report, Task, ladder, queries};
 
 impl Task {
-    /// The fluent that has left its range in this state, which play cannot go on from.
-    pub fn outgrown(&self, state: &[u64]) -> Option<&Name> {
-        self.rules.limits.iter().find(|(beyond, _)| self.holds(state, beyond)).map(|(_, name)| name)
-    }
-
     /// A fluent that is not proved to stay within its range, and whether it is proved not to.
     pub(crate) fn may_outgrow(&self, budget: &mut Budget) -> Option<(Name, bool)> {
         let (_, first) = self.rules.limits.first()?;

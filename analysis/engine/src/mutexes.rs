@@ -110,15 +110,24 @@ impl<'t> Mutexes<'t> {
     }
 
     /// Takes out of `facts` those that `other` is sure to overwrite where `effect` happens.
-    fn remove_overwritten(&self, facts: &mut FixedBitSet, action: &Action, effect: &Effect, other: &Effect) {
+    fn remove_overwritten(
+        &self,
+        facts: &mut FixedBitSet,
+        action: &Action,
+        effect: &Effect,
+        other: &Effect,
+    ) {
         let variable = other.fact.variable;
         let Some(when) = other.when.as_ref().filter(|_| other.when != effect.when) else {
             return facts.remove_range(self.task.fact_range(variable as usize));
         };
         let is_given = |fact: Fact| {
-            action.precondition.requires(fact) || effect.when.as_ref().is_some_and(|it| it.requires(fact))
+            action.precondition.requires(fact)
+                || effect.when.as_ref().is_some_and(|it| it.requires(fact))
         };
-        if !when.rest.is_empty() || !when.facts.iter().all(|&it| it.variable == variable || is_given(it)) {
+        if !when.rest.is_empty()
+            || !when.facts.iter().all(|&it| it.variable == variable || is_given(it))
+        {
             return;
         }
         match when.value_of(variable) {

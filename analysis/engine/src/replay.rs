@@ -73,9 +73,15 @@ impl Task {
 
     /// The state after moves that are possible in the world. A projection skips those that it has dropped.
     pub(crate) fn follow(&self, moves: &[Move]) -> State {
-        let actions =
-            moves.iter().filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)));
+        let actions = self.number_path(moves).into_iter();
         actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
+    }
+
+    pub(crate) fn number_path(&self, moves: &[Move]) -> Vec<ActionId> {
+        moves
+            .iter()
+            .filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)))
+            .collect()
     }
 
     /// The smallest part of a formula that shows it not to hold.

@@ -20,6 +20,11 @@ impl Cube {
         Self::of_facts(task, task.basic_variables().map(|it| task.fact_of(state, it)))
     }
 
+    #[inline]
+    pub(crate) fn contains(&self, task: &Task, state: &[u64]) -> bool {
+        self.0.iter().all(|(variable, values)| values[task.fact_of(state, *variable).value()])
+    }
+
     /// How long it is to write. An atom that holds reads better than one that does not.
     pub(super) fn length(&self, task: &Task) -> usize {
         let length = |(variable, values): &(usize, FixedBitSet)| {
@@ -33,7 +38,7 @@ impl Cube {
         self.0.iter().map(length).sum()
     }
 
-    pub(super) fn clauses(&self, task: &Task) -> Vec<Clause> {
+    pub(crate) fn clauses(&self, task: &Task) -> Vec<Clause> {
         let clause = |(variable, values): &(usize, FixedBitSet)| {
             if let Some(counter) = task.counter(*variable) {
                 return Clause::Number(counter.describe(|value| values[value]));
@@ -52,7 +57,7 @@ impl Cube {
     }
 }
 
-pub(super) fn only(task: &Task, fact: Fact) -> FixedBitSet {
+pub(crate) fn only(task: &Task, fact: Fact) -> FixedBitSet {
     let mut values = FixedBitSet::with_capacity(task.variables[fact.variable()].size());
     values.insert(fact.value());
     values
@@ -68,7 +73,7 @@ fn written(task: &Task, variable: usize, values: &FixedBitSet) -> (Vec<usize>, b
 }
 
 /// One of the `cases`, and also the `proviso`.
-pub(super) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formula {
+pub(crate) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formula {
     let join = |mut parts: Vec<Formula>, connective: fn(Vec<Formula>) -> Formula| {
         if parts.len() == 1 { parts.swap_remove(0) } else { connective(parts) }
     };

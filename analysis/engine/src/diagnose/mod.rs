@@ -2,7 +2,7 @@
 //! same diagnostics.
 
 mod blame;
-mod cube;
+pub(crate) mod cube;
 mod formulas;
 mod probe;
 

@@ -2,6 +2,7 @@
 
 use aem_semantics::Side;
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::game::position;
 use super::graph::Predecessors;
@@ -31,13 +32,13 @@ impl Atlas {
     pub fn new(task: &Task, max_states: usize, budget: &mut Budget) -> Result<Self, Stop> {
         let mut graph = Graph::new(task);
         budget.keeping(0.7, |budget| graph.grow_until(budget, |graph| graph.len() > max_states))?;
-        if !graph.is_complete()
-            || (0..graph.len()).any(|id| task.outgrown(graph.state(id)).is_some())
-        {
+        if !graph.is_complete() || graph.outgrown().is_some() {
             return Err(Stop::Memory);
         }
         let mut solution = Explicit::solve(&graph, budget)?;
-        let game = solution.play(&Vec::from_iter(0..task.world.actions.len()), budget)?;
+        let threats: Vec<ActionId> =
+            task.actions().iter().positions(|it| it.side == Side::Player).collect();
+        let game = solution.play(&threats, budget)?;
         let (live, ids) = (solution.live.clone(), solution.live_ids());
         drop(solution);
 

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use aem_semantics::Name;
 use rayon::prelude::*;
 
 use super::table::{StateTable, hash};
@@ -102,6 +103,12 @@ impl<'t> Graph<'t> {
     /// The win that is fewest moves away, if one has been found.
     pub(crate) fn first_win(&self) -> Option<usize> {
         self.first_win
+    }
+
+    /// A fluent that has left its range in one of the states so far.
+    pub(crate) fn outgrown(&self) -> Option<&'t Name> {
+        let mut losses = (0..self.len()).filter(|&id| self.outcomes[id] == Outcome::Loss);
+        losses.find_map(|id| self.task.outgrown(self.state(id)))
     }
 
     pub(crate) fn is_complete(&self) -> bool {

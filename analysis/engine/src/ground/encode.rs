@@ -98,16 +98,23 @@ fn cover(
 }
 
 /// The variables of which some `deletes` take every atom, with the condition under which they do.
-fn emptied(deletes: &[Effect], homes: &[Fact], variables: &[Variable]) -> Vec<(u32, Option<Box<Condition>>)> {
+fn emptied(
+    deletes: &[Effect],
+    homes: &[Fact],
+    variables: &[Variable],
+) -> Vec<(u32, Option<Box<Condition>>)> {
     let is_wide = |delete: &&Effect| {
-        (2..=deletes.len()).contains(&variables[homes[delete.fact.variable()].variable()].atoms.len())
+        (2..=deletes.len())
+            .contains(&variables[homes[delete.fact.variable()].variable()].atoms.len())
     };
     if !deletes.iter().any(|it| is_wide(&it)) {
         return Vec::new();
     }
     let wide = deletes.iter().filter(is_wide).unique();
     let counts = wide.counts_by(|it| (homes[it.fact.variable()].variable, &it.when));
-    let whole = counts.into_iter().filter(|((variable, _), count)| *count == variables[*variable as usize].atoms.len());
+    let whole = counts
+        .into_iter()
+        .filter(|((variable, _), count)| *count == variables[*variable as usize].atoms.len());
     whole.map(|((variable, when), _)| (variable, when.clone())).collect()
 }
 

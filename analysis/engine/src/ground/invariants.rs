@@ -91,7 +91,8 @@ pub(super) fn find(
         if instances.is_empty() {
             continue;
         }
-        let judged = instances.into_iter().filter(|group| group.len() > 1).map(|it| (prover.judge(&it), it));
+        let judged =
+            instances.into_iter().filter(|group| group.len() > 1).map(|it| (prover.judge(&it), it));
         let judged = judged.collect_vec();
         let has_held = judged.iter().any(|(balance, _)| *balance == Balance::Kept);
         for (balance, group) in judged {
@@ -194,7 +195,11 @@ impl<'r> Prover<'r> {
         let (mut work, mut worst) = (0, Balance::Kept);
         for &(action, add) in group.iter().flat_map(|&atom| &self.adders[atom]) {
             work += 1 + action.effects.len() / 4;
-            let balance = if work < self.work_left { self.balance(action, add, group.len()) } else { Balance::Lost };
+            let balance = if work < self.work_left {
+                self.balance(action, add, group.len())
+            } else {
+                Balance::Lost
+            };
             worst = worst.max(balance);
             if worst == Balance::Lost {
                 break;
@@ -224,7 +229,8 @@ impl<'r> Prover<'r> {
                 .iter()
                 .filter(|it| is_member(&it.fact) && it.fact.variable != add.fact.variable)
         };
-        let mut rivals = others().filter(|other| other.fact.is_true() && !facts(other).any(excludes));
+        let mut rivals =
+            others().filter(|other| other.fact.is_true() && !facts(other).any(excludes));
         let at_best = match rivals.next() {
             None => Balance::Kept,
             Some(rival) if rival.when != add.when => Balance::Rivalled,

@@ -101,7 +101,8 @@ pub(crate) fn as_it_is(
     let mut groups = invariants::find(&program, &atoms, &rules, &constants);
     poll();
     let (atoms, tests) = (Arc::new(atoms), arithmetic.tests.len());
-    let encode = |rules, groups| encode::encode([world, source], &atoms, rules, &constants, groups, tests);
+    let encode =
+        |rules, groups| encode::encode([world, source], &atoms, rules, &constants, groups, tests);
     if groups.has_doubts(atoms.len()) {
         let draft = encode(rules.clone(), groups.proved.clone());
         groups.settle_doubts(&draft, &mut Budget::new(0.05 * effort.max(1.0), Cancel::default()));

@@ -20,7 +20,8 @@ impl Groups {
     pub(super) fn has_doubts(&mut self, atom_count: usize) -> bool {
         let mut is_covered = FixedBitSet::with_capacity(atom_count);
         is_covered.extend(self.proved.iter().flatten().copied());
-        self.doubtful.retain(|group| group.iter().filter(|&&it| !is_covered[it]).count() >= MIN_GAIN);
+        self.doubtful
+            .retain(|group| group.iter().filter(|&&it| !is_covered[it]).count() >= MIN_GAIN);
         !self.doubtful.is_empty()
     }
 

@@ -35,6 +35,12 @@ impl<F> Operand<'_, F> {
     }
 }
 
+/// That a counter has one of the values for which `allowed` gives true.
+pub(crate) fn one_of(variable: usize, allowed: impl IntoIterator<Item = bool>) -> Formula {
+    let operand = Operand { fluent: (), values: &[], variable: Some(variable) };
+    operand.by_runs(allowed.into_iter().map(|it| (1, Formula::constant(it))))
+}
+
 /// That the `operands` have values for which the comparison holds. Adds the calculations to `work`,
 /// and stops making sense once that is above `limit`.
 pub(crate) fn where_it_holds<F: Clone + PartialEq>(

@@ -3,6 +3,7 @@
 //! These are the strongly connected components of its domain transition graph. A move from one
 //! component to another can never be undone.
 
+use aem_semantics::Side;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
@@ -18,6 +19,18 @@ impl Action {
         let variable = effect.fact.variable;
         let own = effect.when.as_ref().and_then(|when| when.value_of(variable));
         Some(Fact { variable, value: own.or(self.precondition.value_of(variable))? })
+    }
+}
+
+impl Task {
+    /// The variable that the most of the player's moves need: in most games, where the player is.
+    pub(crate) fn hub(&self) -> Option<usize> {
+        let mut counts = vec![0; self.variables.len()];
+        for action in self.actions().iter().filter(|it| it.side == Side::Player) {
+            action.precondition.facts.iter().for_each(|fact| counts[fact.variable()] += 1);
+        }
+        let is_wide = |&it: &usize| self.counter(it).is_none() && self.variables[it].size() > 2;
+        self.basic_variables().filter(is_wide).max_by_key(|&it| counts[it])
     }
 }
 

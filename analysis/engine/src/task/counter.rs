@@ -9,7 +9,7 @@ use aem_semantics::numbers::{Comparison, Expression, Number, Value};
 use aem_semantics::{self as lifted, Atom};
 use itertools::Itertools;
 
-use super::{Action, Condition, Formula, Literal, Task};
+use super::{Action, Condition, Fact, Formula, Literal, Task};
 
 #[derive(Clone, Debug)]
 pub struct Counter {
@@ -172,8 +172,21 @@ impl Counter {
 }
 
 impl Task {
+    #[inline]
     pub fn counter(&self, variable: usize) -> Option<&Counter> {
         self.variables[variable].counter.as_deref()
+    }
+
+    /// That a counter has a value which stands for many.
+    pub(crate) fn past_a_range(&self) -> Formula {
+        Formula::any((0..self.variables.len()).filter_map(|variable| {
+            let value = match self.counter(variable)?.extent {
+                Extent::Closed => return None,
+                Extent::SaturatesBelow => 0,
+                Extent::SaturatesAbove | Extent::Open { .. } => self.variables[variable].size() - 1,
+            };
+            Some(Formula::is(Fact::new(variable, value)))
+        }))
     }
 
     #[inline]

@@ -10,24 +10,29 @@ pub struct Fact {
 }
 
 impl Fact {
+    #[inline]
     pub fn new(variable: usize, value: usize) -> Self {
         Self { variable: variable as u32, value: value as u32 }
     }
 
     /// For a variable of one atom, whose value 0 says that the atom holds.
+    #[inline]
     pub(crate) fn boolean(variable: usize, holds: bool) -> Self {
         Self::new(variable, usize::from(!holds))
     }
 
     /// The way back from [`Self::boolean`].
+    #[inline]
     pub(crate) fn is_true(self) -> bool {
         self.value == 0
     }
 
+    #[inline]
     pub fn variable(self) -> usize {
         self.variable as usize
     }
 
+    #[inline]
     pub fn value(self) -> usize {
         self.value as usize
     }
@@ -49,15 +54,18 @@ impl Literal {
         Self { variable: variable as u32, first, last, is_negated: false }
     }
 
+    #[inline]
     pub fn variable(self) -> usize {
         self.variable as usize
     }
 
     /// The values that it names, whether to allow or to forbid them.
+    #[inline]
     pub(crate) fn run(self) -> Range<usize> {
         self.first as usize..self.last as usize + 1
     }
 
+    #[inline]
     pub(crate) fn is_negated(self) -> bool {
         self.is_negated
     }
@@ -68,17 +76,20 @@ impl Literal {
     }
 
     /// For a variable of one atom: whether it says that the atom holds.
+    #[inline]
     pub(crate) fn is_true(self) -> bool {
         self.allows(0)
     }
 
     /// The fact that it says, where it names just one value and allows it.
+    #[inline]
     pub fn fact(self) -> Option<Fact> {
         let fact = Fact { variable: self.variable, value: self.first };
         (self == fact.into()).then_some(fact)
     }
 
     #[must_use]
+    #[inline]
     pub fn negated(self) -> Self {
         Self { is_negated: !self.is_negated, ..self }
     }

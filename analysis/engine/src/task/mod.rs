@@ -16,6 +16,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use aem_semantics::{Name, Reward, Side, World};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 pub(crate) use self::components::Components;
@@ -68,6 +69,11 @@ impl Action {
     pub fn writes(&self) -> impl Iterator<Item = (usize, Option<&Condition>)> + Clone {
         let effects = self.effects.iter().map(|it| (it.fact.variable(), it.when.as_deref()));
         effects.chain(self.updates.iter().map(|it| (it.variable, it.when.as_deref())))
+    }
+
+    /// The counters that it may change. One may come twice.
+    pub(crate) fn updated(&self) -> impl Iterator<Item = usize> {
+        self.updates.iter().map(|update| update.variable).dedup()
     }
 
     /// Takes out of the conditions of its effects and updates what the precondition decides.
@@ -283,6 +289,7 @@ impl Task {
         }
     }
 
+    #[inline]
     pub fn actions(&self) -> &[Action] {
         &self.rules.actions
     }
@@ -297,10 +304,12 @@ impl Task {
     }
 
     /// A dense number for the fact.
+    #[inline]
     pub fn fact_index(&self, fact: Fact) -> usize {
         self.offsets[fact.variable()] + fact.value()
     }
 
+    #[inline]
     pub(crate) fn fact_range(&self, variable: usize) -> Range<usize> {
         self.offsets[variable]..self.offsets[variable + 1]
     }
@@ -366,8 +375,20 @@ impl Task {
         formula.evaluate(&|literal| self.fits(state, literal))
     }
 
+    #[inline]
     pub fn satisfies(&self, state: &[u64], condition: &Condition) -> bool {
         condition.evaluate(&|literal| self.fits(state, literal))
+    }
+
+    /// That one of the losing endings holds.
+    pub(crate) fn lost_ending(&self) -> Formula {
+        let losing = self.rules.endings.iter().filter(|(_, reward)| !reward.wins());
+        Formula::any(losing.map(|(condition, _)| condition.clone()))
+    }
+
+    /// The fluent that has left its range in this state, which play cannot go on from.
+    pub fn outgrown(&self, state: &[u64]) -> Option<&Name> {
+        self.rules.limits.iter().find(|(beyond, _)| self.holds(state, beyond)).map(|(_, name)| name)
     }
 
     pub fn outcome(&self, state: &[u64]) -> Outcome {

@@ -54,6 +54,13 @@ impl Task {
         before(schema)..before(schema + 1)
     }
 
+    /// Whether two moves are of one action, and differ only in what they need.
+    pub(crate) fn do_the_same(&self, left: ActionId, right: ActionId) -> bool {
+        let [left, right] = [left, right].map(|it| &self.actions()[it]);
+        (left.schema, &left.effects, &left.updates)
+            == (right.schema, &right.effects, &right.updates)
+    }
+
     pub fn find_action(&self, schema: usize, arguments: &[u32]) -> Option<ActionId> {
         let instances = self.instances(schema);
         let sorted = &self.actions()[instances.clone()];

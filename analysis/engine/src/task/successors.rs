@@ -25,6 +25,8 @@ struct Writes {
     bits: Range<u32>,
     is_conditional: bool,
     has_updates: bool,
+    /// Of its conditional effects, its updates, and the `rest` of its precondition.
+    work: u32,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +38,8 @@ pub(super) struct Successors {
     bits: Vec<Bits>,
     /// Makes every derived variable false.
     underive: Vec<Bits>,
-    /// The work of deriving, and of the dearest conditional effects and `rest` on average.
+    work_to_derive: usize,
+    /// With that, on average.
     work_per_move: usize,
 }
 
@@ -47,23 +50,24 @@ impl Successors {
         order.sort_by_key(|&action| &task.actions()[action].precondition.facts);
         this.root = this.subtree(task, &order, 0, DONE);
 
-        let mut irregular = 0;
         for action in task.actions() {
             let start = this.bits.len() as u32;
             this.bits.extend(task.layout.pack(action.effects.iter().map(|effect| effect.fact)));
-            irregular += action.conditions().skip(1).map(|when| 1 + when.size()).sum::<usize>();
-            irregular += 3 * action.updates.len();
-            irregular += action.precondition.size() - action.precondition.facts.len();
+            let conditions = action.conditions().skip(1).map(|when| 1 + when.size());
+            let rest = action.precondition.size() - action.precondition.facts.len();
             this.writes.push(Writes {
                 bits: start..this.bits.len() as u32,
                 is_conditional: action.effects.iter().any(|it| it.when.is_some()),
                 has_updates: !action.updates.is_empty(),
+                work: 3 * (conditions.sum::<usize>() + rest + 3 * action.updates.len()) as u32,
             });
         }
         let derived = (0..task.variables.len()).filter(|&it| task.variables[it].is_derived);
         this.underive = task.layout.pack(derived.map(|it| Fact::boolean(it, false))).collect();
         let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
-        this.work_per_move = 3 * irregular / task.actions().len().max(1) + 3 * deriving;
+        this.work_to_derive = 2 * deriving + 4 * task.layout.words;
+        let irregular: usize = this.writes.iter().map(|it| it.work as usize).sum();
+        this.work_per_move = irregular / task.actions().len().max(1) + this.work_to_derive;
         this
     }
 
@@ -130,9 +134,20 @@ impl Task {
         self.successors.get_or_init(|| Successors::new(self))
     }
 
-    /// What applying an action costs beyond setting bits.
+    /// What applying an action costs on average, beyond setting bits.
     pub(crate) fn work_per_move(&self) -> usize {
-        self.successors().work_per_move + 4 * self.layout.words
+        self.successors().work_per_move
+    }
+
+    /// What reading the conditions of one action costs, beyond its plain facts.
+    #[inline]
+    pub(crate) fn work_of(&self, action: ActionId) -> usize {
+        self.successors().writes[action].work as usize
+    }
+
+    #[inline]
+    pub(crate) fn work_to_apply(&self, action: ActionId) -> usize {
+        self.work_of(action) + self.successors().work_to_derive
     }
 
     /// Visits the actions whose preconditions hold, and returns the work that it took.
@@ -168,13 +183,13 @@ impl Task {
         let mut next = State::from_slice(state);
         let (next, mut applied) = (next.as_mut_slice(), 0);
         let work = self.for_each_applicable(state, |action| {
-            applied += 1;
+            applied += self.work_to_apply(action);
             self.apply_into(state, action, next);
             if !same(next, state) {
                 visit(action, next);
             }
         });
-        work + applied * self.work_per_move()
+        work + applied
     }
 
     /// The moves of a state with where they lead, in the order of the actions.
@@ -202,7 +217,7 @@ impl Task {
             ([next], [state]) => *next = *state,
             (next, state) => next.copy_from_slice(state),
         }
-        let Writes { bits, is_conditional, has_updates } = &successors.writes[action];
+        let Writes { bits, is_conditional, has_updates, .. } = &successors.writes[action];
         if *is_conditional {
             for effect in &self.actions()[action].effects {
                 if effect.when.as_ref().is_none_or(|when| self.satisfies(state, when)) {

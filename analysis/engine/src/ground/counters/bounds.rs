@@ -106,7 +106,10 @@ impl Bounds {
     ) -> Result<Self, Limit> {
         let bound = |sign: Number| {
             // Selling a thing back raises a purse only as far as buying it lowered it.
-            for of_facts in [guess(arithmetic, writers, &sign), complement(draft, guess(arithmetic, writers, &-&sign))] {
+            for of_facts in [
+                guess(arithmetic, writers, &sign),
+                complement(draft, guess(arithmetic, writers, &-&sign)),
+            ] {
                 let weights = Weights { draft, arithmetic, fluent, sign: sign.clone(), of_facts };
                 if let Some(least) = weights.least(writers, meter)? {
                     return Ok(Some(least * sign));
@@ -114,16 +117,26 @@ impl Bounds {
             }
             Ok(None)
         };
-        Ok(Self { lowest: bound(Number::ONE)?, highest: bound(Number::NEG_ONE)?, ..Self::default() })
+        Ok(Self {
+            lowest: bound(Number::ONE)?,
+            highest: bound(Number::NEG_ONE)?,
+            ..Self::default()
+        })
     }
 }
 
 /// A fact that is entered as the fluent rises, and left as it falls, weighs the least such fall.
-fn guess(arithmetic: &Arithmetic, writers: &[Writer<'_>], sign: &Number) -> FxHashMap<Fact, Number> {
+fn guess(
+    arithmetic: &Arithmetic,
+    writers: &[Writer<'_>],
+    sign: &Number,
+) -> FxHashMap<Fact, Number> {
     let mut weights: FxHashMap<Fact, Number> = FxHashMap::default();
     let (mut entered_rising, mut entered_falling) = (FxHashSet::default(), FxHashSet::default());
     for writer in writers {
-        for (update, shift) in writer.updates.iter().zip(writer.shifts(arithmetic).unwrap_or_default()) {
+        for (update, shift) in
+            writer.updates.iter().zip(writer.shifts(arithmetic).unwrap_or_default())
+        {
             let fall = -(shift * sign);
             for effect in writer.effects_with(update) {
                 if fall.is_negative() {
@@ -169,7 +182,8 @@ impl Weights<'_> {
 
     /// The most that the facts of one state weigh.
     fn heaviest(&self) -> Number {
-        let by_variable = self.of_facts.iter().map(|(fact, weight)| (fact.variable, weight.clone()));
+        let by_variable =
+            self.of_facts.iter().map(|(fact, weight)| (fact.variable, weight.clone()));
         sum(by_variable.into_grouping_map().max().into_values())
     }
 
@@ -185,8 +199,7 @@ impl Weights<'_> {
         let mut least = start * &self.sign - sum(held.map(|(_, weight)| weight.clone()));
         for writer in writers.iter().filter(|it| it.shifts(self.arithmetic).is_none()) {
             // After a reset, everything may be held.
-            let ([update], total) = (&writer.updates[..], self.heaviest())
-            else {
+            let ([update], total) = (&writer.updates[..], self.heaviest()) else {
                 return Ok(None);
             };
             let Some(reset) = self.arithmetic.change(update).constant() else { return Ok(None) };
@@ -232,7 +245,13 @@ impl Weights<'_> {
     }
 
     /// What the `writes` of one variable add to the weights, as charged to those under `when`.
-    fn greatest_gain(&self, action: &Action, when: Option<&Condition>, conditions: &[Option<&Condition>], writes: &[&Effect]) -> Number {
+    fn greatest_gain(
+        &self,
+        action: &Action,
+        when: Option<&Condition>,
+        conditions: &[Option<&Condition>],
+        writes: &[&Effect],
+    ) -> Number {
         let is_own = |effect: &&Effect| effect.when.as_deref() == when;
         let gain = writes.iter().filter(|it| is_own(it)).map(|it| self.of(it.fact)).max();
         let Some(sure) = writes.iter().find(|it| it.when.is_none() || is_own(it)) else {

@@ -123,7 +123,7 @@ struct Usage<'a> {
 struct Made {
     /// The values between two assignments of one step.
     passing: BTreeSet<Value>,
-    /// The assignments that are a whole step, and whose results do not depend on the fluent.
+    /// The assignments that copy other fluents, and so give the same from every value.
     resets: BTreeSet<usize>,
 }
 
@@ -343,22 +343,25 @@ impl Finder<'_> {
         if !self.may_hold(&step.guard, fluent, before)? {
             return Ok(Vec::new());
         }
+        let is_reset = step.changes.iter().all(|(.., id)| {
+            let change = &self.arithmetic.changes[*id];
+            change.operator.is_none() && !change.operand.fluents().contains(&&fluent)
+        });
         let mut values = vec![before.clone()];
         for (position, (when, unless, id)) in step.changes.iter().enumerate() {
             let change = &self.arithmetic.changes[*id];
             let read = change.operand.fluents();
-            let is_reset = step.changes.len() == 1
-                && change.operator.is_none()
-                && !read.is_empty()
-                && !read.contains(&&fluent);
-            if !self.may_hold(when, fluent, before)? || (is_reset && !made.resets.insert(*id)) {
+            if !self.may_hold(when, fluent, before)?
+                || (is_reset && !read.is_empty() && !made.resets.insert(*id))
+            {
                 continue;
             }
             let mut changed = Vec::new();
             for others in self.combinations(read, fluent) {
-                self.meter.steps(STEPS_PER_CALCULATION * values.len())?;
+                let inputs = if change.operator.is_some() { &values[..] } else { &[None] };
+                self.meter.steps(STEPS_PER_CALCULATION * inputs.len())?;
                 let results =
-                    values.iter().map(|it| change.apply(it.clone(), &look_up(&others, before)));
+                    inputs.iter().map(|it| change.apply(it.clone(), &look_up(&others, before)));
                 changed.extend(results.filter(Option::is_some));
             }
             if position > 0 {

@@ -1,0 +1,393 @@
+//! All the states that can follow from some, and more: one region for each class of a pattern.
+//!
+//! With the empty pattern this is relaxed reachability. Where the pattern has the player's place, a
+//! thing that can be had only beyond a chute is not had above it, and each place knows the most oil
+//! that can be left on getting there. Where it has every variable, it is exhaustive search. If no
+//! region may win, no state in any of them can.
+//!
+//! An action that keeps to a region's class only adds to that region, and is looked at again only when
+//! something that it reads is new there. The others are its exits.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::pattern::Pattern;
+use super::region::{Region, Regions, Span};
+use crate::lists::Lists;
+use crate::task::{Action, Condition, Fact, Formula, Literal};
+use crate::{Budget, Stop, Task};
+
+/// The interval of a counter with no more values than this grows one step at a time.
+const NARROW: usize = 64;
+/// A wider one jumps to the next threshold after growing so often, and to the end after twice that.
+const PATIENCE: u8 = 12;
+
+/// Which actions to look at when a region grows.
+pub(crate) struct Index<'t> {
+    pub(crate) regions: Regions<'t>,
+    /// By action: the facts of its precondition, but for those of counters.
+    preconditions: Lists,
+    /// By fact: the actions whose preconditions have it, and those that have it first.
+    readers: Vec<Vec<u32>>,
+    first_readers: Vec<Vec<u32>>,
+    /// Those whose preconditions have no plain fact.
+    unconditional: Vec<u32>,
+    /// By variable: the actions that read it in any other way.
+    other_readers: Vec<Vec<u32>>,
+    variables: Vec<u32>,
+    /// What is sure to hold where no ending has been lost.
+    goes_on: Option<Condition>,
+    boundaries: FixedBitSet,
+    /// Of going once over a region.
+    work_per_pass: usize,
+}
+
+impl<'t> Index<'t> {
+    pub(crate) fn new(task: &'t Task, budget: &mut Budget) -> Result<Self, Stop> {
+        let regions = Regions::new(task);
+        let mut readers = vec![Vec::new(); regions.fact_count()];
+        let mut preconditions = Lists::default();
+        let (mut first_readers, mut unconditional) = (readers.clone(), Vec::new());
+        let mut other_readers: Vec<Vec<u32>> = vec![Vec::new(); task.variables.len()];
+        for (id, action) in (0..).zip(task.actions()) {
+            budget.spend(60 + 25 * action.conditions().map(Condition::size).sum::<usize>())?;
+            let (facts, counted): (Vec<Fact>, Vec<Fact>) = action
+                .precondition
+                .facts
+                .iter()
+                .partition(|it| it.variable() < regions.first_counter);
+            preconditions.push(facts.iter().map(|&fact| task.fact_index(fact) as u32));
+            facts.iter().for_each(|&fact| readers[task.fact_index(fact)].push(id));
+            // The fact of the widest variable is the least likely to hold.
+            match facts.iter().max_by_key(|it| task.variables[it.variable()].size()) {
+                Some(&fact) => first_readers[task.fact_index(fact)].push(id),
+                None => unconditional.push(id),
+            }
+            let mut read = |variable: usize| {
+                if other_readers[variable].last() != Some(&id) {
+                    other_readers[variable].push(id);
+                }
+            };
+            counted.iter().map(|it| it.variable()).chain(action.updated()).for_each(&mut read);
+            let mut read = |literal: Literal| read(literal.variable());
+            action.precondition.rest.iter().for_each(|part| part.visit(&mut read));
+            action.conditions().skip(1).for_each(|when| when.visit(&mut read));
+        }
+        let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
+        Ok(Self {
+            variables: (0..regions.first_counter)
+                .flat_map(|it| task.values(it))
+                .map(|it| it.variable)
+                .collect(),
+            goes_on: Condition::new([task.lost_ending().negated()]),
+            boundaries: task.boundaries(&[]),
+            work_per_pass: 150
+                + regions.fact_count() / 8
+                + 5 * (deriving + task.win.size() + task.loss.size()),
+            regions,
+            preconditions,
+            readers,
+            first_readers,
+            unconditional,
+            other_readers,
+        })
+    }
+
+    /// The actions that may do something in `region` that they could not in `seen`.
+    fn candidates(&self, region: &Region, seen: Option<&Region>, found: &mut FixedBitSet) {
+        let mut note = |actions: &[u32]| actions.iter().for_each(|&it| found.insert(it as usize));
+        let Some(seen) = seen else {
+            note(&self.unconditional);
+            return region.facts.ones().for_each(|fact| note(&self.first_readers[fact]));
+        };
+        let mut last_variable = None;
+        for fact in region.facts.difference(&seen.facts) {
+            note(&self.readers[fact]);
+            let variable = self.variables[fact];
+            if last_variable.replace(variable) != Some(variable) {
+                note(&self.other_readers[variable as usize]);
+            }
+        }
+        for (counter, (new, old)) in
+            self.regions.counters().zip(region.spans.iter().zip(&seen.spans))
+        {
+            if new != old {
+                note(&self.other_readers[counter]);
+            }
+        }
+    }
+}
+
+type Key = SmallVec<[u32; 8]>;
+
+#[derive(Clone)]
+struct Node {
+    key: Key,
+    region: Region,
+    /// The part of it in which the story goes on, as of the last time that the actions were tried.
+    seen: Option<Region>,
+    exits: Vec<u32>,
+    /// For each counter, how often its interval has grown downwards and upwards.
+    growth: SmallVec<[[u8; 2]; 4]>,
+    is_queued: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Exploration<'a> {
+    index: &'a Index<'a>,
+    pattern: &'a Pattern,
+    nodes: Vec<Node>,
+    numbers: FxHashMap<Key, usize>,
+    queue: VecDeque<usize>,
+}
+
+impl<'a> Exploration<'a> {
+    pub(crate) fn new(index: &'a Index<'a>, pattern: &'a Pattern) -> Self {
+        Self {
+            index,
+            pattern,
+            nodes: Vec::new(),
+            numbers: FxHashMap::default(),
+            queue: VecDeque::new(),
+        }
+    }
+
+    /// About what a clone costs.
+    pub(super) fn size(&self) -> usize {
+        self.nodes.len() * (250 + self.index.regions.fact_count() / 16)
+    }
+
+    /// Takes in more states, and says whether `target` may hold in any that follow. Where it says
+    /// so, or fails, the exploration is of no more use.
+    pub(crate) fn may_reach(
+        &mut self,
+        from: Region,
+        target: &Formula,
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        let positions = (0..self.pattern.classes.len()).collect_vec();
+        self.add(from, &positions, &mut Key::from_elem(0, positions.len()), budget)?;
+        let mut candidates = FixedBitSet::with_capacity(self.index.regions.task.actions().len());
+        while let Some(node) = self.queue.pop_front() {
+            budget.fit(2 * self.size())?;
+            if self.close(node, target, &mut candidates, budget)? {
+                return Ok(true);
+            }
+            self.nodes[node].is_queued = false;
+            self.leave(node, budget)?;
+        }
+        Ok(false)
+    }
+
+    /// All the regions as one.
+    pub(crate) fn union(&self) -> Option<Region> {
+        let mut regions = self.nodes.iter().map(|node| &node.region);
+        let mut union = regions.next()?.clone();
+        regions.for_each(|region| union.include(region));
+        Some(union)
+    }
+
+    /// Adds what the actions give that keep to a node's class. Says whether `target` may hold there.
+    fn close(
+        &mut self,
+        number: usize,
+        target: &Formula,
+        candidates: &mut FixedBitSet,
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        let (index, regions) = (self.index, &self.index.regions);
+        loop {
+            let node = &mut self.nodes[number];
+            regions.derive(&mut node.region);
+            if regions.may_hold(&node.region, target) {
+                return Ok(true);
+            }
+            let Some(goes_on) =
+                index.goes_on.as_ref().filter(|it| regions.may_satisfy(&node.region, it))
+            else {
+                return Ok(false);
+            };
+            let mut view = node.region.clone();
+            regions.narrow(&mut view, goes_on);
+            candidates.clear();
+            index.candidates(&view, node.seen.as_ref(), candidates);
+            let mut work = index.work_per_pass + regions.task.actions().len() / 32;
+            for id in candidates.ones().map(|it| it as u32) {
+                work += 10;
+                let action = &regions.task.actions()[id as usize];
+                if !index.preconditions.get(id).iter().all(|&fact| view.facts[fact as usize]) {
+                    continue;
+                }
+                work += 45 + 9 * regions.task.work_of(id as usize);
+                if !regions.may_satisfy(&view, &action.precondition) {
+                    continue;
+                }
+                if self.keeps_to(number, &view, action) {
+                    self.add_effects(number, &view, action);
+                } else {
+                    self.nodes[number].exits.push(id);
+                }
+            }
+            budget.spend(work)?;
+            self.nodes[number].seen = Some(view);
+            if candidates.is_clear() {
+                return Ok(false);
+            }
+        }
+    }
+
+    fn keeps_to(&self, node: usize, view: &Region, action: &Action) -> bool {
+        let (regions, key) = (&self.index.regions, &self.nodes[node].key);
+        self.pattern.classes.iter().zip(key).all(|((variable, classes), &class)| {
+            let mut effects = action.effects.iter().filter(|it| it.fact.variable() == *variable);
+            action.updates.iter().all(|it| it.variable != *variable)
+                && effects.all(|effect| {
+                    classes[effect.fact.value()] == class
+                        || effect.when.as_ref().is_some_and(|when| !regions.may_satisfy(view, when))
+                })
+        })
+    }
+
+    fn add_effects(&mut self, node: usize, view: &Region, action: &Action) {
+        let regions = &self.index.regions;
+        for effect in &action.effects {
+            if effect.when.as_ref().is_none_or(|when| regions.may_satisfy(view, when)) {
+                self.nodes[node].region.facts.insert(regions.task.fact_index(effect.fact));
+            }
+        }
+        for counter in action.updated() {
+            self.grow_span(node, counter, regions.span_after(view, action, counter));
+        }
+    }
+
+    /// Says whether it grew.
+    fn grow_span(&mut self, node: usize, counter: usize, more: Span) -> bool {
+        let (regions, node) = (&self.index.regions, &mut self.nodes[node]);
+        let old = regions.span(&node.region, counter);
+        let mut new = old.hull(more);
+        if new == old {
+            return false;
+        }
+        let facts = regions.task.fact_range(counter);
+        if facts.len() > NARROW && self.pattern.classes_of(counter).is_none() {
+            let [falls, rises] = &mut node.growth[counter - regions.first_counter];
+            let is_boundary = |value: &usize| self.index.boundaries[facts.start + value];
+            if new.low < old.low {
+                *falls += 1;
+                match *falls / PATIENCE {
+                    0 => {}
+                    1 => new.low = (0..=new.low).rfind(is_boundary).unwrap_or(0),
+                    _ => new.low = 0,
+                }
+            }
+            if new.high > old.high {
+                *rises += 1;
+                match *rises / PATIENCE {
+                    0 => {}
+                    1 => new.high = (new.high + 1..).find(is_boundary).unwrap_or(facts.len()) - 1,
+                    _ => new.high = facts.len() - 1,
+                }
+            }
+        }
+        regions.set_span(&mut node.region, counter, new);
+        true
+    }
+
+    fn leave(&mut self, node: usize, budget: &mut Budget) -> Result<(), Stop> {
+        let regions = &self.index.regions;
+        let Node { exits, seen: Some(view), key, .. } = &mut self.nodes[node] else {
+            return Ok(());
+        };
+        exits.sort_unstable();
+        exits.dedup();
+        let (view, key) = (view.clone(), key.clone());
+        for id in exits.clone() {
+            budget.spend(200 + 12 * regions.task.work_of(id as usize) + view.facts.len() / 32)?;
+            let action = &regions.task.actions()[id as usize];
+            let written =
+                action.writes().filter_map(|(variable, _)| self.pattern.position_of(variable));
+            let changed: SmallVec<[usize; 8]> = written.dedup().collect();
+            self.add(regions.after(&view, action), &changed, &mut key.clone(), budget)?;
+        }
+        Ok(())
+    }
+
+    /// Splits a region by the pattern's variables at some `positions`, and adds each part to its node.
+    fn add(
+        &mut self,
+        region: Region,
+        positions: &[usize],
+        key: &mut Key,
+        budget: &mut Budget,
+    ) -> Result<(), Stop> {
+        let (regions, task) = (&self.index.regions, self.index.regions.task);
+        let Some((&position, later)) = positions.split_first() else {
+            return self.join(key, region, budget);
+        };
+        let (variable, classes) = &self.pattern.classes[position];
+        let mut present: SmallVec<[u32; 4]> = SmallVec::new();
+        if *variable >= regions.first_counter {
+            let span = regions.span(&region, *variable);
+            present.extend(classes[span.low]..=classes[span.high]);
+        } else {
+            let values =
+                task.fact_range(*variable).zip(classes).filter(|(fact, _)| region.facts[*fact]);
+            present.extend(values.map(|(_, &class)| class));
+            present.sort_unstable();
+            present.dedup();
+            budget.spend(2 * classes.len() * present.len())?;
+        }
+        budget.spend(80 * present.len())?;
+        let parts = std::iter::repeat_n(region, present.len());
+        for (mut part, &class) in parts.zip(&present) {
+            if *variable >= regions.first_counter {
+                let span = regions.span(&part, *variable);
+                let [first, end] =
+                    [class, class + 1].map(|edge| classes.partition_point(|&it| it < edge));
+                regions.set_span(
+                    &mut part,
+                    *variable,
+                    Span { low: span.low.max(first), high: span.high.min(end - 1) },
+                );
+            } else if present.len() > 1 {
+                let others = task.values(*variable).filter(|it| classes[it.value()] != class);
+                others.for_each(|fact| part.facts.remove(task.fact_index(fact)));
+            }
+            key[position] = class;
+            self.add(part, later, key, budget)?;
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, key: &Key, region: Region, budget: &mut Budget) -> Result<(), Stop> {
+        budget.spend(80 + 2 * key.len() + region.facts.len() / 32)?;
+        let Some(&number) = self.numbers.get(key) else {
+            self.numbers.insert(key.clone(), self.nodes.len());
+            self.queue.push_back(self.nodes.len());
+            let growth = SmallVec::from_elem([0; 2], region.spans.len());
+            self.nodes.push(Node {
+                key: key.clone(),
+                region,
+                seen: None,
+                exits: Vec::new(),
+                growth,
+                is_queued: true,
+            });
+            return budget.spend(300);
+        };
+        let facts = &mut self.nodes[number].region.facts;
+        let mut has_grown = !region.facts.is_subset(facts);
+        facts.union_with(&region.facts);
+        for (counter, &span) in self.index.regions.counters().zip(&region.spans) {
+            has_grown |= self.grow_span(number, counter, span);
+        }
+        if has_grown && !std::mem::replace(&mut self.nodes[number].is_queued, true) {
+            self.queue.push_back(number);
+        }
+        Ok(())
+    }
+}
