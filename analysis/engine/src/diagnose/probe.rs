@@ -13,7 +13,7 @@ use rand_pcg::Pcg32;
 use super::Cube;
 use crate::mutexes::Mutexes;
 use crate::report::{Defence, WayIn};
-use crate::search::{Relaxation, Search};
+use crate::search::{Errand, Relaxation, Search, Target};
 use crate::task::{Condition, Fact, Formula};
 use crate::traps::Trap;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
@@ -165,7 +165,8 @@ fn enter(
     let target = Formula::any(doors.iter().map(|(_, door)| door.to_formula()));
     let avoid =
         |state: &[u64]| task.outcome(state) != Outcome::Ongoing || trap.term_in(state).is_some();
-    let Some(mut path) = Search::new(task, target, budget)?.run_avoiding(&start, &avoid, budget)?
+    let Some(mut path) =
+        Search::new(task, target, budget)?.run_to(&start, &avoiding(&avoid), budget)?
     else {
         return Ok(None);
     };
@@ -193,56 +194,20 @@ fn first_fall(
     let states = task.trace(&task.initial_state(), &path);
     let is_trapped = |state: &[u64]| trap.term_in(state).is_some();
     while path.len() > 1
-        && planner.run_avoiding(&states[path.len() - 1], &is_trapped, budget)?.is_none()
+        && planner.run_to(&states[path.len() - 1], &avoiding(&is_trapped), budget)?.is_none()
     {
         path.pop();
     }
     let end = &states[path.len()];
     let cube = match trap.term_in(end) {
         Some(term) => Cube::of_facts(task, term),
-        None => hopeless_cube(task, planner.relaxation(), end, budget)?,
+        None => Cube::of_state(task, end),
     };
     let is_own = task.actions()[path[path.len() - 1]].side == Side::Manager;
     let defence = if is_own { Defence::Abstain } else { Defence::Unknown };
     Ok(WayIn::new(task, &path, &[cube], &task.loss, defence))
 }
 
-/// A wide cube around a dead `state`, from all of which together even the relaxed task cannot win.
-/// Where it can from the state alone, the cube is that state.
-fn hopeless_cube(
-    task: &Task,
-    relaxation: &mut Relaxation<'_>,
-    state: &[u64],
-    budget: &mut Budget,
-) -> Result<Cube, Stop> {
-    let mut is_hopeless = |cube: &Cube| {
-        let facts = cube
-            .0
-            .iter()
-            .flat_map(|(variable, values)| values.ones().map(|it| Fact::new(*variable, it)));
-        let mut work = 0;
-        let reaches = relaxation.reaches(facts, &mut work);
-        budget.spend(work).map(|()| !reaches)
-    };
-    let mut cube = Cube::of_state(task, state);
-    if !is_hopeless(&cube)? {
-        return Ok(cube);
-    }
-    for position in 0..cube.0.len() {
-        let values = cube.0[position].1.clone();
-        cube.0[position].1.insert_range(..);
-        if !is_hopeless(&cube)? {
-            cube.0[position].1 = values;
-        }
-    }
-    for position in 0..cube.0.len() {
-        for value in cube.0[position].1.zeroes().collect::<Vec<_>>() {
-            cube.0[position].1.insert(value);
-            if !is_hopeless(&cube)? {
-                cube.0[position].1.remove(value);
-            }
-        }
-    }
-    cube.0.retain(|(_, values)| !values.is_full());
-    Ok(cube)
+fn avoiding<'a>(avoid: &'a dyn Fn(&[u64]) -> bool) -> Errand<'a> {
+    Errand { target: &Target::Goal, avoid, protected: &[], allowance: usize::MAX }
 }

@@ -5,35 +5,48 @@
 //! for each interval of values that no condition tells apart, and an AND node for each way that one
 //! of its tables leads from one interval to another.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::Restrictions;
 use crate::Task;
+use crate::lists::Lists;
 use crate::task::counter::Table;
 use crate::task::{Axiom, Condition, Fact, Formula, Literal, Update};
 
 /// The most nodes that a counter has. With no more values than this, it has one for each.
 const MAX_INTERVALS: usize = 48;
 
-/// Lists of numbers, in one allocation.
-#[derive(Default)]
-pub(super) struct Lists {
-    ends: Vec<u32>,
-    items: Vec<u32>,
+/// What an AND node stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Logic,
+    Action(u32),
+    /// An index of the graph's crossings.
+    Crossing(u32),
 }
 
-impl Lists {
-    fn push(&mut self, list: impl IntoIterator<Item = u32>) {
-        self.items.extend(list);
-        self.ends.push(self.items.len() as u32);
-    }
+/// A way for a counter to get from one interval into another.
+pub(super) struct Crossing {
+    pub(super) variable: usize,
+    pub(super) table: usize,
+    from: Range<usize>,
+    /// The value from which one step gets there, and where that step ends.
+    last_step: (usize, usize),
+}
 
-    #[inline]
-    pub(super) fn get(&self, index: u32) -> &[u32] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.items[start as usize..self.ends[index as usize] as usize]
+impl Crossing {
+    /// About how many steps it takes, where the counter is at `value` now.
+    pub(super) fn steps(&self, value: usize) -> u32 {
+        let (brink, landing) = self.last_step;
+        let far_end = if landing > brink { self.from.start } else { self.from.end - 1 };
+        let start = if self.from.contains(&value) { value } else { far_end };
+        let distance =
+            if landing > brink { brink.saturating_sub(start) } else { start.saturating_sub(brink) };
+        1 + distance.div_ceil(landing.abs_diff(brink)) as u32
     }
 }
 
@@ -42,14 +55,18 @@ pub(super) struct AndOrGraph {
     /// Both by AND node.
     pub(super) inputs: Lists,
     pub(super) outputs: Lists,
-    /// The action that each AND node stands for, if any.
-    pub(super) actions: Vec<Option<u32>>,
+    pub(super) roles: Vec<Role>,
+    pub(super) crossings: Vec<Crossing>,
+    /// By action, and without its guards.
+    pub(super) preconditions: Lists,
     pub(super) input_counts: Vec<u32>,
     /// For each OR node, the AND nodes that it is an input of.
     pub(super) readers: Lists,
     pub(super) or_nodes: u32,
     /// The OR node of each fact, by its index.
     pub(super) facts: Vec<u32>,
+    /// The fact of each OR node that is one, but for the counters'.
+    pub(super) plain_facts: Vec<Option<Fact>>,
     /// An OR node that always holds, so that every AND node has an input.
     pub(super) always: u32,
 }
@@ -66,8 +83,8 @@ pub(super) struct Builder<'t> {
 }
 
 impl AndOrGraph {
-    /// With an OR node for each of the `targets`.
-    pub(super) fn new(task: &Task, targets: &[&Formula]) -> (Self, Vec<u32>) {
+    /// With the OR node of the `goal`.
+    pub(super) fn new(task: &Task, goal: &Formula, restrictions: &Restrictions) -> (Self, u32) {
         let mut builder = Builder {
             task,
             graph: Self::default(),
@@ -75,23 +92,23 @@ impl AndOrGraph {
             tables: FxHashMap::default(),
             denied: BTreeSet::new(),
         };
-        builder.add_facts(targets);
-        builder.add_actions();
-        let targets = targets.iter().map(|target| builder.formula(target)).collect();
+        builder.add_facts(&restrictions.guards.values().flatten().chain([goal]).collect_vec());
+        builder.add_actions(restrictions);
+        let goal = builder.formula(goal);
         builder.add_axioms();
 
         let mut graph = builder.graph;
         let mut readers = vec![Vec::new(); graph.or_nodes as usize];
-        for node in 0..graph.actions.len() as u32 {
+        for node in 0..graph.roles.len() as u32 {
             graph.inputs.get(node).iter().for_each(|&input| readers[input as usize].push(node));
         }
         readers.into_iter().for_each(|list| graph.readers.push(list));
-        (graph, targets)
+        (graph, goal)
     }
 
     /// About the work of building it, over 30.
     pub(super) fn size(&self) -> usize {
-        self.inputs.items.len() + self.outputs.items.len() + self.facts.len() / 8
+        self.inputs.item_count() + self.outputs.item_count() + self.facts.len() / 8
     }
 }
 
@@ -105,7 +122,7 @@ impl Builder<'_> {
         &mut self,
         mut inputs: Vec<u32>,
         outputs: impl IntoIterator<Item = u32>,
-        action: Option<u32>,
+        role: Role,
     ) {
         if inputs.is_empty() {
             inputs.push(self.graph.always);
@@ -113,17 +130,21 @@ impl Builder<'_> {
         self.graph.input_counts.push(inputs.len() as u32);
         self.graph.inputs.push(inputs);
         self.graph.outputs.push(outputs);
-        self.graph.actions.push(action);
+        self.graph.roles.push(role);
     }
 
     fn node(&self, fact: Fact) -> u32 {
         self.graph.facts[self.task.fact_index(fact)]
     }
 
-    fn add_facts(&mut self, targets: &[&Formula]) {
+    fn add_facts(&mut self, read: &[&Formula]) {
         let task = self.task;
         self.graph.always = self.new_or_node();
-        let boundaries = task.boundaries(targets);
+        let plain = (0..task.variables.len())
+            .filter(|&it| task.counter(it).is_none())
+            .flat_map(|it| task.values(it));
+        self.graph.plain_facts = [None].into_iter().chain(plain.map(Some)).collect();
+        let boundaries = task.boundaries(read);
         for variable in 0..task.variables.len() {
             let (facts, counter) = (task.fact_range(variable), task.counter(variable));
             let mut firsts = facts.clone().collect_vec();
@@ -144,13 +165,17 @@ impl Builder<'_> {
             {
                 let [lowest, beyond] = [counter.lowest_after_beyond(), beyond]
                     .map(|it| self.node(Fact::new(variable, it)));
-                self.add_and_node(vec![beyond], lowest..beyond, None);
+                self.add_and_node(vec![beyond], lowest..beyond, Role::Logic);
             }
         }
     }
 
-    fn add_actions(&mut self) {
+    fn add_actions(&mut self, Restrictions { guards, excluded }: &Restrictions) {
         for (id, action) in (0..).zip(self.task.actions()) {
+            if excluded.contains(id as usize) {
+                self.graph.preconditions.push([]);
+                continue;
+            }
             let mut writes = Vec::new();
             for effect in &action.effects {
                 writes.push((self.node(effect.fact), effect.when.as_deref()));
@@ -162,14 +187,18 @@ impl Builder<'_> {
                 writes.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
             let taken = (outputs.len() < writes.len()).then(|| self.new_or_node());
             outputs.extend(taken);
-            let inputs = self.condition(&action.precondition);
-            self.add_and_node(inputs, outputs, Some(id));
+            let mut inputs = self.condition(&action.precondition);
+            self.graph.preconditions.push(inputs.iter().copied());
+            inputs.extend(
+                guards.get(&(id as usize)).into_iter().flatten().map(|it| self.formula(it)),
+            );
+            self.add_and_node(inputs, outputs, Role::Action(id));
             let conditional = writes
                 .into_iter()
                 .filter_map(|(output, when)| Some((output, self.condition(when?))));
             for (output, mut inputs) in conditional.collect::<BTreeSet<_>>() {
                 inputs.extend(taken);
-                self.add_and_node(inputs, [output], None);
+                self.add_and_node(inputs, [output], Role::Logic);
             }
         }
     }
@@ -185,12 +214,27 @@ impl Builder<'_> {
         }
         let applied = self.new_or_node();
         self.tables.insert((update.variable, update.table), applied);
-        let step = |from: Fact| {
-            (self.node(from), self.node(Fact::new(update.variable, table.of(from.value()))))
-        };
-        let steps = self.task.values(update.variable).map(step).filter(|(from, to)| from != to);
-        for (from, to) in steps.collect::<BTreeSet<_>>() {
-            self.add_and_node(vec![applied, from], [to], None);
+        let (variable, task) = (update.variable, self.task);
+        let nodes = self.graph.facts[task.fact_range(variable)].to_vec();
+        let mut last_steps = BTreeMap::new();
+        for (value, &from) in nodes.iter().enumerate() {
+            let landing = table.of(value);
+            let known = last_steps.entry((from, nodes[landing])).or_insert((value, landing));
+            if landing < value {
+                *known = (value, landing);
+            }
+        }
+        for ((from, to), last_step) in last_steps.into_iter().filter(|((from, to), _)| from != to) {
+            let values =
+                nodes.partition_point(|&it| it < from)..nodes.partition_point(|&it| it <= from);
+            let role = Role::Crossing(self.graph.crossings.len() as u32);
+            self.graph.crossings.push(Crossing {
+                variable,
+                table: update.table,
+                from: values,
+                last_step,
+            });
+            self.add_and_node(vec![applied, from], [to], role);
         }
         applied
     }
@@ -199,7 +243,11 @@ impl Builder<'_> {
         let task = self.task;
         for axiom in &task.rules.axioms {
             let inputs = self.condition(&axiom.condition);
-            self.add_and_node(inputs, [self.node(Fact::boolean(axiom.variable, true))], None);
+            self.add_and_node(
+                inputs,
+                [self.node(Fact::boolean(axiom.variable, true))],
+                Role::Logic,
+            );
         }
         // From the top down, since one that is false may need a lower one to be.
         for stratum in task.strata().rev() {
@@ -215,7 +263,11 @@ impl Builder<'_> {
                 let ways = definitions[&axiom.variable].iter().filter(|_| !stratum.is_recursive);
                 let inputs =
                     ways.map(|it| self.formula(&it.condition.to_formula().negated())).collect();
-                self.add_and_node(inputs, [self.node(Fact::boolean(axiom.variable, false))], None);
+                self.add_and_node(
+                    inputs,
+                    [self.node(Fact::boolean(axiom.variable, false))],
+                    Role::Logic,
+                );
             }
         }
     }
@@ -250,9 +302,9 @@ impl Builder<'_> {
         }
         let node = self.new_or_node();
         if is_conjunction {
-            self.add_and_node(key.1.clone(), [node], None);
+            self.add_and_node(key.1.clone(), [node], Role::Logic);
         } else {
-            key.1.iter().for_each(|&part| self.add_and_node(vec![part], [node], None));
+            key.1.iter().for_each(|&part| self.add_and_node(vec![part], [node], Role::Logic));
         }
         self.junctions.insert(key, node);
         node

@@ -8,15 +8,16 @@
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::Relaxation;
+use super::{Errand, Relaxation, Restrictions, Target, shorten};
 use crate::explicit::StateTable;
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
+const HELPFUL: usize = 1;
 const BOOST: i64 = 1000;
-/// Longer plans are left as they are, since shortening takes quadratic time.
-const MAX_SHORTENED: usize = 600;
 
 /// A state's number, and an action to take in it.
 type Edge = (u32, u32);
@@ -45,129 +46,186 @@ impl Queue {
     }
 }
 
+/// How far a search got, for one that fails.
+#[derive(Default)]
+pub(super) struct Closest {
+    /// To the state of least estimate.
+    pub(super) path: Vec<ActionId>,
+    /// To the first state that the relaxed plan led to, and from which there is none.
+    pub(super) fall: Option<Vec<ActionId>>,
+}
+
 pub struct Search<'t> {
-    task: &'t Task,
-    target: Formula,
-    relaxation: Relaxation<'t>,
+    pub(super) task: &'t Task,
+    goal: Formula,
+    pub(super) relaxation: Relaxation<'t>,
+    pub(super) hub: Option<usize>,
+    excluded: FixedBitSet,
+    /// Of the last search.
+    pub(super) closest: Closest,
 }
 
 impl<'t> Search<'t> {
-    pub fn new(task: &'t Task, target: Formula, budget: &mut Budget) -> Result<Self, Stop> {
-        let relaxation = Relaxation::new(task, &target);
+    pub fn new(task: &'t Task, goal: Formula, budget: &mut Budget) -> Result<Self, Stop> {
+        Self::restricted(task, goal, &Restrictions::default(), budget)
+    }
+
+    pub(super) fn restricted(
+        task: &'t Task,
+        goal: Formula,
+        restrictions: &Restrictions,
+        budget: &mut Budget,
+    ) -> Result<Self, Stop> {
+        let relaxation = Relaxation::restricted(task, &goal, restrictions);
         budget.spend(30 * relaxation.size())?;
-        Ok(Self { task, target, relaxation })
+        Ok(Self {
+            task,
+            goal,
+            relaxation,
+            hub: task.hub(),
+            excluded: restrictions.excluded.clone(),
+            closest: Closest::default(),
+        })
     }
 
     pub(crate) fn relaxation(&mut self) -> &mut Relaxation<'t> {
         &mut self.relaxation
     }
 
-    /// A path from `start` to the target, or `None` if there is provably none.
+    /// A path from `start` to the goal, or `None` if there is provably none.
     pub fn run(
         &mut self,
         start: &[u64],
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        self.run_avoiding(start, &|_| false, budget)
+        let errand = Errand {
+            target: &Target::Goal,
+            avoid: &|_| false,
+            protected: &[],
+            allowance: usize::MAX,
+        };
+        self.run_to(start, &errand, budget)
     }
 
-    /// The same, among the paths that meet no state to `avoid`.
-    pub(crate) fn run_avoiding(
+    /// Gives the work that it took.
+    pub(super) fn fill_applicable(&self, state: &[u64], actions: &mut Vec<ActionId>) -> usize {
+        actions.clear();
+        self.task.for_each_applicable(state, |action| {
+            if !self.excluded.contains(action) {
+                actions.push(action);
+            }
+        })
+    }
+
+    pub(crate) fn has_reached(&self, state: &[u64], target: &Target) -> bool {
+        let task = self.task;
+        let (action, facts) = match target {
+            Target::Goal => return task.holds(state, &self.goal),
+            Target::Facts(facts) => (None, facts),
+            Target::Action(action, facts) => (Some(*action), facts),
+        };
+        facts.iter().all(|&fact| task.has(state, fact))
+            && action.is_none_or(|action| task.is_applicable(state, action))
+            && task.outcome(state) != Outcome::Loss
+    }
+
+    /// The same for any target.
+    pub(crate) fn run_to(
         &mut self,
         start: &[u64],
-        avoid: &dyn Fn(&[u64]) -> bool,
+        errand: &Errand<'_>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let task = self.task;
+        let (task, &Errand { target, avoid, mut allowance, .. }) = (self.task, errand);
+        self.closest = Closest::default();
+        self.relaxation.aim_at(target);
         let mut table = StateTable::new(start.len());
         let mut arrivals: Vec<Edge> = Vec::new();
         let mut queues: [Queue; 3] = Default::default();
-        let mut seen_facts: Vec<FixedBitSet> = Vec::new();
-        let mut best = usize::MAX;
-        let (mut state, mut edge) = (State::from_slice(start), (0, 0));
+        let mut seen_facts: FxHashMap<usize, FixedBitSet> = FxHashMap::default();
+        let (mut best, mut has_outgrown, mut applicable) = (usize::MAX, false, Vec::new());
+        let (mut state, mut edge, mut is_led_on) = (State::from_slice(start), (0, 0), false);
         loop {
-            let mut work = 60 + task.work_per_move();
+            let (id, mut work) = (arrivals.len() as u32, 100);
+            applicable.clear();
             if table.insert(&state) {
-                let id = arrivals.len() as u32;
                 arrivals.push(edge);
                 let is_open = !avoid(&state);
-                if is_open && task.holds(&state, &self.target) {
-                    return Ok(Some(self.shorten(start, path_to(id, &arrivals), avoid)));
+                if is_open && self.has_reached(&state, target) {
+                    let is_done = |state: &[u64]| self.has_reached(state, target);
+                    return Ok(Some(shorten(
+                        task,
+                        start,
+                        path_to(id, &arrivals),
+                        &is_done,
+                        avoid,
+                        budget,
+                    )));
                 }
-                if is_open
-                    && task.outcome(&state) == Outcome::Ongoing
-                    && let Some(estimate) = self.relaxation.estimate(&state, &mut work)
-                {
-                    let [all, helpful, novel] = &mut queues;
-                    if estimate < best {
-                        best = estimate;
-                        helpful.turns -= BOOST;
-                    }
-                    let is_novel = self.note_facts(&state, estimate, &mut seen_facts);
-                    work += 2 * task.for_each_applicable(&state, |action| {
-                        let edge = (id, action as u32);
-                        all.push(estimate, edge);
-                        if self.relaxation.is_helpful(action) {
-                            helpful.push(estimate, edge);
-                        }
-                        if is_novel {
-                            novel.push(estimate, edge);
-                        }
-                    });
+                has_outgrown |= task.outgrown(&state).is_some();
+                if is_open && task.outcome(&state) == Outcome::Ongoing {
+                    work += self.fill_applicable(&state, &mut applicable);
                 }
             }
-            budget.spend(work)?;
+            // Where there is no choice, there is nothing to estimate.
+            let forced = applicable.iter().exactly_one().ok().map(|&action| (id, action as u32));
+            let estimate =
+                (applicable.len() > 1).then(|| self.relaxation.estimate(&state, &mut work));
+            if estimate == Some(None) && is_led_on && self.closest.fall.is_none() {
+                self.closest.fall = Some(path_to(id, &arrivals));
+            }
+            if let Some(Some(estimate)) = estimate {
+                allowance = allowance.checked_sub(1).ok_or(Stop::Work)?;
+                let estimate = estimate + errand.loss(task, &state);
+                let [all, helpful, novel] = &mut queues;
+                if estimate < best {
+                    (best, self.closest.path) = (estimate, path_to(id, &arrivals));
+                    helpful.turns -= BOOST;
+                }
+                let is_novel = self.note_facts(&state, estimate, &mut seen_facts);
+                work += 25 * applicable.len() + 4 * task.variables.len();
+                applicable.sort_by_key(|&action| errand.threatens(task, action));
+                for &action in &applicable {
+                    let edge = (id, action as u32);
+                    all.push(estimate, edge);
+                    if self.relaxation.is_helpful(action) {
+                        helpful.push(estimate, edge);
+                    }
+                    if is_novel {
+                        novel.push(estimate, edge);
+                    }
+                }
+            }
             budget.fit(table.bytes() + 16 * (arrivals.len() + queues[0].len + queues[2].len))?;
-            let waiting = queues.iter_mut().filter(|queue| queue.len > 0);
-            let Some(next) = waiting.min_by_key(|queue| queue.turns).and_then(Queue::pop) else {
-                return Ok(None);
+            let Some(next) = forced.or_else(|| {
+                let waiting = queues.iter_mut().enumerate().filter(|(_, queue)| queue.len > 0);
+                let (position, queue) = waiting.min_by_key(|(_, queue)| queue.turns)?;
+                is_led_on = position == HELPFUL;
+                queue.pop()
+            }) else {
+                return if has_outgrown { Err(Stop::Outgrown) } else { Ok(None) };
             };
             edge = next;
+            budget.spend(work + task.work_to_apply(edge.1 as usize))?;
             task.apply_into(table.get(edge.0 as usize), edge.1 as usize, &mut state);
         }
     }
 
-    /// Whether the state has a fact that no other with this estimate has had.
-    fn note_facts(&self, state: &[u64], estimate: usize, seen: &mut Vec<FixedBitSet>) -> bool {
-        let task = self.task;
-        seen.resize_with(seen.len().max(estimate + 1), || {
-            FixedBitSet::with_capacity(task.fact_count())
-        });
-        let facts = (0..task.variables.len()).map(|it| task.fact_index(task.fact_of(state, it)));
-        facts.filter(|&fact| !seen[estimate].put(fact)).count() > 0
-    }
-
-    /// Drops each move that the path can do without, with those that then fail.
-    fn shorten(
+    /// Whether the state has a fact that no other with this estimate has had. A clock's would always be.
+    fn note_facts(
         &self,
-        start: &[u64],
-        mut path: Vec<ActionId>,
-        avoid: &dyn Fn(&[u64]) -> bool,
-    ) -> Vec<ActionId> {
-        let task = self.task;
-        let (mut before, mut position) = (State::from_slice(start), 0);
-        while position < path.len() && path.len() <= MAX_SHORTENED {
-            let (mut state, mut kept) = (before.clone(), Vec::new());
-            for &action in &path[position + 1..] {
-                if task.holds(&state, &self.target) || task.outcome(&state) != Outcome::Ongoing {
-                    break;
-                }
-                if task.is_applicable(&state, action) {
-                    let next = task.apply(&state, action);
-                    if next != state && !avoid(&next) {
-                        state = next;
-                        kept.push(action);
-                    }
-                }
-            }
-            if task.holds(&state, &self.target) {
-                path.splice(position.., kept);
-            } else {
-                before = task.apply(&before, path[position]);
-                position += 1;
-            }
+        state: &[u64],
+        estimate: usize,
+        seen: &mut FxHashMap<usize, FixedBitSet>,
+    ) -> bool {
+        let (task, seen) = (self.task, seen.entry(estimate).or_default());
+        let mut is_novel = false;
+        for variable in 0..task.variables.len() {
+            let node = self.relaxation.node(task.fact_of(state, variable)) as usize;
+            is_novel |= !seen.contains(node);
+            seen.grow_and_insert(node);
         }
-        path
+        is_novel
     }
 }
 

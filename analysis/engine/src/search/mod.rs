@@ -2,7 +2,57 @@
 
 mod graph;
 mod greedy;
+mod guards;
 mod relaxation;
+mod shorten;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 pub use self::greedy::Search;
 pub use self::relaxation::Relaxation;
+pub(crate) use self::shorten::shorten;
+use crate::task::{Fact, Formula};
+use crate::{ActionId, Task};
+
+/// Where a search is to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// The formula that it was made for.
+    Goal,
+    Facts(Vec<Fact>),
+    /// Where an action can be taken, and some facts hold too.
+    Action(ActionId, Vec<Fact>),
+}
+
+/// What a search is to do without. With any, that it finds no path proves nothing.
+#[derive(Default)]
+struct Restrictions {
+    /// For some actions, more that the relaxation wants to hold before they are taken.
+    guards: FxHashMap<ActionId, Vec<Formula>>,
+    excluded: FixedBitSet,
+}
+
+/// What one search is to do.
+pub(crate) struct Errand<'a> {
+    pub(crate) target: &'a Target,
+    pub(crate) avoid: &'a dyn Fn(&[u64]) -> bool,
+    /// Facts that are better kept, since they will be needed afterwards.
+    pub(crate) protected: &'a [Fact],
+    /// How many states it may expand.
+    pub(crate) allowance: usize,
+}
+
+impl Errand<'_> {
+    fn threatens(&self, task: &Task, action: ActionId) -> bool {
+        let effects = &task.actions()[action].effects;
+        self.protected.iter().any(|kept| {
+            effects.iter().any(|it| it.when.is_none() && it.fact.variable == kept.variable)
+        })
+    }
+
+    /// How many of the protected facts a state lacks.
+    fn loss(&self, task: &Task, state: &[u64]) -> usize {
+        self.protected.iter().filter(|&&fact| !task.has(state, fact)).count()
+    }
+}
