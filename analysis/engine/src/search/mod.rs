@@ -1,8 +1,11 @@
 //! Heuristic search, for plans and witnesses in worlds that nothing exhausts.
 
+mod bystanders;
 mod graph;
 mod greedy;
 mod guards;
+mod leaps;
+mod milestones;
 mod relaxation;
 mod shorten;
 
@@ -10,6 +13,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 pub use self::greedy::Search;
+pub(crate) use self::milestones::Planner;
 pub use self::relaxation::Relaxation;
 pub(crate) use self::shorten::shorten;
 use crate::task::{Fact, Formula};
