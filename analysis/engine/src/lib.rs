@@ -16,6 +16,7 @@ mod mutexes;
 pub mod network;
 mod plot;
 mod queries;
+mod reduce;
 mod replay;
 pub mod report;
 mod search;
