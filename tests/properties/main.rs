@@ -125,18 +125,36 @@ impl Case {
         let [.., before, after] = truth.replay(&way_in.witness)[..] else {
             panic!("an empty witness")
         };
-        assert!(!truth.is_dead[before] && truth.is_dead[after] && satisfies(after));
+        assert!(truth.is_dead[after] && satisfies(after));
+        assert!(!way_in.is_blamed || !truth.is_dead[before]);
         assert!(
             truth.all().all(|state| truth.is_dead[state] || !satisfies(state)),
             "{formula} is unsound"
         );
-        let mut falls = truth.falls().filter(|(_, edge)| edge.schema == way_in.schema);
+        let fatal = way_in.fatal().to_string();
+        let mut falls = truth.falls().filter(|(_, edge)| edge.step == fatal);
         assert!(
             !way_in.is_covered || falls.all(|(_, edge)| satisfies(edge.to)),
             "{formula} misses some"
         );
         if let Defence::None { turns, .. } = way_in.defence {
             assert!(truth.forced_in().is_some_and(|fewest| fewest <= turns as usize));
+        }
+    }
+
+    fn assert_every_fall_is_covered(&self, report: &Report) {
+        let formulas = report
+            .ways_in
+            .iter()
+            .map(|it| (it.schema, read_formula(&it.formula.to_string())))
+            .into_group_map();
+        for (_, edge) in self.truth.falls() {
+            let landing = &self.truth.states[edge.to];
+            assert!(
+                formulas[&edge.schema].iter().any(|it| holds(it, landing, &Vec::new())),
+                "{} is not covered",
+                edge.step
+            );
         }
     }
 
@@ -149,9 +167,10 @@ impl Case {
         }
         let schemas: BTreeSet<usize> = truth.falls().map(|(_, edge)| edge.schema).collect();
         assert_eq!(
-            report.ways_in.iter().map(|it| it.schema).collect_vec(),
+            report.ways_in.iter().map(|it| it.schema).dedup().collect_vec(),
             Vec::from_iter(schemas)
         );
+        self.assert_every_fall_is_covered(report);
         assert_eq!(
             report.unreachable_actions.len() + truth.applicable.len(),
             self.world.actions.len()
@@ -163,16 +182,13 @@ impl Case {
         );
         for way_in in &report.ways_in {
             assert!(way_in.is_covered);
-            assert_ne!(way_in.defence, Defence::Unknown);
+            assert_ne!(way_in.defence, Defence::Unproved);
             if let (Defence::None { turns, is_fewest: true }, 1) =
                 (&way_in.defence, report.ways_in.len())
             {
                 assert_eq!(truth.forced_in(), Some(*turns as usize));
             } else if !is_softlock(way_in) {
-                let is_players = way_in.defence != Defence::Abstain;
-                let falls = truth
-                    .falls()
-                    .filter(|(_, it)| it.schema == way_in.schema && it.is_players == is_players);
+                let falls = truth.falls().filter(|(_, it)| it.step == way_in.fatal().to_string());
                 assert_eq!(
                     falls.map(|(from, _)| truth.depth[from] + 1).min(),
                     Some(way_in.witness.len())

@@ -332,13 +332,17 @@ impl Ladder<'_> {
         reach: &impl Reach,
         budget: &mut Budget,
     ) -> Rung {
-        match solved.and_then(|mut solution| diagnose::diagnose(&mut solution, budget)) {
+        match solved.and_then(|mut solution| {
+            diagnose::diagnose(&mut solution, self.task.world.cast.has_player(), budget)
+        }) {
             // An earlier rung got further with the game.
             Ok(diagnosis) if diagnosis.stop.is_some() && self.shortfall.found_every_way_in => {}
             Ok(diagnosis) => {
-                let is_covered = diagnosis.ways_in.iter().all(|way_in| way_in.is_covered);
-                (self.report.dead_ends, self.report.ways_in) =
-                    (diagnosis.dead_ends, diagnosis.ways_in);
+                let is_covered = diagnosis.findings.iter().all(|way_in| way_in.is_covered);
+                (self.report.dead_ends, self.report.ways_in) = (
+                    diagnosis.dead_ends,
+                    diagnosis.findings.into_iter().map(|it| it.named(self.task)).collect(),
+                );
                 self.shortfall.found_every_way_in = true;
                 self.settle_unseen(reach, budget);
                 match diagnosis.stop.or((!is_covered).then_some(Stop::Work)) {

@@ -66,7 +66,7 @@ pub(crate) fn analyse(
     for way_in in &mut ways_in {
         way_in.instances = None;
         if !matches!(way_in.defence, Defence::None { .. } | Defence::Abstain) {
-            way_in.defence = Defence::Unknown;
+            way_in.defence = Defence::Unproved;
         }
     }
     let dead_ends = match hopeful.dead_ends {

@@ -8,7 +8,7 @@ use crate::{Move, Stop};
 pub struct Report {
     pub goal: Goal,
     pub dead_ends: DeadEnds,
-    /// One for each action that was proved to lead into a dead-end.
+    /// By action, one for each mistake that was proved to lead into a dead-end.
     pub ways_in: Vec<WayIn>,
     pub points_of_no_return: Vec<PointOfNoReturn>,
     /// Actions that can never run, by their index in the world.
@@ -124,6 +124,17 @@ impl DeadEnds {
         }
     }
 
+    /// What some ways in prove by themselves.
+    pub(crate) fn shown_by(ways_in: &[WayIn]) -> Self {
+        if ways_in.iter().any(|it| matches!(it.defence, Defence::None { .. })) {
+            Self::Forced
+        } else if ways_in.is_empty() {
+            Self::Unknown
+        } else {
+            Self::Reachable
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
@@ -146,13 +157,21 @@ pub struct WayIn {
     pub cases: Vec<Vec<Clause>>,
     /// The whole dead-end formula: one of the cases, and no losing ending.
     pub formula: Formula,
-    /// Whether the cases cover every dead-end that the action leads into.
+    /// Whether the story is proved winnable before the last move. If not, it may have been lost earlier.
+    pub is_blamed: bool,
+    /// Whether the cases cover every dead-end that this mistake leads into.
     pub is_covered: bool,
-    /// How many of the action's ground instances can lead into one.
+    /// How many of the action's ground instances can make it.
     pub instances: Option<usize>,
     pub defence: Defence,
     /// Where the witness could still be won, were intentions ignored.
     pub excuse: Option<Excuse>,
+}
+
+impl WayIn {
+    pub fn fatal(&self) -> &Move {
+        &self.witness[self.witness.len() - 1]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -166,8 +185,12 @@ pub enum Clause {
 /// What the manager can do about a way in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Defence {
-    /// No player is named, or the game was not settled.
-    Unknown,
+    /// No player is named, or it may be only a motive that is wanting.
+    Moot,
+    /// The game was not settled, so it is not proved that anything can be done.
+    Unproved,
+    /// It can be prevented, though not by replies to the moves of the witness.
+    Possible,
     /// The move is the manager's own.
     Abstain,
     /// These moves, made while the player makes those of the witness, foil it.

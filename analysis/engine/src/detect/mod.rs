@@ -5,6 +5,7 @@
 //! costs a look-up.
 
 mod exploration;
+mod forcing;
 mod generalise;
 mod pattern;
 mod region;

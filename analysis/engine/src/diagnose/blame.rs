@@ -1,9 +1,10 @@
 //! Which of the player's ways into a dead-end the manager can guard against, and how.
 //!
-//! An action is a softlock if the story does not start in the safe region when that action is the
-//! only threat. Where the manager could stop each of several but not all, those are softlocks too.
+//! A door is a softlock if the story does not start in the safe region when that door is the only
+//! threat. Where the manager could stop each of several but not all, those are softlocks too.
 
 use aem_semantics::Side;
+use itertools::Itertools;
 
 use super::{Door, Solution};
 use crate::report::{DeadEnds, Defence};
@@ -11,7 +12,6 @@ use crate::{ActionId, Budget, State, Stop};
 
 #[derive(Clone)]
 pub(super) struct Verdict {
-    pub(super) schema: usize,
     pub(super) witness: Vec<ActionId>,
     pub(super) defence: Defence,
 }
@@ -19,139 +19,130 @@ pub(super) struct Verdict {
 /// As much as the budget allowed.
 pub(super) struct Judgement {
     pub(super) dead_ends: DeadEnds,
-    pub(super) verdicts: Vec<Verdict>,
+    /// By door.
+    pub(super) verdicts: Vec<Option<Verdict>>,
     pub(super) stop: Option<Stop>,
 }
 
-impl Default for Judgement {
-    fn default() -> Self {
-        Self { dead_ends: DeadEnds::Reachable, verdicts: Vec::new(), stop: None }
+struct Judge<'a, S> {
+    solution: &'a mut S,
+    doors: &'a [Door],
+    start: State,
+}
+
+impl Judgement {
+    pub(super) fn new(doors: usize) -> Self {
+        Self { dead_ends: DeadEnds::Reachable, verdicts: vec![None; doors], stop: None }
+    }
+
+    pub(super) fn make(
+        &mut self,
+        solution: &mut impl Solution,
+        doors: &[Door],
+        budget: &mut Budget,
+    ) {
+        let start = solution.task().initial_state();
+        self.stop = Judge { solution, doors, start }.judge(self, budget).err();
     }
 }
 
-pub(super) fn judge(
-    solution: &mut impl Solution,
-    doors: &[Door],
-    budget: &mut Budget,
-) -> Judgement {
-    let mut judgement = Judgement::default();
-    judgement.stop = judge_into(&mut judgement, solution, doors, budget).err();
-    judgement
-}
-
-fn judge_into<S: Solution>(
-    judgement: &mut Judgement,
-    solution: &mut S,
-    doors: &[Door],
-    budget: &mut Budget,
-) -> Result<(), Stop> {
-    let threats: &Vec<usize> =
-        &doors.iter().filter(|it| it.side == Side::Player).map(|it| it.schema).collect();
-    if threats.is_empty() {
-        judgement.dead_ends = DeadEnds::Avoidable;
-        return Ok(());
-    }
-    let start = solution.task().initial_state();
-    let mut game = solution.play(threats, budget)?;
-    let dead_ends = match solution.turns_to_loss(&game, &start) {
-        Some(_) => DeadEnds::Forced,
-        None if solution.is_safe(&game, &start, Side::Player) => DeadEnds::Avoidable,
-        None => DeadEnds::Stalled,
-    };
-    // The action that best play ends with stands in until the culprits are known.
-    if let Some(&last) = best_play(solution, &game, threats).as_deref().and_then(<[_]>::last) {
-        judgement.verdicts =
-            vec![softlock(solution, &game, solution.task().actions()[last].schema, threats, doors)];
-    }
-    if dead_ends != DeadEnds::Stalled {
-        judgement.dead_ends = dead_ends;
+impl<S: Solution> Judge<'_, S> {
+    /// The player's moves through these doors.
+    fn actions(&self, threats: &[usize]) -> Vec<ActionId> {
+        let actions = threats.iter().flat_map(|&door| &self.doors[door].actions).copied();
+        actions.filter(|&it| self.solution.task().actions()[it].side == Side::Player).collect()
     }
 
-    let (mut guarded, mut verdicts) = (threats.to_vec(), Vec::new());
-    while !solution.is_safe(&game, &start, Side::Player) {
-        verdicts.extend(culprits(solution, &guarded, game, doors, budget)?);
-        guarded.retain(|schema| verdicts.iter().all(|verdict| verdict.schema != *schema));
-        (judgement.dead_ends, judgement.verdicts) = (dead_ends, verdicts.clone());
+    fn play(&mut self, threats: &[usize], budget: &mut Budget) -> Result<S::Game, Stop> {
+        self.solution.play(&self.actions(threats), budget)
+    }
+
+    fn starts_safe(&self, game: &S::Game) -> bool {
+        self.solution.is_safe(game, &self.start, Side::Player)
+    }
+
+    fn judge(&mut self, judgement: &mut Judgement, budget: &mut Budget) -> Result<(), Stop> {
+        let side =
+            |door: &Door| door.witness.last().map(|&it| self.solution.task().actions()[it].side);
+        let mut guarded =
+            self.doors.iter().positions(|it| side(it) == Some(Side::Player)).collect_vec();
         if guarded.is_empty() {
+            judgement.dead_ends = DeadEnds::Avoidable;
             return Ok(());
         }
-        game = solution.play(&guarded, budget)?;
+        let mut game = self.play(&guarded, budget)?;
+        let dead_ends = match self.solution.turns_to_loss(&game, &self.start) {
+            Some(_) => DeadEnds::Forced,
+            None if self.starts_safe(&game) => DeadEnds::Avoidable,
+            None => DeadEnds::Stalled,
+        };
+        if dead_ends != DeadEnds::Stalled {
+            judgement.dead_ends = dead_ends;
+        }
+        while !self.starts_safe(&game) {
+            for (door, verdict) in self.culprits(&guarded, game, budget)? {
+                judgement.verdicts[door] = Some(verdict);
+            }
+            judgement.dead_ends = dead_ends;
+            guarded.retain(|&door| judgement.verdicts[door].is_none());
+            if guarded.is_empty() {
+                return Ok(());
+            }
+            game = self.play(&guarded, budget)?;
+        }
+        for door in guarded {
+            let witness = self.doors[door].witness.clone();
+            judgement.verdicts[door] =
+                Some(Verdict { defence: defend(self.solution, &game, &witness), witness });
+        }
+        Ok(())
     }
-    for schema in guarded {
-        let witness = witness(doors, schema);
-        judgement.verdicts.push(Verdict {
-            schema,
-            defence: defend(solution, &game, &witness),
-            witness,
-        });
-    }
-    Ok(())
-}
 
-/// The threats that each beat the manager alone, or else a least set that does so together.
-fn culprits<S: Solution>(
-    solution: &mut S,
-    threats: &[usize],
-    mut game: S::Game,
-    doors: &[Door],
-    budget: &mut Budget,
-) -> Result<Vec<Verdict>, Stop> {
-    let start = solution.task().initial_state();
-    let (mut alone, mut together) = (Vec::new(), threats.to_vec());
-    // Where the player can force a loss, the culprits are what it takes to force one.
-    let is_forced = solution.turns_to_loss(&game, &start).is_some();
-    let is_lost = |solution: &S, game: &S::Game| match is_forced {
-        true => solution.turns_to_loss(game, &start).is_some(),
-        false => !solution.is_safe(game, &start, Side::Player),
-    };
-    if threats.len() > 1 {
-        for &schema in threats {
-            let game = solution.play(&[schema], budget)?;
-            if is_lost(solution, &game) {
-                alone.push(softlock(solution, &game, schema, &[schema], doors));
+    /// The threats that each beat the manager alone, or else a least set that does so together.
+    fn culprits(
+        &mut self,
+        threats: &[usize],
+        mut game: S::Game,
+        budget: &mut Budget,
+    ) -> Result<Vec<(usize, Verdict)>, Stop> {
+        // Where the player can force a loss, the culprits are what it takes to force one.
+        let is_forced = self.solution.turns_to_loss(&game, &self.start).is_some();
+        let is_lost = |this: &Self, game: &S::Game| match is_forced {
+            true => this.solution.turns_to_loss(game, &this.start).is_some(),
+            false => !this.starts_safe(game),
+        };
+        let (mut alone, mut together) = (Vec::new(), threats.to_vec());
+        if threats.len() > 1 {
+            for &door in threats {
+                let game = self.play(&[door], budget)?;
+                if is_lost(self, &game) {
+                    alone.push((door, self.softlock(&game, door, &[door])));
+                }
+            }
+            if !alone.is_empty() {
+                return Ok(alone);
+            }
+            for door in threats {
+                let fewer = together.iter().copied().filter(|it| it != door).collect_vec();
+                let smaller = self.play(&fewer, budget)?;
+                if is_lost(self, &smaller) {
+                    (together, game) = (fewer, smaller);
+                }
             }
         }
-        if !alone.is_empty() {
-            return Ok(alone);
-        }
-        for schema in threats {
-            let fewer: Vec<usize> = together.iter().copied().filter(|it| it != schema).collect();
-            let smaller = solution.play(&fewer, budget)?;
-            if is_lost(solution, &smaller) {
-                (together, game) = (fewer, smaller);
-            }
-        }
+        Ok(together.iter().map(|&door| (door, self.softlock(&game, door, &together))).collect())
     }
-    Ok(together.iter().map(|&schema| softlock(solution, &game, schema, &together, doors)).collect())
-}
 
-fn softlock<S: Solution>(
-    solution: &S,
-    game: &S::Game,
-    schema: usize,
-    threats: &[usize],
-    doors: &[Door],
-) -> Verdict {
-    let turns = solution.turns_to_loss(game, &solution.task().initial_state());
-    let defence = turns.map_or(Defence::Stall, |turns| Defence::None {
-        turns,
-        is_fewest: S::counts_exactly(game),
-    });
-    let is_this = |path: &Vec<ActionId>| {
-        path.last().is_some_and(|&it| solution.task().actions()[it].schema == schema)
-    };
-    let witness = best_play(solution, game, threats)
-        .filter(is_this)
-        .unwrap_or_else(|| witness(doors, schema));
-    Verdict { schema, witness, defence }
-}
-
-fn witness(doors: &[Door], schema: usize) -> Vec<ActionId> {
-    doors
-        .iter()
-        .find(|door| door.schema == schema)
-        .map(|door| door.witness.clone())
-        .unwrap_or_default()
+    fn softlock(&self, game: &S::Game, door: usize, threats: &[usize]) -> Verdict {
+        let defence = match self.solution.turns_to_loss(game, &self.start) {
+            Some(turns) => Defence::None { turns, is_fewest: S::counts_exactly(game) },
+            None => Defence::Stall,
+        };
+        let Door { actions, witness } = &self.doors[door];
+        let best = best_play(self.solution, game, &self.actions(threats));
+        let best = best.filter(|path| path.last().is_some_and(|last| actions.contains(last)));
+        Verdict { witness: best.unwrap_or_else(|| witness.clone()), defence }
+    }
 }
 
 fn moves_of(solution: &impl Solution, state: &[u64], side: Side) -> Vec<(ActionId, State)> {
@@ -182,7 +173,7 @@ fn best_reply<S: Solution>(
 fn best_play<S: Solution>(
     solution: &S,
     game: &S::Game,
-    threats: &[usize],
+    threats: &[ActionId],
 ) -> Option<Vec<ActionId>> {
     let task = solution.task();
     let (mut state, mut path) = (task.initial_state(), Vec::new());
@@ -190,7 +181,7 @@ fn best_play<S: Solution>(
         let turns = solution.turns_to_loss(game, &state)?;
         let moves = moves_of(solution, &state, Side::Player);
         let is_fatal = |(action, next): &&(ActionId, State)| {
-            threats.contains(&task.actions()[*action].schema) && solution.is_dead(next)
+            threats.contains(action) && solution.is_dead(next)
         };
         if let Some((action, _)) = moves.iter().find(is_fatal) {
             path.push(*action);
@@ -234,5 +225,5 @@ fn defend<S: Solution>(solution: &S, game: &S::Game, witness: &[ActionId]) -> De
         saving.push(reply);
         state = next;
     }
-    if saving.is_empty() { Defence::Unknown } else { Defence::Moves(task.name_path(&saving)) }
+    if saving.is_empty() { Defence::Possible } else { Defence::Moves(task.name_path(&saving)) }
 }

@@ -45,6 +45,18 @@ pub(super) fn cover<S: StateSet>(
     (cubes, is_covered)
 }
 
+/// A cube around a dead state that allows all that it can.
+pub(super) fn widest_cube(
+    task: &Task,
+    survivors: &impl StateSet,
+    state: &[u64],
+    budget: &mut Budget,
+) -> Result<Cube, Stop> {
+    let mut learner = Learner { task, survivors, state, budget };
+    let core = learner.drop_variables(task.basic_variables().collect())?;
+    learner.widen(learner.cube(&core))
+}
+
 struct Learner<'a, S> {
     task: &'a Task,
     survivors: &'a S,
@@ -71,7 +83,8 @@ impl<S: StateSet> Learner<'_, S> {
             .map(|it| it.into_iter().sorted().collect_vec());
         let mut best: Option<Cube> = None;
         for core in cores.unique().take(6) {
-            let cube = self.widen(self.cube(&core), landings)?;
+            let cube = self.widen(self.cube(&core))?;
+            let cube = self.narrow(cube, landings)?;
             if best.as_ref().is_none_or(|best| cube.length(self.task) < best.length(self.task)) {
                 best = Some(cube);
             }
@@ -131,7 +144,7 @@ impl<S: StateSet> Learner<'_, S> {
         Ok(())
     }
 
-    fn widen(&mut self, mut cube: Cube, landings: &S) -> Result<Cube, Stop> {
+    fn widen(&mut self, mut cube: Cube) -> Result<Cube, Stop> {
         for position in 0..cube.0.len() {
             cube.0[position].1.insert_range(..);
             let variable = cube.0[position].0;
@@ -139,7 +152,11 @@ impl<S: StateSet> Learner<'_, S> {
                 cube.0[position].1.remove(self.task.fact_of(&survivor, variable).value());
             }
         }
-        // Values that no landing has were allowed only because they are harmless.
+        Ok(cube)
+    }
+
+    /// Values that no landing has were allowed only because they are harmless.
+    fn narrow(&mut self, mut cube: Cube, landings: &S) -> Result<Cube, Stop> {
         for position in 0..cube.0.len() {
             let (variable, mut rest) = (cube.0[position].0, cube.clone());
             let mut narrow = cube.clone();

@@ -3,13 +3,16 @@
 
 mod blame;
 pub(crate) mod cube;
+mod doors;
 mod formulas;
+mod mistake;
 mod probe;
 
 use aem_semantics::Side;
-use itertools::Itertools;
 
 pub(crate) use self::cube::Cube;
+use self::doors::Door;
+pub(crate) use self::mistake::{MAX_MISTAKES, Mistake};
 pub(crate) use self::probe::probe;
 use crate::report::{DeadEnds, Defence, WayIn};
 use crate::task::Formula;
@@ -31,15 +34,19 @@ pub(crate) trait Reach {
     ) -> Result<bool, Stop>;
 }
 
-/// That one side's moves of a schema can lead from a live state into a dead-end.
+/// A move from a live state into a dead-end. The state may be one that the story never gets to.
 #[derive(Clone)]
-pub(crate) struct Door {
-    pub(crate) schema: usize,
-    pub(crate) side: Side,
-    /// How many ground actions can, if that is known.
-    pub(crate) instances: Option<usize>,
-    /// A short path that ends with one.
-    pub(crate) witness: Vec<ActionId>,
+pub(crate) struct Fall {
+    pub(crate) before: State,
+    pub(crate) action: ActionId,
+    /// More moves of its schema that may be fatal, where there were too many to look into.
+    pub(crate) others: Vec<ActionId>,
+}
+
+impl Fall {
+    pub(crate) fn actions(&self) -> impl Iterator<Item = ActionId> {
+        [self.action].into_iter().chain(self.others.iter().copied())
+    }
 }
 
 /// A world whose dead-ends are all known, and in which a win is reachable.
@@ -49,15 +56,23 @@ pub(crate) trait Solution {
 
     fn task(&self) -> &Task;
     fn is_dead(&self, state: &[u64]) -> bool;
-    /// By schema, and the player's first.
-    fn doors(&self) -> Vec<Door>;
+    /// One for each ground action that can be fatal, by schema.
+    fn falls(&self) -> &[Fall];
+    /// Whether all of those are from reachable states.
+    fn counts_falls_exactly(&self) -> bool;
+    /// A short path that ends with a fatal move of one of the `actions`, if there is any.
+    fn witness(
+        &self,
+        actions: &[ActionId],
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<ActionId>>, Stop>;
     /// The reachable states that are not dead-ends, and perhaps others.
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop>;
-    /// The dead-ends that the schema leads into, and perhaps unreachable ones.
-    fn landings(&self, schema: usize, budget: &mut Budget) -> Result<Self::Set, Stop>;
+    /// The dead-ends that the actions lead into, and perhaps unreachable ones.
+    fn landings(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Self::Set, Stop>;
 
-    /// Solves the game in which the player enters a dead-end only by the schemas in `threats`.
-    fn play(&mut self, threats: &[usize], budget: &mut Budget) -> Result<Self::Game, Stop>;
+    /// Solves the game in which the player enters a dead-end only by the `threats`.
+    fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Self::Game, Stop>;
     fn is_safe(&self, game: &Self::Game, state: &[u64], side: Side) -> bool;
     /// How many turns the player, to move, needs to force a dead-end.
     fn turns_to_loss(&self, game: &Self::Game, state: &[u64]) -> Option<u32>;
@@ -65,72 +80,94 @@ pub(crate) trait Solution {
     fn counts_exactly(game: &Self::Game) -> bool;
 }
 
+/// A way in, in the numbers of a task.
+#[derive(Clone)]
+pub(crate) struct Finding {
+    pub(crate) witness: Vec<ActionId>,
+    /// The witness ends in the first.
+    pub(crate) cubes: Vec<Cube>,
+    /// Whether the cubes may also hold where the story has been lost.
+    pub(crate) includes_losses: bool,
+    pub(crate) is_blamed: bool,
+    pub(crate) is_covered: bool,
+    pub(crate) instances: Option<usize>,
+    /// `None` where the game was not settled.
+    pub(crate) defence: Option<Defence>,
+}
+
 pub(crate) struct Diagnosis {
     pub(crate) dead_ends: DeadEnds,
-    pub(crate) ways_in: Vec<WayIn>,
-    /// Why the game was left unsettled, if it was.
+    pub(crate) findings: Vec<Finding>,
+    /// Why the game was left unsettled, if it was tried and was.
     pub(crate) stop: Option<Stop>,
 }
 
 pub(crate) fn diagnose(
     solution: &mut impl Solution,
+    plays_the_game: bool,
     budget: &mut Budget,
 ) -> Result<Diagnosis, Stop> {
-    let doors = solution.doors();
-    if doors.is_empty() {
-        return Ok(Diagnosis { dead_ends: DeadEnds::None, ways_in: Vec::new(), stop: None });
+    let none = Diagnosis { dead_ends: DeadEnds::None, findings: Vec::new(), stop: None };
+    if solution.falls().is_empty() {
+        return Ok(none);
     }
-    let judged = (solution.task().world.cast.has_player())
-        .then(|| budget.keeping(0.2, |budget| blame::judge(solution, &doors, budget)));
-    let blame::Judgement { dead_ends, mut verdicts, stop } = judged.unwrap_or_default();
-
     let survivors = solution.survivors(budget)?;
-    let schemas = doors.chunk_by(|left, right| left.schema == right.schema).collect_vec();
-    let mut ways_in = Vec::new();
-    for (done, doors) in schemas.iter().enumerate() {
-        let Door { schema, side, ref witness, .. } = doors[0];
-        let verdict = verdicts.extract_if(.., |verdict| verdict.schema == schema).next();
-        let (witness, defence) = match verdict {
-            Some(verdict) => (verdict.witness, verdict.defence),
-            None if side == Side::Player => (witness.clone(), Defence::Unknown),
-            None => (witness.clone(), Defence::Abstain),
-        };
-        let task = solution.task();
-        let landings = solution.landings(schema, budget)?;
-        let kept = 1.0 - 1.0 / (schemas.len() - done + 1) as f64;
+    let doors = doors::find(solution, &survivors, budget)?;
+    if doors.is_empty() {
+        return Ok(none);
+    }
+    let mut judgement = blame::Judgement::new(doors.len());
+    if plays_the_game {
+        budget.keeping(0.2, |budget| judgement.make(solution, &doors, budget));
+    }
+
+    let (task, mut findings) = (solution.task(), Vec::new());
+    for (done, (Door { actions, witness }, verdict)) in
+        doors.iter().zip(judgement.verdicts).enumerate()
+    {
+        let (witness, defence) =
+            verdict.map_or((witness.clone(), None), |it| (it.witness, Some(it.defence)));
+        let landings = solution.landings(actions, budget)?;
+        let kept = 1.0 - 1.0 / (doors.len() - done + 1) as f64;
         let (cubes, is_covered) = budget
             .keeping(kept, |budget| formulas::cover(task, &survivors, landings, &witness, budget));
-        let way_in = WayIn::new(task, &witness, &cubes, &Formula::FALSE, defence);
-        ways_in.push(WayIn {
+        let instances = solution.counts_falls_exactly().then_some(actions.len());
+        findings.push(Finding {
+            witness,
+            cubes,
+            includes_losses: false,
+            is_blamed: true,
             is_covered,
-            instances: doors.iter().map(|door| door.instances).sum(),
-            ..way_in
+            instances,
+            defence,
         });
     }
-    Ok(Diagnosis { dead_ends, ways_in, stop })
+    Ok(Diagnosis { dead_ends: judgement.dead_ends, findings, stop: judgement.stop })
 }
 
-impl WayIn {
-    /// The formula holds in the `cubes`, except where `unless` does.
-    fn new(
-        task: &Task,
-        witness: &[ActionId],
-        cubes: &[Cube],
-        unless: &Formula,
-        defence: Defence,
-    ) -> Self {
-        let witness = task.name_path(witness);
-        let cases: Vec<_> = cubes.iter().map(|cube| cube.clauses(task)).collect();
-        let exception = (!unless.is_constant(false)).then(|| task.name_formula(&unless.negated()));
-        Self {
-            excuse: None,
-            schema: witness[witness.len() - 1].schema,
-            witness,
-            formula: cube::formula(&cases, exception),
+impl Finding {
+    pub(crate) fn named(self, task: &Task) -> WayIn {
+        let witness = task.name_path(&self.witness);
+        let fatal = &witness[witness.len() - 1];
+        let cases: Vec<_> = self.cubes.iter().map(|cube| cube.clauses(task)).collect();
+        let goes_on = task.lost_ending().negated();
+        let proviso = (self.includes_losses && !goes_on.is_constant(true))
+            .then(|| task.name_formula(&goes_on));
+        let unsettled = match fatal.side {
+            _ if !task.world.cast.has_player() => Defence::Moot,
+            Side::Player => Defence::Unproved,
+            Side::Manager => Defence::Abstain,
+        };
+        WayIn {
+            schema: fatal.schema,
+            formula: cube::formula(&cases, proviso),
             cases,
-            is_covered: false,
-            instances: None,
-            defence,
+            is_blamed: self.is_blamed,
+            is_covered: self.is_covered,
+            instances: self.instances,
+            defence: self.defence.unwrap_or(unsettled),
+            excuse: None,
+            witness,
         }
     }
 }

@@ -5,14 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use aem_semantics::Side;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg32;
 
 use super::Cube;
 use crate::mutexes::Mutexes;
-use crate::report::{Defence, WayIn};
+use crate::report::WayIn;
 use crate::search::{Errand, Relaxation, Search, Target};
 use crate::task::{Condition, Fact, Formula};
 use crate::traps::Trap;
@@ -203,9 +202,16 @@ fn first_fall(
         Some(term) => Cube::of_facts(task, term),
         None => Cube::of_state(task, end),
     };
-    let is_own = task.actions()[path[path.len() - 1]].side == Side::Manager;
-    let defence = if is_own { Defence::Abstain } else { Defence::Unknown };
-    Ok(WayIn::new(task, &path, &[cube], &task.loss, defence))
+    let finding = super::Finding {
+        witness: path,
+        cubes: vec![cube],
+        includes_losses: true,
+        is_blamed: true,
+        is_covered: false,
+        instances: None,
+        defence: None,
+    };
+    Ok(finding.named(task))
 }
 
 fn avoiding<'a>(avoid: &'a dyn Fn(&[u64]) -> bool) -> Errand<'a> {

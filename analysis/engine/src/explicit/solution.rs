@@ -10,50 +10,41 @@ use super::columns::Columns;
 use super::game::{Board, Game, position};
 use super::graph::Predecessors;
 use super::{Graph, live_states};
-use crate::diagnose::{Door, Reach, Solution};
+use crate::diagnose::{Fall, Reach, Solution};
 use crate::task::Formula;
-use crate::{ActionId, Budget, Outcome, Stop, Task};
-
-/// A move from a live state into a dead-end.
-#[derive(Clone, Copy)]
-struct Fall {
-    from: u32,
-    action: u32,
-    to: u32,
-}
+use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 pub(crate) struct Explicit<'g> {
     graph: &'g Graph<'g>,
     pub(super) live: FixedBitSet,
-    /// By schema, nearest the start first.
-    falls: BTreeMap<usize, Vec<Fall>>,
+    /// By action, its moves from a live state into a dead-end, nearest the start first.
+    fatal_edges: BTreeMap<ActionId, Vec<(u32, u32)>>,
+    falls: Vec<Fall>,
     board: Option<Board>,
 }
 
 impl<'g> Explicit<'g> {
     pub(crate) fn solve(graph: &'g Graph<'g>, budget: &mut Budget) -> Result<Self, Stop> {
         let live = live_states(graph, budget)?;
-        let mut this = Self { graph, live, falls: BTreeMap::new(), board: None };
+        let mut this =
+            Self { graph, live, fatal_edges: BTreeMap::new(), falls: Vec::new(), board: None };
         if (0..graph.len()).any(|id| this.is_dead_id(id)) {
-            let (mut falls, mut count) = (BTreeMap::<usize, Vec<Fall>>::new(), 0);
-            let fall = |from: usize, action: ActionId, to: usize| {
-                this.is_dead_id(to).then_some(Fall {
-                    from: from as u32,
-                    action: action as u32,
-                    to: to as u32,
-                })
+            let (mut fatal_edges, mut count) = (BTreeMap::<ActionId, Vec<_>>::new(), 0);
+            let edge = |from: usize, action: ActionId, to: usize| {
+                this.is_dead_id(to).then_some((action, (from as u32, to as u32)))
             };
-            graph.collect_edges(&this.live_ids(), budget, fall, |run, budget| {
+            graph.collect_edges(&this.live_ids(), budget, edge, |run, budget| {
                 count += run.len();
-                for fall in run {
-                    falls
-                        .entry(graph.task.actions()[fall.action as usize].schema)
-                        .or_default()
-                        .push(fall);
+                for (action, edge) in run {
+                    fatal_edges.entry(action).or_default().push(edge);
                 }
-                budget.fit(2 * graph.bytes() + count * size_of::<Fall>())
+                budget.fit(2 * graph.bytes() + 12 * count)
             })?;
-            this.falls = falls;
+            for (&action, edges) in &fatal_edges {
+                let before = State::from_slice(graph.state(edges[0].0 as usize));
+                this.falls.push(Fall { before, action, others: Vec::new() });
+            }
+            this.fatal_edges = fatal_edges;
         }
         Ok(this)
     }
@@ -66,10 +57,8 @@ impl<'g> Explicit<'g> {
         !self.live[id] && self.graph.outcome(id) == Outcome::Ongoing
     }
 
-    fn falls_of(&self, schema: usize, side: Option<Side>) -> impl Iterator<Item = &Fall> {
-        let actions = self.graph.task.actions();
-        let falls = self.falls.get(&schema).into_iter().flatten();
-        falls.filter(move |fall| side.is_none_or(|side| actions[fall.action as usize].side == side))
+    fn fatal_edges_of(&self, actions: &[ActionId]) -> impl Iterator<Item = (u32, u32)> {
+        actions.iter().filter_map(|action| self.fatal_edges.get(action)).flatten().copied()
     }
 
     fn lay_board(&self, budget: &mut Budget) -> Result<Board, Stop> {
@@ -121,21 +110,18 @@ impl<'g> Solution for Explicit<'g> {
         self.graph.find(state).is_some_and(|id| self.is_dead_id(id))
     }
 
-    fn doors(&self) -> Vec<Door> {
-        let door = |(&schema, side): (&usize, Side)| {
-            let nearest = self.falls_of(schema, Some(side)).next()?;
-            let actions: FixedBitSet =
-                self.falls_of(schema, Some(side)).map(|it| it.action as usize).collect();
-            let witness =
-                [self.graph.path_to(nearest.from as usize), vec![nearest.action as ActionId]]
-                    .concat();
-            Some(Door { schema, side, instances: Some(actions.count_ones(..)), witness })
-        };
-        self.falls
-            .keys()
-            .cartesian_product([Side::Player, Side::Manager])
-            .filter_map(door)
-            .collect()
+    fn falls(&self) -> &[Fall] {
+        &self.falls
+    }
+
+    fn counts_falls_exactly(&self) -> bool {
+        true
+    }
+
+    fn witness(&self, actions: &[ActionId], _: &mut Budget) -> Result<Option<Vec<ActionId>>, Stop> {
+        let nearest =
+            actions.iter().filter_map(|&it| Some((self.fatal_edges.get(&it)?[0].0, it))).min();
+        Ok(nearest.map(|(from, action)| [self.graph.path_to(from as usize), vec![action]].concat()))
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
@@ -143,18 +129,18 @@ impl<'g> Solution for Explicit<'g> {
         Columns::new(self.graph, ids.map(|id| id as u32).collect(), budget)
     }
 
-    fn landings(&self, schema: usize, budget: &mut Budget) -> Result<Self::Set, Stop> {
-        let ids = self.falls_of(schema, None).map(|fall| fall.to).sorted_unstable().dedup();
+    fn landings(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Self::Set, Stop> {
+        let ids = self.fatal_edges_of(actions).map(|(_, to)| to).sorted_unstable().dedup();
         Columns::new(self.graph, ids.collect(), budget)
     }
 
-    fn play(&mut self, threats: &[usize], budget: &mut Budget) -> Result<Game, Stop> {
+    fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Game, Stop> {
         let board = match self.board.take() {
             Some(board) => board,
             None => self.lay_board(budget)?,
         };
-        let falls = threats.iter().flat_map(|&schema| self.falls_of(schema, Some(Side::Player)));
-        let game = board.solve(self.graph, &self.live, falls.map(|it| it.from as usize), budget);
+        let brinks = self.fatal_edges_of(threats).map(|(from, _)| from as usize);
+        let game = board.solve(self.graph, &self.live, brinks, budget);
         self.board = Some(board);
         game
     }

@@ -125,7 +125,7 @@ impl Inquiry<'_> {
                     }
                     Ok(None) => {}
                     // It may be only a motive that is wanting, and that is never an error.
-                    Err(_) => way_in.defence = Defence::Unknown,
+                    Err(_) => way_in.defence = Defence::Moot,
                 }
             });
         }

@@ -1,22 +1,27 @@
 //! A space with its dead-ends, answering what a diagnosis asks.
 
-use std::collections::BTreeMap;
-
 use aem_semantics::Side;
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use super::Space;
 use super::encoding::Encoding;
 use super::forest::Bdd;
 use super::game::{Board, Game};
 use super::transitions::{Direction, Relation};
-use crate::diagnose::{Cube, Door, Solution, StateSet};
+use crate::diagnose::{Cube, Fall, Solution, StateSet};
 use crate::{ActionId, Budget, State, Stop, Task};
+
+/// Where not every state is reachable, a schema's moves are looked into only until so many are fatal.
+const MAX_FALLS: usize = 32;
 
 pub(crate) struct Symbolic<'s, 'a, 'id> {
     space: &'s Space<'a, 'id>,
     dead: Bdd,
     live: Bdd,
-    doors: Vec<Door>,
+    falls: Vec<Fall>,
+    /// The actions that are in those.
+    may_be_fatal: FixedBitSet,
 }
 
 pub(crate) struct Set<'s, 'a, 'id> {
@@ -26,58 +31,65 @@ pub(crate) struct Set<'s, 'a, 'id> {
 
 impl<'s, 'a, 'id> Symbolic<'s, 'a, 'id> {
     pub(crate) fn solve(space: &'s Space<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
-        let (forest, transitions) = (space.forest, &space.transitions);
         let dead = space.dead_ends(budget)?;
-        let live = forest.and(space.ongoing, !dead, budget)?;
-        let mut this = Self { space, dead, live, doors: Vec::new() };
-        let mut instances: BTreeMap<(usize, Side), usize> = BTreeMap::new();
-        for relation in &transitions.relations {
-            let mut can_enter = |diagram: Bdd| {
-                let before =
-                    transitions.step(dead, relation, diagram, Direction::Backward, budget)?;
-                Ok(!forest.are_disjoint(before, live, budget)?)
-            };
-            let key = (relation.schema, relation.side);
-            if (space.is_exact || !instances.contains_key(&key)) && can_enter(relation.diagram)? {
-                let count = instances.entry(key).or_default();
-                for &diagram in relation.actions.iter().filter(|_| space.is_exact) {
-                    *count += usize::from(can_enter(diagram)?);
-                }
-            }
+        let live = space.forest.and(space.ongoing, !dead, budget)?;
+        let mut this =
+            Self { space, dead, live, falls: Vec::new(), may_be_fatal: FixedBitSet::new() };
+        let relations =
+            space.transitions.relations.iter().sorted_by_key(|it| it.schema).collect_vec();
+        for relations in relations.chunk_by(|left, right| left.schema == right.schema) {
+            let falls = this.falls_of(relations, budget)?;
+            this.falls.extend(falls.into_iter().sorted_by_key(|fall| fall.action));
         }
-        for ((schema, side), instances) in instances {
-            if let Some(witness) = this.find_witness(schema, side, budget)? {
-                let instances = space.is_exact.then_some(instances);
-                this.doors.push(Door { schema, side, instances, witness });
-            }
-        }
+        this.may_be_fatal = this.falls.iter().flat_map(Fall::actions).collect();
         Ok(this)
     }
 
-    fn find_witness(
-        &self,
-        schema: usize,
-        side: Side,
-        budget: &mut Budget,
-    ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let task = self.task();
-        let Some(mut path) = self.space.path(self.brinks(&[schema], side, budget)?, budget)? else {
-            return Ok(None);
-        };
-        let brink = task.trace(&task.initial_state(), &path).swap_remove(path.len());
-        let is_fatal = |(action, next): &(ActionId, State)| {
-            let action = &task.actions()[*action];
-            (action.schema, action.side) == (schema, side) && self.is_dead(next)
-        };
-        path.extend(task.moves(&brink).into_iter().find(is_fatal).map(|(action, _)| action));
-        Ok(Some(path))
+    /// For the relations of one schema.
+    fn falls_of(&self, relations: &[&Relation], budget: &mut Budget) -> Result<Vec<Fall>, Stop> {
+        let (space, mut falls) = (self.space, Vec::<Fall>::new());
+        for relation in relations {
+            let mut brink = |diagram: Bdd| {
+                let before = space.transitions.step(
+                    self.dead,
+                    relation,
+                    diagram,
+                    Direction::Backward,
+                    budget,
+                )?;
+                space.encoding.pick(self.live, before, budget)
+            };
+            let has_enough = |falls: &[Fall]| !space.is_exact && falls.len() >= MAX_FALLS;
+            if !has_enough(&falls) && brink(relation.diagram)?.is_none() {
+                continue;
+            }
+            for &(action, diagram) in &relation.actions {
+                if has_enough(&falls) {
+                    falls[MAX_FALLS - 1].others.push(action);
+                } else if let Some(before) = brink(diagram)? {
+                    falls.push(Fall { before, action, others: Vec::new() });
+                }
+            }
+        }
+        Ok(falls)
     }
 
-    /// The live states from which one of the schemas enters a dead-end.
-    fn brinks(&self, schemas: &[usize], side: Side, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let accepts = |it: &Relation| schemas.contains(&it.schema) && it.side == side;
-        let before =
-            self.space.transitions.step_all(self.dead, Direction::Backward, accepts, budget)?;
+    fn step(
+        &self,
+        set: Bdd,
+        actions: &[ActionId],
+        direction: Direction,
+        budget: &mut Budget,
+    ) -> Result<Bdd, Stop> {
+        let chosen: FixedBitSet = actions.iter().copied().collect();
+        let tests: [&dyn Fn(ActionId) -> bool; 2] =
+            [&|it| chosen.contains(it), &|it| !self.may_be_fatal.contains(it)];
+        self.space.transitions.step_some(set, direction, tests, budget)
+    }
+
+    /// The live states from which one of the actions enters a dead-end.
+    fn brinks(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Bdd, Stop> {
+        let before = self.step(self.dead, actions, Direction::Backward, budget)?;
         self.space.forest.and(before, self.live, budget)
     }
 }
@@ -106,8 +118,28 @@ impl<'s, 'a, 'id> Solution for Symbolic<'s, 'a, 'id> {
         self.space.encoding.contains(self.dead, state)
     }
 
-    fn doors(&self) -> Vec<Door> {
-        self.doors.clone()
+    fn falls(&self) -> &[Fall] {
+        &self.falls
+    }
+
+    fn counts_falls_exactly(&self) -> bool {
+        self.space.is_exact
+    }
+
+    fn witness(
+        &self,
+        actions: &[ActionId],
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<ActionId>>, Stop> {
+        let task = self.task();
+        let Some(mut path) = self.space.path(self.brinks(actions, budget)?, budget)? else {
+            return Ok(None);
+        };
+        let brink = task.trace(&task.initial_state(), &path).swap_remove(path.len());
+        let is_fatal =
+            |(action, next): &(ActionId, State)| actions.contains(action) && self.is_dead(next);
+        path.extend(task.moves(&brink).into_iter().find(is_fatal).map(|(action, _)| action));
+        Ok(Some(path))
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
@@ -116,22 +148,16 @@ impl<'s, 'a, 'id> Solution for Symbolic<'s, 'a, 'id> {
         Ok(Set { encoding: &self.space.encoding, states })
     }
 
-    fn landings(&self, schema: usize, budget: &mut Budget) -> Result<Self::Set, Stop> {
-        let after = self.space.transitions.step_all(
-            self.live,
-            Direction::Forward,
-            |it| it.schema == schema,
-            budget,
-        )?;
+    fn landings(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Self::Set, Stop> {
+        let after = self.step(self.live, actions, Direction::Forward, budget)?;
         Ok(Set {
             encoding: &self.space.encoding,
             states: self.space.forest.and(after, self.dead, budget)?,
         })
     }
 
-    fn play(&mut self, threats: &[usize], budget: &mut Budget) -> Result<Game, Stop> {
-        Board { space: self.space, live: self.live }
-            .solve(self.brinks(threats, Side::Player, budget)?, budget)
+    fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Game, Stop> {
+        Board { space: self.space, live: self.live }.solve(self.brinks(threats, budget)?, budget)
     }
 
     fn is_safe(&self, game: &Game, state: &[u64], side: Side) -> bool {

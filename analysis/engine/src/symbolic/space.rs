@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 
+use aem_semantics::Name;
 use dashu_int::UBig;
 use fixedbitset::FixedBitSet;
 
@@ -97,6 +98,10 @@ impl<'a, 'id> Space<'a, 'id> {
         })
     }
 
+    pub(crate) fn task(&self) -> &'a Task {
+        self.encoding.task
+    }
+
     pub(super) fn leading_to(&self, target: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
         self.transitions.saturate(target, self.ongoing, Direction::Backward, budget)
     }
@@ -113,6 +118,20 @@ impl<'a, 'id> Space<'a, 'id> {
 
     pub(crate) fn can_be_won(&self, budget: &mut Budget) -> Result<bool, Stop> {
         Ok(if self.is_exact { self.wins != Bdd::FALSE } else { self.has_start(self.live(budget)?) })
+    }
+
+    /// A fluent that play can take out of its range.
+    pub(crate) fn outgrown(&self, budget: &mut Budget) -> Result<Option<&'a Name>, Stop> {
+        for (beyond, fluent) in &self.encoding.task.rules.limits {
+            let beyond =
+                self.forest.and(self.encoding.formula(beyond, budget)?, self.losses, budget)?;
+            if beyond != Bdd::FALSE
+                && (self.is_exact || self.has_start(self.leading_to(beyond, budget)?))
+            {
+                return Ok(Some(fluent));
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn dead_ends(&self, budget: &mut Budget) -> Result<Bdd, Stop> {

@@ -14,7 +14,7 @@ use super::counters::Tables;
 use super::encoding::Encoding;
 use super::forest::{Bdd, Forest, Operation, at};
 use crate::task::Action;
-use crate::{Budget, Stop};
+use crate::{ActionId, Budget, Stop};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
@@ -26,7 +26,7 @@ pub(super) struct Relation {
     pub(super) schema: usize,
     pub(super) side: Side,
     /// Each ground action's own diagram.
-    pub(super) actions: Vec<Bdd>,
+    pub(super) actions: Vec<(ActionId, Bdd)>,
     pub(super) diagram: Bdd,
     /// An index of [`Transitions::written`].
     written: usize,
@@ -44,9 +44,10 @@ pub(super) struct Transitions<'a, 'id> {
 impl<'a, 'id> Transitions<'a, 'id> {
     pub(super) fn new(encoding: &Encoding<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
         let forest = encoding.forest;
-        let mut groups: BTreeMap<_, Vec<Bdd>> = BTreeMap::new();
+        let mut groups: BTreeMap<_, Vec<(ActionId, Bdd)>> = BTreeMap::new();
         let mut tables = Tables::default();
-        for action in encoding.task.actions().iter().filter(|it| it.writes().next().is_some()) {
+        let actions = encoding.task.actions().iter().enumerate();
+        for (id, action) in actions.filter(|(_, it)| it.writes().next().is_some()) {
             budget.spend(1000)?;
             let written: BTreeSet<usize> = action.writes().map(|(variable, _)| variable).collect();
             let mut read = written.clone();
@@ -54,13 +55,16 @@ impl<'a, 'id> Transitions<'a, 'id> {
                 condition.visit(&mut |literal| _ = read.insert(literal.variable()));
             }
             let diagram = relation_of(encoding, action, &written, &mut tables, budget)?;
-            groups.entry((action.schema, action.side, written, read)).or_default().push(diagram);
+            groups
+                .entry((action.schema, action.side, written, read))
+                .or_default()
+                .push((id, diagram));
         }
 
         let mut this = Self { forest, relations: Vec::new(), written: vec![(u32::MAX, 0)] };
         let mut tails: FxHashMap<(u32, usize), usize> = FxHashMap::default();
         for ((schema, side, written, _), actions) in groups {
-            let diagram = forest.any(&actions, budget)?;
+            let diagram = forest.any(&actions.iter().map(|it| it.1).collect::<Vec<_>>(), budget)?;
             let levels: BTreeSet<u32> =
                 written.iter().flat_map(|&variable| encoding.levels(variable)).collect();
             let written = levels.into_iter().rfold(0, |tail, level| {
@@ -98,6 +102,33 @@ impl<'a, 'id> Transitions<'a, 'id> {
     ) -> Result<Bdd, Stop> {
         let accepted: Vec<&Relation> = self.relations.iter().filter(|it| accepts(it)).collect();
         self.step_below(set, &accepted, direction, &mut FxHashMap::default(), budget)
+    }
+
+    /// One move of any of the `chosen` actions. Those that are `harmless` may be taken for chosen.
+    pub(super) fn step_some(
+        &self,
+        set: Bdd,
+        direction: Direction,
+        [chosen, harmless]: [&dyn Fn(ActionId) -> bool; 2],
+        budget: &mut Budget,
+    ) -> Result<Bdd, Stop> {
+        let mut parts = Vec::new();
+        for relation in self.relations.iter().filter(|it| it.actions.iter().any(|it| chosen(it.0)))
+        {
+            let mut part = Relation { actions: Vec::new(), ..*relation };
+            if !relation.actions.iter().all(|&(action, _)| chosen(action) || harmless(action)) {
+                let diagrams = relation.actions.iter().filter(|it| chosen(it.0)).map(|it| it.1);
+                part.diagram = self.forest.any(&diagrams.collect::<Vec<_>>(), budget)?;
+            }
+            parts.push(part);
+        }
+        self.step_below(
+            set,
+            &parts.iter().collect::<Vec<_>>(),
+            direction,
+            &mut FxHashMap::default(),
+            budget,
+        )
     }
 
     /// Above where a relation starts, it is the same for all: so each is applied where it starts.

@@ -160,10 +160,11 @@ impl Editor<'_> {
         let mut line =
             format!("In `{}`: {}.", pieces.problem?.name.as_ref()?, self.owner(world, schema).1);
         if let Some((task, report)) = analysis.as_deref().and_then(Analysis::grounded) {
-            let way_in = report.ways_in.iter().find(|way_in| way_in.schema == schema);
+            let ways_in = report.ways_in.iter().filter(|way_in| way_in.schema == schema);
+            let instances = ways_in.map(|it| it.instances).reduce(|sum, more| Some(sum? + more?));
             let is_settled = analysis.as_ref()?.is_final()
                 && report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in);
-            let fatal = match way_in.map(|way_in| way_in.instances) {
+            let fatal = match instances {
                 _ if report.goal.plan().is_none() && is_settled => String::new(),
                 Some(Some(instances)) => {
                     format!(", of which **{instances} can lead into a dead-end**")

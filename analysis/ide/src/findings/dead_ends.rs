@@ -13,17 +13,25 @@ use super::{Findings, prose};
 const MAX_SHOWN: usize = 3;
 
 impl Findings<'_> {
-    pub(super) fn way_in(&self, task: &Task, way_in: &WayIn) -> Diagnostic {
+    /// Where the action makes other mistakes too, it names the very move.
+    pub(super) fn way_in(&self, task: &Task, way_in: &WayIn, has_siblings: bool) -> Diagnostic {
         if let Some(excuse) = &way_in.excuse {
             return self.unmotivated_dead_end(way_in, excuse);
         }
-        let fatal = &way_in.witness[way_in.witness.len() - 1];
-        let (action, world) = (&fatal.name, self.name());
+        let (fatal, world) = (way_in.fatal(), self.name());
+        let action = if has_siblings { fatal.to_string() } else { fatal.name.to_string() };
         let plain = format!(
             "`{action}` can lead {world} into a dead-end in {}",
             count(way_in.witness.len(), "move")
         );
         let (rule, message, advice) = match &way_in.defence {
+            _ if !way_in.is_blamed => (
+                Rule::DeadEnd,
+                format!("{world} cannot be won after {}, of which the last is `{action}`", count(way_in.witness.len(), "move")),
+                Some("No way to win was found from before that move either, so an earlier one may be at fault.".to_owned()),
+            ),
+            Defence::Unproved => (Rule::Softlock, format!("{plain}; no way for the manager to prevent it is known"), None),
+            Defence::Possible => (Rule::DeadEnd, format!("{plain}; the manager can prevent it"), None),
             Defence::None { turns, is_fewest } => {
                 let turns = format!(
                     "{} {}",
@@ -64,7 +72,7 @@ impl Findings<'_> {
                 format!("{plain}; {} must never do it there", prose::actor(fatal)),
                 None,
             ),
-            Defence::Abstain | Defence::Unknown => (Rule::DeadEnd, plain, None),
+            Defence::Abstain | Defence::Moot => (Rule::DeadEnd, plain, None),
         };
 
         let mut diagnostic = Diagnostic {
