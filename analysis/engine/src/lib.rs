@@ -8,6 +8,7 @@ mod diagnose;
 mod explain;
 mod explicit;
 mod ground;
+mod hunt;
 mod intentions;
 mod ladder;
 mod limits;

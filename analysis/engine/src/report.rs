@@ -280,3 +280,12 @@ impl Shortfall {
         outgrown: None,
     };
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// How many moves cannot be undone. Those that differ only in where they are made count as one.
+    pub moves: usize,
+    /// How many of those were made, and from how many states.
+    pub tried: usize,
+    pub points: usize,
+}

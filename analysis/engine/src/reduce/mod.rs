@@ -8,6 +8,7 @@
 //! so nothing follows about the game between the player and the manager.
 
 mod history;
+mod lens;
 mod merge;
 mod normalise;
 
@@ -15,6 +16,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use self::history::History;
+pub(crate) use self::lens::Lens;
 use self::merge::Merger;
 use crate::diagnose::Cube;
 use crate::mutexes::Mutexes;

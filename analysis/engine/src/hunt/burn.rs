@@ -1,0 +1,111 @@
+//! Runs a counter down, or a clock up, by going round in a circle.
+
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{Hunter, Route};
+use crate::detect::Strength;
+use crate::{ActionId, Budget, Outcome, State, Stop};
+
+/// How many states the search for circles looks at.
+const MAX_STATES: usize = 400;
+const MAX_CIRCLES: usize = 4;
+/// No witness is worth showing that is longer.
+const MAX_MOVES: usize = 4000;
+/// From how many points of a plan the counters are run down.
+const POINTS: usize = 12;
+
+impl Hunter<'_> {
+    /// Late points first: the less of the story is left, the more exactly the detector knows how
+    /// much of the counter it takes.
+    pub(super) fn run_counters_down(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        let task = self.task;
+        let plan = self.base();
+        let has_cost =
+            |position: &usize| !task.actions()[plan.actions[*position]].updates.is_empty();
+        let costly = (0..plan.actions.len()).filter(has_cost).collect_vec();
+        let kinds = costly.iter().rev().unique_by(|&&it| task.actions()[plan.actions[it]].schema);
+        let spread = costly.iter().rev().step_by(costly.len().div_ceil(POINTS).max(1));
+        for position in kinds.interleave(spread).copied().chain([0]).unique() {
+            self.burn_from(&plan.prefix(position), budget)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn burn_from(&mut self, route: &Route, budget: &mut Budget) -> Result<(), Stop> {
+        for burnt in self.burnt(route, budget)? {
+            self.points.insert(route.end().clone());
+            if !self.judge(&burnt, Strength::Placed, budget)?
+                && burnt.actions.len() > route.actions.len() + 1
+            {
+                self.judge(&burnt.prefix(burnt.actions.len() - 1), Strength::Placed, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The route with each circle added for as long as that changes a counter and the story goes on.
+    pub(super) fn burnt(&self, route: &Route, budget: &mut Budget) -> Result<Vec<Route>, Stop> {
+        let (task, mut all) = (self.task, Vec::new());
+        for circle in self.circles(route.end(), budget)? {
+            let (mut burnt, mut seen) = (route.clone(), FxHashSet::default());
+            for &action in circle.iter().cycle().take(MAX_MOVES) {
+                budget.spend(200 + 2 * task.work_to_apply(action))?;
+                let next = task.apply(burnt.end(), action);
+                if !task.is_applicable(burnt.end(), action)
+                    || task.outcome(&next) != Outcome::Ongoing
+                    || !seen.insert(next)
+                {
+                    break;
+                }
+                burnt.push(task, action);
+            }
+            all.push(burnt);
+        }
+        Ok(all)
+    }
+
+    /// Short paths that change counters and nothing else. Of those of one action that change the same
+    /// counters the same way, the one that does so most.
+    fn circles(&self, start: &State, budget: &mut Budget) -> Result<Vec<Vec<ActionId>>, Stop> {
+        let task = self.task;
+        let (counters, others): (Vec<usize>, Vec<usize>) =
+            task.basic_variables().partition(|&it| task.counter(it).is_some());
+        if counters.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut pending, mut seen) =
+            (VecDeque::from([(start.clone(), Vec::new())]), FxHashSet::default());
+        let mut circles = Vec::new();
+        while let Some((state, path)) = pending.pop_front().filter(|_| seen.len() < MAX_STATES) {
+            let moves = task.moves(&state);
+            budget.spend(moves.len() * (300 + task.work_per_move()))?;
+            for (action, next) in moves {
+                if task.outcome(&next) != Outcome::Ongoing
+                    || next == *start
+                    || !seen.insert(next.clone())
+                {
+                    continue;
+                }
+                let path = [&path[..], &[action]].concat();
+                if others.iter().any(|&it| task.fact_of(&next, it) != task.fact_of(start, it)) {
+                    pending.push_back((next, path));
+                    continue;
+                }
+                let changes = counters.iter().map(|&it| {
+                    task.fact_of(&next, it).value() as isize
+                        - task.fact_of(start, it).value() as isize
+                });
+                let costly =
+                    path.iter().map(|&it| &task.actions()[it]).find(|it| !it.updates.is_empty());
+                let kind =
+                    (costly.map(|it| it.schema), changes.clone().map(isize::signum).collect_vec());
+                circles.push((path.len(), -changes.map(isize::abs).sum::<isize>(), kind, path));
+            }
+        }
+        let best = circles.into_iter().sorted().unique_by(|(_, _, kind, _)| kind.clone());
+        Ok(best.map(|(.., path)| path).take(MAX_CIRCLES).collect())
+    }
+}

@@ -1,0 +1,210 @@
+//! Finds ways into dead-ends in a world of any size, and proves each.
+//!
+//! Nearly every move of a game can be undone, and none of those is fatal. So `aims` lists the others,
+//! and `trials` makes each of them where it is likely to hurt: as early and as unprepared as can be,
+//! with something left behind, after a counter has run down, or after many others. The detector
+//! proves the result dead. Then `blame` goes back to the first dead state of the path, and `life`
+//! proves the state before it live, by finding a way to win from there.
+
+mod aims;
+mod blame;
+mod burn;
+mod life;
+mod trapdoors;
+mod trials;
+
+use fixedbitset::FixedBitSet;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+use rustc_hash::FxHashSet;
+
+use self::aims::Aims;
+use crate::detect::Detector;
+use crate::diagnose::{Finding, Mistake};
+use crate::reduce::Lens;
+use crate::report::Coverage;
+use crate::search::{Planner, Target};
+use crate::task::Components;
+use crate::{ActionId, Budget, Outcome, State, Stop, Task};
+
+/// A path from the start, with its states.
+#[derive(Clone)]
+struct Route {
+    actions: Vec<ActionId>,
+    states: Vec<State>,
+}
+
+impl Route {
+    fn new(task: &Task, actions: Vec<ActionId>) -> Self {
+        Self { states: task.trace(&task.initial_state(), &actions), actions }
+    }
+
+    fn end(&self) -> &State {
+        &self.states[self.actions.len()]
+    }
+
+    fn prefix(&self, length: usize) -> Self {
+        Self { actions: self.actions[..length].to_vec(), states: self.states[..=length].to_vec() }
+    }
+
+    /// It leaves out a step that changes nothing, which is no move.
+    fn push(&mut self, task: &Task, action: ActionId) {
+        let next = task.apply(self.end(), action);
+        if next != *self.end() {
+            self.states.push(next);
+            self.actions.push(action);
+        }
+    }
+
+    #[must_use]
+    fn then(&self, task: &Task, more: &[ActionId]) -> Self {
+        let mut longer = self.clone();
+        more.iter().for_each(|&action| longer.push(task, action));
+        longer
+    }
+}
+
+pub(crate) struct Hunter<'t> {
+    /// It hunts in this one's `task`. The paths and findings that it takes and gives are of the original.
+    lens: Lens<'t>,
+    task: &'t Task,
+    hub: Option<usize>,
+    components: Components,
+    detector: Detector<'t>,
+    /// The first may leave out the bystanders' moves. Then there is a second, once it is needed.
+    planners: Vec<Planner<'t>>,
+    aims: Aims,
+    /// The trials start from the states of these, which win.
+    plans: Vec<Route>,
+    live: FxHashSet<State>,
+    /// Dead ends of paths that are still to be looked into.
+    suspects: Vec<Route>,
+    /// The same, of findings that were made before there was a plan.
+    unblamed: Vec<Route>,
+    found: Vec<(Mistake, Finding)>,
+    /// By aim.
+    tried: FixedBitSet,
+    points: FxHashSet<State>,
+    random: Pcg32,
+    on_news: Box<dyn Fn(Vec<Finding>) + 't>,
+}
+
+impl<'t> Hunter<'t> {
+    pub(crate) fn new(lens: Lens<'t>, budget: &mut Budget) -> Result<Self, Stop> {
+        let task = lens.task();
+        let components = Components::new(task);
+        let aims = Aims::new(task, &components, budget)?;
+        let planner = match Planner::without_bystanders(task, budget)? {
+            Some(planner) => planner,
+            None => Planner::new(task, budget)?,
+        };
+        Ok(Self {
+            lens,
+            task,
+            hub: task.hub(),
+            components,
+            detector: Detector::new(task, budget)?,
+            planners: vec![planner],
+            tried: FixedBitSet::with_capacity(aims.all.len()),
+            aims,
+            plans: Vec::new(),
+            live: FxHashSet::default(),
+            suspects: Vec::new(),
+            unblamed: Vec::new(),
+            found: Vec::new(),
+            points: FxHashSet::default(),
+            random: Pcg32::seed_from_u64(0),
+            on_news: Box::new(drop),
+        })
+    }
+
+    /// Has it call `on_news` with all the findings, each time that there is a new one.
+    pub(crate) fn report_to(&mut self, on_news: impl Fn(Vec<Finding>) + 't) {
+        self.on_news = Box::new(on_news);
+    }
+
+    pub(crate) fn add_plan(&mut self, plan: &[ActionId]) {
+        let route = Route::new(self.task, self.lens.reduce_path(plan));
+        if self.task.outcome(route.end()) == Outcome::Win {
+            self.adopt(route);
+        }
+    }
+
+    fn adopt(&mut self, plan: Route) {
+        self.live.extend(plan.states.iter().cloned());
+        self.plans.push(plan);
+        // Now that the start is known to be live, these can be blamed.
+        self.suspects.append(&mut self.unblamed);
+    }
+
+    pub(crate) fn plan(&self, budget: &mut Budget) -> Option<Vec<ActionId>> {
+        self.lens.restore_plan(self.plans.first()?.actions.clone(), budget)
+    }
+
+    fn has_plan(&self) -> bool {
+        !self.plans.is_empty()
+    }
+
+    /// Whether the detector has seen that the story cannot be won at all.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        self.detector.recall(&self.task.initial_state()).is_some()
+    }
+
+    /// The dead-ends that it meets on the way are kept for the hunt.
+    pub(crate) fn find_plan(&mut self, budget: &mut Budget) -> Option<Vec<ActionId>> {
+        let start = Route::new(self.task, Vec::new());
+        let has_bystanders = self.planners[0].excludes_any();
+        let mut plan = budget.keeping(if has_bystanders { 0.3 } else { 0.02 }, |budget| {
+            self.reach(0, &start, &Target::Goal, budget)
+        });
+        if has_bystanders && !matches!(plan, Ok(Some(_))) {
+            plan = self
+                .whole_planner(budget)
+                .and_then(|planner| self.reach(planner, &start, &Target::Goal, budget));
+        }
+        self.adopt(plan.ok()??);
+        self.plan(budget)
+    }
+
+    /// The position of one that leaves out no move.
+    fn whole_planner(&mut self, budget: &mut Budget) -> Result<usize, Stop> {
+        if self.planners.iter().all(Planner::excludes_any) {
+            self.planners.push(Planner::new(self.task, budget)?);
+        }
+        Ok(self.planners.len() - 1)
+    }
+
+    /// Goes on from a route to a target.
+    fn reach(
+        &mut self,
+        planner: usize,
+        from: &Route,
+        target: &Target,
+        budget: &mut Budget,
+    ) -> Result<Option<Route>, Stop> {
+        let (task, planner) = (self.task, &mut self.planners[planner]);
+        let path = planner.reach(from.end(), target, &mut self.detector, budget);
+        self.suspects.extend(planner.conflicts.drain(..).map(|path| from.then(task, &path)));
+        Ok(path?.map(|path| from.then(task, &path)))
+    }
+
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        // A way in whose fatal move is not known is worth showing only where there is no other.
+        let is_any_blamed = self.found.iter().any(|(_, it)| it.is_blamed);
+        self.found
+            .iter()
+            .map(|(_, it)| it)
+            .filter(|it| it.is_blamed || !is_any_blamed)
+            .cloned()
+            .collect()
+    }
+
+    pub(crate) fn coverage(&self) -> Coverage {
+        let is_certain = |aim: &aims::Aim| aim.risk < aims::Risk::Doubtful;
+        Coverage {
+            moves: self.aims.all.iter().filter(|it| is_certain(it)).count(),
+            tried: self.tried.ones().filter(|&it| is_certain(&self.aims.all[it])).count(),
+            points: self.points.len(),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Aims at the moves that enter a trap, which sees what mutexes with the goal imply.
+
+use itertools::Itertools;
+
+use super::{Hunter, Route};
+use crate::detect::Strength;
+use crate::diagnose::Cube;
+use crate::mutexes::Mutexes;
+use crate::task::{Condition, Effect, Fact, Formula};
+use crate::traps::{Term, Trap};
+use crate::{ActionId, Budget, Stop, Task};
+
+/// How many of one action's ways into the trap are tried.
+const MAX_DOORS: usize = 24;
+
+/// An action, and the facts with which it enters the trap.
+type Door = (ActionId, Vec<Fact>);
+
+impl Hunter<'_> {
+    /// The trap's terms have up to `size` facts.
+    pub(crate) fn hunt_in_a_trap(&mut self, size: usize, budget: &mut Budget) -> Result<(), Stop> {
+        let (task, start) = (self.task, Route::new(self.task, Vec::new()));
+        let mutexes = budget.keeping(0.5, |budget| Mutexes::compute(task, budget))?;
+        let trap = budget.keeping(0.5, |budget| Trap::find(task, &mutexes, size, budget));
+        for (action, facts) in doors(task, &mutexes, &trap, budget)? {
+            if self.is_settled(action) {
+                continue;
+            }
+            let Some(before) = self.approach(&start, action, facts, 0, budget)? else { continue };
+            let route = before.then(task, &[action]);
+            budget.spend(route.states.len() * 3 * task.variables.len().pow(size as u32))?;
+            let terms = route.states.iter().map(|state| trap.term_in(state));
+            if let Some((length, Some(term))) = terms.enumerate().find(|(_, term)| term.is_some()) {
+                self.detector.cubes.push(Cube::of_facts(task, term));
+                self.judge(&route.prefix(length), Strength::Relaxed, budget)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each action has a turn before any has a second.
+fn doors(
+    task: &Task,
+    mutexes: &Mutexes<'_>,
+    trap: &Trap<'_>,
+    budget: &mut Budget,
+) -> Result<Vec<Door>, Stop> {
+    let mut terms_with = vec![Vec::new(); task.fact_count()];
+    for term in &trap.terms {
+        term.iter().for_each(|&fact| terms_with[task.fact_index(fact)].push(term));
+    }
+    let mut doors = Vec::new();
+    for (id, action) in task.actions().iter().enumerate() {
+        for effect in &action.effects {
+            let terms = &terms_with[task.fact_index(effect.fact)];
+            budget.spend(200 * terms.len())?;
+            let mut conditions = terms.iter().filter_map(|term| entering(task, id, effect, term));
+            let door =
+                conditions.find(|it| mutexes.allows(it) && trap.term_within(&it.facts).is_none());
+            doors.extend(door.map(|condition| (id, condition.facts)));
+        }
+    }
+    let by_schema = doors
+        .chunk_by(|left, right| task.actions()[left.0].schema == task.actions()[right.0].schema);
+    let turns = by_schema
+        .flat_map(|doors| doors.iter().step_by(doors.len().div_ceil(MAX_DOORS)).enumerate());
+    Ok(turns.sorted_by_key(|(turn, _)| *turn).map(|(_, door)| door.clone()).collect())
+}
+
+/// The condition under which an action, with one of its effects, makes a term true.
+fn entering(task: &Task, action: ActionId, effect: &Effect, term: &Term) -> Option<Condition> {
+    let action = &task.actions()[action];
+    let mut parts = vec![action.precondition.to_formula(), effect.condition()];
+    for &fact in term {
+        let mut fired =
+            action.effects.iter().filter(|it| it.when.is_none() || it.when == effect.when);
+        match fired.rfind(|it| it.fact.variable == fact.variable) {
+            Some(set) if set.fact != fact => return None,
+            Some(_) => {}
+            None => parts.push(Formula::is(fact)),
+        }
+    }
+    Condition::new(parts)
+}

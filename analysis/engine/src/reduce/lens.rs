@@ -1,0 +1,99 @@
+//! The task that a method works on, with the way back to the one that was asked about.
+
+use super::Reduction;
+use crate::diagnose::Finding;
+use crate::search::shorten;
+use crate::task::Formula;
+use crate::{ActionId, Budget, Outcome, Task};
+
+/// The most of the whole budget that tidying one restored path may have.
+const SHARE: f64 = 0.003;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Lens<'t> {
+    Plain(&'t Task),
+    Reduced(&'t Reduction<'t>),
+}
+
+impl<'t> Lens<'t> {
+    /// A search pays for each action, and a reduction may have split some.
+    pub(crate) fn for_search(self) -> Self {
+        let has_more_actions = self.task().actions().len() > self.original().actions().len();
+        if has_more_actions { Self::Plain(self.original()) } else { self }
+    }
+
+    pub(crate) fn task(self) -> &'t Task {
+        match self {
+            Self::Plain(task) => task,
+            Self::Reduced(reduction) => &reduction.task,
+        }
+    }
+
+    pub(crate) fn original(self) -> &'t Task {
+        match self {
+            Self::Plain(task) => task,
+            Self::Reduced(reduction) => reduction.original,
+        }
+    }
+
+    pub(crate) fn is_reduced(self) -> bool {
+        matches!(self, Self::Reduced(_))
+    }
+
+    pub(crate) fn reduce_path(self, path: &[ActionId]) -> Vec<ActionId> {
+        match self {
+            Self::Plain(_) => path.to_vec(),
+            Self::Reduced(reduction) => reduction.reduce_path(path),
+        }
+    }
+
+    /// It holds in the image of each state in which the formula does, and perhaps in others.
+    pub(crate) fn reduce_formula(self, formula: &Formula) -> Formula {
+        match self {
+            Self::Plain(_) => formula.clone(),
+            Self::Reduced(reduction) => reduction.reduce_formula(formula),
+        }
+    }
+
+    /// `None` where a fluent would leave its range on the way.
+    pub(crate) fn restore_plan(
+        self,
+        plan: Vec<ActionId>,
+        budget: &mut Budget,
+    ) -> Option<Vec<ActionId>> {
+        let Self::Reduced(reduction) = self else { return Some(plan) };
+        let wins = |state: &[u64]| reduction.original.outcome(state) == Outcome::Win;
+        Some(self.tidied(reduction.restore_path(&plan)?, &wins, budget))
+    }
+
+    pub(crate) fn restore_finding(self, finding: Finding, budget: &mut Budget) -> Option<Finding> {
+        let Self::Reduced(reduction) = self else { return Some(finding) };
+        let (task, mut path) = (reduction.original, reduction.restore_path(&finding.witness)?);
+        let states = task.trace(&task.initial_state(), &path);
+        let fatal = path.pop()?;
+        // Whether a state can be won depends only on its image.
+        let brink = reduction.image(&states[path.len()]);
+        let is_brink = |state: &[u64]| {
+            task.is_applicable(state, fatal)
+                && reduction.image(state) == brink
+                && [state, &task.apply(state, fatal)]
+                    .iter()
+                    .all(|it| task.outcome(it) == Outcome::Ongoing)
+        };
+        let witness = [self.tidied(path, &is_brink, budget), vec![fatal]].concat();
+        let cubes = finding.cubes.iter().map(|cube| reduction.restore_cube(cube)).collect();
+        Some(Finding { witness, cubes, instances: None, ..finding })
+    }
+
+    fn tidied(
+        self,
+        path: Vec<ActionId>,
+        is_done: &dyn Fn(&[u64]) -> bool,
+        budget: &mut Budget,
+    ) -> Vec<ActionId> {
+        let task = self.original();
+        budget.share(SHARE, |budget| {
+            shorten(task, &task.initial_state(), path, is_done, &|_| false, budget)
+        })
+    }
+}
