@@ -82,8 +82,7 @@ fn budget() -> Budget {
 
 impl Case {
     fn analyse(&self, settings: Settings) -> Report {
-        aem_engine::analyse(&self.task, settings, Cancel::default(), &mut |_| {})
-            .expect("nothing cancels it")
+        aem_engine::analyse(&self.task, settings, Cancel::default()).expect("nothing cancels it")
     }
 
     /// Nothing in the report is false, however much it leaves open.
@@ -315,7 +314,9 @@ fn every_verdict_has_its_diagnostic() {
     for_each_case(|case| {
         let (workspace, analyses) = (workspace(case.world.files()), Analyses::default());
         let layout = workspace.layout();
-        let job = workspace.prepare(layout.worlds[0], &analyses).expect("nothing is cached");
+        let job = workspace
+            .prepare(layout.worlds[0], &Default::default(), &analyses)
+            .expect("nothing is cached");
         job.run(&analyses, Cancel::default(), &|| {});
         let codes = workspace
             .check(&layout, &analyses)

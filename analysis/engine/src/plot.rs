@@ -17,7 +17,7 @@ use crate::task::{Formula, Rules};
 use crate::{Budget, Move, State, Stop, Task, queries};
 
 /// The most of the budget that one question may have.
-const SHARE: f64 = 0.05;
+const SHARE: f64 = 0.1;
 /// An intervention is tried in so many of the first states where it can be used, evenly spread.
 const LISTED_STATES: usize = 20_000;
 const TRIED_STATES: usize = 24;
@@ -69,14 +69,11 @@ impl Task {
 
 struct Inquiry<'a> {
     task: &'a Task,
-    /// Where false, that no way was found proves nothing.
-    is_exact: bool,
     report: PlotReport,
 }
 
 pub(crate) fn analyse(task: &Task, budget: &mut Budget) -> PlotReport {
-    let is_exact = task.may_outgrow(budget).is_none();
-    let mut inquiry = Inquiry { task, is_exact, report: PlotReport::default() };
+    let mut inquiry = Inquiry { task, report: PlotReport::default() };
     let witnesses = (0..task.world.drama.points.len())
         .map(|point| inquiry.check_point(point, budget))
         .collect_vec();
@@ -91,10 +88,7 @@ impl Inquiry<'_> {
     fn way(&self, from: &[u64], target: &Formula, shunned: &Formula, budget: &mut Budget) -> Way {
         budget.spend(300 * self.task.actions().len())?;
         let quest = self.task.quest(target, shunned).starting_at(from);
-        match budget.share(SHARE, |budget| queries::find_plan(&quest, budget))? {
-            None if !self.is_exact => Err(Stop::Work),
-            found => Ok(found),
-        }
+        budget.share(SHARE, |budget| queries::find_plan(&quest, budget))
     }
 
     /// From the start, for a question that a finding depends on.

@@ -2,8 +2,11 @@
 
 use dashu_int::UBig;
 
+use crate::diagnose::Reach;
 use crate::explicit::{Graph, live_states};
+use crate::hunt::Hunter;
 use crate::network::{self, Network};
+use crate::reduce::{Lens, Reduction};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, Space, with_space};
 use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
@@ -33,10 +36,6 @@ pub fn census(
 ) -> Census {
     if max_states == Some(0) {
         return Census::default();
-    }
-    if task.may_outgrow(budget).is_some() {
-        let listed = list(task, max_states.unwrap_or(usize::MAX), budget);
-        return Census { has_all_states: false, dead_end_states: None, ..listed };
     }
     if max_states.is_some() || engine == Engine::Explicit {
         return list(task, max_states.unwrap_or(usize::MAX), budget);
@@ -71,6 +70,9 @@ pub fn census(
 
 fn count(space: &Space<'_, '_>, budget: &mut Budget) -> Result<Census, Stop> {
     let (states, goal_states) = space.count();
+    if space.ever_holds(&space.task().past_a_range(), false, budget)? {
+        return Ok(Census { states, goal_states, ..Census::default() });
+    }
     Ok(Census {
         has_all_states: true,
         states,
@@ -82,7 +84,10 @@ fn count(space: &Space<'_, '_>, budget: &mut Budget) -> Result<Census, Stop> {
 fn list(task: &Task, max_states: usize, budget: &mut Budget) -> Census {
     let mut graph = Graph::new(task);
     let listed = graph.grow_until(budget, |graph| graph.len() > max_states);
-    let has_all_states = listed.is_ok() && graph.is_complete() && graph.len() <= max_states;
+    let has_all_states = listed.is_ok()
+        && graph.is_complete()
+        && graph.len() <= max_states
+        && graph.ever_holds(&task.past_a_range(), false, budget) == Ok(false);
     let live = has_all_states.then(|| live_states(&graph, budget).ok()).flatten();
     let states = graph.len().min(max_states);
     let with_outcome = |outcome| (0..states).filter(|&id| graph.outcome(id) == outcome).count();
@@ -104,7 +109,11 @@ fn greedy(task: &Task, budget: &mut Budget) -> Found {
 fn breadth_first(task: &Task, budget: &mut Budget) -> Found {
     let mut graph = Graph::new(task);
     let searched = graph.grow_until(budget, |graph| graph.first_win().is_some());
-    graph.first_win().map_or(searched.map(|()| None), |win| Ok(Some(graph.path_to(win))))
+    match graph.first_win() {
+        Some(win) => Ok(Some(graph.path_to(win))),
+        None if graph.outgrown().is_some() => Err(Stop::Outgrown),
+        None => searched.map(|()| None),
+    }
 }
 
 fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
@@ -112,6 +121,7 @@ fn symbolic(task: &Task, is_shortest: bool, budget: &mut Budget) -> Found {
         match space.can_be_won(budget)? {
             true if is_shortest => space.shortest_plan(budget).map(Some),
             true => space.plan(budget).map(Some),
+            false if space.outgrown(budget)?.is_some() => Err(Stop::Outgrown),
             false => Ok(None),
         }
     })
@@ -131,11 +141,33 @@ pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, 
     if task.source.network.root.is_some() {
         return hierarchical(task, false, budget);
     }
-    let task = &task.relevant();
-    let plan = (budget.share(0.5, |budget| greedy(task, budget)))
-        .or_else(|_| budget.share(0.25, |budget| symbolic(task, false, budget)))
-        .or_else(|_| breadth_first(task, budget))?;
+    let task = &task.coarsened().as_ref().unwrap_or(task).relevant();
+    let plan =
+        budget.share(0.01, |budget| greedy(task, budget)).or_else(|_| portfolio(task, budget))?;
     Ok(plan.map(|plan| task.name_path(&plan)))
+}
+
+fn portfolio(task: &Task, budget: &mut Budget) -> Found {
+    let reduction = budget.keeping(0.95, |budget| Reduction::new(task, budget));
+    let lens = reduction.as_ref().map_or(Lens::Plain(task), Lens::Reduced).for_search();
+    let mut hunter = Hunter::new(lens, budget)?;
+    // Each has a short try before a long one. The share is of what is left.
+    for (by_milestones, by_steps) in [(0.1, 0.1), (0.45, 0.6)] {
+        if let Some(plan) = budget.keeping(1.0 - by_milestones, |budget| hunter.find_plan(budget)) {
+            return Ok(Some(plan));
+        }
+        if hunter.is_hopeless() {
+            return Ok(None);
+        }
+        if let Ok(found) = budget.keeping(1.0 - by_steps, |budget| greedy(lens.task(), budget)) {
+            return found
+                .map(|plan| lens.restore_plan(plan, budget).ok_or(Stop::Outgrown))
+                .transpose();
+        }
+    }
+    budget
+        .keeping(0.5, |budget| symbolic(task, false, budget))
+        .or_else(|_| breadth_first(task, budget))
 }
 
 /// The same, in the fewest steps.

@@ -260,21 +260,21 @@ pub enum Root {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shortfall {
     pub stop: Stop,
-    /// How many states were listed.
-    pub states: usize,
-    /// Whether every action that leads into a dead-end was found all the same.
+    /// What was hunted for, if anything was.
+    pub coverage: Option<Coverage>,
+    /// Whether every way into a dead-end was found all the same.
     pub found_every_way_in: bool,
     /// The predicates that make the world large, with the bits of state that each takes.
     pub largest: Vec<(Name, u32)>,
-    /// A fluent that may leave the values that were grounded, and whether it is proved to.
-    pub outgrown: Option<(Name, bool)>,
+    /// A fluent that the story depends on, and that play takes past the values that were grounded.
+    pub outgrown: Option<Name>,
 }
 
 impl Shortfall {
     /// Before anything is known of the cause.
     pub(crate) const BARE: Self = Self {
         stop: Stop::Work,
-        states: 0,
+        coverage: None,
         found_every_way_in: false,
         largest: Vec::new(),
         outgrown: None,

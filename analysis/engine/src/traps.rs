@@ -66,7 +66,7 @@ impl<'t> Trap<'t> {
         let facts: Vec<Fact> = variables.flat_map(|it| task.values(it)).collect();
         let mut level = vec![Term::new()];
         let mut candidates = Vec::new();
-        let work = 20 + 4 * size * task.win.size();
+        let work = 40 + 10 * size * task.win.size();
         for depth in 1..=size {
             let mut longer = Vec::new();
             for term in &level {
@@ -119,7 +119,7 @@ impl<'t> Trap<'t> {
         mutexes: &Mutexes<'_>,
         work: &mut usize,
     ) -> bool {
-        *work += 10;
+        *work += 30;
         if !action.precondition.evaluate(&mutexes.beside(term)) {
             return false;
         }

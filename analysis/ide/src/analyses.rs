@@ -1,15 +1,21 @@
 //! The engine's results, kept under a fingerprint of the world so that an edit which changes no
 //! meaning finds them again.
+//!
+//! Plan files are no part of the fingerprint, so that a result outlives the typing of one. It is made
+//! again only when the plans that win are no longer the same.
 
 use std::any::Any;
+use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use aem_engine::{Cancel, Engine, Report, Settings, Task, TooLarge};
+use aem_diagnostics::FileId;
+use aem_engine::{Cancel, Engine, Move, Report, Settings, Task, TooLarge};
 use dashmap::DashMap;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::{Workspace, WorldFiles, db};
+use crate::{Layout, Workspace, WorldFiles, db};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint {
@@ -19,10 +25,28 @@ pub struct Fingerprint {
     engine: Engine,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct PlanFiles(FxHashMap<Fingerprint, Vec<FileId>>);
+
+impl PlanFiles {
+    fn of(&self, world: Fingerprint) -> &[FileId] {
+        self.0.get(&world).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The plans that win a world.
+#[derive(Clone, Debug)]
+pub struct Walkthroughs {
+    plans: Arc<[Vec<Move>]>,
+    /// Of the texts of all the world's plan files.
+    stamp: u64,
+}
+
 #[derive(Debug)]
 pub enum Analysis {
     Grounded {
         task: Arc<Task>,
+        walkthroughs: Walkthroughs,
         report: Box<Report>,
         /// False while the engine is still at work.
         is_final: bool,
@@ -62,6 +86,7 @@ impl Analyses {
 pub struct Job {
     pub fingerprint: Fingerprint,
     task: Arc<Task>,
+    walkthroughs: Walkthroughs,
     settings: Settings,
 }
 
@@ -69,15 +94,23 @@ impl Job {
     /// Stores results as they come, calling `on_news` after each.
     pub fn run(self, analyses: &Analyses, cancel: Cancel, on_news: &dyn Fn()) {
         let store = |report: Report, is_final: bool| {
-            let task = self.task.clone();
+            let (task, walkthroughs) = (self.task.clone(), self.walkthroughs.clone());
             analyses.insert(
                 self.fingerprint,
-                Analysis::Grounded { task, report: report.into(), is_final },
+                Analysis::Grounded { task, walkthroughs, report: report.into(), is_final },
             );
             on_news();
         };
-        let mut progress = |report: &Report| store(report.clone(), false);
-        let search = || aem_engine::analyse(&self.task, self.settings, cancel, &mut progress);
+        let progress = |report: &Report| store(report.clone(), false);
+        let search = || {
+            aem_engine::analyse_with(
+                &self.task,
+                &self.walkthroughs.plans,
+                self.settings,
+                cancel,
+                &progress,
+            )
+        };
         match catch_unwind(AssertUnwindSafe(search)) {
             Ok(Some(report)) => store(report, true),
             Ok(None) => {}
@@ -107,27 +140,99 @@ impl Workspace {
         db::ground(&self.db, self.key(world), self.settings(world).effort.to_bits())
     }
 
-    /// Grounds the world into `analyses`, and gives the search that remains to be done, if any.
-    pub fn prepare(&self, world: WorldFiles, analyses: &Analyses) -> Option<Job> {
-        let fingerprint = self.fingerprint(world)?;
-        let job = |task| Some(Job { fingerprint, task, settings: self.settings(world) });
-        match analyses.get(fingerprint).as_deref() {
-            Some(Analysis::Grounded { task, is_final: false, .. }) => return job(task.clone()),
-            Some(_) => return None,
-            None => {}
+    /// Worlds that mean the same share their plan files, and so do the stories of one problem.
+    pub fn plan_files(&self, layout: &Layout) -> PlanFiles {
+        let by_problem =
+            layout.plans.iter().map(|(plan, world)| (world.problem, *plan)).into_group_map();
+        let mut files = PlanFiles::default();
+        for &world in &layout.worlds {
+            if let Some(plans) = by_problem.get(&world.problem)
+                && let Some(fingerprint) = self.fingerprint(world)
+            {
+                files.0.entry(fingerprint).or_default().extend(plans);
+            }
         }
-        let analysis = match catch_unwind(AssertUnwindSafe(|| self.ground(world))) {
-            Ok(grounded) => match grounded? {
-                Ok(task) => Analysis::Grounded { task, report: Box::default(), is_final: false },
-                Err(too_large) => Analysis::TooLarge(too_large),
-            },
+        files
+    }
+
+    /// Whether [`Self::prepare`] has anything to do.
+    pub fn lacks_result(
+        &self,
+        fingerprint: Fingerprint,
+        plans: &PlanFiles,
+        analyses: &Analyses,
+    ) -> bool {
+        match analyses.get(fingerprint).as_deref() {
+            Some(Analysis::Grounded { walkthroughs, is_final, .. }) => {
+                !is_final || walkthroughs.stamp != self.stamp(plans.of(fingerprint))
+            }
+            Some(_) => false,
+            None => true,
+        }
+    }
+
+    /// Grounds the world into `analyses`, and gives the search that remains to be done, if any.
+    pub fn prepare(
+        &self,
+        world: WorldFiles,
+        plans: &PlanFiles,
+        analyses: &Analyses,
+    ) -> Option<Job> {
+        let fingerprint =
+            self.fingerprint(world).filter(|&it| self.lacks_result(it, plans, analyses))?;
+        let (files, known) = (plans.of(fingerprint), analyses.get(fingerprint));
+        let analysis = match catch_unwind(AssertUnwindSafe(|| {
+            self.brought_up_to_date(world, files, known.as_deref())
+        })) {
+            Ok(analysis) => analysis?,
             Err(panic) if panic.is::<salsa::Cancelled>() => std::panic::resume_unwind(panic),
             Err(panic) => crashed(&*panic),
         };
-        let task =
-            if let Analysis::Grounded { task, .. } = &analysis { Some(task.clone()) } else { None };
+        let job = match &analysis {
+            Analysis::Grounded { task, walkthroughs, is_final: false, .. } => Some(Job {
+                fingerprint,
+                task: task.clone(),
+                walkthroughs: walkthroughs.clone(),
+                settings: self.settings(world),
+            }),
+            _ => None,
+        };
         analyses.insert(fingerprint, analysis);
-        job(task?)
+        job
+    }
+
+    fn brought_up_to_date(
+        &self,
+        world: WorldFiles,
+        plans: &[FileId],
+        known: Option<&Analysis>,
+    ) -> Option<Analysis> {
+        if let Some(Analysis::Grounded { task, walkthroughs: old, report, is_final }) = known {
+            let walkthroughs = self.walkthroughs(task, plans);
+            let is_final = *is_final && walkthroughs.plans == old.plans;
+            return Some(Analysis::Grounded {
+                task: task.clone(),
+                walkthroughs,
+                report: report.clone(),
+                is_final,
+            });
+        }
+        Some(match self.ground(world)? {
+            Ok(task) => {
+                let walkthroughs = self.walkthroughs(&task, plans);
+                Analysis::Grounded { task, walkthroughs, report: Box::default(), is_final: false }
+            }
+            Err(too_large) => Analysis::TooLarge(too_large),
+        })
+    }
+
+    fn walkthroughs(&self, task: &Task, files: &[FileId]) -> Walkthroughs {
+        let plans = files.iter().unique().filter_map(|&file| self.winning_moves(file, task));
+        Walkthroughs { plans: plans.collect(), stamp: self.stamp(files) }
+    }
+
+    fn stamp(&self, files: &[FileId]) -> u64 {
+        FxBuildHasher.hash_one(files.iter().map(|&file| self.text(file)).collect_vec())
     }
 
     pub fn analysis(&self, world: WorldFiles, analyses: &Analyses) -> Option<Arc<Analysis>> {

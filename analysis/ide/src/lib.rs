@@ -19,7 +19,7 @@ mod syntax_errors;
 mod workspace;
 
 pub use aem_semantics::DocumentKind;
-pub use analyses::{Analyses, Analysis, Fingerprint, Job};
+pub use analyses::{Analyses, Analysis, Fingerprint, Job, PlanFiles};
 pub use check::{Checked, WorldSummary};
 pub use config::{CONFIG_FILE, Overrides};
 pub use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};

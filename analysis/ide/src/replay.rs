@@ -2,7 +2,7 @@
 
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_engine::report::WayIn;
-use aem_engine::{ActionId, Outcome, Report, State, StepFailure, Task};
+use aem_engine::{ActionId, Move, Outcome, Report, State, StepFailure, Task};
 use aem_semantics::World;
 use aem_semantics::lower::{Plan, PlanStep};
 
@@ -123,6 +123,12 @@ impl Workspace {
         } else {
             Err(actions.len() + 1)
         }
+    }
+
+    /// Those of a plan that replays to a win.
+    pub(crate) fn winning_moves(&self, file: FileId, task: &Task) -> Option<Vec<Move>> {
+        let Replay { states, actions, .. } = replay(task, self.plan(file));
+        (task.outcome(states.last()?) == Outcome::Win).then(|| task.name_path(&actions))
     }
 
     /// A plan file, with the headers that tie it to its world.

@@ -87,7 +87,7 @@ impl Game {
         if let Ok(atlas) = budget.share(0.5, |budget| Atlas::new(&task, max_states, budget)) {
             return Self::charted(task, rules, atlas);
         }
-        let report = aem_engine::analyse(&task, settings, Cancel::default(), &mut |_| {});
+        let report = aem_engine::analyse(&task, settings, Cancel::default());
         Self::described(task, rules, &report.unwrap_or_default())
     }
 

@@ -27,8 +27,7 @@ fn game([domain, problem]: [&str; 2], story: &str) -> Game {
     let task =
         workspace.ground(workspace.layout().worlds[0]).expect("a world").expect("a small one");
     let report: Report =
-        aem_engine::analyse(&task, Settings::default(), Default::default(), &mut |_| {})
-            .expect("no cancel");
+        aem_engine::analyse(&task, Settings::default(), Default::default()).expect("no cancel");
     Game::described(task, Rules { horizon: 200, ..Rules::default() }, &report)
 }
 

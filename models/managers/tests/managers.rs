@@ -43,8 +43,8 @@ fn games(example: &str, story: &str) -> [Game; 2] {
         workspace.ground(workspace.layout().worlds[0]).expect("a world").expect("a small one");
     let atlas = Atlas::new(&task, usize::MAX, &mut Budget::new(1.0, Cancel::default()))
         .expect("a small world");
-    let report = aem_engine::analyse(&task, Settings::default(), Cancel::default(), &mut |_| {})
-        .expect("no cancel");
+    let report =
+        aem_engine::analyse(&task, Settings::default(), Cancel::default()).expect("no cancel");
     [
         Game::charted(task.clone(), Rules::default(), atlas),
         Game::described(task, Rules::default(), &report),

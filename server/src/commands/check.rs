@@ -128,7 +128,7 @@ fn fix(Project { workspace, layout }: &mut Project) -> anyhow::Result<()> {
 /// Worlds get threads of their own, not rayon's: one that waits for its search must not take on
 /// another world, with another world's memory.
 fn analyse(Project { workspace, layout }: &Project, threads: usize) -> anyhow::Result<Analyses> {
-    let analyses = Analyses::default();
+    let (analyses, plans) = (Analyses::default(), workspace.plan_files(layout));
     let worlds =
         layout.worlds.iter().copied().filter(|world| world.problem.is_some()).collect_vec();
     let progress = ProgressBar::new(worlds.len() as u64);
@@ -147,7 +147,7 @@ fn analyse(Project { workspace, layout }: &Project, threads: usize) -> anyhow::R
                     .map(|it| it.name.to_string())
                     .unwrap_or_default(),
             );
-            if let Some(job) = workspace.prepare(world, &analyses) {
+            if let Some(job) = workspace.prepare(world, &plans, &analyses) {
                 job.run(&analyses, Cancel::default(), &|| {});
             }
             progress.inc(1);

@@ -60,7 +60,6 @@ impl Explore {
                 &world.task,
                 world.workspace.settings(world.files),
                 Cancel::default(),
-                &mut |_| {},
             );
             return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
         }

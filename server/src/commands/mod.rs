@@ -47,6 +47,7 @@ enum EngineName {
     Explicit,
     Symbolic,
     Backward,
+    Reduced,
 }
 
 impl Resources {
@@ -59,6 +60,7 @@ impl Resources {
             EngineName::Traps => Engine::Traps,
             EngineName::Explicit => Engine::Explicit,
             EngineName::Backward => Engine::Backward,
+            EngineName::Reduced => Engine::Reduced,
             EngineName::Symbolic => Engine::Symbolic,
         };
         Ok(Overrides { effort: self.effort, engine, ..Overrides::default() })

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use aem_engine::Stop;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
@@ -59,6 +60,12 @@ impl Plan {
             Ok(None) => {
                 eprintln!(
                     "There is no plan within the intention depth and the fluents' ranges, though there may be one beyond."
+                );
+                ("unknown", None, Status::Findings)
+            }
+            Err(Stop::Outgrown) => {
+                eprintln!(
+                    "There is no plan within the fluents' ranges, though there may be one beyond."
                 );
                 ("unknown", None, Status::Findings)
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aem_diagnostics::{Level, Rule, Stage};
 use aem_engine::report::Goal;
 use aem_engine::{ActionId, Budget, Cancel, Task};
-use aem_ide::{Analyses, Layout, Workspace, WorldFiles};
+use aem_ide::{Analyses, Layout, PlanFiles, Workspace, WorldFiles};
 use aem_managers::Game;
 use aem_managers::learned::Model;
 use anyhow::{Context, anyhow, bail, ensure};
@@ -41,7 +41,10 @@ impl WorldArgs {
             return Ok(Ok(World { workspace, files, task, layout }));
         }
         let analyses = Analyses::default();
-        layout.worlds.iter().for_each(|&world| drop(workspace.prepare(world, &analyses)));
+        layout
+            .worlds
+            .iter()
+            .for_each(|&world| drop(workspace.prepare(world, &PlanFiles::default(), &analyses)));
         match show_obstacles(&workspace, &layout, &analyses)? {
             Status::Clean if layout.worlds.is_empty() => {
                 bail!("no world was found: a world is a domain and a problem, in `.pddl` files")
@@ -90,17 +93,15 @@ impl World {
         Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
     }
 
-    /// Says whether it is proved that there can be none, whatever the characters' motives and the fluents' ranges.
+    /// Says whether it is proved that there can be none, whatever the characters' motives.
     pub(super) fn show_why_there_is_no_plan(&self) -> anyhow::Result<bool> {
         let analyses = Analyses::default();
-        if let Some(job) = self.workspace.prepare(self.files, &analyses) {
+        if let Some(job) = self.workspace.prepare(self.files, &PlanFiles::default(), &analyses) {
             job.run(&analyses, Cancel::default(), &|| {});
         }
         show_obstacles(&self.workspace, &self.layout, &analyses)?;
         let source = &self.task.source;
-        let is_exact = !source.is_intentional()
-            && source.network.root.is_none()
-            && self.task.rules.limits.is_empty();
+        let is_exact = !source.is_intentional() && source.network.root.is_none();
         Ok(is_exact
             || self
                 .workspace

@@ -26,12 +26,14 @@ pub(super) fn run(shared: &Shared) {
         };
         let (snapshot, analyses, cancel) =
             (state.workspace.clone(), state.analyses.clone(), Cancel::default());
+        let plans = state.plans.clone();
         state.running = Some(Running { world, fingerprint, cancel: cancel.clone() });
         drop(state);
 
         // An edit waits for the snapshot while it holds the lock, so this must end before locking.
         let store = &analyses;
-        let job = Cancelled::catch(AssertUnwindSafe(move || snapshot.prepare(world, store)));
+        let job =
+            Cancelled::catch(AssertUnwindSafe(move || snapshot.prepare(world, &plans, store)));
         if let Ok(Some(job)) = job {
             shared.announce(State::forget_diagnostics);
             job.run(&analyses, cancel, &|| shared.announce(State::forget_diagnostics));

@@ -259,7 +259,7 @@ fn answer(adviser: &Adviser, subject: &Subject, cancel: &Cancel) -> Option<Answe
     world.init.retain(|other| other != fact);
     let task = Arc::new(aem_engine::ground(&Arc::new(world), 1.0, &|| {}).ok()?);
     let settings = Settings { effort: 0.3, ..Settings::default() };
-    let report = aem_engine::analyse(&task, settings, cancel.clone(), &mut |_| {})?;
+    let report = aem_engine::analyse(&task, settings, cancel.clone())?;
     let value = report.goal.plan().map(|_| {
         let adviser = Adviser::new(game(&task, &report, cancel));
         (adviser.value(&adviser.game.start(), Side::Player), adviser.source())

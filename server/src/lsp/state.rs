@@ -8,7 +8,7 @@ use std::time::Instant;
 use aem_diagnostics::{Diagnostic, FileId};
 use aem_engine::Cancel;
 use aem_ide::editor::Editor;
-use aem_ide::{Analyses, Fingerprint, Layout, WideEncoding, Workspace, WorldFiles};
+use aem_ide::{Analyses, Fingerprint, Layout, PlanFiles, WideEncoding, Workspace, WorldFiles};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp::lsp_types::Url;
@@ -81,6 +81,8 @@ pub(super) struct State {
     /// The file that was last opened or edited, and when. Its worlds come first.
     pub(super) focus: Option<(FileId, Instant)>,
     pub(super) queue: VecDeque<(WorldFiles, Fingerprint)>,
+    /// As of the queue.
+    pub(super) plans: PlanFiles,
     pub(super) running: Option<Running>,
     recent: VecDeque<Fingerprint>,
     /// A request that only reads the rest may leave a question here.
@@ -134,8 +136,9 @@ impl State {
             .filter_map(|&it| Some((it, self.workspace.fingerprint(it)?)))
             .collect();
         worlds.sort_by_cached_key(|&(world, _)| !is_focused(world));
+        let plans = self.workspace.plan_files(layout);
         let lacks_result = |it: &(WorldFiles, Fingerprint)| {
-            self.analyses.get(it.1).is_none_or(|it| !it.is_final())
+            self.workspace.lacks_result(it.1, &plans, &self.analyses)
         };
         let queue: VecDeque<_> = worlds.iter().copied().filter(lacks_result).collect();
         if let Some(running) = &self.running {
@@ -147,7 +150,7 @@ impl State {
                 running.cancel.cancel();
             }
         }
-        self.queue = queue;
+        (self.queue, self.plans) = (queue, plans);
 
         let current: Vec<Fingerprint> =
             worlds.into_iter().map(|(_, fingerprint)| fingerprint).collect();

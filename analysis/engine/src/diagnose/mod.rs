@@ -6,14 +6,12 @@ pub(crate) mod cube;
 mod doors;
 mod formulas;
 mod mistake;
-mod probe;
 
 use aem_semantics::Side;
 
 pub(crate) use self::cube::Cube;
 use self::doors::Door;
 pub(crate) use self::mistake::{MAX_MISTAKES, Mistake};
-pub(crate) use self::probe::probe;
 use crate::report::{DeadEnds, Defence, WayIn};
 use crate::task::Formula;
 use crate::{ActionId, Budget, State, Stop, Task};

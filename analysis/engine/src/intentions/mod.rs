@@ -16,7 +16,7 @@ pub use self::reasons::Motive;
 use crate::explain::Explainer;
 use crate::report::{Defence, Excuse, Goal, Shortfall};
 use crate::task::Formula;
-use crate::{Budget, Move, Report, Search, Settings, Stop, Task, ground, limits};
+use crate::{Budget, Move, Report, Search, Settings, Stop, Task, ground, ladder};
 
 struct Inquiry<'a> {
     task: &'a Task,
@@ -27,9 +27,14 @@ struct Inquiry<'a> {
     effort: f64,
 }
 
-pub(crate) fn analyse(task: &Task, settings: Settings, budget: &mut Budget) -> Report {
+pub(crate) fn analyse(
+    task: &Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    budget: &mut Budget,
+) -> Report {
     let mut report =
-        budget.keeping(0.3, |budget| limits::analyse(task, settings, budget, &mut |_| {}));
+        budget.keeping(0.3, |budget| ladder::climb(task, plans, settings, budget, &|_| {}));
     let free = ground::as_it_is(&task.source, &task.source, settings.effort, &|| {}).ok();
     let Some(free) = free.filter(|_| !budget.is_cancelled()) else {
         return if report.goal.plan().is_some() && report.ways_in.is_empty() {
@@ -63,9 +68,6 @@ fn way_to(
 ) -> Result<Option<Vec<Move>>, Stop> {
     let (relevant, target) = task.relevant_to(target);
     let path = Search::new(&relevant, target, budget)?.run(&relevant.follow(past), budget)?;
-    if path.is_none() && task.may_outgrow(budget).is_some() {
-        return Err(Stop::Work);
-    }
     Ok(path.map(|path| relevant.name_path(&path)))
 }
 
@@ -77,8 +79,8 @@ impl Inquiry<'_> {
     }
 
     fn without_a_plan(&self, compiled: Report, settings: Settings, budget: &mut Budget) -> Report {
-        let free = budget
-            .keeping(0.3, |budget| limits::analyse(&self.free, settings, budget, &mut |_| {}));
+        let free =
+            budget.keeping(0.3, |budget| ladder::climb(&self.free, &[], settings, budget, &|_| {}));
         match (&compiled.goal, &free.goal) {
             (_, Goal::Unreachable(_)) => free,
             (Goal::Unreachable(_), Goal::Reachable(story)) => {

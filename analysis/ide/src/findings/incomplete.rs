@@ -2,62 +2,68 @@
 
 use aem_diagnostics::wording::{count, grouped, series};
 use aem_diagnostics::{Diagnostic, Rule};
-use aem_engine::report::{DeadEnds, Goal, Shortfall};
-use aem_engine::{Limit, MAX_VALUES, Report, Stop, TooLarge};
+use aem_engine::report::{Coverage, DeadEnds, Defence, Goal, Shortfall, WayIn};
+use aem_engine::{Limit, Report, Stop, TooLarge};
 
 use super::Findings;
 
 impl Findings<'_> {
     pub(super) fn incomplete(&self, report: &Report, shortfall: &Shortfall) -> Diagnostic {
-        let has_player = self.world.cast.has_player();
-        let open = match (&report.goal, report.dead_ends) {
+        let (world, standing) = (self.name(), self.standing(report, shortfall));
+        let message = match &shortfall.outgrown {
+            Some(fluent) => {
+                format!("`{fluent}` grows past the values that aem follows in {world}: {standing}")
+            }
+            None => format!("{world} is too large for the budget: {standing}"),
+        };
+        let hunt = shortfall.coverage.filter(|it| it.tried > 0 && !shortfall.found_every_way_in);
+        let notes = hunt.map(tried).into_iter().chain([self.advice(report, shortfall)]).collect();
+        Diagnostic { notes, ..Diagnostic::new(Rule::Incomplete, self.title(), message) }
+    }
+
+    fn standing(&self, report: &Report, shortfall: &Shortfall) -> &'static str {
+        let is_open = |it: &WayIn| it.defence == Defence::Unproved;
+        let is_game_open = report.ways_in.iter().any(is_open);
+        match (&report.goal, report.dead_ends) {
             (Goal::Unknown, _) => "whether it can be finished is not settled",
             (_, DeadEnds::Unknown) => {
                 "it can be finished, but whether it has dead-ends is not settled"
             }
-            _ if !shortfall.found_every_way_in && has_player => {
+            _ if !shortfall.found_every_way_in && is_game_open => {
                 "it has dead-ends, but there may be others, and whether the manager can prevent them is not settled"
             }
             _ if !shortfall.found_every_way_in => {
                 "it has dead-ends, and there may be others than those reported"
             }
-            (_, DeadEnds::Reachable) if has_player => {
+            _ if is_game_open => {
                 "all ways into its dead-ends are reported, but whether the manager can prevent them is not settled"
             }
             _ => "its verdicts are settled, but the formulas do not cover all its dead-ends",
-        };
-        if let Some((fluent, is_proved)) = &shortfall.outgrown {
-            let (growth, values) = (
-                if *is_proved { "grows" } else { "may grow" },
-                grouped((MAX_VALUES as f64 * self.effort.max(1.0).sqrt()) as usize),
-            );
-            let message = format!(
-                "`{fluent}` {growth} past the values that aem follows in {}: {open}",
-                self.name()
-            );
-            return Diagnostic::new(Rule::Incomplete, self.title(), message)
-        .note(format!("A fluent may take at most {values} values, and fewer in a large world. If it has no bound, cap it in a precondition."))
-        .note(self.more_effort());
         }
-        let limit = if shortfall.stop == Stop::Memory { "memory" } else { "work" };
-        let message = format!("{} is too large for the budget: {open}", self.name());
+    }
+
+    /// The one thing that would help most.
+    fn advice(&self, report: &Report, shortfall: &Shortfall) -> String {
+        if report.goal == Goal::Unknown && !self.world.is_intentional() {
+            return "A walkthrough would help most: write the steps that win in a `.plan` file, and check it with the world.".to_owned();
+        }
+        if let Some(fluent) = &shortfall.outgrown {
+            return format!(
+                "A cap would help most: give the actions that change `{fluent}` a precondition that bounds it."
+            );
+        }
         let largest = shortfall
             .largest
             .iter()
             .map(|(name, bits)| format!("`{name}` ({})", count(bits, "bit")));
-        let sizes = [
-            format!(
-                "The limit on {limit} was reached, with {} listed.",
-                count(shortfall.states, "state")
+        match shortfall.stop {
+            Stop::Memory if !shortfall.largest.is_empty() => format!(
+                "The limit on memory was reached, and most of a state is taken by {}. {}",
+                series(largest, "and"),
+                self.more_effort()
             ),
-            format!("Most of a state is taken by {}.", series(largest, "and")),
-        ];
-        let notes = sizes
-            .into_iter()
-            .filter(|_| !shortfall.largest.is_empty())
-            .chain([self.more_effort()])
-            .collect();
-        Diagnostic { notes, ..Diagnostic::new(Rule::Incomplete, self.title(), message) }
+            _ => self.more_effort(),
+        }
     }
 
     pub(super) fn too_large(&self, too_large: &TooLarge) -> Diagnostic {
@@ -84,4 +90,16 @@ impl Findings<'_> {
             self.effort * 10.0
         )
     }
+}
+
+fn tried(Coverage { moves, tried, points }: Coverage) -> String {
+    let which = match moves {
+        1 => "the one move".to_owned(),
+        _ if tried == moves => format!("all {} moves", grouped(moves)),
+        _ => format!("{} of the {} moves", grouped(tried), grouped(moves)),
+    };
+    format!(
+        "aem tried {which} that cannot be undone, from {} of the story.",
+        count(points, "point")
+    )
 }

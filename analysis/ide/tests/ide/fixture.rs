@@ -65,8 +65,9 @@ impl Fixture {
 
     pub(crate) fn check(&self) -> Checked {
         let layout = self.workspace.layout();
+        let plans = self.workspace.plan_files(&layout);
         for &world in &layout.worlds {
-            if let Some(job) = self.workspace.prepare(world, &self.analyses) {
+            if let Some(job) = self.workspace.prepare(world, &plans, &self.analyses) {
                 job.run(&self.analyses, Cancel::default(), &|| {});
             }
         }

@@ -23,7 +23,8 @@ fn reruns(file: &str, edit: impl Fn(&Workspace, &str) -> String) -> (Vec<String>
     fixture.workspace.set_file(&Path::new("/").join(file), Ok(text));
     let world = fixture.workspace.layout().worlds[0];
     fixture.workspace.ground(world);
-    let needs_search = fixture.workspace.prepare(world, &fixture.analyses).is_some();
+    let needs_search =
+        fixture.workspace.prepare(world, &Default::default(), &fixture.analyses).is_some();
     fixture.check();
     (take(), needs_search)
 }

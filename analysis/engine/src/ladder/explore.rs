@@ -1,0 +1,87 @@
+//! The rungs that look at few states: the searches for a plan, and the hunts.
+
+use std::ops::ControlFlow::Continue;
+
+use super::schedule::Method;
+use super::{Ladder, Rung, Solved};
+use crate::diagnose::Finding;
+use crate::hunt::Hunter;
+use crate::report::{DeadEnds, Goal};
+use crate::search::Search;
+use crate::{Budget, Report, Stop, Task};
+
+impl<'a> Ladder<'a> {
+    pub(super) fn search_greedily(&mut self, budget: &mut Budget) -> Rung {
+        let lens = self.lens.for_search();
+        let task = lens.task();
+        let search = Search::new(task, task.win.clone(), budget);
+        match search.and_then(|mut search| search.run(&task.initial_state(), budget)) {
+            Ok(Some(plan)) => self.accept_plan(lens, plan, budget),
+            Ok(None) => return self.cannot_be_won(|| None),
+            Err(_) => {}
+        }
+        Continue(())
+    }
+
+    pub(super) fn search_by_milestones(&mut self, budget: &mut Budget) -> Rung {
+        let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
+        if let Some(plan) = hunter.find_plan(budget) {
+            self.note_plan(&plan);
+        } else if hunter.is_hopeless() {
+            return self.cannot_be_won(|| None);
+        }
+        Continue(())
+    }
+
+    pub(super) fn hunt(&mut self, method: Method, budget: &mut Budget) -> Rung {
+        // A second hunt of one kind is worth it only with a plan that the first did not have.
+        let hunt = (method, self.report.goal != Goal::Unknown);
+        if self.solved != Solved::Nothing || self.hunts.contains(&hunt) {
+            return Continue(());
+        }
+        self.hunts.push(hunt);
+        let (task, progress, known, trap_size) =
+            (self.task, self.progress, self.report.clone(), self.settings.trap_size);
+        let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
+        hunter.report_to(move |findings| progress(&with_findings(task, known.clone(), findings)));
+        match method {
+            Method::HuntNearby => hunter.hunt_nearby(budget),
+            Method::HuntAfar => hunter.hunt_afar(budget),
+            _ => drop(hunter.hunt_in_a_trap(trap_size, budget)),
+        }
+        if hunter.is_hopeless() {
+            return self.cannot_be_won(|| None);
+        }
+        let (findings, coverage) = (hunter.findings(), hunter.coverage());
+        if let Some(plan) = hunter.plan(budget).filter(|_| self.report.goal == Goal::Unknown) {
+            self.note_plan(&plan);
+        }
+        self.report = with_findings(task, std::mem::take(&mut self.report), findings);
+        self.shortfall.coverage = Some(coverage);
+        Continue(())
+    }
+
+    /// It has been told of every plan that is known.
+    fn hunter(&mut self, budget: &mut Budget) -> Result<&mut Hunter<'a>, Stop> {
+        let hunter = match self.hunter.take() {
+            Some(hunter) => hunter,
+            None => Hunter::new(self.lens.for_search(), budget)?,
+        };
+        let hunter = self.hunter.insert(hunter);
+        for plan in self.new_plans.drain(..) {
+            hunter.add_plan(&plan);
+        }
+        Ok(hunter)
+    }
+}
+
+fn with_findings(task: &Task, mut report: Report, findings: Vec<Finding>) -> Report {
+    report.ways_in = findings.into_iter().map(|finding| finding.named(task)).collect();
+    report.ways_in.sort_by_key(|it| (it.schema, it.witness.len()));
+    report.dead_ends = match DeadEnds::shown_by(&report.ways_in) {
+        // There may be no win to keep the player from.
+        DeadEnds::Forced if report.goal == Goal::Unknown => DeadEnds::Reachable,
+        verdict => verdict,
+    };
+    report
+}

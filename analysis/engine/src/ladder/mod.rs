@@ -1,0 +1,299 @@
+//! The methods in order, cheapest first, each on a share of the budget.
+
+mod exhaust;
+mod explore;
+mod schedule;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::rc::Rc;
+
+use aem_semantics::Name;
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+
+use self::schedule::{Exhaustive, Method, schedule};
+use crate::explain::Explainer;
+use crate::hunt::Hunter;
+use crate::mutexes::Mutexes;
+use crate::reduce::{Lens, Reduction};
+use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
+use crate::task::{Action, Fact};
+use crate::{
+    ActionId, Budget, Cancel, Move, Outcome, Report, Task, intentions, network, plot, survey,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Multiplies the budget.
+    pub effort: f64,
+    /// The most facts in a term of a trap.
+    pub trap_size: usize,
+    pub engine: Engine,
+}
+
+/// Which rungs to use. All but the default are for comparing the engines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Engine {
+    #[default]
+    Auto,
+    /// The searches and the hunts, which never exhaust a world.
+    Traps,
+    Explicit,
+    /// Decision diagrams over the reachable states.
+    Symbolic,
+    /// The same over all that mutexes allow, from the goal backwards.
+    Backward,
+    /// The reachable states of the reduced task, where there is one.
+    Reduced,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { effort: 1.0, trap_size: 2, engine: Engine::Auto }
+    }
+}
+
+/// What the task alone proves. `None` if cancelled.
+pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report> {
+    analyse_with(task, &[], settings, cancel, &|_| {})
+}
+
+/// The same with some `plans` that win. Calls `progress` with what is known each time that there is more.
+pub fn analyse_with(
+    task: &Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    cancel: Cancel,
+    progress: &dyn Fn(&Report),
+) -> Option<Report> {
+    let mut budget = Budget::new(settings.effort, cancel.clone());
+    // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
+    let mut report = if task.source.network.root.is_some() {
+        Report::default()
+    } else if task.source.is_intentional() {
+        intentions::analyse(task, plans, settings, &mut budget)
+    } else {
+        climb(task, plans, settings, &mut budget, progress)
+    };
+    if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
+        progress(&report);
+        report.plot = plot::analyse(task, &mut Budget::new(settings.effort / 2.0, cancel.clone()));
+    }
+    if task.source.network.has_roles() {
+        network::analyse(task, &mut report, &mut Budget::new(settings.effort, cancel));
+    }
+    (!budget.is_cancelled()).then_some(report)
+}
+
+/// By the task's rules, whatever they were compiled from.
+pub(crate) fn climb(
+    task: &Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    budget: &mut Budget,
+    progress: &dyn Fn(&Report),
+) -> Report {
+    let mutexes = budget.share(0.04, |budget| Mutexes::compute(task, budget)).ok();
+    let is_possible =
+        |action: &Action| mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition));
+    let explainer = Explainer::new(task, mutexes.as_ref());
+    let coarse = task.coarsened();
+    let whole = coarse.as_ref().unwrap_or(task);
+    let variables = whole.story_variables();
+    let relevant = whole.project(&variables, is_possible);
+    let reduction = OnceCell::new();
+    let mut ladder = Ladder {
+        whole,
+        task: &relevant,
+        variables: &variables,
+        explainer,
+        settings,
+        progress,
+        reduction: &reduction,
+        lens: Lens::Plain(&relevant),
+        mutexes: Default::default(),
+        hunts: Vec::new(),
+        hunter: None,
+        new_plans: Vec::new(),
+        attempts: Vec::new(),
+        is_endless: [false; 2],
+        solved: Solved::Nothing,
+        unseen: Vec::new(),
+        report: Report::default(),
+        announced: Report::default(),
+        shortfall: Shortfall { largest: largest(&relevant), ..Shortfall::BARE },
+    };
+    for plan in plans {
+        ladder.add_plan(&relevant.number_path(plan));
+    }
+    if ladder.climb(mutexes.as_ref(), budget).is_continue() {
+        let found_every_way_in = ladder.solved != Solved::Nothing;
+        ladder.report.shortfall = Some(Shortfall { found_every_way_in, ..ladder.shortfall });
+    }
+    ladder.report
+}
+
+struct Ladder<'a> {
+    whole: &'a Task,
+    /// The relevant part, which has the `variables` of the whole.
+    task: &'a Task,
+    variables: &'a FixedBitSet,
+    explainer: Explainer<'a>,
+    settings: Settings,
+    progress: &'a dyn Fn(&Report),
+
+    reduction: &'a OnceCell<Reduction<'a>>,
+    lens: Lens<'a>,
+    /// Of the task, and of its reduction.
+    mutexes: [OnceCell<Option<Rc<Mutexes<'a>>>>; 2],
+    /// For the same two: whether a fluent is known to leave its range.
+    is_endless: [bool; 2],
+    /// Whether on the reduction, which method, and on what share.
+    attempts: Vec<(bool, Exhaustive, f64)>,
+    /// Which hunts there have been, and whether with a plan.
+    hunts: Vec<(Method, bool)>,
+    hunter: Option<Hunter<'a>>,
+    /// Those that the hunter has yet to hear of.
+    new_plans: Vec<Vec<ActionId>>,
+
+    solved: Solved,
+    /// The schemas that have been neither seen to run nor proved not to.
+    unseen: Vec<usize>,
+    report: Report,
+    announced: Report,
+    shortfall: Shortfall,
+}
+
+/// That of which every way into a dead-end has been found.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Solved {
+    Nothing,
+    Reduction,
+    Task,
+}
+
+/// A rung breaks when everything is settled.
+type Rung = ControlFlow<()>;
+
+impl Ladder<'_> {
+    fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> Rung {
+        self.look_at_the_start(mutexes)?;
+        budget.share(0.01, |budget| self.survey(mutexes, budget));
+        for &(method, share) in schedule(self.settings.engine) {
+            let has_plan = self.report.goal != Goal::Unknown;
+            match method {
+                Method::Greedy | Method::Milestones | Method::ListForAWin if has_plan => {}
+                Method::Reduce => budget.share(share, |budget| self.reduce(budget)),
+                Method::Greedy => budget.share(share, |budget| self.search_greedily(budget))?,
+                Method::Milestones => {
+                    budget.share(share, |budget| self.search_by_milestones(budget))?
+                }
+                Method::HuntNearby | Method::HuntAfar | Method::HuntInATrap => {
+                    budget.share(share, |budget| self.hunt(method, budget))?
+                }
+                Method::ListForAWin => self.exhaust(Exhaustive::List, share, budget)?,
+                Method::Exhaust(method) => self.exhaust(method, share, budget)?,
+            }
+            if budget.spend(0).is_err() {
+                break;
+            }
+            self.announce();
+        }
+        Continue(())
+    }
+
+    fn announce(&mut self) {
+        if self.report != self.announced {
+            self.announced = self.report.clone();
+            (self.progress)(&self.report);
+        }
+    }
+
+    /// Less the steps that change nothing relevant.
+    fn add_plan(&mut self, plan: &[ActionId]) {
+        let states = self.task.trace(&self.task.initial_state(), plan);
+        let moves = plan
+            .iter()
+            .zip(states.iter().tuple_windows())
+            .filter(|(_, (before, after))| before != after);
+        let plan = moves.map(|(&action, _)| action).collect_vec();
+        self.note_plan(&plan);
+        self.new_plans.push(plan);
+    }
+
+    fn note_plan(&mut self, plan: &[ActionId]) {
+        if self.report.goal.plan().is_none_or(|known| plan.len() < known.len()) {
+            self.report.goal = Goal::Reachable(self.task.name_path(plan));
+        }
+    }
+
+    fn reduce(&mut self, budget: &mut Budget) {
+        if self.solved == Solved::Nothing
+            && let Some(reduction) = Reduction::new(self.task, budget)
+        {
+            self.lens = Lens::Reduced(self.reduction.get_or_init(|| reduction));
+        }
+    }
+
+    fn look_at_the_start(&mut self, mutexes: Option<&Mutexes<'_>>) -> Rung {
+        let outcome = self.task.outcome(&self.task.initial_state());
+        if outcome == Outcome::Win {
+            self.report = Report {
+                goal: Goal::Reachable(Vec::new()),
+                dead_ends: DeadEnds::None,
+                ..Report::default()
+            };
+            return Break(());
+        }
+        let win = &self.whole.win;
+        if outcome == Outcome::Loss
+            || win.is_constant(false)
+            || mutexes.is_some_and(|it| !it.allows_formula(win))
+        {
+            return self.cannot_be_won(|| None);
+        }
+        Continue(())
+    }
+
+    /// `from_states` gives the reason where mutexes give none.
+    fn cannot_be_won(&mut self, from_states: impl FnOnce() -> Option<Reason>) -> Rung {
+        let parts = self.task.world.goal.as_ref().map_or(0, Vec::len);
+        let reason = self.explainer.goal().or_else(from_states);
+        let reason = reason.unwrap_or_else(|| Reason::plain((0..parts).collect(), Root::Never));
+        let is_over = self.task.outcome(&self.task.initial_state()) == Outcome::Loss;
+        let dead_ends = if is_over { DeadEnds::None } else { DeadEnds::Reachable };
+        self.report =
+            Report { goal: Goal::Unreachable(reason.into()), dead_ends, ..Report::default() };
+        Break(())
+    }
+
+    fn survey(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) {
+        let survey = survey::survey(self.whole, budget);
+        self.report.points_of_no_return = survey.points_of_no_return;
+        for schema in survey.seen.zeroes() {
+            let mut instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            if survey.is_complete
+                || !instances.any(|it| mutexes.is_none_or(|m| m.allows(&it.precondition)))
+            {
+                self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
+            } else {
+                self.unseen.push(schema);
+            }
+        }
+    }
+}
+
+/// The three predicates whose variables take the most bits.
+fn largest(task: &Task) -> Vec<(Name, u32)> {
+    let mut bits: BTreeMap<Name, f64> = BTreeMap::new();
+    for variable in task.basic_variables() {
+        let (atoms, size) = (&task.variables[variable].atoms, task.variables[variable].size());
+        if let Some(typical) = task.atom(Fact::new(variable, atoms.len() / 2)) {
+            *bits.entry(typical.subject()).or_default() += (size as f64).log2();
+        }
+    }
+    let sizes = bits.into_iter().map(|(name, bits)| (name, bits.round() as u32));
+    sizes.sorted_by_key(|(_, bits)| std::cmp::Reverse(*bits)).take(3).collect()
+}
