@@ -68,6 +68,10 @@ impl Budget {
         self.memory
     }
 
+    pub(crate) fn left(&self) -> u64 {
+        self.left
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
     }

@@ -222,7 +222,7 @@ impl<'a> Exploration<'a> {
                 if !index.preconditions.get(id).iter().all(|&fact| view.facts[fact as usize]) {
                     continue;
                 }
-                work += 45 + 9 * regions.task.work_of(id as usize);
+                work += self.work_to_try(action);
                 if !regions.may_satisfy(&view, &action.precondition) {
                     continue;
                 }
@@ -238,6 +238,13 @@ impl<'a> Exploration<'a> {
                 return Ok(false);
             }
         }
+    }
+
+    fn work_to_try(&self, action: &Action) -> usize {
+        let heeded =
+            action.writes().filter(|(variable, _)| !self.pattern.ignored.contains(variable));
+        let writes = heeded.map(|(_, when)| 1 + when.map_or(0, Condition::size));
+        40 + 7 * (action.precondition.size() + writes.sum::<usize>())
     }
 
     fn keeps_to(&self, node: usize, view: &Region, action: &Action) -> bool {
@@ -259,7 +266,7 @@ impl<'a> Exploration<'a> {
                 self.nodes[node].region.facts.insert(regions.task.fact_index(effect.fact));
             }
         }
-        for counter in action.updated() {
+        for counter in action.updated().filter(|it| !self.pattern.ignored.contains(it)) {
             self.grow_span(node, counter, regions.span_after(view, action, counter));
         }
     }
@@ -306,12 +313,17 @@ impl<'a> Exploration<'a> {
         exits.dedup();
         let (view, key) = (view.clone(), key.clone());
         for id in exits.clone() {
-            budget.spend(200 + 12 * regions.task.work_of(id as usize) + view.facts.len() / 32)?;
             let action = &regions.task.actions()[id as usize];
+            budget.spend(150 + 2 * self.work_to_try(action) + view.facts.len() / 32)?;
             let written =
                 action.writes().filter_map(|(variable, _)| self.pattern.position_of(variable));
             let changed: SmallVec<[usize; 8]> = written.dedup().collect();
-            self.add(regions.after(&view, action), &changed, &mut key.clone(), budget)?;
+            self.add(
+                regions.after(&view, action, &self.pattern.ignored),
+                &changed,
+                &mut key.clone(),
+                budget,
+            )?;
         }
         Ok(())
     }
@@ -363,7 +375,10 @@ impl<'a> Exploration<'a> {
         Ok(())
     }
 
-    fn join(&mut self, key: &Key, region: Region, budget: &mut Budget) -> Result<(), Stop> {
+    fn join(&mut self, key: &Key, mut region: Region, budget: &mut Budget) -> Result<(), Stop> {
+        for &counter in &self.pattern.ignored {
+            self.index.regions.free(&mut region, counter);
+        }
         budget.spend(80 + 2 * key.len() + region.facts.len() / 32)?;
         let Some(&number) = self.numbers.get(key) else {
             self.numbers.insert(key.clone(), self.nodes.len());

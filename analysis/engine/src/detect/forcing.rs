@@ -42,7 +42,7 @@ impl Finding {
             {
                 return Ok(false);
             }
-            region = regions.after(&region, action);
+            region = regions.after(&region, action, &[]);
             regions.derive(&mut region);
             if regions.may_hold(&region, &is_over) {
                 return Ok(false);
@@ -63,7 +63,7 @@ fn with_replies(
     for (id, action) in task.actions().iter().enumerate() {
         if action.side == Side::Manager && regions.may_satisfy(&before, &action.precondition) {
             budget.spend(200 + 8 * task.work_of(id))?;
-            all.include(&regions.after(&before, action));
+            all.include(&regions.after(&before, action, &[]));
         }
     }
     regions.derive(&mut all);

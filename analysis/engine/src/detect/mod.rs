@@ -10,6 +10,8 @@ mod generalise;
 mod pattern;
 mod region;
 
+use std::cell::Cell;
+
 use itertools::Itertools;
 
 use self::exploration::{Exploration, Index};
@@ -20,7 +22,9 @@ use crate::task::{Components, Fact, Formula};
 use crate::{ActionId, Budget, State, Stop, Task};
 
 /// The most patterns that are kept for use on other states.
-const MAX_PATTERNS: usize = 8;
+const MAX_PATTERNS: usize = 9;
+/// The most of the whole budget that one of those may have for a state.
+const SHARE: f64 = 0.004;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Strength {
@@ -28,6 +32,8 @@ pub(crate) enum Strength {
     Relaxed,
     /// The same for each place of the player's.
     Placed,
+    /// The same with every counter followed, however busy.
+    Counted,
     /// Also every pattern that has proved something before.
     Learned,
 }
@@ -37,28 +43,58 @@ pub(crate) struct Detector<'t> {
     index: Index<'t>,
     components: Components,
     /// In the order of [`Strength`].
-    patterns: Vec<Pattern>,
+    patterns: Vec<Member>,
+    finest: Member,
     /// No state in any of these can win.
     pub(crate) cubes: Vec<Cube>,
 }
 
+/// One that proves too costly sits out more and more of its turns.
+struct Member {
+    pattern: Pattern,
+    overruns: Cell<u32>,
+    turns_out: Cell<u32>,
+}
+
+impl Member {
+    fn new(pattern: Pattern) -> Self {
+        Self { pattern, overruns: Cell::new(0), turns_out: Cell::new(0) }
+    }
+
+    fn sits_out(&self) -> bool {
+        self.turns_out.replace(self.turns_out.get().saturating_sub(1)) > 0
+    }
+
+    fn note_overrun(&self) {
+        self.overruns.update(|it| it + 1);
+        self.turns_out.set(4_u32.saturating_pow(self.overruns.get()));
+    }
+}
+
 impl<'t> Detector<'t> {
     pub(crate) fn new(task: &'t Task, budget: &mut Budget) -> Result<Self, Stop> {
-        let mut placed = Pattern::default();
+        let relaxed = Pattern::ignoring_busy_counters(task);
+        let mut placed = relaxed.clone();
         if let Some(hub) = task.hub() {
             placed.split(task, hub);
         }
+        let counted = Pattern { ignored: Vec::new(), ..placed.clone() };
+        let mut finest = Pattern::default();
+        for variable in task.basic_variables() {
+            finest.split(task, variable);
+        }
         Ok(Self {
+            finest: Member::new(finest),
             task,
             components: Components::new(task),
             index: Index::new(task, budget)?,
-            patterns: vec![Pattern::default(), placed],
+            patterns: [relaxed, placed, counted].map(Member::new).into(),
             cubes: Vec::new(),
         })
     }
 
     pub(crate) fn placed(&self) -> &Pattern {
-        &self.patterns[Strength::Placed as usize]
+        &self.patterns[Strength::Placed as usize].pattern
     }
 
     /// A cube that is known already.
@@ -83,27 +119,31 @@ impl<'t> Detector<'t> {
         Ok((!may_win).then_some(exploration))
     }
 
-    pub(crate) fn proves(
-        &self,
-        pattern: &Pattern,
-        state: &[u64],
-        budget: &mut Budget,
-    ) -> Result<bool, Stop> {
-        Ok(self.explore(pattern, state, budget)?.is_some())
-    }
-
-    /// The weakest of the detectors up to `strength` that proves a state dead.
+    /// The weakest of the detectors up to `strength` that proves a state dead. If it `is_thrifty`, it
+    /// passes over those that cost much.
     fn prover(
         &self,
         state: &[u64],
         strength: Strength,
+        is_thrifty: bool,
         budget: &mut Budget,
     ) -> Result<Option<usize>, Stop> {
         let count =
             if strength == Strength::Learned { self.patterns.len() } else { strength as usize + 1 };
-        for (position, pattern) in self.patterns[..count].iter().enumerate() {
-            if self.proves(pattern, state, budget)? {
-                return Ok(Some(position));
+        for (position, member) in self.patterns[..count].iter().enumerate() {
+            let is_repeat = position > 0 && member.pattern == self.patterns[position - 1].pattern;
+            let is_optional = strength == Strength::Learned && position > Strength::Placed as usize;
+            if is_repeat || (is_optional && is_thrifty && member.sits_out()) {
+                continue;
+            }
+            let share = if is_optional && is_thrifty { SHARE } else { 1.0 };
+            match budget.share(share, |budget| self.explore(&member.pattern, state, budget)) {
+                Ok(Some(_)) => return Ok(Some(position)),
+                Ok(None) => {}
+                Err(stop) => {
+                    budget.spend(0).and(if is_optional { Ok(()) } else { Err(stop) })?;
+                    member.note_overrun();
+                }
             }
         }
         Ok(None)
@@ -116,13 +156,13 @@ impl<'t> Detector<'t> {
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         budget.spend(self.work_to_recall())?;
-        Ok(self.recall(state).is_some() || self.prover(state, strength, budget)?.is_some())
+        Ok(self.recall(state).is_some() || self.prover(state, strength, true, budget)?.is_some())
     }
 
     /// All that relaxed reachability finds from a state.
     pub(crate) fn reachable(&self, state: &[u64], budget: &mut Budget) -> Result<Region, Stop> {
         let start = self.index.regions.of_state(state);
-        let mut exploration = Exploration::new(&self.index, &self.patterns[0]);
+        let mut exploration = Exploration::new(&self.index, &self.patterns[0].pattern);
         exploration.may_reach(start.clone(), &Formula::FALSE, budget)?;
         Ok(exploration.union().unwrap_or(start))
     }
@@ -219,6 +259,7 @@ impl<'t> Detector<'t> {
         };
         let (hub, mut is_finer) = (self.placed().classes.first().map(|it| it.0), false);
         for (variable, values) in cube.0.iter().filter(|it| Some(it.0) != hub) {
+            is_finer |= pattern.heed(*variable);
             if task.counter(*variable).is_none()
                 && !values[task.fact_of(&states[0], *variable).value()]
             {
@@ -251,8 +292,24 @@ impl<'t> Detector<'t> {
         if let Some(known) = self.recall(state) {
             return Ok(Some(known));
         }
-        let Some(prover) = self.prover(state, Strength::Learned, budget)? else { return Ok(None) };
-        self.learn_with(&self.patterns[prover].clone(), before, state, budget)
+        let Some(prover) = self.prover(state, Strength::Learned, false, budget)? else {
+            return Ok(None);
+        };
+        self.learn_with(&self.patterns[prover].pattern.clone(), before, state, budget)
+    }
+
+    /// The same by telling every state from every other, where that has not proved too costly.
+    pub(crate) fn exhaust(
+        &mut self,
+        before: &[u64],
+        state: &[u64],
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        if self.finest.sits_out() {
+            return Ok(false);
+        }
+        let cube = self.learn_with(&self.finest.pattern.clone(), before, state, budget);
+        cube.map(|it| it.is_some()).inspect_err(|_| self.finest.note_overrun())
     }
 
     /// The same by one pattern, which is kept if it proves it.
@@ -273,8 +330,10 @@ impl<'t> Detector<'t> {
             generalise::generalise(&self.index.regions, state, proof, &changed, budget)
         });
         self.cubes.push(cube);
-        if self.patterns.len() < MAX_PATTERNS && !self.patterns.contains(pattern) {
-            self.patterns.push(pattern.clone());
+        if self.patterns.len() < MAX_PATTERNS
+            && self.patterns.iter().all(|it| it.pattern != *pattern)
+        {
+            self.patterns.push(Member::new(pattern.clone()));
         }
         Ok(Some(self.cubes.len() - 1))
     }

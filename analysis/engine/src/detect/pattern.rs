@@ -6,15 +6,34 @@ use itertools::Itertools;
 use crate::Task;
 use crate::task::Fact;
 
+/// With fewer actions than this, nothing is too costly to follow.
+const MANY: usize = 100;
+
 /// Some variables, each with its values sorted into classes. States are merged unless one of these
 /// variables has values of different classes in them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pattern {
     /// Sorted. The classes of a counter are runs of values.
     pub(crate) classes: Vec<(usize, Vec<u32>)>,
+    /// Counters that are taken to have any value.
+    pub(super) ignored: Vec<usize>,
 }
 
 impl Pattern {
+    /// A counter that most moves change, such as a clock or a load, would have them all looked at
+    /// again for each step that it takes.
+    pub(super) fn ignoring_busy_counters(task: &Task) -> Self {
+        let counts = task.actions().iter().flat_map(|action| action.updated()).counts();
+        let busy =
+            counts.into_iter().filter(|(_, count)| 2 * count > task.actions().len().max(MANY));
+        Self { classes: Vec::new(), ignored: busy.map(|(counter, _)| counter).sorted().collect() }
+    }
+
+    /// Says whether that is new.
+    pub(super) fn heed(&mut self, variable: usize) -> bool {
+        self.ignored.extract_if(.., |it| *it == variable).count() > 0
+    }
+
     pub(super) fn classes_of(&self, variable: usize) -> Option<&[u32]> {
         Some(&self.classes[self.position_of(variable)?].1)
     }
@@ -49,6 +68,7 @@ impl Pattern {
         if new == old {
             return false;
         }
+        self.heed(variable);
         self.classes.retain(|(other, _)| *other != variable);
         self.classes.push((variable, new));
         self.classes.sort_unstable();

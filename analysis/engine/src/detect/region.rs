@@ -282,8 +282,9 @@ impl<'t> Regions<'t> {
         so_far
     }
 
-    /// Where an action that may be applicable leads. Its derived variables are left to work out.
-    pub(crate) fn after(&self, region: &Region, action: &Action) -> Region {
+    /// Where an action that may be applicable leads. Its derived variables are left to work out, and
+    /// so are the `ignored` counters.
+    pub(crate) fn after(&self, region: &Region, action: &Action, ignored: &[usize]) -> Region {
         let (task, mut after) = (self.task, region.clone());
         self.narrow(&mut after, &action.precondition);
         for effect in &action.effects {
@@ -310,7 +311,7 @@ impl<'t> Regions<'t> {
             }
             after.facts.insert(task.fact_index(effect.fact));
         }
-        for counter in action.updated() {
+        for counter in action.updated().filter(|it| !ignored.contains(it)) {
             self.set_span(&mut after, counter, self.span_after(region, action, counter));
         }
         after

@@ -4,110 +4,62 @@ use aem_semantics::Side;
 
 use super::{Hunter, Route};
 use crate::detect::Strength;
-use crate::diagnose::{Finding, MAX_MISTAKES, Mistake};
+use crate::diagnose::{Cube, Finding, MAX_MISTAKES, Mistake};
 use crate::search::shorten;
 use crate::{ActionId, Budget, Outcome, Stop};
 
 /// The most of the whole budget that one path may have.
-const SHARE: f64 = 0.05;
-/// How often the detector is refined for one state.
-const MAX_REFINEMENTS: usize = 4;
+const SHARE: f64 = 0.06;
+/// How often it tries to blame one mistake, each time by another path.
+const MAX_TRIES: usize = 3;
+
+/// A mistake that has been found, in the terms of the task, and its finding in those of the original.
+pub(super) struct Catch {
+    mistake: Mistake,
+    pub(super) finding: Finding,
+    /// The states before it that were not proved live.
+    doubts: Vec<crate::State>,
+}
 
 impl Hunter<'_> {
-    /// Says whether the end of a route is dead, and if so looks for the fatal move.
+    /// Says whether the end of a route is dead. If so, it is looked into later.
     pub(super) fn judge(
         &mut self,
-        route: &Route,
+        route: Route,
         strength: Strength,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        if self.task.outcome(route.end()) != Outcome::Ongoing || self.live.contains(route.end()) {
-            return Ok(false);
+        let is_dead = route.goes_on(self.task)
+            && !self.live.contains(route.end())
+            && self.detector.is_dead(route.end(), strength, budget)?;
+        if is_dead {
+            self.suspects.push(route);
         }
-        let is_dead =
-            budget.share(SHARE, |budget| self.detector.is_dead(route.end(), strength, budget));
-        if is_dead == Ok(true) {
-            let _ = budget.share(SHARE, |budget| self.blame(route.clone(), budget));
-        }
-        budget.spend(0)?;
-        Ok(is_dead == Ok(true))
+        Ok(is_dead)
     }
 
-    /// Those that searches have met, and those that judging them turns up.
-    pub(super) fn judge_suspects(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+    /// The latest first, and also those that looking into them turns up.
+    pub(super) fn look_into_suspects(&mut self, budget: &mut Budget) -> Result<(), Stop> {
         while let Some(route) = self.suspects.pop() {
-            self.judge(&route, Strength::Learned, budget)?;
+            let _ = budget.share(SHARE, |budget| self.blame(route, budget));
+            budget.spend(0)?;
         }
-        Ok(())
-    }
-
-    /// Tries to win from the end of a route. Where that fails, the way in which it does may show why.
-    pub(super) fn settle(&mut self, route: &Route, budget: &mut Budget) -> Result<bool, Stop> {
-        if budget.share(SHARE, |budget| self.is_live_or_dead(route, budget)) != Ok(Some(false)) {
-            return budget.spend(0).map(|()| false);
-        }
-        self.judge(route, Strength::Learned, budget)
-    }
-
-    /// Whether it is live. Where it is dead, the detector knows.
-    fn is_live_or_dead(
-        &mut self,
-        route: &Route,
-        budget: &mut Budget,
-    ) -> Result<Option<bool>, Stop> {
-        let (task, length) = (self.task, route.actions.len());
-        let mut pattern = self.detector.placed().clone();
-        for _ in 0..MAX_REFINEMENTS {
-            let known = self.suspects.len();
-            if budget.keeping(0.6, |budget| self.prove_live(route, budget)) {
-                return Ok(Some(true));
-            }
-            let mut is_finer = false;
-            for conflict in self.suspects[known..].iter().filter(|it| it.actions.len() >= length) {
-                is_finer |= self.detector.refine(
-                    &mut pattern,
-                    &conflict.states[length..],
-                    &conflict.actions[length..],
-                );
-            }
-            if self.detector.recall(route.end()).is_some() {
-                return Ok(Some(false));
-            }
-            if !is_finer {
-                // With nothing to go by, all that is left is to tell every state from every other.
-                task.basic_variables()
-                    .for_each(|variable| is_finer |= pattern.split(task, variable));
-            }
-            let before = &route.states[length.saturating_sub(1)];
-            let proof = budget.keeping(if is_finer { 0.5 } else { 1.0 }, |budget| {
-                self.detector.learn_with(&pattern, before, route.end(), budget)
-            });
-            match proof {
-                Ok(Some(_)) => {
-                    self.suspects.truncate(known);
-                    return Ok(Some(false));
-                }
-                Ok(None) => {}
-                Err(_) => break,
-            }
-        }
-        Ok(None)
+        budget.spend(0)
     }
 
     fn blame(&mut self, mut route: Route, budget: &mut Budget) -> Result<(), Stop> {
         loop {
             let first = route.states.iter().rposition(|it| self.live.contains(it)).unwrap_or(0);
-            let Some((fall, cube)) = self.detector.trace_back(
+            let fall = self.detector.trace_back(
                 &route.states[first..],
                 &route.actions[first..],
                 budget,
-            )?
-            else {
+            )?;
+            let Some((length, cube)) = fall.filter(|(length, _)| first + length > 0) else {
                 return Ok(());
             };
-            route = route.prefix(first + fall);
-            let Some(&fatal) = route.actions.last() else { return Ok(()) };
-            let before = route.prefix(route.actions.len() - 1);
+            let (before, fatal) =
+                (route.prefix(first + length - 1), route.actions[first + length - 1]);
             let mistake = Mistake::new(
                 self.task,
                 self.hub,
@@ -115,88 +67,92 @@ impl Hunter<'_> {
                 fatal,
                 self.detector.cubes[cube].clone(),
             );
-            if self.is_known(&mistake, &before, fatal) {
+            if self.is_known(&mistake, before.end()) {
                 return Ok(());
             }
             self.planners[0].guard_against(fatal, before.end(), &mistake.cube, budget)?;
-            match if self.has_plan() { self.is_live_or_dead(&before, budget) } else { Ok(None) } {
-                Ok(Some(false)) => route = before,
-                life => {
-                    let is_blamed = life == Ok(Some(true));
-                    let witness = self.shortened(before, fatal, cube, is_blamed, budget);
-                    self.record(mistake, witness, is_blamed, budget);
-                    return Ok(());
-                }
+            let is_live = if self.has_plan() {
+                budget.keeping(0.15, |budget| self.is_live(&before, budget))
+            } else {
+                None
+            };
+            if is_live != Some(false) {
+                self.record(mistake, before, is_live == Some(true), budget);
+                return Ok(());
             }
+            route = before;
         }
     }
 
-    /// The position of an earlier finding of the same mistake.
-    fn earlier(&self, mistake: &Mistake, before: &[u64], fatal: ActionId) -> Option<usize> {
-        let task = self.task;
-        self.found.iter().position(|(known, _)| {
-            known.is_repeated_by(task, self.hub, before, fatal)
-                || known.exhausts_the_same(task, mistake)
+    /// The position of an earlier catch of the same mistake.
+    fn earlier(&self, mistake: &Mistake, before: &[u64]) -> Option<usize> {
+        self.catches.iter().position(|Catch { mistake: known, .. }| {
+            known.is_repeated_by(self.task, self.hub, before, mistake.action)
+                || known.exhausts_the_same(self.task, mistake)
         })
     }
 
-    fn is_known(&self, mistake: &Mistake, before: &Route, fatal: ActionId) -> bool {
-        let (task, action) = (self.task, &self.task.actions()[fatal]);
-        match self.earlier(mistake, before.end(), fatal) {
-            Some(earlier) => self.settles(&self.found[earlier], action.side),
-            None => {
-                self.found
-                    .iter()
-                    .filter(|(known, it)| it.is_blamed && known.schema(task) == action.schema)
-                    .count()
-                    >= MAX_MISTAKES
-            }
-        }
+    fn is_known(&self, mistake: &Mistake, before: &[u64]) -> bool {
+        let (task, action) = (self.task, &self.task.actions()[mistake.action]);
+        let Some(earlier) = self.earlier(mistake, before).map(|it| &self.catches[it]) else {
+            let is_alike =
+                |it: &&Catch| it.finding.is_blamed && it.mistake.schema(task) == action.schema;
+            return self.catches.iter().filter(is_alike).count() >= MAX_MISTAKES;
+        };
+        let is_hopeless =
+            earlier.doubts.len() >= MAX_TRIES || earlier.doubts.iter().any(|it| **it == *before);
+        self.settles(earlier, action.side) || (is_hopeless && !self.live.contains(before))
     }
 
-    /// Whether a finding leaves nothing to say about the same mistake by this side.
-    pub(super) fn settles(&self, (mistake, finding): &(Mistake, Finding), side: Side) -> bool {
-        let own = self.task.actions()[mistake.action].side;
-        (finding.is_blamed || !self.has_plan()) && (own == Side::Player || side == Side::Manager)
+    /// Whether a move that does the same has been caught, so that there is no need to try this one.
+    pub(super) fn is_settled(&self, action: ActionId) -> bool {
+        let side = self.task.actions()[action].side;
+        self.catches
+            .iter()
+            .any(|it| self.settles(it, side) && self.task.do_the_same(it.mistake.action, action))
     }
 
-    /// The witness without its needless moves, if it can still be won before the last.
+    /// Whether a catch leaves nothing to say about the same mistake by this side.
+    fn settles(&self, catch: &Catch, side: Side) -> bool {
+        let is_players = self.task.actions()[catch.mistake.action].side == Side::Player;
+        (catch.finding.is_blamed || !self.has_plan()) && (is_players || side == Side::Manager)
+    }
+
+    /// Without the moves that the fatal one does not need to end in the cube.
     fn shortened(
-        &mut self,
-        before: Route,
+        &self,
+        before: &Route,
         fatal: ActionId,
-        cube: usize,
-        is_live: bool,
+        cube: &Cube,
         budget: &mut Budget,
     ) -> Route {
-        let (task, detector) = (self.task, &self.detector);
+        let task = self.task;
         let is_brink = |state: &[u64]| {
             task.outcome(state) == Outcome::Ongoing && task.is_applicable(state, fatal) && {
                 let after = task.apply(state, fatal);
-                task.outcome(&after) == Outcome::Ongoing
-                    && detector.cubes[cube].contains(task, &after)
+                task.outcome(&after) == Outcome::Ongoing && cube.contains(task, &after)
             }
         };
-        let path = budget.keeping(0.7, |budget| {
-            shorten(
-                task,
-                &before.states[0],
-                before.actions.clone(),
-                &is_brink,
-                &|it| detector.recall(it).is_some(),
-                budget,
-            )
-        });
-        let short = Route::new(task, path);
-        let is_as_good = !is_live || budget.keeping(0.6, |budget| self.prove_live(&short, budget));
-        if is_as_good { short } else { before }.then(task, &[fatal])
+        let avoid = |state: &[u64]| self.detector.recall(state).is_some();
+        Route::new(
+            task,
+            shorten(task, &before.states[0], before.actions.clone(), &is_brink, &avoid, budget),
+        )
     }
 
-    fn record(&mut self, mistake: Mistake, witness: Route, is_blamed: bool, budget: &mut Budget) {
-        let last = witness.actions.len() - 1;
-        let earlier = self.earlier(&mistake, &witness.states[last], witness.actions[last]);
-        if earlier.is_some() && !is_blamed {
-            return;
+    fn record(&mut self, mistake: Mistake, before: Route, is_live: bool, budget: &mut Budget) {
+        let short = budget
+            .keeping(0.7, |budget| self.shortened(&before, mistake.action, &mistake.cube, budget));
+        // The shorter way has done less, which may make it the easier to win from, or the harder.
+        let is_short_live = self.has_plan()
+            && short.end() != before.end()
+            && budget.keeping(0.4, |budget| self.prove_live(&short, budget));
+        let (earlier, doubt) = (self.earlier(&mistake, before.end()), before.end().clone());
+        let is_blamed = is_live || is_short_live;
+        let is_as_good = is_short_live || !is_live || short.end() == before.end();
+        let witness = if is_as_good { short } else { before }.then(self.task, &[mistake.action]);
+        if let Some(earlier) = earlier.filter(|_| !is_blamed) {
+            return self.catches[earlier].doubts.push(doubt);
         }
         let finding = Finding {
             witness: witness.actions.clone(),
@@ -208,13 +164,16 @@ impl Hunter<'_> {
             defence: None,
         };
         let Some(mut finding) = self.lens.restore_finding(finding, budget) else { return };
-        budget.keeping(0.8, |budget| finding.try_to_prove_forced(self.lens.original(), budget));
+        finding.try_to_prove_forced(self.lens.original(), budget);
+        let mut catch = Catch { mistake, finding, doubts: Vec::new() };
         if !self.has_plan() {
             self.unblamed.push(witness);
+        } else if !is_blamed {
+            catch.doubts.push(doubt);
         }
         match earlier {
-            Some(earlier) => self.found[earlier] = (mistake, finding),
-            None => self.found.push((mistake, finding)),
+            Some(earlier) => self.catches[earlier] = catch,
+            None => self.catches.push(catch),
         }
         (self.on_news)(self.findings());
     }

@@ -12,35 +12,31 @@ use crate::{ActionId, Budget, Outcome, State, Stop};
 /// How many states the search for circles looks at.
 const MAX_STATES: usize = 400;
 const MAX_CIRCLES: usize = 4;
-/// No witness is worth showing that is longer.
-const MAX_MOVES: usize = 4000;
+/// How far the quickest circle is followed, and the others.
+const MAX_MOVES: [usize; 2] = [4000, 400];
 /// From how many points of a plan the counters are run down.
 const POINTS: usize = 12;
 
 impl Hunter<'_> {
     /// Late points first: the less of the story is left, the more exactly the detector knows how
     /// much of the counter it takes.
-    pub(super) fn run_counters_down(&mut self, budget: &mut Budget) -> Result<(), Stop> {
-        let task = self.task;
-        let plan = self.base();
-        let has_cost =
-            |position: &usize| !task.actions()[plan.actions[*position]].updates.is_empty();
-        let costly = (0..plan.actions.len()).filter(has_cost).collect_vec();
-        let kinds = costly.iter().rev().unique_by(|&&it| task.actions()[plan.actions[it]].schema);
-        let spread = costly.iter().rev().step_by(costly.len().div_ceil(POINTS).max(1));
-        for position in kinds.interleave(spread).copied().chain([0]).unique() {
-            self.burn_from(&plan.prefix(position), budget)?;
-        }
-        Ok(())
+    pub(super) fn points_to_burn_from(&self) -> Vec<usize> {
+        let (task, plan) = (self.task, self.base());
+        let action = |position: usize| &task.actions()[plan.actions[position]];
+        let costly =
+            (0..plan.len()).rev().filter(|&it| !action(it).updates.is_empty()).collect_vec();
+        let kinds = costly.iter().unique_by(|&&it| action(it).schema);
+        let spread = costly.iter().step_by(costly.len().div_ceil(POINTS).max(1));
+        kinds.interleave(spread).copied().chain([0]).unique().collect()
     }
 
-    pub(super) fn burn_from(&mut self, route: &Route, budget: &mut Budget) -> Result<(), Stop> {
-        for burnt in self.burnt(route, budget)? {
+    pub(super) fn burn_from(&mut self, position: usize, budget: &mut Budget) -> Result<(), Stop> {
+        let route = self.base().prefix(position);
+        for burnt in self.burnt(&route, budget)? {
             self.points.insert(route.end().clone());
-            if !self.judge(&burnt, Strength::Placed, budget)?
-                && burnt.actions.len() > route.actions.len() + 1
-            {
-                self.judge(&burnt.prefix(burnt.actions.len() - 1), Strength::Placed, budget)?;
+            let nearly = burnt.prefix(burnt.len().saturating_sub(1));
+            if !self.judge(burnt, Strength::Counted, budget)? && nearly.len() > position {
+                self.judge(nearly, Strength::Counted, budget)?;
             }
         }
         Ok(())
@@ -49,9 +45,9 @@ impl Hunter<'_> {
     /// The route with each circle added for as long as that changes a counter and the story goes on.
     pub(super) fn burnt(&self, route: &Route, budget: &mut Budget) -> Result<Vec<Route>, Stop> {
         let (task, mut all) = (self.task, Vec::new());
-        for circle in self.circles(route.end(), budget)? {
+        for (index, circle) in self.circles(route.end(), budget)?.iter().enumerate() {
             let (mut burnt, mut seen) = (route.clone(), FxHashSet::default());
-            for &action in circle.iter().cycle().take(MAX_MOVES) {
+            for &action in circle.iter().cycle().take(MAX_MOVES[index.min(1)]) {
                 budget.spend(200 + 2 * task.work_to_apply(action))?;
                 let next = task.apply(burnt.end(), action);
                 if !task.is_applicable(burnt.end(), action)

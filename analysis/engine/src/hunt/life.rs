@@ -41,7 +41,7 @@ impl Hunter<'_> {
         };
         let plan = self.plans[plan].clone();
         let steps = &plan.actions[position..];
-        if let Some(won) = self.follow(route.clone(), steps, 0, budget)? {
+        if let Some(won) = self.follow(route.clone(), (&plan, position), 0, budget)? {
             return Ok(Some(won));
         }
         let reachable = self.detector.reachable(route.end(), budget)?;
@@ -60,7 +60,7 @@ impl Hunter<'_> {
             budget.keeping(0.5, |budget| self.reach(0, route, &Target::Facts(facts), budget));
         self.follow(
             restored.ok().flatten().unwrap_or_else(|| route.clone()),
-            steps,
+            (&plan, position),
             MAX_FAILED_REPAIRS,
             budget,
         )
@@ -118,47 +118,66 @@ impl Hunter<'_> {
     fn follow(
         &mut self,
         mut route: Route,
-        steps: &[ActionId],
+        (plan, position): (&Route, usize),
         mut repairs: usize,
         budget: &mut Budget,
     ) -> Result<Option<Route>, Stop> {
         let task = self.task;
-        for &step in steps {
+        for (&step, planned) in plan.actions[position..].iter().zip(&plan.states[position..]) {
+            budget.spend(100 + task.work_to_apply(step) + self.detector.work_to_recall())?;
+            let is_wanted = repairs > 0
+                && !task.is_applicable(route.end(), step)
+                && !self.is_done(step, route.end());
+            if is_wanted {
+                match budget.keeping(0.6, |budget| self.repair(&route, step, planned, budget)) {
+                    Ok(repair) => {
+                        repair.into_iter().flatten().for_each(|action| route.push(task, action))
+                    }
+                    Err(_) => repairs -= 1,
+                }
+            }
             if task.outcome(route.end()) != Outcome::Ongoing {
                 break;
             }
-            budget.spend(100 + task.work_to_apply(step))?;
-            if !task.is_applicable(route.end(), step) {
-                let effects = task.actions()[step]
-                    .effects
-                    .iter()
-                    .filter(|it| !self.aims.bookkeeping[it.fact.variable()]);
-                let is_done =
-                    effects.filter(|it| it.when.is_none()).all(|it| task.has(route.end(), it.fact));
-                if is_done || repairs == 0 {
-                    continue;
-                }
-                let errand = Errand {
-                    target: &Target::Action(step, Vec::new()),
-                    avoid: &|state| self.detector.recall(state).is_some(),
-                    protected: &[],
-                    allowance: REPAIR_ALLOWANCE,
-                };
-                match self.planners[0].search().run_to(route.end(), &errand, budget) {
-                    Ok(Some(repair)) => {
-                        repair.into_iter().for_each(|action| route.push(task, action))
-                    }
-                    Ok(None) => continue,
-                    Err(_) => {
-                        repairs -= 1;
-                        continue;
-                    }
-                }
-            }
-            if task.outcome(route.end()) == Outcome::Ongoing {
+            if task.is_applicable(route.end(), step)
+                && self.detector.recall(&task.apply(route.end(), step)).is_none()
+            {
                 route.push(task, step);
             }
         }
         Ok((task.outcome(route.end()) == Outcome::Win).then_some(route))
+    }
+
+    fn is_done(&self, step: ActionId, state: &[u64]) -> bool {
+        let effects = self.task.actions()[step].effects.iter();
+        let mut effects =
+            effects.filter(|it| it.when.is_none() && !self.aims.bookkeeping[it.fact.variable()]);
+        effects.all(|it| self.task.has(state, it.fact))
+    }
+
+    /// A way to where a step is open. It keeps what it can of the state that the plan has there.
+    fn repair(
+        &mut self,
+        route: &Route,
+        step: ActionId,
+        planned: &[u64],
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<ActionId>>, Stop> {
+        let (task, target) = (self.task, Target::Action(step, Vec::new()));
+        let protected = self
+            .things()
+            .map(|it| task.fact_of(planned, it))
+            .filter(|&it| task.has(route.end(), it))
+            .collect_vec();
+        let errand = Errand {
+            target: &target,
+            avoid: &|state| self.detector.recall(state).is_some(),
+            protected: &protected,
+            allowance: REPAIR_ALLOWANCE,
+        };
+        let repair = self.planners[0].search().run_to(route.end(), &errand, budget);
+        let repair = repair
+            .or_else(|_| self.planners[0].reach(route.end(), &target, &mut self.detector, budget));
+        repair
     }
 }

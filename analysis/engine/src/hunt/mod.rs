@@ -6,10 +6,15 @@
 //! proves the result dead. Then `blame` goes back to the first dead state of the path, and `life`
 //! proves the state before it live, by finding a way to win from there.
 
+mod agenda;
 mod aims;
+mod approach;
 mod blame;
 mod burn;
 mod life;
+mod route;
+mod settle;
+mod spree;
 mod trapdoors;
 mod trials;
 
@@ -18,51 +23,16 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use rustc_hash::FxHashSet;
 
-use self::aims::Aims;
+use self::aims::{Aim, Aims, Risk};
+use self::blame::Catch;
+use self::route::Route;
 use crate::detect::Detector;
-use crate::diagnose::{Finding, Mistake};
+use crate::diagnose::Finding;
 use crate::reduce::Lens;
 use crate::report::Coverage;
 use crate::search::{Planner, Target};
 use crate::task::Components;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
-
-/// A path from the start, with its states.
-#[derive(Clone)]
-struct Route {
-    actions: Vec<ActionId>,
-    states: Vec<State>,
-}
-
-impl Route {
-    fn new(task: &Task, actions: Vec<ActionId>) -> Self {
-        Self { states: task.trace(&task.initial_state(), &actions), actions }
-    }
-
-    fn end(&self) -> &State {
-        &self.states[self.actions.len()]
-    }
-
-    fn prefix(&self, length: usize) -> Self {
-        Self { actions: self.actions[..length].to_vec(), states: self.states[..=length].to_vec() }
-    }
-
-    /// It leaves out a step that changes nothing, which is no move.
-    fn push(&mut self, task: &Task, action: ActionId) {
-        let next = task.apply(self.end(), action);
-        if next != *self.end() {
-            self.states.push(next);
-            self.actions.push(action);
-        }
-    }
-
-    #[must_use]
-    fn then(&self, task: &Task, more: &[ActionId]) -> Self {
-        let mut longer = self.clone();
-        more.iter().for_each(|&action| longer.push(task, action));
-        longer
-    }
-}
 
 pub(crate) struct Hunter<'t> {
     /// It hunts in this one's `task`. The paths and findings that it takes and gives are of the original.
@@ -77,11 +47,11 @@ pub(crate) struct Hunter<'t> {
     /// The trials start from the states of these, which win.
     plans: Vec<Route>,
     live: FxHashSet<State>,
-    /// Dead ends of paths that are still to be looked into.
+    /// Paths into dead states that are still to be looked into.
     suspects: Vec<Route>,
     /// The same, of findings that were made before there was a plan.
     unblamed: Vec<Route>,
-    found: Vec<(Mistake, Finding)>,
+    catches: Vec<Catch>,
     /// By aim.
     tried: FixedBitSet,
     points: FxHashSet<State>,
@@ -111,7 +81,7 @@ impl<'t> Hunter<'t> {
             live: FxHashSet::default(),
             suspects: Vec::new(),
             unblamed: Vec::new(),
-            found: Vec::new(),
+            catches: Vec::new(),
             points: FxHashSet::default(),
             random: Pcg32::seed_from_u64(0),
             on_news: Box::new(drop),
@@ -139,6 +109,19 @@ impl<'t> Hunter<'t> {
 
     pub(crate) fn plan(&self, budget: &mut Budget) -> Option<Vec<ActionId>> {
         self.lens.restore_plan(self.plans.first()?.actions.clone(), budget)
+    }
+
+    /// The first plan, or just the start.
+    fn base(&self) -> Route {
+        self.plans.first().cloned().unwrap_or_else(|| Route::new(self.task, Vec::new()))
+    }
+
+    /// The variables that are neither numbers, nor the player's place, nor bookkeeping.
+    fn things(&self) -> impl Iterator<Item = usize> {
+        let is_thing = |&it: &usize| {
+            self.task.counter(it).is_none() && Some(it) != self.hub && !self.aims.bookkeeping[it]
+        };
+        self.task.basic_variables().filter(is_thing)
     }
 
     fn has_plan(&self) -> bool {
@@ -190,17 +173,13 @@ impl<'t> Hunter<'t> {
 
     pub(crate) fn findings(&self) -> Vec<Finding> {
         // A way in whose fatal move is not known is worth showing only where there is no other.
-        let is_any_blamed = self.found.iter().any(|(_, it)| it.is_blamed);
-        self.found
-            .iter()
-            .map(|(_, it)| it)
-            .filter(|it| it.is_blamed || !is_any_blamed)
-            .cloned()
-            .collect()
+        let findings = self.catches.iter().map(|it| &it.finding);
+        let is_any_blamed = findings.clone().any(|it| it.is_blamed);
+        findings.filter(|it| it.is_blamed || !is_any_blamed).cloned().collect()
     }
 
     pub(crate) fn coverage(&self) -> Coverage {
-        let is_certain = |aim: &aims::Aim| aim.risk < aims::Risk::Doubtful;
+        let is_certain = |aim: &Aim| aim.risk < Risk::Doubtful;
         Coverage {
             moves: self.aims.all.iter().filter(|it| is_certain(it)).count(),
             tried: self.tried.ones().filter(|&it| is_certain(&self.aims.all[it])).count(),

@@ -32,8 +32,9 @@ impl Hunter<'_> {
             let terms = route.states.iter().map(|state| trap.term_in(state));
             if let Some((length, Some(term))) = terms.enumerate().find(|(_, term)| term.is_some()) {
                 self.detector.cubes.push(Cube::of_facts(task, term));
-                self.judge(&route.prefix(length), Strength::Relaxed, budget)?;
+                self.judge(route.prefix(length), Strength::Relaxed, budget)?;
             }
+            self.look_into_suspects(budget)?;
         }
         Ok(())
     }

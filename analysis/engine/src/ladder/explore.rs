@@ -44,11 +44,12 @@ impl<'a> Ladder<'a> {
             (self.task, self.progress, self.report.clone(), self.settings.trap_size);
         let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
         hunter.report_to(move |findings| progress(&with_findings(task, known.clone(), findings)));
-        match method {
+        // What it has found when the budget ends stands all the same.
+        let _ = match method {
             Method::HuntNearby => hunter.hunt_nearby(budget),
             Method::HuntAfar => hunter.hunt_afar(budget),
-            _ => drop(hunter.hunt_in_a_trap(trap_size, budget)),
-        }
+            _ => hunter.hunt_in_a_trap(trap_size, budget),
+        };
         if hunter.is_hopeless() {
             return self.cannot_be_won(|| None);
         }

@@ -18,6 +18,7 @@ use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 const HELPFUL: usize = 1;
 const BOOST: i64 = 1000;
+const MAX_REPEATS: usize = 40;
 
 /// A state's number, and an action to take in it.
 type Edge = (u32, u32);
@@ -176,6 +177,12 @@ impl<'t> Search<'t> {
             }
             if let Some(Some(estimate)) = estimate {
                 allowance = allowance.checked_sub(1).ok_or(Stop::Work)?;
+                if self.relaxation.only_counts()
+                    && let Some(waits) = self.bide(&state, &applicable, errand, &mut work)
+                {
+                    budget.spend(work)?;
+                    return Ok(Some([path_to(id, &arrivals), waits].concat()));
+                }
                 let estimate = estimate + errand.loss(task, &state);
                 let [all, helpful, novel] = &mut queues;
                 if estimate < best {
@@ -209,6 +216,35 @@ impl<'t> Search<'t> {
             budget.spend(work + task.work_to_apply(edge.1 as usize))?;
             task.apply_into(table.get(edge.0 as usize), edge.1 as usize, &mut state);
         }
+    }
+
+    /// The fewest repeats of one move that only changes counters, such as waiting for the shop to open,
+    /// that get to the target.
+    fn bide(
+        &self,
+        start: &State,
+        actions: &[ActionId],
+        errand: &Errand<'_>,
+        work: &mut usize,
+    ) -> Option<Vec<ActionId>> {
+        let task = self.task;
+        let idle = actions.iter().filter(|&&it| task.actions()[it].effects.is_empty());
+        let mut runs = idle.map(|&action| (action, start.clone())).collect_vec();
+        for repeats in 1..=MAX_REPEATS {
+            runs.retain_mut(|(action, state)| {
+                *work += 100 + task.work_to_apply(*action);
+                let goes_on =
+                    task.is_applicable(state, *action) && task.outcome(state) == Outcome::Ongoing;
+                let before = std::mem::replace(state, task.apply(state, *action));
+                goes_on && before != *state && !(errand.avoid)(state)
+            });
+            if let Some((action, _)) =
+                runs.iter().find(|(_, state)| self.has_reached(state, errand.target))
+            {
+                return Some(vec![*action; repeats]);
+            }
+        }
+        None
     }
 
     /// Whether the state has a fact that no other with this estimate has had. A clock's would always be.

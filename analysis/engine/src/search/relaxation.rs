@@ -206,6 +206,11 @@ impl<'t> Relaxation<'t> {
         Some(self.plan.len() + steps)
     }
 
+    /// Whether the last relaxed plan does no more than change counters.
+    pub(super) fn only_counts(&self) -> bool {
+        !self.tables.is_empty() && self.plan.len() <= self.tables.len()
+    }
+
     pub(crate) fn is_helpful(&self, action: ActionId) -> bool {
         // If one way to change a counter helps, so does any other that changes it alike.
         let helps = |update: &Update| self.tables.contains(&(update.variable, update.table));

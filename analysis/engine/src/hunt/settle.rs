@@ -1,0 +1,60 @@
+//! Decides whether one state can be won.
+//!
+//! Either a search finds a way, or the dead-ends that it runs into show what a detector must keep
+//! apart to prove that there is none (after Rovner, Sievers and Helmert 2019).
+
+use super::{Hunter, Route};
+use crate::{Budget, Stop};
+
+const MAX_REFINEMENTS: usize = 4;
+
+impl Hunter<'_> {
+    /// Says whether the end of a route was shown to be dead. If so, it is looked into later.
+    pub(super) fn settle(&mut self, route: Route, budget: &mut Budget) -> Result<bool, Stop> {
+        let is_dead = route.goes_on(self.task)
+            && budget.share(0.025, |budget| self.is_live(&route, budget)) == Some(false);
+        if is_dead {
+            self.suspects.push(route);
+        }
+        budget.spend(0).map(|()| is_dead)
+    }
+
+    /// Where it is dead, the detector has its cube.
+    pub(super) fn is_live(&mut self, route: &Route, budget: &mut Budget) -> Option<bool> {
+        let (length, before) = (route.len(), route.before_the_end());
+        let mut pattern = self.detector.placed().clone();
+        for _ in 0..MAX_REFINEMENTS {
+            let known = self.suspects.len();
+            if budget.keeping(0.45, |budget| self.prove_live(route, budget)) {
+                return Some(true);
+            }
+            let mut is_finer = false;
+            for conflict in self.suspects[known..].iter().filter(|it| it.len() >= length) {
+                is_finer |= self.detector.refine(
+                    &mut pattern,
+                    &conflict.states[length..],
+                    &conflict.actions[length..],
+                );
+            }
+            let is_dead = match is_finer {
+                _ if self.detector.recall(route.end()).is_some() => Ok(true),
+                true => budget
+                    .keeping(0.3, |budget| {
+                        self.detector.learn_with(&pattern, before, route.end(), budget)
+                    })
+                    .map(|it| it.is_some()),
+                false => {
+                    budget.keeping(0.3, |budget| self.detector.exhaust(before, route.end(), budget))
+                }
+            };
+            if is_dead == Ok(true) {
+                self.suspects.truncate(known);
+                return Some(false);
+            }
+            if is_dead.is_err() || !is_finer {
+                break;
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,100 @@
+//! Makes many moves that no plan does, since each may be affordable and all of them not.
+
+use aem_semantics::Side;
+use itertools::Itertools;
+use rand::Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::aims::{Aim, Risk};
+use super::{Hunter, Route};
+use crate::detect::Strength;
+use crate::{ActionId, Budget, Outcome, Stop};
+
+/// A spree makes a move up to so many times in a row.
+const REPEATS: usize = 3;
+const WALK_LENGTH: usize = 40;
+
+impl Hunter<'_> {
+    pub(super) fn go_on_a_spree(&mut self, round: usize, budget: &mut Budget) -> Result<(), Stop> {
+        let (task, mut route) = (self.task, self.base().prefix(0));
+        for (aim, action) in self.needless_moves(round, budget)? {
+            for _ in 0..REPEATS {
+                let Some(before) =
+                    self.approach(&route, action, Vec::new(), round.min(2), budget)?
+                else {
+                    break;
+                };
+                let after = before.playing_out(task, action);
+                if !after.goes_on(task)
+                    || self.try_move(aim, &before, action, Strength::Relaxed, budget)?
+                    || self.settle(after.clone(), budget)?
+                {
+                    break;
+                }
+                route = after;
+                if !route.allows(task, action) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// With their aims. In every other round, they come in the order in which the plan is ready for them.
+    fn needless_moves(
+        &mut self,
+        round: usize,
+        budget: &mut Budget,
+    ) -> Result<Vec<(usize, ActionId)>, Stop> {
+        let (task, plan) = (self.task, self.base());
+        let is_needless = |Aim { risk, actions, facts }: &Aim| {
+            *risk < Risk::Doubtful
+                && task.actions()[actions[0]].side == Side::Player
+                && facts.is_empty()
+                && !self.is_settled(actions[0])
+                && !actions.iter().any(|it| plan.actions.contains(it))
+        };
+        let mut moves = Vec::new();
+        for aim in self.aims.all.iter().positions(is_needless).collect_vec() {
+            let (action, position) = self.choose_occasion(aim, &plan, round, budget)?;
+            moves.push((position, aim, action));
+        }
+        moves.shuffle(&mut self.random);
+        if round % 2 == 1 {
+            moves.sort_by_key(|(position, ..)| *position);
+        }
+        Ok(moves.into_iter().map(|(_, aim, action)| (aim, action)).collect())
+    }
+
+    /// Random moves from a random point, for whatever the other trials did not think of.
+    pub(super) fn wander(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        let plan = self.base();
+        let mut route = plan.prefix(self.random.random_range(0..plan.len().max(1) as u32) as usize);
+        for _ in 0..WALK_LENGTH {
+            let Some(action) = self.random_move(&route, budget)? else { break };
+            route.push(self.task, action);
+        }
+        self.judge(route, Strength::Placed, budget).map(drop)
+    }
+
+    fn random_move(
+        &mut self,
+        route: &Route,
+        budget: &mut Budget,
+    ) -> Result<Option<ActionId>, Stop> {
+        let (task, mut moves) = (self.task, self.task.moves(route.end()));
+        budget
+            .spend(moves.len() * (100 + task.work_per_move() + self.detector.work_to_recall()))?;
+        moves.retain(|(action, next)| {
+            let is_old_news = self.is_settled(*action) && self.detector.recall(next).is_some();
+            task.outcome(next) == Outcome::Ongoing
+                && self.planners[0].may_take(*action)
+                && !is_old_news
+        });
+        // By schema first, or a rare action would be lost among all the ways to walk about.
+        let schema = |action: ActionId| task.actions()[action].schema;
+        let schemas = moves.chunk_by(|left, right| schema(left.0) == schema(right.0)).collect_vec();
+        let chosen = schemas.choose(&mut self.random).and_then(|it| it.choose(&mut self.random));
+        Ok(chosen.map(|(action, _)| *action))
+    }
+}
