@@ -174,7 +174,9 @@ impl<'a> Exploration<'a> {
         let mut candidates = FixedBitSet::with_capacity(self.index.regions.task.actions().len());
         while let Some(node) = self.queue.pop_front() {
             budget.fit(2 * self.size())?;
-            if self.close(node, target, &mut candidates, budget)? {
+            let is_too_wide =
+                self.pattern.max_regions.is_some_and(|limit| self.nodes.len() > limit);
+            if is_too_wide || self.close(node, target, &mut candidates, budget)? {
                 return Ok(true);
             }
             self.nodes[node].is_queued = false;
@@ -376,6 +378,14 @@ impl<'a> Exploration<'a> {
     }
 
     fn join(&mut self, key: &Key, mut region: Region, budget: &mut Budget) -> Result<(), Stop> {
+        if self
+            .pattern
+            .dead
+            .as_ref()
+            .is_some_and(|cube| self.index.regions.lies_within(&region, cube))
+        {
+            return Ok(());
+        }
         for &counter in &self.pattern.ignored {
             self.index.regions.free(&mut region, counter);
         }

@@ -19,18 +19,18 @@ struct Generaliser<'a> {
     budget: &'a mut Budget,
 }
 
-/// The variables in `last` are given up only after all the others. Where the budget ends, the cube
-/// is narrower than it might be.
+/// The variables in `last` are given up only after all the others. Says whether the budget lasted
+/// until the cube could grow no more.
 pub(super) fn generalise<'a>(
     regions: &'a Regions<'a>,
     state: &[u64],
     proof: Exploration<'a>,
     last: &[usize],
     budget: &'a mut Budget,
-) -> Cube {
+) -> (Cube, bool) {
     let mut generaliser = Generaliser { regions, region: regions.of_state(state), proof, budget };
-    let _ = generaliser.run(last);
-    regions.to_cube(&generaliser.region)
+    let is_finished = generaliser.run(last).is_ok();
+    (regions.to_cube(&generaliser.region), is_finished)
 }
 
 impl Generaliser<'_> {

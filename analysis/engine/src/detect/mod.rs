@@ -7,8 +7,10 @@
 mod exploration;
 mod forcing;
 mod generalise;
+mod neighbourhood;
 mod pattern;
 mod region;
+mod trace;
 
 use std::cell::Cell;
 
@@ -17,9 +19,9 @@ use itertools::Itertools;
 use self::exploration::{Exploration, Index};
 pub(crate) use self::pattern::Pattern;
 use self::region::Region;
-use crate::diagnose::{Cube, cube};
+use crate::diagnose::Cube;
 use crate::task::{Components, Fact, Formula};
-use crate::{ActionId, Budget, State, Stop, Task};
+use crate::{Budget, Stop, Task};
 
 /// The most patterns that are kept for use on other states.
 const MAX_PATTERNS: usize = 9;
@@ -46,7 +48,9 @@ pub(crate) struct Detector<'t> {
     patterns: Vec<Member>,
     finest: Member,
     /// No state in any of these can win.
-    pub(crate) cubes: Vec<Cube>,
+    cubes: Vec<Cube>,
+    /// The same, but narrower than they would be had the budget lasted.
+    hasty_cubes: Vec<Cube>,
 }
 
 /// One that proves too costly sits out more and more of its turns.
@@ -90,6 +94,7 @@ impl<'t> Detector<'t> {
             index: Index::new(task, budget)?,
             patterns: [relaxed, placed, counted].map(Member::new).into(),
             cubes: Vec::new(),
+            hasty_cubes: Vec::new(),
         })
     }
 
@@ -98,13 +103,23 @@ impl<'t> Detector<'t> {
     }
 
     /// A cube that is known already.
-    pub(crate) fn recall(&self, state: &[u64]) -> Option<usize> {
-        self.cubes.iter().position(|cube| cube.contains(self.task, state))
+    pub(crate) fn recall(&self, state: &[u64]) -> Option<&Cube> {
+        self.cubes.iter().chain(&self.hasty_cubes).find(|cube| cube.contains(self.task, state))
+    }
+
+    /// For one that something else has proved.
+    pub(crate) fn remember(&mut self, cube: Cube) {
+        self.cubes.push(cube);
+    }
+
+    /// So that they are learned anew, by whoever has more budget.
+    pub(crate) fn forget_hasty_cubes(&mut self) {
+        self.hasty_cubes.clear();
     }
 
     /// What a call of [`Self::recall`] costs.
     pub(crate) fn work_to_recall(&self) -> usize {
-        10 * self.cubes.len()
+        10 * (self.cubes.len() + self.hasty_cubes.len())
     }
 
     fn explore<'a>(
@@ -175,122 +190,15 @@ impl<'t> Detector<'t> {
         self.index.regions.may_hold(region, &self.task.win)
     }
 
-    /// The first of a path's states that is seen to be dead, and its cube. The last must be one.
-    pub(crate) fn trace_back(
-        &mut self,
-        states: &[State],
-        actions: &[ActionId],
-        budget: &mut Budget,
-    ) -> Result<Option<(usize, usize)>, Stop> {
-        let mut last = states.len() - 1;
-        loop {
-            let fall = self.first_dead(&states[..=last], budget)?;
-            let before = &states[fall.saturating_sub(1)];
-            let Some(cube) = self.learn(before, &states[fall], budget)? else { return Ok(None) };
-            // Where there was no other move, the state before was dead too.
-            let had_a_choice = |&position: &usize| self.task.moves(&states[position]).len() > 1;
-            last = (0..fall).rfind(had_a_choice).map_or(0, |position| position + 1);
-            if last == fall {
-                return Ok(Some((fall, cube)));
-            }
-            let mut pattern = self.placed().clone();
-            let changed = self.task.basic_variables().filter(|&it| self.task.counter(it).is_none());
-            for variable in changed.filter(|&it| {
-                !states[last..=fall].iter().map(|state| self.task.fact_of(state, it)).all_equal()
-            }) {
-                for state in &states[last..=fall] {
-                    pattern.split_off(
-                        self.task,
-                        variable,
-                        &cube::only(self.task, self.task.fact_of(state, variable)),
-                    );
-                }
-            }
-            self.refine(&mut pattern, &states[last..=fall], &actions[last..fall]);
-            let before = &states[last.saturating_sub(1)];
-            if !matches!(
-                budget.keeping(0.3, |budget| self.learn_with(
-                    &pattern,
-                    before,
-                    &states[last],
-                    budget
-                )),
-                Ok(Some(_))
-            ) {
-                self.cubes.push(Cube::of_state(self.task, &states[last]));
-            }
-        }
-    }
-
-    /// What follows a dead state is dead, so this bisects.
-    fn first_dead(&self, states: &[State], budget: &mut Budget) -> Result<usize, Stop> {
-        budget.spend(states.len() * self.work_to_recall())?;
-        let mut dead =
-            states.iter().position(|it| self.recall(it).is_some()).unwrap_or(states.len() - 1);
-        for strength in [Strength::Relaxed, Strength::Learned] {
-            // Most often it is the last move that did it.
-            let (mut open, mut middle) = (0, dead.saturating_sub(1));
-            while open < dead {
-                let verdict =
-                    budget.keeping(0.6, |budget| self.is_dead(&states[middle], strength, budget));
-                if verdict == Ok(true) {
-                    dead = middle;
-                } else {
-                    open = middle + 1;
-                }
-                middle = open.midpoint(dead);
-            }
-        }
-        Ok(dead)
-    }
-
-    /// Makes a pattern see what a path ran into, from the first of its states. It keeps apart what
-    /// took the path into its cube, and what changed along with that: the doors that the keys went on.
-    pub(crate) fn refine(
-        &self,
-        pattern: &mut Pattern,
-        states: &[State],
-        actions: &[ActionId],
-    ) -> bool {
-        let task = self.task;
-        let Some(cube) = states.last().and_then(|it| self.recall(it)).map(|it| &self.cubes[it])
-        else {
-            return false;
-        };
-        let (hub, mut is_finer) = (self.placed().classes.first().map(|it| it.0), false);
-        for (variable, values) in cube.0.iter().filter(|it| Some(it.0) != hub) {
-            is_finer |= pattern.heed(*variable);
-            if task.counter(*variable).is_none()
-                && !values[task.fact_of(&states[0], *variable).value()]
-            {
-                is_finer |= pattern.split_off(task, *variable, values);
-            }
-            for ((before, after), &action) in states.iter().tuple_windows().zip(actions) {
-                let [from, to] = [before, after].map(|it| task.fact_of(it, *variable).value());
-                if from == to || (task.counter(*variable).is_none() && values[from] == values[to]) {
-                    continue;
-                }
-                let others = task.actions()[action].effects.iter().map(|it| it.fact.variable());
-                for other in others.filter(|&it| Some(it) != hub && it != *variable) {
-                    let [from, to] = [before, after].map(|it| task.fact_of(it, other));
-                    if self.components.of(task, from) != self.components.of(task, to) {
-                        is_finer |= pattern.split_off(task, other, &cube::only(task, from));
-                    }
-                }
-            }
-        }
-        is_finer
-    }
-
     /// The cube of a state that a detector proves dead. It keeps to what has changed since `before`.
     fn learn(
         &mut self,
         before: &[u64],
         state: &[u64],
         budget: &mut Budget,
-    ) -> Result<Option<usize>, Stop> {
+    ) -> Result<Option<Cube>, Stop> {
         if let Some(known) = self.recall(state) {
-            return Ok(Some(known));
+            return Ok(Some(known.clone()));
         }
         let Some(prover) = self.prover(state, Strength::Learned, false, budget)? else {
             return Ok(None);
@@ -319,22 +227,23 @@ impl<'t> Detector<'t> {
         before: &[u64],
         state: &[u64],
         budget: &mut Budget,
-    ) -> Result<Option<usize>, Stop> {
+    ) -> Result<Option<Cube>, Stop> {
         let task = self.task;
         let Some(proof) = self.explore(pattern, state, budget)? else { return Ok(None) };
         let changed = task
             .basic_variables()
             .filter(|&it| task.fact_of(before, it) != task.fact_of(state, it))
             .collect_vec();
-        let cube = budget.keeping(0.3, |budget| {
+        let (cube, is_widest) = budget.keeping(0.3, |budget| {
             generalise::generalise(&self.index.regions, state, proof, &changed, budget)
         });
-        self.cubes.push(cube);
-        if self.patterns.len() < MAX_PATTERNS
-            && self.patterns.iter().all(|it| it.pattern != *pattern)
-        {
+        if is_widest { &mut self.cubes } else { &mut self.hasty_cubes }.push(cube.clone());
+        if pattern.dead.is_none() && self.patterns.iter().all(|it| it.pattern != *pattern) {
+            if self.patterns.len() == MAX_PATTERNS {
+                self.patterns.remove(Strength::Learned as usize);
+            }
             self.patterns.push(Member::new(pattern.clone()));
         }
-        Ok(Some(self.cubes.len() - 1))
+        Ok(Some(cube))
     }
 }

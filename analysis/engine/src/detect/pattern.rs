@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use crate::Task;
+use crate::diagnose::Cube;
 use crate::task::Fact;
 
 /// With fewer actions than this, nothing is too costly to follow.
@@ -17,6 +18,10 @@ pub(crate) struct Pattern {
     pub(crate) classes: Vec<(usize, Vec<u32>)>,
     /// Counters that are taken to have any value.
     pub(super) ignored: Vec<usize>,
+    /// States that are known to be dead, and need not be gone on from.
+    pub(super) dead: Option<Cube>,
+    /// An exploration that needs more regions than this gives up.
+    pub(super) max_regions: Option<usize>,
 }
 
 impl Pattern {
@@ -26,7 +31,7 @@ impl Pattern {
         let counts = task.actions().iter().flat_map(|action| action.updated()).counts();
         let busy =
             counts.into_iter().filter(|(_, count)| 2 * count > task.actions().len().max(MANY));
-        Self { classes: Vec::new(), ignored: busy.map(|(counter, _)| counter).sorted().collect() }
+        Self { ignored: busy.map(|(counter, _)| counter).sorted().collect(), ..Self::default() }
     }
 
     /// Says whether that is new.
@@ -58,7 +63,12 @@ impl Pattern {
         self.refine(task, variable, |fact| usize::from(values[fact.value()]))
     }
 
-    fn refine(&mut self, task: &Task, variable: usize, kind: impl Fn(Fact) -> usize) -> bool {
+    pub(super) fn refine(
+        &mut self,
+        task: &Task,
+        variable: usize,
+        kind: impl Fn(Fact) -> usize,
+    ) -> bool {
         let old = self
             .classes_of(variable)
             .map_or(vec![0; task.variables[variable].size()], <[u32]>::to_vec);

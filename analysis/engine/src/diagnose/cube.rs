@@ -38,6 +38,38 @@ impl Cube {
         self.0.iter().map(length).sum()
     }
 
+    /// Leaves out what goes without saying. It holds in the same states, of those that have no pair of
+    /// facts for which `can_coexist` is false.
+    pub(crate) fn simplify(&mut self, task: &Task, can_coexist: &dyn Fn(Fact, Fact) -> bool) {
+        self.0.sort_by_cached_key(|clause| Self(vec![clause.clone()]).length(task));
+        for position in (0..self.0.len()).rev() {
+            let (variable, values) = self.0.remove(position);
+            let is_possible = |&value: &usize| {
+                let fits = |(other, allowed): &(usize, FixedBitSet)| {
+                    allowed
+                        .ones()
+                        .any(|it| can_coexist(Fact::new(*other, it), Fact::new(variable, value)))
+                };
+                self.0.iter().all(fits)
+            };
+            if !values.zeroes().any(|it| is_possible(&it)) {
+                continue;
+            }
+            let mut fewer = values.clone();
+            fewer.remove_range(..);
+            fewer.extend(values.ones().filter(is_possible));
+            let choices = [values, fewer].map(|it| Self(vec![(variable, it)]));
+            self.0.splice(
+                position..position,
+                choices
+                    .into_iter()
+                    .min_by_key(|it| it.length(task))
+                    .into_iter()
+                    .flat_map(|it| it.0),
+            );
+        }
+    }
+
     pub(crate) fn clauses(&self, task: &Task) -> Vec<Clause> {
         let clause = |(variable, values): &(usize, FixedBitSet)| {
             if let Some(counter) = task.counter(*variable) {
@@ -90,5 +122,9 @@ pub(crate) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formul
     let case =
         |clauses: &Vec<Clause>| join(clauses.iter().flat_map(conjuncts).collect(), Formula::And);
     let any = join(cases.iter().map(case).collect(), Formula::Or);
-    join([any].into_iter().chain(proviso).collect(), Formula::And)
+    let parts = [any].into_iter().chain(proviso).flat_map(|part| match part {
+        Formula::And(parts) => parts,
+        part => vec![part],
+    });
+    join(parts.collect(), Formula::And)
 }

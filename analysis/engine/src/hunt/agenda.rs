@@ -31,7 +31,7 @@ pub(super) enum Trial {
     Wander,
 }
 
-struct Lane {
+pub(super) struct Lane {
     trials: std::vec::IntoIter<Trial>,
     weight: u64,
     spent: u64,
@@ -48,34 +48,41 @@ impl Hunter<'_> {
     pub(crate) fn hunt_nearby(&mut self, budget: &mut Budget) -> Result<(), Stop> {
         let steps = self.steps_off_the_plans(budget)?;
         budget
-            .keeping(0.6, |budget| self.run(vec![Lane::new(1, steps)], budget))
+            .keeping(0.6, |budget| self.run(&mut vec![Lane::new(1, steps)], budget))
             .or(budget.spend(0))?;
         let rushes = self.aims_where(|risk| risk < Risk::Doubtful).map(Trial::Rush);
         let burns = self.points_to_burn_from().into_iter().map(Trial::Burn);
-        self.run(vec![Lane::new(3, rushes), Lane::new(1, burns)], budget)
+        self.run(&mut vec![Lane::new(3, rushes), Lane::new(1, burns)], budget)
     }
 
+    /// It goes on from where it stopped.
     pub(crate) fn hunt_afar(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        let mut lanes = self.lanes.take().unwrap_or_else(|| self.far_lanes());
+        let hunted = self.run(&mut lanes, budget);
+        self.lanes = Some(lanes);
+        hunted
+    }
+
+    fn far_lanes(&self) -> Vec<Lane> {
         let certain = self.aims_where(|risk| risk < Risk::Doubtful).collect_vec();
         let doubtful = self.aims_where(|risk| risk == Risk::Doubtful).collect_vec();
         let rounds = |aims: &[usize]| (1..=ROUNDS).cartesian_product(aims.to_vec());
         let untried = certain.iter().copied().filter(|&it| !self.tried[it]).map(Trial::Rush);
-        let lanes = vec![
+        vec![
             Lane::new(4, untried),
             Lane::new(4, rounds(&certain).map(|(round, aim)| Trial::Vary(aim, round))),
             Lane::new(2, rounds(&doubtful).map(|(round, aim)| Trial::Vary(aim, round))),
             Lane::new(2, rounds(&certain).map(|(round, aim)| Trial::Settle(aim, round))),
             Lane::new(3, (1..=2 * ROUNDS).map(Trial::Spree)),
             Lane::new(1, std::iter::repeat_n(Trial::Wander, WALKS)),
-        ];
-        self.run(lanes, budget)
+        ]
     }
 
     fn aims_where(&self, is_wanted: impl Fn(Risk) -> bool) -> impl Iterator<Item = usize> {
         self.aims.all.iter().positions(move |aim| is_wanted(aim.risk))
     }
 
-    fn run(&mut self, mut lanes: Vec<Lane>, budget: &mut Budget) -> Result<(), Stop> {
+    fn run(&mut self, lanes: &mut Vec<Lane>, budget: &mut Budget) -> Result<(), Stop> {
         self.look_into_suspects(budget)?;
         while let Some(next) = lanes.iter().position_min_by_key(|it| it.spent / it.weight) {
             let Some(trial) = lanes[next].trials.next() else {

@@ -6,7 +6,7 @@ use super::{Hunter, Route};
 use crate::detect::Strength;
 use crate::diagnose::{Cube, Finding, MAX_MISTAKES, Mistake};
 use crate::search::shorten;
-use crate::{ActionId, Budget, Outcome, Stop};
+use crate::{ActionId, Budget, Outcome, State, Stop};
 
 /// The most of the whole budget that one path may have.
 const SHARE: f64 = 0.06;
@@ -18,7 +18,9 @@ pub(super) struct Catch {
     mistake: Mistake,
     pub(super) finding: Finding,
     /// The states before it that were not proved live.
-    doubts: Vec<crate::State>,
+    doubts: Vec<State>,
+    /// Of the witness.
+    end: State,
 }
 
 impl Hunter<'_> {
@@ -48,25 +50,17 @@ impl Hunter<'_> {
     }
 
     fn blame(&mut self, mut route: Route, budget: &mut Budget) -> Result<(), Stop> {
+        self.detector.forget_hasty_cubes();
+        route.play_out(self.task);
         loop {
             let first = route.states.iter().rposition(|it| self.live.contains(it)).unwrap_or(0);
-            let fall = self.detector.trace_back(
-                &route.states[first..],
-                &route.actions[first..],
-                budget,
-            )?;
+            let fall = self.detector.trace_back(&route.states[first..], budget)?;
             let Some((length, cube)) = fall.filter(|(length, _)| first + length > 0) else {
                 return Ok(());
             };
             let (before, fatal) =
                 (route.prefix(first + length - 1), route.actions[first + length - 1]);
-            let mistake = Mistake::new(
-                self.task,
-                self.hub,
-                before.end(),
-                fatal,
-                self.detector.cubes[cube].clone(),
-            );
+            let mistake = Mistake::new(self.task, self.hub, before.end(), fatal, cube);
             if self.is_known(&mistake, before.end()) {
                 return Ok(());
             }
@@ -90,6 +84,15 @@ impl Hunter<'_> {
             known.is_repeated_by(self.task, self.hub, before, mistake.action)
                 || known.exhausts_the_same(self.task, mistake)
         })
+    }
+
+    /// Whether a catch that is not blamed adds nothing to one that is: it ends in the same dead-end, or
+    /// is only the manager's.
+    pub(super) fn is_explained(&self, catch: &Catch) -> bool {
+        let mut blamed = self.catches.iter().filter(|it| it.finding.is_blamed);
+        let is_managers = self.task.actions()[catch.mistake.action].side == Side::Manager;
+        !catch.finding.is_blamed
+            && blamed.any(|it| is_managers || it.mistake.cube.contains(self.task, &catch.end))
     }
 
     fn is_known(&self, mistake: &Mistake, before: &[u64]) -> bool {
@@ -151,8 +154,12 @@ impl Hunter<'_> {
         let is_blamed = is_live || is_short_live;
         let is_as_good = is_short_live || !is_live || short.end() == before.end();
         let witness = if is_as_good { short } else { before }.then(self.task, &[mistake.action]);
-        if let Some(earlier) = earlier.filter(|_| !is_blamed) {
-            return self.catches[earlier].doubts.push(doubt);
+        let mut doubts = earlier.map(|it| self.catches[it].doubts.clone()).unwrap_or_default();
+        doubts.extend((self.has_plan() && !is_blamed).then_some(doubt));
+        if let Some(earlier) =
+            earlier.filter(|&it| !is_blamed && self.catches[it].finding.is_blamed)
+        {
+            return self.catches[earlier].doubts = doubts;
         }
         let finding = Finding {
             witness: witness.actions.clone(),
@@ -164,12 +171,12 @@ impl Hunter<'_> {
             defence: None,
         };
         let Some(mut finding) = self.lens.restore_finding(finding, budget) else { return };
-        finding.try_to_prove_forced(self.lens.original(), budget);
-        let mut catch = Catch { mistake, finding, doubts: Vec::new() };
+        if self.has_plan() {
+            finding.try_to_prove_forced(self.lens.original(), budget);
+        }
+        let catch = Catch { mistake, finding, doubts, end: witness.end().clone() };
         if !self.has_plan() {
             self.unblamed.push(witness);
-        } else if !is_blamed {
-            catch.doubts.push(doubt);
         }
         match earlier {
             Some(earlier) => self.catches[earlier] = catch,

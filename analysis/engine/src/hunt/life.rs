@@ -126,7 +126,7 @@ impl Hunter<'_> {
         for (&step, planned) in plan.actions[position..].iter().zip(&plan.states[position..]) {
             budget.spend(100 + task.work_to_apply(step) + self.detector.work_to_recall())?;
             let is_wanted = repairs > 0
-                && !task.is_applicable(route.end(), step)
+                && !task.is_safe_to_take(route.end(), step)
                 && !self.is_done(step, route.end());
             if is_wanted {
                 match budget.keeping(0.6, |budget| self.repair(&route, step, planned, budget)) {
@@ -139,7 +139,7 @@ impl Hunter<'_> {
             if task.outcome(route.end()) != Outcome::Ongoing {
                 break;
             }
-            if task.is_applicable(route.end(), step)
+            if task.is_safe_to_take(route.end(), step)
                 && self.detector.recall(&task.apply(route.end(), step)).is_none()
             {
                 route.push(task, step);
@@ -163,7 +163,7 @@ impl Hunter<'_> {
         planned: &[u64],
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let (task, target) = (self.task, Target::Action(step, Vec::new()));
+        let (task, target) = (self.task, Target::SafeAction(step));
         let protected = self
             .things()
             .map(|it| task.fact_of(planned, it))

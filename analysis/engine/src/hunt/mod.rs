@@ -55,6 +55,7 @@ pub(crate) struct Hunter<'t> {
     /// By aim.
     tried: FixedBitSet,
     points: FxHashSet<State>,
+    lanes: Option<Vec<agenda::Lane>>,
     random: Pcg32,
     on_news: Box<dyn Fn(Vec<Finding>) + 't>,
 }
@@ -83,6 +84,7 @@ impl<'t> Hunter<'t> {
             unblamed: Vec::new(),
             catches: Vec::new(),
             points: FxHashSet::default(),
+            lanes: None,
             random: Pcg32::seed_from_u64(0),
             on_news: Box::new(drop),
         })
@@ -172,10 +174,11 @@ impl<'t> Hunter<'t> {
     }
 
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        // A way in whose fatal move is not known is worth showing only where there is no other.
-        let findings = self.catches.iter().map(|it| &it.finding);
-        let is_any_blamed = findings.clone().any(|it| it.is_blamed);
-        findings.filter(|it| it.is_blamed || !is_any_blamed).cloned().collect()
+        self.catches
+            .iter()
+            .filter(|it| !self.is_explained(it))
+            .map(|it| it.finding.clone())
+            .collect()
     }
 
     pub(crate) fn coverage(&self) -> Coverage {

@@ -57,17 +57,22 @@ impl Route {
         longer
     }
 
-    /// With a move, and then each that is the only one, short of an ending.
+    /// With a move, and all that must follow it.
     #[must_use]
     pub(super) fn playing_out(&self, task: &Task, action: ActionId) -> Self {
         let mut route = self.then(task, &[action]);
+        route.play_out(task);
+        route
+    }
+
+    /// Adds each move that is the only one, short of an ending.
+    pub(super) fn play_out(&mut self, task: &Task) {
         for _ in 0..MAX_FORCED {
-            let [(only, next)] = &task.moves(route.end())[..] else { break };
-            if !route.goes_on(task) || task.outcome(next) != Outcome::Ongoing {
+            let [(only, next)] = &task.moves(self.end())[..] else { break };
+            if !self.goes_on(task) || task.outcome(next) != Outcome::Ongoing {
                 break;
             }
-            route.push(task, *only);
+            self.push(task, *only);
         }
-        route
     }
 }

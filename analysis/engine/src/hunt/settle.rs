@@ -3,8 +3,10 @@
 //! Either a search finds a way, or the dead-ends that it runs into show what a detector must keep
 //! apart to prove that there is none (after Rovner, Sievers and Helmert 2019).
 
+use itertools::Itertools;
+
 use super::{Hunter, Route};
-use crate::{Budget, Stop};
+use crate::{Budget, State, Stop};
 
 const MAX_REFINEMENTS: usize = 4;
 
@@ -12,16 +14,27 @@ impl Hunter<'_> {
     /// Says whether the end of a route was shown to be dead. If so, it is looked into later.
     pub(super) fn settle(&mut self, route: Route, budget: &mut Budget) -> Result<bool, Stop> {
         let is_dead = route.goes_on(self.task)
-            && budget.share(0.025, |budget| self.is_live(&route, budget)) == Some(false);
+            && budget.share(0.02, |budget| self.is_live(&route, budget)) == Some(false);
         if is_dead {
             self.suspects.push(route);
         }
         budget.spend(0).map(|()| is_dead)
     }
 
+    /// Tries a pattern that is made for the last move in which there was a choice.
+    fn look_around(&mut self, route: &Route, budget: &mut Budget) -> bool {
+        let had_a_choice = |state: &&State| self.task.moves(state).len() > 1;
+        let before = route.states[..route.len()].iter().rfind(had_a_choice).unwrap_or(route.end());
+        let things = self.things().collect_vec();
+        self.detector.look_around(before, route.end(), &things, budget) == Ok(true)
+    }
+
     /// Where it is dead, the detector has its cube.
     pub(super) fn is_live(&mut self, route: &Route, budget: &mut Budget) -> Option<bool> {
         let (length, before) = (route.len(), route.before_the_end());
+        if !self.live.contains(route.end()) && self.look_around(route, budget) {
+            return Some(false);
+        }
         let mut pattern = self.detector.placed().clone();
         for _ in 0..MAX_REFINEMENTS {
             let known = self.suspects.len();

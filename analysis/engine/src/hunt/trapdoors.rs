@@ -31,7 +31,7 @@ impl Hunter<'_> {
             budget.spend(route.states.len() * 3 * task.variables.len().pow(size as u32))?;
             let terms = route.states.iter().map(|state| trap.term_in(state));
             if let Some((length, Some(term))) = terms.enumerate().find(|(_, term)| term.is_some()) {
-                self.detector.cubes.push(Cube::of_facts(task, term));
+                self.detector.remember(Cube::of_facts(task, term));
                 self.judge(route.prefix(length), Strength::Relaxed, budget)?;
             }
             self.look_into_suspects(budget)?;

@@ -14,6 +14,7 @@ use crate::{ActionId, Budget, Stop};
 
 /// From how many of the states of a plan in which it is open a move is tried.
 const DIRECT_TRIES: usize = 4;
+const MAX_TOOLS: usize = 2;
 
 impl Hunter<'_> {
     /// Says whether the result is dead.
@@ -158,6 +159,13 @@ impl Hunter<'_> {
                 }
             }
         }
+        if is_certain {
+            for fact in self.places_for_what_undoes(&before, action, budget)? {
+                if self.leave_behind(aim, &before, action, fact, budget)? {
+                    break;
+                }
+            }
+        }
         Ok(())
     }
 
@@ -197,6 +205,30 @@ impl Hunter<'_> {
             moments.extend(open.unique_by(fired).map(|length| burnt.prefix(length)));
         }
         Ok(moments)
+    }
+
+    /// The other values of each thing that it takes to undo a move, such as the key to a spring lock.
+    fn places_for_what_undoes(
+        &mut self,
+        before: &Route,
+        action: ActionId,
+        budget: &mut Budget,
+    ) -> Result<Vec<Fact>, Stop> {
+        let (task, after) = (self.task, self.task.apply(before.end(), action));
+        let old = self.things().chain(self.hub).map(|it| task.fact_of(before.end(), it));
+        let (kept, changed): (Vec<Fact>, Vec<Fact>) = old.partition(|&it| task.has(&after, it));
+        let needed = self.planners[0].needs(&after, &Target::Facts(changed), kept, budget)?;
+        let tools = needed.into_iter().filter(|it| {
+            Some(it.variable()) != self.hub && task.variables[it.variable()].size() > 2
+        });
+        let others = |now: Fact| task.values(now.variable()).filter(move |&it| it != now);
+        let is_mislaid = |now: Fact, other: Fact| {
+            self.components.of(task, now) == self.components.of(task, other)
+        };
+        Ok(tools
+            .take(MAX_TOOLS)
+            .flat_map(|now| others(now).filter(move |&it| is_mislaid(now, it)))
+            .collect())
     }
 
     /// Tries a move with a thing in a place that it shuts off, if the story would be lost by that.

@@ -8,6 +8,7 @@ use crate::diagnose::Finding;
 use crate::hunt::Hunter;
 use crate::report::{DeadEnds, Goal};
 use crate::search::Search;
+use crate::task::Fact;
 use crate::{Budget, Report, Stop, Task};
 
 impl<'a> Ladder<'a> {
@@ -42,12 +43,15 @@ impl<'a> Ladder<'a> {
         self.hunts.push(hunt);
         let (task, progress, known, trap_size) =
             (self.task, self.progress, self.report.clone(), self.settings.trap_size);
+        let can_coexist = self.can_coexist;
         let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
-        hunter.report_to(move |findings| progress(&with_findings(task, known.clone(), findings)));
+        hunter.report_to(move |findings| {
+            progress(&with_findings(task, can_coexist, known.clone(), findings))
+        });
         // What it has found when the budget ends stands all the same.
         let _ = match method {
             Method::HuntNearby => hunter.hunt_nearby(budget),
-            Method::HuntAfar => hunter.hunt_afar(budget),
+            Method::HuntAfar | Method::HuntOn => hunter.hunt_afar(budget),
             _ => hunter.hunt_in_a_trap(trap_size, budget),
         };
         if hunter.is_hopeless() {
@@ -57,7 +61,7 @@ impl<'a> Ladder<'a> {
         if let Some(plan) = hunter.plan(budget).filter(|_| self.report.goal == Goal::Unknown) {
             self.note_plan(&plan);
         }
-        self.report = with_findings(task, std::mem::take(&mut self.report), findings);
+        self.report = with_findings(task, can_coexist, std::mem::take(&mut self.report), findings);
         self.shortfall.coverage = Some(coverage);
         Continue(())
     }
@@ -76,13 +80,17 @@ impl<'a> Ladder<'a> {
     }
 }
 
-fn with_findings(task: &Task, mut report: Report, findings: Vec<Finding>) -> Report {
+fn with_findings(
+    task: &Task,
+    can_coexist: &dyn Fn(Fact, Fact) -> bool,
+    mut report: Report,
+    mut findings: Vec<Finding>,
+) -> Report {
+    for cube in findings.iter_mut().flat_map(|finding| &mut finding.cubes) {
+        cube.simplify(task, can_coexist);
+    }
     report.ways_in = findings.into_iter().map(|finding| finding.named(task)).collect();
     report.ways_in.sort_by_key(|it| (it.schema, it.witness.len()));
-    report.dead_ends = match DeadEnds::shown_by(&report.ways_in) {
-        // There may be no win to keep the player from.
-        DeadEnds::Forced if report.goal == Goal::Unknown => DeadEnds::Reachable,
-        verdict => verdict,
-    };
+    report.dead_ends = DeadEnds::shown_by(&report.ways_in);
     report
 }

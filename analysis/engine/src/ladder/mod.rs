@@ -103,12 +103,18 @@ pub(crate) fn climb(
     let whole = coarse.as_ref().unwrap_or(task);
     let variables = whole.story_variables();
     let relevant = whole.project(&variables, is_possible);
+    let originals = variables.ones().collect_vec();
+    let can_coexist = |left: Fact, right: Fact| {
+        let [left, right] = [left, right].map(|it| Fact::new(originals[it.variable()], it.value()));
+        mutexes.as_ref().is_none_or(|it| it.allows_pair(left, right))
+    };
     let reduction = OnceCell::new();
     let mut ladder = Ladder {
         whole,
         task: &relevant,
         variables: &variables,
         explainer,
+        can_coexist: &can_coexist,
         settings,
         progress,
         reduction: &reduction,
@@ -141,6 +147,8 @@ struct Ladder<'a> {
     task: &'a Task,
     variables: &'a FixedBitSet,
     explainer: Explainer<'a>,
+    /// By the mutexes of the whole, for facts of the task.
+    can_coexist: &'a dyn Fn(Fact, Fact) -> bool,
     settings: Settings,
     progress: &'a dyn Fn(&Report),
 
@@ -190,7 +198,8 @@ impl Ladder<'_> {
                 Method::Milestones => {
                     budget.share(share, |budget| self.search_by_milestones(budget))?
                 }
-                Method::HuntNearby | Method::HuntAfar | Method::HuntInATrap => {
+                Method::HuntOn if self.report.ways_in.is_empty() => {}
+                Method::HuntNearby | Method::HuntAfar | Method::HuntOn | Method::HuntInATrap => {
                     budget.share(share, |budget| self.hunt(method, budget))?
                 }
                 Method::ListForAWin => self.exhaust(Exhaustive::List, share, budget)?,

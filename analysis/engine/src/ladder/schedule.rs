@@ -14,6 +14,8 @@ pub(super) enum Method {
     HuntNearby,
     HuntAfar,
     HuntInATrap,
+    /// Hunts afar for longer, where that has found something.
+    HuntOn,
     Exhaust(Exhaustive),
     /// Lists the states, while the goal is open.
     ListForAWin,
@@ -31,7 +33,7 @@ pub(super) enum Exhaustive {
 pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
     use Exhaustive::{Backward, Forward, List};
     use Method::{
-        Exhaust, Greedy, HuntAfar, HuntInATrap, HuntNearby, ListForAWin, Milestones, Reduce,
+        Exhaust, Greedy, HuntAfar, HuntInATrap, HuntNearby, HuntOn, ListForAWin, Milestones, Reduce,
     };
     use Order::{HubsFirst, HubsLast, Local};
     match engine {
@@ -55,6 +57,7 @@ pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
             (Exhaust(Backward(HubsFirst)), 0.025),
             (HuntAfar, 0.35),
             (HuntInATrap, 0.04),
+            (HuntOn, 0.25),
             (Exhaust(Backward(HubsLast)), 0.1),
             (Exhaust(Forward(Local)), 0.12),
             (Exhaust(Backward(HubsFirst)), 0.12),

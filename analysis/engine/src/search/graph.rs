@@ -57,8 +57,9 @@ pub(super) struct AndOrGraph {
     pub(super) outputs: Lists,
     pub(super) roles: Vec<Role>,
     pub(super) crossings: Vec<Crossing>,
-    /// By action, and without its guards.
+    /// Both by action.
     pub(super) preconditions: Lists,
+    pub(super) guards: Lists,
     pub(super) input_counts: Vec<u32>,
     /// For each OR node, the AND nodes that it is an input of.
     pub(super) readers: Lists,
@@ -174,6 +175,7 @@ impl Builder<'_> {
         for (id, action) in (0..).zip(self.task.actions()) {
             if excluded.contains(id as usize) {
                 self.graph.preconditions.push([]);
+                self.graph.guards.push([]);
                 continue;
             }
             let mut writes = Vec::new();
@@ -189,9 +191,14 @@ impl Builder<'_> {
             outputs.extend(taken);
             let mut inputs = self.condition(&action.precondition);
             self.graph.preconditions.push(inputs.iter().copied());
-            inputs.extend(
-                guards.get(&(id as usize)).into_iter().flatten().map(|it| self.formula(it)),
-            );
+            let guards = guards
+                .get(&(id as usize))
+                .into_iter()
+                .flatten()
+                .map(|it| self.formula(it))
+                .collect_vec();
+            inputs.extend(&guards);
+            self.graph.guards.push(guards);
             self.add_and_node(inputs, outputs, Role::Action(id));
             let conditional = writes
                 .into_iter()

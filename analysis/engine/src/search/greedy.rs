@@ -122,6 +122,7 @@ impl<'t> Search<'t> {
         let task = self.task;
         let (action, facts) = match target {
             Target::Goal => return task.holds(state, &self.goal),
+            Target::SafeAction(action) => return task.is_safe_to_take(state, *action),
             Target::Facts(facts) => (None, facts),
             Target::Action(action, facts) => (Some(*action), facts),
         };

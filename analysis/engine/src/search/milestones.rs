@@ -115,6 +115,24 @@ impl<'t> Planner<'t> {
         !self.restrictions.excluded.contains(action)
     }
 
+    /// Those of some facts that the relaxed plan from a state to a target needs, if there is one.
+    pub(crate) fn needs(
+        &mut self,
+        state: &[u64],
+        target: &Target,
+        mut facts: Vec<Fact>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Fact>, Stop> {
+        let (relaxation, mut work) = (self.search.relaxation(), 0);
+        relaxation.aim_at(target);
+        let needed = relaxation
+            .estimate(state, &mut work)
+            .map(|_| relaxation.needed_nodes())
+            .unwrap_or_default();
+        facts.retain(|&fact| needed.contains(relaxation.node(fact) as usize));
+        budget.spend(2 * work).map(|()| facts)
+    }
+
     /// Has it keep out of a cube, which an action entered from `before`.
     pub(crate) fn guard_against(
         &mut self,
@@ -259,11 +277,11 @@ impl<'t> Planner<'t> {
         if self.task.outcome(end) != Outcome::Ongoing || !detector.is_dead(end, strength, budget)? {
             return Ok(false);
         }
-        let Some((fall, cube)) = detector.trace_back(&states, path, budget)? else {
+        let Some((fall, cube)) = detector.trace_back(&states, budget)? else {
             return Ok(false);
         };
         if let Some(&fatal) = path[..fall].last() {
-            self.guard_against(fatal, &states[fall - 1], &detector.cubes[cube], budget)?;
+            self.guard_against(fatal, &states[fall - 1], &cube, budget)?;
         }
         self.conflicts.push(path[..fall].to_vec());
         Ok(true)

@@ -27,6 +27,8 @@ pub(crate) enum Target {
     Facts(Vec<Fact>),
     /// Where an action can be taken, and some facts hold too.
     Action(ActionId, Vec<Fact>),
+    /// Where an action can be taken without losing by it.
+    SafeAction(ActionId),
 }
 
 /// What a search is to do without. With any, that it finds no path proves nothing.

@@ -81,6 +81,9 @@ impl<'t> Relaxation<'t> {
         self.target = match target {
             Target::Goal => vec![self.goal],
             Target::Facts(facts) => nodes(facts),
+            Target::SafeAction(action) => {
+                [&inputs(*action), self.graph.guards.get(*action as u32)].concat()
+            }
             Target::Action(action, facts) => [inputs(*action), nodes(facts)].concat(),
         };
         self.is_in_target.clear();

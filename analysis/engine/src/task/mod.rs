@@ -401,6 +401,14 @@ impl Task {
         }
     }
 
+    /// Whether an action is applicable, and the story is lost neither before nor after it.
+    pub(crate) fn is_safe_to_take(&self, state: &[u64], action: ActionId) -> bool {
+        self.is_applicable(state, action)
+            && [state, &self.apply(state, action)]
+                .iter()
+                .all(|it| self.outcome(it) != Outcome::Loss)
+    }
+
     /// The states along `path`, starting with `start`.
     pub fn trace(&self, start: &[u64], path: &[ActionId]) -> Vec<State> {
         let mut states = vec![State::from_slice(start)];

@@ -26,7 +26,8 @@ impl Findings<'_> {
         );
         let (rule, message, advice) = match &way_in.defence {
             _ if !way_in.is_blamed => (
-                Rule::DeadEnd,
+                // Whichever move it was, it was then the player's.
+                if matches!(way_in.defence, Defence::None { .. }) { Rule::Softlock } else { Rule::DeadEnd },
                 format!("{world} cannot be won after {}, of which the last is `{action}`", count(way_in.witness.len(), "move")),
                 Some("No way to win was found from before that move either, so an earlier one may be at fault.".to_owned()),
             ),

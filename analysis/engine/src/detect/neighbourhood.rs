@@ -1,0 +1,69 @@
+//! A pattern for one move: what it changed, and what is changed along with that.
+//!
+//! A comb was eaten, a comb lures the bear, and so does the other comb, which also makes the physic.
+//! Whether there is enough of something, or whether one step undoes another, shows only where all of
+//! those are kept apart.
+
+use itertools::Itertools;
+
+use super::{Detector, Pattern, SHARE};
+use crate::diagnose::cube::only;
+use crate::task::{Effect, Fact};
+use crate::{Budget, Stop};
+
+/// An exploration may have a region for each combination of their classes.
+const MAX_VARIABLES: usize = 9;
+
+impl Detector<'_> {
+    /// Says whether it proved a state dead, by what has changed since `before` among some `variables`.
+    pub(crate) fn look_around(
+        &mut self,
+        before: &[u64],
+        state: &[u64],
+        variables: &[usize],
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        budget.spend(MAX_VARIABLES * 10 * self.task.actions().len())?;
+        let task = self.task;
+        let mut chosen = variables
+            .iter()
+            .copied()
+            .filter(|&it| task.fact_of(before, it) != task.fact_of(state, it))
+            .collect_vec();
+        let mut next = 0;
+        while let Some(&variable) = chosen.get(next).filter(|_| chosen.len() < MAX_VARIABLES) {
+            let more = self
+                .companions(variable)
+                .filter(|it| variables.contains(it) && !chosen.contains(it));
+            chosen.extend(more.unique().collect_vec());
+            next += 1;
+        }
+        let mut pattern = self.patterns[0].pattern.clone();
+        for &variable in chosen.iter().take(MAX_VARIABLES) {
+            self.split_by_what_lasts(&mut pattern, task.fact_of(state, variable));
+        }
+        let proves = pattern.classes.len() > 1
+            && budget.share(SHARE, |budget| self.explore(&pattern, state, budget))?.is_some();
+        Ok(proves && self.learn_with(&pattern, before, state, budget)?.is_some())
+    }
+
+    /// The variables that are set by the moves that change one for good, or at all if it is a flag.
+    fn companions(&self, variable: usize) -> impl Iterator<Item = usize> {
+        let task = self.task;
+        let is_flag = task.variables[variable].size() == 2;
+        let actions = task.actions().iter().filter(move |action| {
+            let lasts =
+                |it: &Effect| is_flag || self.components.left_by(task, action, it).is_some();
+            action.effects.iter().any(|it| it.fact.variable() == variable && lasts(it))
+        });
+        actions.flat_map(|action| &action.effects).map(|effect| effect.fact.variable())
+    }
+
+    /// By components, or where all the values are in one, by whether it still has the value of `now`.
+    fn split_by_what_lasts(&self, pattern: &mut Pattern, now: Fact) {
+        let (task, variable) = (self.task, now.variable());
+        if !pattern.refine(task, variable, |fact| self.components.of(task, fact)) {
+            pattern.split_off(task, variable, &only(task, now));
+        }
+    }
+}
