@@ -1,4 +1,4 @@
-//! Random small worlds, as a tree of their own that shares nothing with the product.
+//! Random small worlds, with every construct of ADL.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-pub(crate) const OBJECTS: [(&str, &str); 6] = [
+const OBJECTS: [(&str, &str); 6] = [
     ("hero", "player"),
     ("maid", "npc"),
     ("key", "item"),
@@ -29,10 +29,10 @@ const STATIC: (&str, &[&str]) = ("door", &["room", "room"]);
 /// In the order of their strata.
 const DERIVED: [(&str, &[&str]); 2] = [("warm", &["room"]), ("calm", &[])];
 
-pub(crate) type Typed = (String, &'static str);
+type Typed = (String, &'static str);
 
 #[derive(Clone, Debug)]
-pub(crate) enum Formula {
+enum Formula {
     /// The predicate, or `=`, and then its terms.
     Atom(Vec<String>),
     Not(Box<Formula>),
@@ -44,26 +44,26 @@ pub(crate) enum Formula {
     When(Box<Formula>, Box<Formula>),
 }
 
-pub(crate) struct Action {
-    pub(crate) name: String,
-    pub(crate) parameters: Vec<Typed>,
-    pub(crate) precondition: Formula,
-    pub(crate) effect: Formula,
+struct Action {
+    name: String,
+    parameters: Vec<Typed>,
+    precondition: Formula,
+    effect: Formula,
 }
 
 pub(crate) struct World {
-    pub(crate) actions: Vec<Action>,
-    pub(crate) axioms: Vec<(&'static str, Vec<Typed>, Formula)>,
-    pub(crate) init: Vec<String>,
-    pub(crate) goal: Formula,
-    pub(crate) endings: Vec<(Formula, i32)>,
+    actions: Vec<Action>,
+    axioms: Vec<(&'static str, Vec<Typed>, Formula)>,
+    init: Vec<String>,
+    goal: Formula,
+    endings: Vec<(Formula, i32)>,
 }
 
-pub(crate) fn is_of(own: &str, wanted: &str) -> bool {
+fn is_of(own: &str, wanted: &str) -> bool {
     wanted.contains(own) || (wanted == "character" && ["player", "npc"].contains(&own))
 }
 
-pub(crate) fn objects_of(wanted: &str) -> Vec<&'static str> {
+fn objects_of(wanted: &str) -> Vec<&'static str> {
     OBJECTS.iter().filter(|(_, own)| is_of(own, wanted)).map(|(name, _)| *name).collect()
 }
 

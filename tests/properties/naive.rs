@@ -2,13 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use aem_syntax::{List, Sexp};
 use itertools::Itertools;
 
-use crate::generate::{Formula, Typed, World, objects_of};
-
-pub(crate) type State = BTreeSet<String>;
-type Binding<'a> = Vec<(&'a str, &'static str)>;
+use crate::adventures::ENOUGH_COINS;
+use crate::interpreter::{Interpreter, State};
 
 pub(crate) struct Edge {
     pub(crate) step: String,
@@ -19,147 +16,53 @@ pub(crate) struct Edge {
 
 #[derive(Default)]
 pub(crate) struct Solved {
+    pub(crate) world: Interpreter,
+    /// Whether the coins have been cut off at what is enough.
+    pub(crate) is_endless: bool,
     pub(crate) states: Vec<State>,
     pub(crate) depth: Vec<usize>,
     pub(crate) edges: Vec<Vec<Edge>>,
     /// For the terminal states.
-    pub(crate) rewards: Vec<Option<i32>>,
+    pub(crate) rewards: Vec<Option<i64>>,
     pub(crate) is_dead: Vec<bool>,
     /// The schemas that are applicable somewhere.
     pub(crate) applicable: BTreeSet<usize>,
 }
 
-fn bindings(variables: &[Typed]) -> impl Iterator<Item = Binding<'_>> {
-    let choices = variables
-        .iter()
-        .map(|(name, own)| objects_of(own).into_iter().map(move |it| (name.as_str(), it)));
-    choices.multi_cartesian_product()
-}
-
-fn ground(words: &[String], binding: &Binding) -> Vec<String> {
-    let value =
-        |word: &String| binding.iter().rfind(|(name, _)| name == word).map(|it| it.1.to_owned());
-    words.iter().map(|word| value(word).unwrap_or_else(|| word.clone())).collect()
-}
-
-fn extended<'a>(binding: &Binding<'a>, variable: &'a Typed) -> impl Iterator<Item = Binding<'a>> {
-    bindings(std::slice::from_ref(variable)).map(move |more| [binding.clone(), more].concat())
-}
-
-pub(crate) fn holds<'a>(formula: &'a Formula, state: &State, binding: &Binding<'a>) -> bool {
-    match formula {
-        Formula::Atom(words) if words[0] == "=" => ground(&words[1..], binding).iter().all_equal(),
-        Formula::Atom(words) => state.contains(&ground(words, binding).join(" ")),
-        Formula::Not(inner) => !holds(inner, state, binding),
-        Formula::And(parts) => parts.iter().all(|part| holds(part, state, binding)),
-        Formula::Or(parts) => parts.iter().any(|part| holds(part, state, binding)),
-        Formula::Exists(variable, body) => {
-            extended(binding, variable).any(|it| holds(body, state, &it))
-        }
-        Formula::Forall(variable, body) => {
-            extended(binding, variable).all(|it| holds(body, state, &it))
-        }
-        Formula::When(..) => panic!("`when` in a condition"),
-    }
-}
-
-fn changes<'a>(
-    effect: &'a Formula,
-    state: &State,
-    binding: &Binding<'a>,
-    adds: bool,
-) -> Vec<(bool, String)> {
-    match effect {
-        Formula::Atom(words) => vec![(adds, ground(words, binding).join(" "))],
-        Formula::Not(inner) => changes(inner, state, binding, false),
-        Formula::And(parts) => {
-            parts.iter().flat_map(|part| changes(part, state, binding, true)).collect()
-        }
-        Formula::Forall(variable, body) => {
-            extended(binding, variable).flat_map(|it| changes(body, state, &it, true)).collect()
-        }
-        Formula::When(condition, body) if holds(condition, state, binding) => {
-            changes(body, state, binding, true)
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn derive(world: &World, mut state: State) -> State {
-    state.retain(|fact| !fact.starts_with("warm") && fact != "calm");
-    for stratum in world.axioms.chunk_by(|left, right| left.0 == right.0) {
-        for (name, parameters, body) in stratum.iter().cycle().take(4 * stratum.len()) {
-            for binding in bindings(parameters) {
-                if holds(body, &state, &binding) {
-                    state
-                        .insert([*name].into_iter().chain(binding.iter().map(|it| it.1)).join(" "));
-                }
-            }
-        }
-    }
-    state
-}
-
-/// Reads a ground formula over `and`, `or` and `not`.
-pub(crate) fn read_formula(text: &str) -> Formula {
-    fn read(list: List) -> Formula {
-        let mut parts = list.lists().map(read).collect_vec();
-        let word = |item: Sexp| item.as_word().expect("an atom has only words").text().to_owned();
-        match list.head().expect("a formula has a head").text() {
-            "and" => Formula::And(parts),
-            "or" => Formula::Or(parts),
-            "not" => Formula::Not(Box::new(parts.remove(0))),
-            _ => Formula::Atom(list.items().map(word).collect()),
-        }
-    }
-    read(aem_syntax::parse(text).root().lists().next().expect("a formula is a list"))
-}
-
 impl Solved {
     /// `None` where the world has more than `limit` states.
-    pub(crate) fn new(world: &World, limit: usize) -> Option<Self> {
-        let start = derive(world, world.init.iter().cloned().collect());
-        let mut numbers = HashMap::from([(start.clone(), 0)]);
-        let mut this = Self { states: vec![start], depth: vec![0], ..Self::default() };
+    pub(crate) fn new(files: &[(&str, String)], limit: usize) -> Option<Self> {
+        let world = Interpreter::new(files);
+        let mut numbers = HashMap::from([(world.start(), 0)]);
+        let mut this = Self { states: vec![world.start()], depth: vec![0], ..Self::default() };
         while let Some(state) = this.states.get(this.edges.len()).cloned() {
             if this.states.len() > limit {
                 return None;
             }
-            let endings = world
-                .endings
-                .iter()
-                .filter(|(it, _)| holds(it, &state, &Vec::new()))
-                .map(|it| it.1);
-            let reward = endings.chain(holds(&world.goal, &state, &Vec::new()).then_some(1)).max();
-            let mut edges = Vec::new();
-            for (schema, action) in world.actions.iter().enumerate().filter(|_| reward.is_none()) {
-                for binding in bindings(&action.parameters)
-                    .filter(|it| holds(&action.precondition, &state, it))
-                {
-                    this.applicable.insert(schema);
-                    let mut next = state.clone();
-                    for (adds, fact) in
-                        changes(&action.effect, &state, &binding, true).into_iter().sorted()
-                    {
-                        let _ = if adds { next.insert(fact) } else { next.remove(&fact) };
-                    }
-                    let next = derive(world, next);
-                    if next == state {
-                        continue;
-                    }
-                    let to = *numbers.entry(next.clone()).or_insert_with(|| {
-                        this.states.push(next);
-                        this.depth.push(this.depth[this.edges.len()] + 1);
-                        this.states.len() - 1
-                    });
-                    let step =
-                        format!("({} {})", action.name, binding.iter().map(|it| it.1).join(" "));
-                    edges.push(Edge { is_players: !step.contains("maid"), step, schema, to });
+            let (reward, mut edges) = (world.reward(&state), Vec::new());
+            for action in
+                world.actions.iter().filter(|it| reward.is_none() && it.precondition.holds(&state))
+            {
+                this.applicable.insert(action.schema);
+                let mut next = world.take(action, &state);
+                if next == state {
+                    continue;
                 }
+                if let Some(coins) = world.slot_of("coins").filter(|&it| next[it] > ENOUGH_COINS) {
+                    (next[coins], this.is_endless) = (ENOUGH_COINS, true);
+                }
+                let to = *numbers.entry(next.clone()).or_insert_with(|| {
+                    this.states.push(next);
+                    this.depth.push(this.depth[this.edges.len()] + 1);
+                    this.states.len() - 1
+                });
+                let (step, schema) = (action.step.clone(), action.schema);
+                edges.push(Edge { is_players: !step.contains("maid"), step, schema, to });
             }
             this.edges.push(edges);
             this.rewards.push(reward);
         }
+        this.world = world;
         let is_live = this.least(|state, live| {
             this.is_win(state) || this.edges[state].iter().any(|it| live[it.to])
         });
@@ -170,6 +73,11 @@ impl Solved {
 
     pub(crate) fn all(&self) -> std::ops::Range<usize> {
         0..self.states.len()
+    }
+
+    /// For each state, whether a formula holds in it.
+    pub(crate) fn judge(&self, formula: &impl ToString) -> Vec<bool> {
+        self.world.judge(&formula.to_string(), &self.states)
     }
 
     pub(crate) fn is_win(&self, state: usize) -> bool {

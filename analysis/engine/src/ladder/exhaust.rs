@@ -20,7 +20,7 @@ impl<'a> Ladder<'a> {
     pub(super) fn exhaust(&mut self, method: Exhaustive, share: f64, budget: &mut Budget) -> Rung {
         if self.lens.is_reduced() && self.solved == Solved::Nothing {
             self.exhaust_through(self.lens, method, share, budget)?;
-            if self.solved == Solved::Nothing || self.settings.engine == super::Engine::Reduced {
+            if self.solved == Solved::Nothing {
                 return Continue(());
             }
             self.announce();

@@ -45,7 +45,7 @@ pub enum Engine {
     Symbolic,
     /// The same over all that mutexes allow, from the goal backwards.
     Backward,
-    /// The reachable states of the reduced task, where there is one.
+    /// The reduced task before any other, however small the world.
     Reduced,
 }
 

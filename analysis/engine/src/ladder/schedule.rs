@@ -65,6 +65,7 @@ pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
             (Exhaust(List), 1.0),
         ],
         Engine::Traps => &[
+            (Reduce, 0.04),
             (Greedy, 0.1),
             (Milestones, 0.3),
             (HuntNearby, 0.2),
