@@ -158,7 +158,8 @@ impl<'a> Exploration<'a> {
 
     /// About what a clone costs.
     pub(super) fn size(&self) -> usize {
-        self.nodes.len() * (250 + self.index.regions.fact_count() / 16)
+        self.nodes.len()
+            * (250 + 4 * self.pattern.classes.len() + self.index.regions.fact_count() / 16)
     }
 
     /// Takes in more states, and says whether `target` may hold in any that follow. Where it says
@@ -224,7 +225,7 @@ impl<'a> Exploration<'a> {
                 if !index.preconditions.get(id).iter().all(|&fact| view.facts[fact as usize]) {
                     continue;
                 }
-                work += self.work_to_try(action);
+                work += self.work_to_try(action) + 4 * self.pattern.classes.len();
                 if !regions.may_satisfy(&view, &action.precondition) {
                     continue;
                 }
@@ -389,7 +390,7 @@ impl<'a> Exploration<'a> {
         for &counter in &self.pattern.ignored {
             self.index.regions.free(&mut region, counter);
         }
-        budget.spend(80 + 2 * key.len() + region.facts.len() / 32)?;
+        budget.spend(80 + 8 * key.len() + region.facts.len() / 32)?;
         let Some(&number) = self.numbers.get(key) else {
             self.numbers.insert(key.clone(), self.nodes.len());
             self.queue.push_back(self.nodes.len());

@@ -7,6 +7,9 @@ use super::mistake::{MAX_MISTAKES, Mistake};
 use super::{Fall, Solution, formulas};
 use crate::{ActionId, Budget, Stop};
 
+/// The most of the whole budget that telling one action's mistakes apart may have.
+const SHARE: f64 = 0.05;
+
 /// The moves of one action that lead from a live state into a dead-end by one mistake.
 #[derive(Clone)]
 pub(super) struct Door {
@@ -31,20 +34,11 @@ pub(super) fn find<S: Solution>(
         // Telling the mistakes apart must leave enough to show that each action makes one.
         let kept = 1.0 - 0.3 / (1 + schemas.len()) as f64;
         let split = budget.keeping(kept, |budget| {
-            let groups = group(solution, survivors, falls, budget)?;
-            if groups.len() == 1 {
-                return Err(Stop::Work);
-            }
-            groups
-                .into_iter()
-                .map(|it| door(solution, it, budget))
-                .collect::<Result<Vec<_>, Stop>>()
+            budget.share(SHARE, |budget| split(solution, survivors, falls, budget))
         });
         match split {
-            Ok(split) => {
-                doors.extend(split.into_iter().flatten().sorted_by_key(|door| door.witness.len()))
-            }
-            Err(_) => doors.extend(door(
+            Ok(Some(split)) => doors.extend(split),
+            _ => doors.extend(door(
                 solution,
                 falls.iter().flat_map(Fall::actions).collect(),
                 budget,
@@ -52,6 +46,25 @@ pub(super) fn find<S: Solution>(
         }
     }
     Ok(doors)
+}
+
+/// `None` where the falls are all one mistake.
+fn split<S: Solution>(
+    solution: &S,
+    survivors: &S::Set,
+    falls: &[Fall],
+    budget: &mut Budget,
+) -> Result<Option<Vec<Door>>, Stop> {
+    let groups = group(solution, survivors, falls, budget)?;
+    if groups.len() == 1 {
+        return Ok(None);
+    }
+    let mut doors = Vec::new();
+    for actions in groups {
+        doors.extend(door(solution, actions, budget)?);
+    }
+    doors.sort_by_key(|door| door.witness.len());
+    Ok(Some(doors))
 }
 
 fn group<S: Solution>(

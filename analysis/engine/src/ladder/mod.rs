@@ -193,7 +193,7 @@ impl Ladder<'_> {
             let has_plan = self.report.goal != Goal::Unknown;
             match method {
                 Method::Greedy | Method::Milestones | Method::ListForAWin if has_plan => {}
-                Method::Reduce => budget.share(share, |budget| self.reduce(budget)),
+                Method::Reduce(gain) => budget.share(share, |budget| self.reduce(gain, budget)),
                 Method::Greedy => budget.share(share, |budget| self.search_greedily(budget))?,
                 Method::Milestones => {
                     budget.share(share, |budget| self.search_by_milestones(budget))?
@@ -238,9 +238,10 @@ impl Ladder<'_> {
         }
     }
 
-    fn reduce(&mut self, budget: &mut Budget) {
+    fn reduce(&mut self, least_gain: f64, budget: &mut Budget) {
         if self.solved == Solved::Nothing
             && let Some(reduction) = Reduction::new(self.task, budget)
+            && reduction.gain() >= least_gain
         {
             self.lens = Lens::Reduced(self.reduction.get_or_init(|| reduction));
         }

@@ -5,8 +5,9 @@ use crate::symbolic::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
-    /// From here on, the methods work on the reduced task where that will do.
-    Reduce,
+    /// From here on, the methods work on the reduced task, if that gains so much. A little is not worth
+    /// solving two tasks for.
+    Reduce(f64),
     /// Two searches for a plan. Only the first can prove that there is none.
     Greedy,
     Milestones,
@@ -43,7 +44,7 @@ pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
             (Exhaust(List), 0.012),
             (Greedy, 0.01),
             (Exhaust(Forward(Local)), 0.025),
-            (Reduce, 0.04),
+            (Reduce(0.1), 0.04),
             (Milestones, 0.1),
             (HuntNearby, 0.12),
             (Exhaust(Forward(Local)), 0.025),
@@ -65,14 +66,16 @@ pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
             (Exhaust(List), 1.0),
         ],
         Engine::Traps => &[
-            (Reduce, 0.04),
+            (Reduce(0.0), 0.04),
             (Greedy, 0.1),
             (Milestones, 0.3),
             (HuntNearby, 0.2),
             (HuntInATrap, 0.1),
             (HuntAfar, 1.0),
         ],
-        Engine::Reduced => &[(Reduce, 0.2), (Exhaust(Forward(Local)), 0.5), (Exhaust(List), 1.0)],
+        Engine::Reduced => {
+            &[(Reduce(0.0), 0.2), (Exhaust(Forward(Local)), 0.5), (Exhaust(List), 1.0)]
+        }
         Engine::Explicit => &[(Exhaust(List), 1.0)],
         Engine::Symbolic => &[(Exhaust(Forward(Local)), 0.5), (Exhaust(Forward(HubsLast)), 1.0)],
         Engine::Backward => &[(Exhaust(Backward(Local)), 0.5), (Exhaust(Backward(HubsFirst)), 1.0)],

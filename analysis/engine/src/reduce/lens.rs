@@ -1,5 +1,7 @@
 //! The task that a method works on, with the way back to the one that was asked about.
 
+use itertools::Itertools;
+
 use super::Reduction;
 use crate::diagnose::Finding;
 use crate::search::shorten;
@@ -73,14 +75,25 @@ impl<'t> Lens<'t> {
         let fatal = path.pop()?;
         // Whether a state can be won depends only on its image.
         let brink = reduction.image(&states[path.len()]);
-        let is_brink = |state: &[u64]| {
-            task.is_applicable(state, fatal)
-                && reduction.image(state) == brink
-                && [state, &task.apply(state, fatal)]
-                    .iter()
-                    .all(|it| task.outcome(it) == Outcome::Ongoing)
+        let side = task.actions()[fatal].side;
+        let twins = task.instances(task.actions()[fatal].schema);
+        let twins = twins
+            .filter(|&it| task.do_the_same(it, fatal) && task.actions()[it].side == side)
+            .collect_vec();
+        let landing = reduction.image(&states[path.len() + 1]);
+        let fall_from = |state: &[u64]| {
+            let is_fall = |&twin: &ActionId| {
+                task.is_applicable(state, twin) && {
+                    let after = task.apply(state, twin);
+                    task.outcome(&after) == Outcome::Ongoing && reduction.image(&after) == landing
+                }
+            };
+            let twin = twins.iter().copied().find(is_fall)?;
+            (task.outcome(state) == Outcome::Ongoing && reduction.image(state) == brink)
+                .then_some(twin)
         };
-        let witness = [self.tidied(path, &is_brink, budget), vec![fatal]].concat();
+        let mut witness = self.tidied(path, &|state| fall_from(state).is_some(), budget);
+        witness.push(fall_from(task.trace(&states[0], &witness).last()?)?);
         let cubes = finding.cubes.iter().map(|cube| reduction.restore_cube(cube)).collect();
         Some(Finding { witness, cubes, instances: None, ..finding })
     }
