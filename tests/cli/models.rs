@@ -76,3 +76,23 @@ fn a_missing_damaged_or_foreign_model_is_named() {
         assert!(message.contains(cause) && message.contains(MODEL), "{message}");
     }
 }
+
+#[test]
+fn a_model_outlives_a_move_that_grounding_has_since_ruled_out() {
+    let office = trained_office();
+    let path = office.0.path().join(MODEL);
+    let mut vocabulary = aem_managers::learned::Model::load(&path).unwrap().about.vocabulary;
+    let project =
+        aem_project::Project::load(&[office.0.path().to_owned()], Default::default()).unwrap();
+    let mut task = aem_engine::ground(
+        &project.workspace.ground(project.layout.worlds[0]).unwrap().unwrap().source,
+        1.0,
+        &|| {},
+    )
+    .unwrap();
+    let managers = task.actions().iter().position(|it| it.side == aem_semantics::Side::Manager);
+    task.rules.actions.remove(managers.unwrap());
+    assert!(vocabulary.is_of(&task));
+    vocabulary.moves.retain(|it| !it.contains("caretaker"));
+    assert!(!vocabulary.is_of(&task));
+}

@@ -72,7 +72,7 @@ impl Model {
     pub fn for_game(mut self, game: &Game) -> anyhow::Result<Self> {
         let (vocabulary, trained) = (Vocabulary::of(&game.task), self.about.rules);
         ensure!(
-            self.about.vocabulary.fingerprint == vocabulary.fingerprint,
+            self.about.vocabulary.is_of(&game.task),
             "the world has changed since it was trained"
         );
         ensure!(

@@ -3,7 +3,7 @@
 use std::iter;
 
 use aem_engine::Task;
-use aem_semantics::{Side, Term};
+use aem_semantics::{Name, Side, Term};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
@@ -25,12 +25,19 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn of(task: &Task) -> Self {
         let facts = (0..task.variables.len()).flat_map(|variable| task.values(variable));
-        let moves = (0..task.actions().len()).map(|action| task.name_move(action));
+        let moves = (0..task.actions().len())
+            .map(|action| task.name_move(action).to_string())
+            .collect_vec();
         Self {
             facts: facts.filter_map(|fact| Some(task.atom(fact)?.to_string())).collect(),
-            moves: moves.map(|it| it.to_string()).collect(),
-            fingerprint: fingerprint(task),
+            fingerprint: fingerprint(task, &moves),
+            moves,
         }
+    }
+
+    /// Whether it was made for a world that means the same, by whichever version of the grounder.
+    pub fn is_of(&self, task: &Task) -> bool {
+        self.fingerprint == fingerprint(task, &self.moves)
     }
 
     pub fn input_count(&self) -> usize {
@@ -56,8 +63,27 @@ fn correspondence(shared: usize, ours: &[String], theirs: &[String]) -> Vec<Opti
     (0..shared).map(Some).chain(ours.iter().map(|name| index.get(name).copied())).collect()
 }
 
+/// Those of some `moves` that are the manager's. Grounding may have seen since that one is impossible.
+fn managers_moves<'a>(task: &Task, moves: &'a [String]) -> Vec<&'a String> {
+    let grounded = (0..task.actions().len()).map(|action| task.name_move(action));
+    let grounded = grounded.map(|it| (it.to_string(), it.side)).into_group_map();
+    let by_the_cast = |text: &str| {
+        let words = text.trim_matches(['(', ')']).split(' ').map(Name::from).collect_vec();
+        let action = task.world.actions.iter().find(|it| it.name == words[0])?;
+        Some(task.world.cast.owner(action, &words[1..].iter().collect_vec()).side)
+    };
+    let mut owned = Vec::new();
+    for text in moves.iter().unique() {
+        // Several actions may share a name.
+        let sides =
+            grounded.get(text).cloned().unwrap_or_else(|| Vec::from_iter(by_the_cast(text)));
+        owned.extend(sides.into_iter().filter(|&it| it == Side::Manager).map(|_| text));
+    }
+    owned
+}
+
 /// Stored models hold this, so it is made from text that no change to our own types alters.
-fn fingerprint(task: &Task) -> String {
+fn fingerprint(task: &Task, moves: &[String]) -> String {
     let world = &task.source;
     let objects =
         world.objects.iter().map(|it| format!("{} - {}", it.name, it.types.iter().join(" ")));
@@ -85,8 +111,7 @@ fn fingerprint(task: &Task) -> String {
     let init = world.init.iter().map(|atom| format!("init {atom}"));
     let goal = world.goal.iter().flatten().map(|part| format!("goal {part}"));
     let endings = world.endings.iter().map(|it| format!("ending {} {}", it.condition, it.reward.0));
-    let owned = (0..task.actions().len()).filter(|&it| task.actions()[it].side == Side::Manager);
-    let owned = owned.map(|action| format!("manager {}", task.name_move(action)));
+    let owned = managers_moves(task, moves).into_iter().map(|it| format!("manager {it}"));
     let values = world.values.iter().map(|(fluent, value)| format!("init {fluent} {value}"));
     let agents = world.actions.iter().filter(|_| world.is_intentional()).map(|action| {
         format!(
