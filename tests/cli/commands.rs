@@ -241,3 +241,18 @@ fn eval_reports_the_quality_of_stories_and_explore_draws_their_order() {
         "{dot}"
     );
 }
+
+#[test]
+fn the_softlocks_of_a_full_size_game_are_found_on_a_third_of_the_budget() {
+    let output = aem("check examples/gullwrack --effort 0.3 --format json");
+    let diagnostics = output.json()["diagnostics"].as_array().unwrap().clone();
+    let softlocks = diagnostics.iter().filter(|it| it["code"] == "softlock");
+    let fatal: Vec<String> =
+        softlocks.map(|it| it["witness"].as_array().unwrap().last().unwrap().to_string()).collect();
+    for action in
+        ["buy wren music-box", "give wren locket", "eat wren apple", "stab wren", "slide wren"]
+    {
+        assert!(fatal.iter().any(|it| it.contains(action)), "no `{action}` in {fatal:?}");
+    }
+    assert_eq!(output.status, 1);
+}

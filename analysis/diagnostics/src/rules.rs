@@ -82,19 +82,20 @@ rules! {
     /// action that brings it about.
     UnreachableGoal = "unreachable-goal", Error, Play;
 
-    /// The player can make the story unwinnable, and the characters cannot guard against it.
+    /// The player can make the story unwinnable, and the characters are not proved able to prevent it.
     ///
-    /// Either the player gets there whatever the manager does (`forced`), or the manager can prevent
-    /// it only by keeping the story from ever ending (`stalled`). The witness shows the moves, with
-    /// the manager's best replies. Give the action a stronger precondition, add a way back, or
+    /// The player gets there whatever the manager does (`forced`), or the manager can prevent it only
+    /// by keeping the story from ever ending (`stalled`), or the world is too large to tell. The witness
+    /// shows the moves. Give the action a stronger precondition, add a way back, or
     /// declare the outcome an `:ending` in the story file.
     Softlock = "softlock", Error, Play;
 
     /// An action can lead to a state from which the story cannot be won.
     ///
     /// For an action of the player's, the manager can prevent this, and the finding says how. For one
-    /// of the manager's own it means "never do this here". Where no player is named, or the game was
-    /// not settled, it says only that the dead-end is reachable.
+    /// of the manager's own it means "never do this here". Where no player is named, it says only
+    /// that the dead-end is reachable. So it does where no way to win was found from before the last move,
+    /// since an earlier one may then be at fault.
     DeadEnd = "dead-end", Warning, Play;
 
     /// An action is a point of no return: what it does can never be undone.
@@ -177,8 +178,9 @@ rules! {
 
     /// The analysis stopped before it had settled everything.
     ///
-    /// What was reported is proved; what was not may still be there. `--effort 10`, or `effort` in
-    /// `aem.toml`, gives it ten times the work. A fluent that grows without bound is named, and needs a cap.
+    /// What was reported is proved; what was not may still be there. The finding says what was tried, and
+    /// what would help most: a plan file that wins, a cap on a fluent that keeps growing, or `--effort 10`,
+    /// which gives ten times the work.
     Incomplete = "incomplete", Warning, Play;
 
     /// A step of a plan cannot be taken.
@@ -188,7 +190,7 @@ rules! {
 
     /// A step of a plan leads into a dead-end.
     ///
-    /// The story could be won before this step, and cannot after it.
+    /// The story cannot be won after this step. Unless the world is `incomplete`, it could before.
     DeadEndStep = "dead-end-step", Warning, Play;
 
     /// A plan stops before the story ends, or goes on after it.

@@ -3,6 +3,7 @@
 mod editor;
 mod fixes;
 mod fixture;
+mod games;
 mod incremental;
 mod names;
 mod narrative;
