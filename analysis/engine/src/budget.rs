@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::Task;
+
 /// The work of effort 1. A unit is tuned to take about a nanosecond on one core.
 const WORK: f64 = 10e9;
 /// The memory of effort 1, less room for the task and for what is too small to count.
@@ -45,6 +47,18 @@ impl Budget {
         // Memory is scarcer than time, so it grows more slowly.
         let memory = (MEMORY * effort.max(1.0).sqrt()) as usize;
         Self { total, left: total, memory, cancel }
+    }
+
+    /// What is left for a task once its grounding is paid for. That is never less than a fifth.
+    pub fn for_task(task: &Task, effort: f64, cancel: Cancel) -> Self {
+        let mut budget = Self::new(effort, cancel);
+        let grounding = (WORK * task.effort_to_ground) as u64;
+        budget.left = budget.left.saturating_sub(grounding).max(budget.left / 5);
+        budget
+    }
+
+    pub(crate) fn effort_spent(&self) -> f64 {
+        (self.total - self.left) as f64 / WORK
     }
 
     #[inline]

@@ -90,7 +90,7 @@ impl World {
     }
 
     pub(super) fn budget(&self) -> Budget {
-        Budget::new(self.workspace.settings(self.files).effort, Cancel::default())
+        Budget::for_task(&self.task, self.workspace.settings(self.files).effort, Cancel::default())
     }
 
     /// Says whether it is proved that there can be none, whatever the characters' motives.

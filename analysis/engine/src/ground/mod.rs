@@ -37,7 +37,10 @@ use crate::{Budget, Cancel, Task};
 pub const MAX_ACTIONS: usize = 2_000_000;
 /// The most facts, effects and conditions that those may hold.
 const MAX_SIZE: usize = 40_000_000;
+/// Steps of a join. As many as this take the whole budget.
 const MAX_STEPS: usize = 400_000_000;
+/// What it takes to write out one of those facts, effects and conditions, and to pass over it later.
+const STEPS_PER_ITEM: usize = 6;
 const POLL_EVERY: usize = 1 << 16;
 
 /// A world too large to ground.
@@ -71,11 +74,12 @@ pub(crate) fn as_it_is(
     poll: &dyn Fn(),
 ) -> Result<Task, TooLarge> {
     let scale = effort.max(1.0).sqrt();
+    let max_steps = (MAX_STEPS as f64 * effort.max(1.0)) as usize;
     let meter = Meter {
         scale,
         max_actions: (MAX_ACTIONS as f64 * scale) as usize,
         size: Cell::new((MAX_SIZE as f64 * scale) as usize),
-        steps: Cell::new((MAX_STEPS as f64 * effort.max(1.0)) as usize),
+        steps: Cell::new(max_steps),
         schema: Cell::new(None),
         poll,
     };
@@ -105,20 +109,23 @@ pub(crate) fn as_it_is(
         |rules, groups| encode::encode([world, source], &atoms, rules, &constants, groups, tests);
     if groups.has_doubts(atoms.len()) {
         let draft = encode(rules.clone(), groups.proved.clone());
-        groups.settle_doubts(&draft, &mut Budget::new(0.05 * effort.max(1.0), Cancel::default()));
+        let mut budget = Budget::new(0.05 * effort.max(1.0), Cancel::default());
+        groups.settle_doubts(&draft, &mut budget);
+        meter.steps((budget.effort_spent() * MAX_STEPS as f64) as usize).map_err(too_large)?;
         poll();
     }
-    let task = encode(rules, groups.proved);
+    let mut task = encode(rules, groups.proved);
     drop(atoms);
     arithmetic.first_test = task.variables.len() - tests;
-    if arithmetic.fluents.is_empty() {
-        return Ok(task);
+    if !arithmetic.fluents.is_empty() {
+        meter.schema.set(None);
+        task = counters::add(task, &arithmetic, &meter).map_err(too_large)?;
     }
-    meter.schema.set(None);
-    counters::add(task, &arithmetic, &meter).map_err(too_large)
+    task.effort_to_ground = (max_steps - meter.steps.get()) as f64 / MAX_STEPS as f64;
+    Ok(task)
 }
 
-/// Counts what grounding uses, against its limits.
+/// Counts what grounding uses, against its limits. Once it has failed, it always does.
 struct Meter<'a> {
     /// What the effort does to the limits on size.
     scale: f64,
@@ -138,19 +145,21 @@ impl Meter<'_> {
     #[inline]
     fn steps(&self, count: usize) -> Result<(), Limit> {
         let before = self.steps.get();
-        let left = before.checked_sub(count).ok_or(Limit::Work)?;
+        let left = before.saturating_sub(count);
         self.steps.set(left);
+        if left == 0 {
+            return Err(Limit::Work);
+        }
         if left / POLL_EVERY != before / POLL_EVERY {
             (self.poll)();
         }
         Ok(())
     }
 
-    /// Once it has failed, it always does.
     #[inline]
     fn store(&self, size: usize) -> Result<(), Limit> {
         self.size.set(self.size.get().saturating_sub(size));
-        if self.size.get() == 0 { Err(Limit::Size) } else { self.step() }
+        if self.size.get() == 0 { Err(Limit::Size) } else { self.steps(STEPS_PER_ITEM * size) }
     }
 }
 

@@ -68,7 +68,7 @@ pub fn analyse_with(
     cancel: Cancel,
     progress: &dyn Fn(&Report),
 ) -> Option<Report> {
-    let mut budget = Budget::new(settings.effort, cancel.clone());
+    let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
     // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
     let mut report = if task.source.network.root.is_some() {
         Report::default()

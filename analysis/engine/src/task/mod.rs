@@ -199,6 +199,8 @@ pub struct Task {
     pub win: Formula,
     /// An ending that loses or a fluent beyond its range, unless `win` holds too.
     pub loss: Formula,
+    /// What grounding took, as a part of the budget of effort 1.
+    pub(crate) effort_to_ground: f64,
     pub(crate) atoms: Arc<Atoms>,
     /// For each atom. A projection has none, since it has forgotten some.
     pub(crate) truth: Vec<Truth>,
@@ -237,6 +239,7 @@ impl Task {
             layout: Layout::new(&variables),
             strata: axioms::find_strata(&rules.axioms, variables.len()),
             successors: OnceLock::new(),
+            effort_to_ground: 0.0,
             world,
             source,
             variables,

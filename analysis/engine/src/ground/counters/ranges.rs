@@ -6,6 +6,7 @@
 //! only ever rises is then still exact, since all values past the cut are alike. Any other is open,
 //! and whether play gets past the cut is a question for the engine.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
@@ -133,6 +134,8 @@ struct Finder<'a> {
     ranges: Vec<Range>,
     /// By fluent: the values that were met and left out.
     refused: Vec<Vec<Value>>,
+    /// By fluent, as of this round.
+    horizons: Vec<OnceCell<Number>>,
     most: usize,
     meter: &'a Meter<'a>,
 }
@@ -149,8 +152,15 @@ pub(super) fn find(
     loop {
         let start = arithmetic.start.iter().map(|it| Range::closed([it.clone()].into()));
         let refused = vec![Vec::new(); usages.len()];
-        let mut finder =
-            Finder { arithmetic, usages: &usages, ranges: start.collect(), refused, most, meter };
+        let mut finder = Finder {
+            arithmetic,
+            usages: &usages,
+            ranges: start.collect(),
+            refused,
+            horizons: Vec::new(),
+            most,
+            meter,
+        };
         finder.run()?;
         if finder.ranges.iter().any(Range::is_open) {
             if !std::mem::replace(&mut has_played, true)
@@ -243,6 +253,7 @@ impl Finder<'_> {
         let fluents = 0..self.usages.len();
         let mut stale = fluents.clone().collect_vec();
         for round in 0.. {
+            self.horizons = vec![OnceCell::new(); fluents.len()];
             let mut has_grown = vec![false; fluents.len()];
             for &fluent in &stale {
                 let was_open = self.ranges[fluent].is_open();
@@ -415,6 +426,9 @@ impl Finder<'_> {
                 continue;
             }
             for others in self.combinations(test.fluents().collect(), fluent) {
+                if self.meter.steps(4 * STEPS_PER_CALCULATION).is_err() {
+                    return (thresholds, false);
+                }
                 match test.difference().as_line(&fluent, &look_up(&others, &None)) {
                     Some([slope, offset]) if !slope.is_zero() => thresholds.push(-offset / slope),
                     line => are_all &= line.is_some(),
@@ -440,7 +454,11 @@ impl Finder<'_> {
     /// A fluent that is copied from another, or compared with it, must go as far.
     fn shared_horizon(&self, fluent: FluentId) -> Number {
         let fluents = self.usages[fluent].partners().chain([fluent]).unique();
-        fluents.map(|it| self.horizon(it)).max().unwrap_or_default()
+        fluents
+            .map(|it| self.horizons[it].get_or_init(|| self.horizon(it)))
+            .max()
+            .cloned()
+            .unwrap_or_default()
     }
 
     fn open(&self, fluent: FluentId, only_rises: bool) -> Extent {
