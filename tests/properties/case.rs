@@ -117,12 +117,6 @@ impl Case {
             truth.all().all(|state| truth.is_dead[state] || !satisfies(state)),
             "{formula} is unsound"
         );
-        let fatal = way_in.fatal().to_string();
-        let mut falls = truth.falls().filter(|(_, edge)| edge.step == fatal);
-        assert!(
-            !way_in.is_covered || falls.all(|(_, edge)| satisfies(edge.to)),
-            "{formula} misses some"
-        );
         if let Defence::None { turns, .. } = way_in.defence {
             assert!(truth.forced_in().is_some_and(|fewest| fewest <= turns as usize));
         }

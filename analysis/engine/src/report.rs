@@ -159,9 +159,9 @@ pub struct WayIn {
     pub formula: Formula,
     /// Whether the story is proved winnable before the last move. If not, it may have been lost earlier.
     pub is_blamed: bool,
-    /// Whether the cases cover every dead-end that this mistake leads into.
+    /// Whether the cases, with those of the action's other ways in, cover every dead-end that it leads into.
     pub is_covered: bool,
-    /// How many of the action's ground instances can make it.
+    /// How many of the action's ground instances can make it, and are counted for no other way in.
     pub instances: Option<usize>,
     pub defence: Defence,
     /// Where the witness could still be won, were intentions ignored.

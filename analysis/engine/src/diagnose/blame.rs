@@ -138,7 +138,7 @@ impl<S: Solution> Judge<'_, S> {
             Some(turns) => Defence::None { turns, is_fewest: S::counts_exactly(game) },
             None => Defence::Stall,
         };
-        let Door { actions, witness } = &self.doors[door];
+        let Door { actions, witness, .. } = &self.doors[door];
         let best = best_play(self.solution, game, &self.actions(threats));
         let best = best.filter(|path| path.last().is_some_and(|last| actions.contains(last)));
         Verdict { witness: best.unwrap_or_else(|| witness.clone()), defence }

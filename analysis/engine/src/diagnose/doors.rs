@@ -16,6 +16,8 @@ pub(super) struct Door {
     pub(super) actions: Vec<ActionId>,
     /// A short path that ends with one. It is the player's if any is.
     pub(super) witness: Vec<ActionId>,
+    /// Whether it stands for all the action's mistakes, which there was no budget to tell apart.
+    pub(super) is_lumped: bool,
 }
 
 /// By schema.
@@ -38,11 +40,10 @@ pub(super) fn find<S: Solution>(
         });
         match split {
             Ok(Some(split)) => doors.extend(split),
-            _ => doors.extend(door(
-                solution,
-                falls.iter().flat_map(Fall::actions).collect(),
-                budget,
-            )?),
+            _ => {
+                let all = door(solution, falls.iter().flat_map(Fall::actions).collect(), budget)?;
+                doors.extend(all.map(|door| Door { is_lumped: split.is_err(), ..door }));
+            }
         }
     }
     Ok(doors)
@@ -115,7 +116,7 @@ fn door(
         if !own.is_empty()
             && let Some(witness) = solution.witness(&own, budget)?
         {
-            return Ok(Some(Door { actions, witness }));
+            return Ok(Some(Door { actions, witness, is_lumped: false }));
         }
     }
     Ok(None)

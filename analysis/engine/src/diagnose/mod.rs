@@ -96,6 +96,8 @@ pub(crate) struct Finding {
 pub(crate) struct Diagnosis {
     pub(crate) dead_ends: DeadEnds,
     pub(crate) findings: Vec<Finding>,
+    /// The schemas that have one finding for want of the budget to tell their mistakes apart.
+    pub(crate) lumped: Vec<usize>,
     /// Why the game was left unsettled, if it was tried and was.
     pub(crate) stop: Option<Stop>,
 }
@@ -105,7 +107,12 @@ pub(crate) fn diagnose(
     plays_the_game: bool,
     budget: &mut Budget,
 ) -> Result<Diagnosis, Stop> {
-    let none = Diagnosis { dead_ends: DeadEnds::None, findings: Vec::new(), stop: None };
+    let none = Diagnosis {
+        dead_ends: DeadEnds::None,
+        findings: Vec::new(),
+        lumped: Vec::new(),
+        stop: None,
+    };
     if solution.falls().is_empty() {
         return Ok(none);
     }
@@ -120,7 +127,7 @@ pub(crate) fn diagnose(
     }
 
     let (task, mut findings) = (solution.task(), Vec::new());
-    for (done, (Door { actions, witness }, verdict)) in
+    for (done, (Door { actions, witness, .. }, verdict)) in
         doors.iter().zip(judgement.verdicts).enumerate()
     {
         let (witness, defence) =
@@ -140,7 +147,12 @@ pub(crate) fn diagnose(
             defence,
         });
     }
-    Ok(Diagnosis { dead_ends: judgement.dead_ends, findings, stop: judgement.stop })
+    let lumped = doors
+        .iter()
+        .filter(|it| it.is_lumped)
+        .map(|it| task.actions()[it.actions[0]].schema)
+        .collect();
+    Ok(Diagnosis { dead_ends: judgement.dead_ends, findings, lumped, stop: judgement.stop })
 }
 
 impl Finding {

@@ -10,7 +10,7 @@ use crate::diagnose::{self, Diagnosis, Reach, Solution};
 use crate::explicit::{Explicit, Graph};
 use crate::mutexes::Mutexes;
 use crate::reduce::Lens;
-use crate::report::{DeadEnds, Defence, Goal, Reason};
+use crate::report::{DeadEnds, Defence, Goal, Reason, WayIn};
 use crate::symbolic::{Order, Scope, Symbolic, with_space};
 use crate::task::{Formula, Renumbering};
 use crate::{ActionId, Budget, Stop};
@@ -41,7 +41,7 @@ impl<'a> Ladder<'a> {
         }
         self.attempts.push(attempt);
         match method {
-            Exhaustive::List => budget.share(share, |budget| self.list_states(lens, budget)),
+            Exhaustive::List => self.list_states(lens, share, budget),
             Exhaustive::Forward(order) => {
                 self.use_diagrams(lens, (Scope::Reachable, order), share, budget)
             }
@@ -88,12 +88,14 @@ impl<'a> Ladder<'a> {
         rung.unwrap_or(Continue(()))
     }
 
-    fn list_states(&mut self, lens: Lens<'_>, budget: &mut Budget) -> Rung {
+    /// The `share` is for finding the dead-ends, here too.
+    fn list_states(&mut self, lens: Lens<'_>, share: f64, budget: &mut Budget) -> Rung {
         let mut graph = Graph::new(lens.task());
         let has_plan = self.report.goal != Goal::Unknown;
         // With a win, the edges have to be made twice more.
+        let kept = if has_plan { 0.6 } else { 0.0 };
         let listed =
-            budget.keeping(if has_plan { 0.6 } else { 0.0 }, |budget| graph.complete(budget));
+            budget.share(share, |budget| budget.keeping(kept, |budget| graph.complete(budget)));
         if let Some(win) = graph.first_win() {
             self.accept_plan(lens, graph.path_to(win), budget);
         }
@@ -101,10 +103,13 @@ impl<'a> Ladder<'a> {
             return self.note_growth(lens, fluent);
         }
         if graph.first_win().is_none() && listed.is_ok() {
-            return self.cannot_be_won(|| Some(Reason::from_reach(lens.task(), &graph, budget)));
+            return self.cannot_be_won(|| {
+                Some(budget.share(share, |it| Reason::from_reach(lens.task(), &graph, it)))
+            });
         }
-        let solved = listed.and_then(|()| Explicit::solve(&graph, budget));
-        self.conclude(lens, solved, &graph, budget)
+        let solved =
+            listed.and_then(|()| budget.share(share, |budget| Explicit::solve(&graph, budget)));
+        budget.keeping(0.25, |budget| self.conclude(lens, solved, &graph, budget))
     }
 
     /// Takes a plan of the lens's task, unless a shorter one is known.
@@ -147,7 +152,7 @@ impl<'a> Ladder<'a> {
         self.solved = if lens.is_reduced() { Solved::Reduction } else { Solved::Task };
         self.settle_unseen(lens, reach, budget);
         self.shortfall.stop = stop.unwrap_or(Stop::Work);
-        let is_open = |it: &crate::report::WayIn| !it.is_covered || it.defence == Defence::Unproved;
+        let is_open = |it: &WayIn| !it.is_covered || it.defence == Defence::Unproved;
         if stop.is_some() || self.report.ways_in.iter().any(is_open) {
             Continue(())
         } else {
@@ -166,9 +171,12 @@ impl<'a> Ladder<'a> {
         for finding in diagnosis.findings {
             let Some(mut finding) = lens.restore_finding(finding, budget) else { return false };
             budget.share(0.003, |budget| finding.try_to_prove_forced(task, budget));
-            ways_in.push(finding.named(task));
+            let way_in = finding.named(task);
+            let others =
+                diagnosis.lumped.contains(&way_in.schema).then(|| self.other_mistakes(&way_in));
+            ways_in.extend([way_in].into_iter().chain(others.into_iter().flatten()));
         }
-        let is_managers = |it: &crate::report::WayIn| it.fatal().side == Side::Manager;
+        let is_managers = |it: &WayIn| it.fatal().side == Side::Manager;
         self.report.dead_ends = match diagnosis.dead_ends {
             DeadEnds::Reachable
                 if task.world.cast.has_player() && ways_in.iter().all(is_managers) =>
@@ -180,6 +188,36 @@ impl<'a> Ladder<'a> {
         };
         self.report.ways_in = ways_in;
         true
+    }
+
+    /// What has been found before, of the mistakes that one way in stands for without showing them.
+    fn other_mistakes(&self, all: &WayIn) -> Vec<WayIn> {
+        let (task, shown) = (self.task, self.task.number_path(&all.witness));
+        let is_other = |it: &&WayIn| {
+            let fatal = task.number_path(&it.witness).last().copied();
+            it.schema == all.schema
+                && it.is_blamed
+                && !fatal
+                    .zip(shown.last())
+                    .is_some_and(|(own, &other)| task.do_the_same(own, other))
+        };
+        let can_be_prevented =
+            matches!(all.defence, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_));
+        let inherit = |it: &WayIn| WayIn {
+            is_covered: all.is_covered,
+            instances: Some(0),
+            defence: if can_be_prevented && it.defence == Defence::Unproved {
+                Defence::Possible
+            } else {
+                it.defence.clone()
+            },
+            ..it.clone()
+        };
+        let known = self.report.ways_in.iter().filter(|it| it.schema == all.schema);
+        if known.count() < 2 {
+            return Vec::new();
+        }
+        self.report.ways_in.iter().filter(is_other).map(inherit).collect()
     }
 
     fn settle_unseen(&mut self, lens: Lens<'_>, reach: &impl Reach, budget: &mut Budget) {

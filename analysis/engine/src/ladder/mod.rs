@@ -189,7 +189,7 @@ impl Ladder<'_> {
     fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> Rung {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
-        for &(method, share) in schedule(self.settings.engine) {
+        for &(method, share) in schedule(self.settings.engine, self.task) {
             let has_plan = self.report.goal != Goal::Unknown;
             match method {
                 Method::Greedy | Method::Milestones | Method::ListForAWin if has_plan => {}

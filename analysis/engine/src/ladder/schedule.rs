@@ -1,7 +1,12 @@
 //! Which methods are tried, in what order, and on how much of the budget.
 
+use self::Exhaustive::{Backward, Forward, List};
+use self::Method::{
+    Exhaust, Greedy, HuntAfar, HuntInATrap, HuntNearby, HuntOn, ListForAWin, Milestones, Reduce,
+};
 use super::Engine;
-use crate::symbolic::Order;
+use crate::Task;
+use crate::symbolic::Order::{self, HubsFirst, HubsLast, Local};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
@@ -31,40 +36,64 @@ pub(super) enum Exhaustive {
 }
 
 /// Each method with the most of the budget that it may have.
-pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
-    use Exhaustive::{Backward, Forward, List};
-    use Method::{
-        Exhaust, Greedy, HuntAfar, HuntInATrap, HuntNearby, HuntOn, ListForAWin, Milestones, Reduce,
-    };
-    use Order::{HubsFirst, HubsLast, Local};
+type Schedule = &'static [(Method, f64)];
+
+/// Which order suits a world cannot be told beforehand, and the right one is usually quick, so each
+/// has a short try before a long one.
+const EXHAUSTING: Schedule = &[
+    (Exhaust(List), 0.012),
+    (Greedy, 0.07),
+    (Exhaust(Forward(Local)), 0.025),
+    (Reduce(0.1), 0.02),
+    (Exhaust(Forward(Local)), 0.025),
+    (Exhaust(Backward(Local)), 0.025),
+    (Milestones, 0.03),
+    (HuntNearby, 0.03),
+    (ListForAWin, 0.4),
+    (Greedy, 0.15),
+    (HuntNearby, 0.03),
+    (HuntInATrap, 0.04),
+    (Exhaust(Forward(HubsLast)), 0.025),
+    (Exhaust(Backward(HubsFirst)), 0.025),
+    (HuntAfar, 0.08),
+    (Exhaust(Backward(HubsLast)), 0.1),
+    (Exhaust(Forward(Local)), 0.12),
+    (Exhaust(Backward(HubsFirst)), 0.12),
+    (Exhaust(Backward(Local)), 0.12),
+    (Exhaust(List), 1.0),
+];
+
+/// A full-size game is exhausted at once or not at all, so most goes to the hunter.
+const HUNTING: Schedule = &[
+    (Exhaust(List), 0.012),
+    (Greedy, 0.01),
+    (Exhaust(Forward(Local)), 0.025),
+    (Reduce(0.1), 0.04),
+    (Milestones, 0.1),
+    (HuntNearby, 0.12),
+    (Exhaust(Forward(Local)), 0.025),
+    (Exhaust(Backward(Local)), 0.025),
+    (Greedy, 0.07),
+    (ListForAWin, 0.1),
+    (Milestones, 0.35),
+    (HuntNearby, 0.12),
+    (Exhaust(Forward(HubsLast)), 0.025),
+    (Exhaust(Backward(HubsFirst)), 0.025),
+    (Greedy, 0.15),
+    (HuntAfar, 0.35),
+    (HuntInATrap, 0.04),
+    (HuntOn, 0.25),
+    (Exhaust(Backward(HubsLast)), 0.1),
+    (Exhaust(Forward(Local)), 0.12),
+    (Exhaust(Backward(HubsFirst)), 0.12),
+    (Exhaust(Backward(Local)), 0.12),
+    (Exhaust(List), 1.0),
+];
+
+pub(super) fn schedule(engine: Engine, task: &Task) -> Schedule {
     match engine {
-        // Which order suits a world cannot be told beforehand, and the right one is usually quick,
-        // so each has a short try before a long one.
-        Engine::Auto => &[
-            (Exhaust(List), 0.012),
-            (Greedy, 0.01),
-            (Exhaust(Forward(Local)), 0.025),
-            (Reduce(0.1), 0.04),
-            (Milestones, 0.1),
-            (HuntNearby, 0.12),
-            (Exhaust(Forward(Local)), 0.025),
-            (Exhaust(Backward(Local)), 0.025),
-            (Greedy, 0.07),
-            (Milestones, 0.2),
-            (HuntNearby, 0.12),
-            (ListForAWin, 0.3),
-            (Greedy, 0.15),
-            (Exhaust(Forward(HubsLast)), 0.025),
-            (Exhaust(Backward(HubsFirst)), 0.025),
-            (HuntAfar, 0.35),
-            (HuntInATrap, 0.04),
-            (HuntOn, 0.25),
-            (Exhaust(Backward(HubsLast)), 0.1),
-            (Exhaust(Forward(Local)), 0.12),
-            (Exhaust(Backward(HubsFirst)), 0.12),
-            (Exhaust(Backward(Local)), 0.12),
-            (Exhaust(List), 1.0),
-        ],
+        Engine::Auto if is_a_large_game(task) => HUNTING,
+        Engine::Auto => EXHAUSTING,
         Engine::Traps => &[
             (Reduce(0.0), 0.04),
             (Greedy, 0.1),
@@ -80,4 +109,14 @@ pub(super) fn schedule(engine: Engine) -> &'static [(Method, f64)] {
         Engine::Symbolic => &[(Exhaust(Forward(Local)), 0.5), (Exhaust(Forward(HubsLast)), 1.0)],
         Engine::Backward => &[(Exhaust(Backward(Local)), 0.5), (Exhaust(Backward(HubsFirst)), 1.0)],
     }
+}
+
+/// It has a player, or at least someone on whose place among many most moves depend.
+fn is_a_large_game(task: &Task) -> bool {
+    let is_a_map = |hub: usize| {
+        let local =
+            task.actions().iter().filter(|it| it.precondition.value_of(hub as u32).is_some());
+        task.variables[hub].size() >= 12 && 2 * local.count() > task.actions().len()
+    };
+    task.bits() > 64.0 && (task.world.cast.has_player() || task.hub().is_some_and(is_a_map))
 }

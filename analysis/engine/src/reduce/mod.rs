@@ -89,12 +89,9 @@ impl<'t> Reduction<'t> {
 
     /// The share of a state's bits that it does without. All, where it has no fluent left that may outgrow its range.
     pub(crate) fn gain(&self) -> f64 {
-        let bits = |task: &Task| {
-            task.basic_variables().map(|it| (task.variables[it].size() as f64).log2()).sum::<f64>()
-        };
         let is_now_finite =
             self.task.rules.limits.is_empty() && !self.original.rules.limits.is_empty();
-        if is_now_finite { 1.0 } else { 1.0 - bits(&self.task) / bits(self.original) }
+        if is_now_finite { 1.0 } else { 1.0 - self.task.bits() / self.original.bits() }
     }
 
     fn image(&self, state: &[u64]) -> State {

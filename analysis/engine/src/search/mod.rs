@@ -43,7 +43,7 @@ struct Restrictions {
 pub(crate) struct Errand<'a> {
     pub(crate) target: &'a Target,
     pub(crate) avoid: &'a dyn Fn(&[u64]) -> bool,
-    /// Facts that are better kept, since they will be needed afterwards.
+    /// Sorted facts that are better kept, since they will be needed afterwards.
     pub(crate) protected: &'a [Fact],
     /// How many states it may expand.
     pub(crate) allowance: usize,
@@ -51,9 +51,9 @@ pub(crate) struct Errand<'a> {
 
 impl Errand<'_> {
     fn threatens(&self, task: &Task, action: ActionId) -> bool {
-        let effects = &task.actions()[action].effects;
-        self.protected.iter().any(|kept| {
-            effects.iter().any(|it| it.when.is_none() && it.fact.variable == kept.variable)
+        let mut effects = task.actions()[action].effects.iter().filter(|it| it.when.is_none());
+        effects.any(|effect| {
+            self.protected.binary_search_by_key(&effect.fact.variable, |it| it.variable).is_ok()
         })
     }
 

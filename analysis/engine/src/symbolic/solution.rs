@@ -12,8 +12,9 @@ use super::transitions::{Direction, Relation};
 use crate::diagnose::{Cube, Fall, Solution, StateSet};
 use crate::{ActionId, Budget, State, Stop, Task};
 
-/// Where not every state is reachable, a schema's moves are looked into only until so many are fatal.
-const MAX_FALLS: usize = 32;
+/// Where not every state is reachable, a schema's moves are looked into only until so many that
+/// do different things are fatal.
+const MAX_FALLS: usize = 48;
 
 pub(crate) struct Symbolic<'s, 'a, 'id> {
     space: &'s Space<'a, 'id>,
@@ -64,8 +65,11 @@ impl<'s, 'a, 'id> Symbolic<'s, 'a, 'id> {
                 continue;
             }
             for &(action, diagram) in &relation.actions {
-                if has_enough(&falls) {
-                    falls[MAX_FALLS - 1].others.push(action);
+                let twin = falls.iter().position(|it| self.task().do_the_same(it.action, action));
+                if let Some(known) =
+                    twin.filter(|_| !space.is_exact).or(has_enough(&falls).then_some(MAX_FALLS - 1))
+                {
+                    falls[known].others.push(action);
                 } else if let Some(before) = brink(diagram)? {
                     falls.push(Fall { before, action, others: Vec::new() });
                 }

@@ -302,6 +302,11 @@ impl Task {
         self.variables.iter().map(|variable| variable.atoms.len()).sum()
     }
 
+    /// What it takes to tell one state from another.
+    pub(crate) fn bits(&self) -> f64 {
+        self.basic_variables().map(|it| (self.variables[it].size() as f64).log2()).sum()
+    }
+
     pub fn fact_count(&self) -> usize {
         self.offsets[self.variables.len()]
     }

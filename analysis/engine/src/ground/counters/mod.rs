@@ -71,7 +71,7 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
         .map(|it| &tests[it])
     {
         None => Formula::Literal(literal),
-        Some(holds) if meter.store(holds.size()).is_err() => Formula::FALSE,
+        Some(holds) if meter.store(2 * holds.size()).is_err() => Formula::FALSE,
         Some(holds) if literal.is_true() => holds.clone(),
         Some(holds) => holds.negated(),
     });
