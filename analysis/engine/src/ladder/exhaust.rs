@@ -153,11 +153,7 @@ impl<'a> Ladder<'a> {
         self.settle_unseen(lens, reach, budget);
         self.shortfall.stop = stop.unwrap_or(Stop::Work);
         let is_open = |it: &WayIn| !it.is_covered || it.defence == Defence::Unproved;
-        if stop.is_some() || self.report.ways_in.iter().any(is_open) {
-            Continue(())
-        } else {
-            Break(())
-        }
+        if self.report.ways_in.iter().any(is_open) { Continue(()) } else { Break(()) }
     }
 
     /// Says whether every finding could be restored.
@@ -183,6 +179,7 @@ impl<'a> Ladder<'a> {
             {
                 DeadEnds::Avoidable
             }
+            DeadEnds::Reachable if self.report.dead_ends == DeadEnds::Forced => DeadEnds::Forced,
             DeadEnds::Reachable => DeadEnds::shown_by(&ways_in),
             verdict => verdict,
         };
