@@ -183,7 +183,11 @@ impl Workspace {
                 ),
             );
             let action = Span::new(files.domain, pieces.domain.actions[way_in.schema].name);
-            found.push(diagnostic.label(action, "see the finding on this action"));
+            let mut diagnostic = diagnostic.label(action, "see the finding on this action");
+            if report.shortfall.as_ref().is_some_and(|it| !it.found_every_way_in) {
+                diagnostic = diagnostic.note("Not all of this world's dead-ends are known, so it may have been lost at an earlier step.");
+            }
+            found.push(diagnostic);
         }
         let is_over = task.outcome(&replay.states[taken]) != Outcome::Ongoing;
         if let Some((schema, failure)) = &replay.failure {

@@ -23,7 +23,7 @@ impl View<'_> {
         for world in &checked.worlds {
             self.summary(out, world)?;
         }
-        if !checked.worlds.is_empty() {
+        if checked.worlds.iter().any(|world| world.files.story.is_none()) {
             writeln!(
                 out,
                 "A `.story` file can name the player and say who owns each action: `(:player NAME)`,"

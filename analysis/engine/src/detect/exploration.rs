@@ -379,12 +379,8 @@ impl<'a> Exploration<'a> {
     }
 
     fn join(&mut self, key: &Key, mut region: Region, budget: &mut Budget) -> Result<(), Stop> {
-        if self
-            .pattern
-            .dead
-            .as_ref()
-            .is_some_and(|cube| self.index.regions.lies_within(&region, cube))
-        {
+        budget.spend(25 * self.pattern.dead.len())?;
+        if self.pattern.dead.iter().any(|cube| self.index.regions.lies_within(&region, cube)) {
             return Ok(());
         }
         for &counter in &self.pattern.ignored {

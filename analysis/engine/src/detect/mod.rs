@@ -238,7 +238,7 @@ impl<'t> Detector<'t> {
             generalise::generalise(&self.index.regions, state, proof, &changed, budget)
         });
         if is_widest { &mut self.cubes } else { &mut self.hasty_cubes }.push(cube.clone());
-        if pattern.dead.is_none() && self.patterns.iter().all(|it| it.pattern != *pattern) {
+        if pattern.max_regions.is_none() && self.patterns.iter().all(|it| it.pattern != *pattern) {
             if self.patterns.len() == MAX_PATTERNS {
                 self.patterns.remove(Strength::Learned as usize);
             }

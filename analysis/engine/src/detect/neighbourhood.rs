@@ -1,18 +1,23 @@
-//! A pattern for one move: what it changed, and what is changed along with that.
+//! Patterns that are made for one state.
+//!
+//! One has what the last move changed, and what is changed along with that.
 //!
 //! A comb was eaten, a comb lures the bear, and so does the other comb, which also makes the physic.
 //! Whether there is enough of something, or whether one step undoes another, shows only where all of
-//! those are kept apart.
+//! those are kept apart. The other has what is still to be done, and so sees that there is time for
+//! each errand but not for all.
 
 use itertools::Itertools;
 
-use super::{Detector, Pattern, SHARE};
+use super::{Detector, Pattern, SHARE, Strength};
 use crate::diagnose::cube::only;
 use crate::task::{Effect, Fact};
 use crate::{Budget, Stop};
 
 /// An exploration may have a region for each combination of their classes.
 const MAX_VARIABLES: usize = 9;
+/// How many of the known cubes cut an exploration short, as when the time is up.
+const MAX_CUBES: usize = 16;
 
 impl Detector<'_> {
     /// Says whether it proved a state dead, by what has changed since `before` among some `variables`.
@@ -45,6 +50,23 @@ impl Detector<'_> {
         let proves = pattern.classes.len() > 1
             && budget.share(SHARE, |budget| self.explore(&pattern, state, budget))?.is_some();
         Ok(proves && self.learn_with(&pattern, before, state, budget)?.is_some())
+    }
+
+    /// The same by the player's place, and by which of some variables have changed yet.
+    pub(crate) fn look_ahead(
+        &mut self,
+        before: &[u64],
+        state: &[u64],
+        variables: &[usize],
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        let (task, mut pattern) =
+            (self.task, self.patterns[Strength::Counted as usize].pattern.clone());
+        pattern.dead = self.cubes.iter().take(MAX_CUBES).cloned().collect();
+        for &variable in variables.iter().take(MAX_VARIABLES) {
+            pattern.split_off(task, variable, &only(task, task.fact_of(state, variable)));
+        }
+        Ok(self.learn_with(&pattern, before, state, budget)?.is_some())
     }
 
     /// The variables that are set by the moves that change one for good, or at all if it is a flag.

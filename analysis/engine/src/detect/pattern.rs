@@ -19,7 +19,7 @@ pub(crate) struct Pattern {
     /// Counters that are taken to have any value.
     pub(super) ignored: Vec<usize>,
     /// States that are known to be dead, and need not be gone on from.
-    pub(super) dead: Option<Cube>,
+    pub(super) dead: Vec<Cube>,
     /// An exploration that needs more regions than this gives up.
     pub(super) max_regions: Option<usize>,
 }

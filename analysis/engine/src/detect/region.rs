@@ -147,11 +147,14 @@ impl<'t> Regions<'t> {
     }
 
     pub(super) fn lies_within(&self, region: &Region, cube: &Cube) -> bool {
-        let mut outside = cube
-            .0
-            .iter()
-            .flat_map(|(variable, values)| values.zeroes().map(|it| Fact::new(*variable, it)));
-        !outside.any(|fact| self.may(region, fact.into()))
+        cube.0.iter().all(|(variable, values)| {
+            if *variable >= self.first_counter {
+                let span = self.span(region, *variable);
+                return values.contains_all_in_range(span.low..span.high + 1);
+            }
+            let first = self.task.fact_range(*variable).start;
+            values.zeroes().all(|value| !region.facts[first + value])
+        })
     }
 
     #[inline]

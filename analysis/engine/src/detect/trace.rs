@@ -42,7 +42,7 @@ impl Detector<'_> {
     fn pattern_along(&self, states: &[State], dead: Cube) -> Pattern {
         let task = self.task;
         let mut pattern =
-            Pattern { dead: Some(dead), max_regions: Some(4 * states.len()), ..Pattern::default() };
+            Pattern { dead: vec![dead], max_regions: Some(4 * states.len()), ..Pattern::default() };
         for variable in task.basic_variables().filter(|&it| task.counter(it).is_none()) {
             let facts =
                 states.iter().map(|state| task.fact_of(state, variable)).unique().collect_vec();

@@ -58,7 +58,9 @@ impl Mistake {
             return false;
         }
         let other = Self::new(task, hub, before, action, self.cube.clone());
-        (&self.fatal, self.place) == (&other.fatal, other.place)
+        // With too little left of something, it makes no difference which wrong turn is taken.
+        let is_short_of_something = self.cube.0.iter().any(|(it, _)| task.counter(*it).is_some());
+        (self.fatal == other.fatal && (self.place == other.place || is_short_of_something))
             || self.exhausts_the_same(task, &other)
     }
 

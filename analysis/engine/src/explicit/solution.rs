@@ -91,10 +91,14 @@ impl Reach for Graph<'_> {
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         let counts = |id: usize| !before_the_end || self.outcome(id) == Outcome::Ongoing;
-        let found =
-            (0..self.len()).position(|id| counts(id) && self.task.holds(self.state(id), formula));
-        budget.spend(found.unwrap_or(self.len()) * (4 + formula.size()))?;
-        Ok(found.is_some())
+        let work = 4 + formula.size();
+        for id in (0..self.len()).filter(|&id| counts(id)) {
+            budget.spend(work)?;
+            if self.task.holds(self.state(id), formula) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -10,8 +10,8 @@ use super::aims::Risk;
 use crate::{ActionId, Budget, Stop};
 
 /// How often each kind of trial is made again, from other points and with more patience.
-const ROUNDS: usize = 4;
-const WALKS: usize = 100;
+const ROUNDS: usize = 8;
+const WALKS: usize = 200;
 
 /// Aims are given by their positions, and then comes the round.
 #[derive(Clone, Debug)]
@@ -52,7 +52,14 @@ impl Hunter<'_> {
             .or(budget.spend(0))?;
         let rushes = self.aims_where(|risk| risk < Risk::Doubtful).map(Trial::Rush);
         let burns = self.points_to_burn_from().into_iter().map(Trial::Burn);
-        self.run(&mut vec![Lane::new(3, rushes), Lane::new(1, burns)], budget)
+        self.run(
+            &mut vec![
+                Lane::new(9, rushes),
+                Lane::new(3, burns),
+                Lane::new(1, std::iter::repeat_n(Trial::Wander, WALKS / 4)),
+            ],
+            budget,
+        )
     }
 
     /// It goes on from where it stopped.
@@ -74,7 +81,7 @@ impl Hunter<'_> {
             Lane::new(2, rounds(&doubtful).map(|(round, aim)| Trial::Vary(aim, round))),
             Lane::new(2, rounds(&certain).map(|(round, aim)| Trial::Settle(aim, round))),
             Lane::new(3, (1..=2 * ROUNDS).map(Trial::Spree)),
-            Lane::new(1, std::iter::repeat_n(Trial::Wander, WALKS)),
+            Lane::new(2, std::iter::repeat_n(Trial::Wander, WALKS)),
         ]
     }
 

@@ -146,7 +146,14 @@ impl Judge<'_> {
         let Some(changes) = self.changes(action) else { return Some(Risk::OneWay) };
         let has_conditions = action.effects.iter().any(|it| it.when.is_some());
         if changes.is_empty() {
-            return has_conditions.then_some(Risk::Doubtful);
+            // What it does to a counter may be all that it does.
+            let only_counts = action.effects.iter().all(|it| self.bookkeeping[it.fact.variable()])
+                && !action.updates.is_empty();
+            return if only_counts {
+                Some(Risk::OneWay)
+            } else {
+                has_conditions.then_some(Risk::Doubtful)
+            };
         }
         let back = changes.iter().map(|&(from, to)| (to, from)).collect_vec();
         let after = |variable: u32| {

@@ -90,7 +90,7 @@ impl Hunter<'_> {
     ) -> Result<Option<Route>, Stop> {
         let planner =
             if self.planners[0].may_take(action) { 0 } else { self.whole_planner(budget)? };
-        let (share, target) = (SHARE * (1 + round) as f64, Target::Action(action, facts));
+        let (share, target) = (SHARE * (1 + round.min(4)) as f64, Target::Action(action, facts));
         let before = budget.share(share, |budget| self.reach(planner, from, &target, budget));
         budget.spend(0)?;
         Ok(before.ok().flatten().filter(|it| it.goes_on(self.task)))

@@ -87,12 +87,16 @@ impl Hunter<'_> {
     }
 
     /// Whether a catch that is not blamed adds nothing to one that is: it ends in the same dead-end, or
-    /// is only the manager's.
+    /// its move is the manager's, or can be undone.
     pub(super) fn is_explained(&self, catch: &Catch) -> bool {
         let mut blamed = self.catches.iter().filter(|it| it.finding.is_blamed);
         let is_managers = self.task.actions()[catch.mistake.action].side == Side::Manager;
+        let is_harmless =
+            !self.aims.all.iter().any(|it| it.actions.contains(&catch.mistake.action));
         !catch.finding.is_blamed
-            && blamed.any(|it| is_managers || it.mistake.cube.contains(self.task, &catch.end))
+            && blamed.any(|it| {
+                is_managers || is_harmless || it.mistake.cube.contains(self.task, &catch.end)
+            })
     }
 
     fn is_known(&self, mistake: &Mistake, before: &[u64]) -> bool {

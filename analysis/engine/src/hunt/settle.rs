@@ -56,9 +56,7 @@ impl Hunter<'_> {
                         self.detector.learn_with(&pattern, before, route.end(), budget)
                     })
                     .map(|it| it.is_some()),
-                false => {
-                    budget.keeping(0.3, |budget| self.detector.exhaust(before, route.end(), budget))
-                }
+                false => budget.keeping(0.3, |budget| self.try_without_a_lead(route, budget)),
             };
             if is_dead == Ok(true) {
                 self.suspects.truncate(known);
@@ -69,5 +67,16 @@ impl Hunter<'_> {
             }
         }
         None
+    }
+
+    /// With no conflict to go by: first by what is still to be done, and then state by state.
+    fn try_without_a_lead(&mut self, route: &Route, budget: &mut Budget) -> Result<bool, Stop> {
+        let (before, state) = (route.before_the_end(), route.end());
+        let things = self.things().collect_vec();
+        let mut errands = self.planners[0].errands(state, budget)?;
+        errands.retain(|it| things.contains(it));
+        let is_dead =
+            budget.keeping(0.4, |budget| self.detector.look_ahead(before, state, &errands, budget));
+        Ok(is_dead == Ok(true) || self.detector.exhaust(before, state, budget)?)
     }
 }

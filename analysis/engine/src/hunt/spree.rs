@@ -8,11 +8,15 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::aims::{Aim, Risk};
 use super::{Hunter, Route};
 use crate::detect::Strength;
-use crate::{ActionId, Budget, Outcome, Stop};
+use crate::{ActionId, Budget, Outcome, Stop, Task};
 
 /// A spree makes a move up to so many times in a row.
 const REPEATS: usize = 3;
-const WALK_LENGTH: usize = 40;
+/// One that changes only counters is made so many times before the result is looked at.
+const COUNTED_REPEATS: usize = 12;
+/// A walk from a point of the plan, and one from the start.
+const SHORT_WALK: usize = 40;
+const LONG_WALK: usize = 160;
 
 impl Hunter<'_> {
     pub(super) fn go_on_a_spree(&mut self, round: usize, budget: &mut Budget) -> Result<(), Stop> {
@@ -24,6 +28,7 @@ impl Hunter<'_> {
                 else {
                     break;
                 };
+                let before = run_down(task, before, action, budget)?;
                 let after = before.playing_out(task, action);
                 if !after.goes_on(task)
                     || self.try_move(aim, &before, action, Strength::Relaxed, budget)?
@@ -69,8 +74,13 @@ impl Hunter<'_> {
     /// Random moves from a random point, for whatever the other trials did not think of.
     pub(super) fn wander(&mut self, budget: &mut Budget) -> Result<(), Stop> {
         let plan = self.base();
-        let mut route = plan.prefix(self.random.random_range(0..plan.len().max(1) as u32) as usize);
-        for _ in 0..WALK_LENGTH {
+        let point = self.random.random_range(0..plan.len().max(1) as u32) as usize;
+        let (mut route, length) = if self.random.random_bool(0.5) {
+            (plan.prefix(point), SHORT_WALK)
+        } else {
+            (plan.prefix(0), LONG_WALK)
+        };
+        for _ in 0..length {
             let Some(action) = self.random_move(&route, budget)? else { break };
             route.push(self.task, action);
         }
@@ -97,4 +107,22 @@ impl Hunter<'_> {
         let chosen = schemas.choose(&mut self.random).and_then(|it| it.choose(&mut self.random));
         Ok(chosen.map(|(action, _)| *action))
     }
+}
+
+/// Repeats a move that changes only counters, up to the last time but one that it can be made.
+fn run_down(
+    task: &Task,
+    mut route: Route,
+    action: ActionId,
+    budget: &mut Budget,
+) -> Result<Route, Stop> {
+    for _ in (1..COUNTED_REPEATS).filter(|_| task.actions()[action].effects.is_empty()) {
+        budget.spend(60 * route.len())?;
+        let longer = route.then(task, &[action]);
+        if !longer.allows(task, action) {
+            break;
+        }
+        route = longer;
+    }
+    Ok(route)
 }

@@ -228,7 +228,8 @@ impl<'a> Ladder<'a> {
                 continue;
             }
             let applicable = lens.reduce_formula(&numbers.formula(&applicable));
-            if budget.share(0.01, |budget| reach.ever_holds(&applicable, true, budget)) == Ok(false)
+            if budget.keeping(0.8, |budget| reach.ever_holds(&applicable, true, budget))
+                == Ok(false)
             {
                 self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
             } else if lens.is_reduced() {

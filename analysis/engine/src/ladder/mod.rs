@@ -198,6 +198,8 @@ impl Ladder<'_> {
                 Method::Milestones => {
                     budget.share(share, |budget| self.search_by_milestones(budget))?
                 }
+                // Until there is a plan, the start itself may lie in the trap.
+                Method::HuntInATrap if !has_plan => {}
                 Method::HuntOn if self.report.ways_in.is_empty() => {}
                 Method::HuntNearby | Method::HuntAfar | Method::HuntOn | Method::HuntInATrap => {
                     budget.share(share, |budget| self.hunt(method, budget))?

@@ -7,6 +7,7 @@ use self::Method::{
 use super::Engine;
 use crate::Task;
 use crate::symbolic::Order::{self, HubsFirst, HubsLast, Local};
+use crate::task::Action;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
@@ -49,15 +50,15 @@ const EXHAUSTING: Schedule = &[
     (Exhaust(Backward(Local)), 0.025),
     (Milestones, 0.03),
     (HuntNearby, 0.03),
-    (ListForAWin, 0.4),
+    (Exhaust(Forward(HubsLast)), 0.025),
+    (Exhaust(Backward(HubsFirst)), 0.025),
+    (ListForAWin, 0.35),
+    (Exhaust(Forward(Local)), 0.12),
     (Greedy, 0.15),
     (HuntNearby, 0.03),
     (HuntInATrap, 0.04),
-    (Exhaust(Forward(HubsLast)), 0.025),
-    (Exhaust(Backward(HubsFirst)), 0.025),
-    (HuntAfar, 0.08),
     (Exhaust(Backward(HubsLast)), 0.1),
-    (Exhaust(Forward(Local)), 0.12),
+    (HuntAfar, 0.08),
     (Exhaust(Backward(HubsFirst)), 0.12),
     (Exhaust(Backward(Local)), 0.12),
     (Exhaust(List), 1.0),
@@ -111,11 +112,15 @@ pub(super) fn schedule(engine: Engine, task: &Task) -> Schedule {
     }
 }
 
-/// It has a player, or at least someone on whose place among many most moves depend.
+/// It has a player, or at least a place among many at which most moves are made.
 fn is_a_large_game(task: &Task) -> bool {
     let is_a_map = |hub: usize| {
-        let local =
-            task.actions().iter().filter(|it| it.precondition.value_of(hub as u32).is_some());
+        let stays = |action: &&Action| action.writes().all(|(variable, _)| variable != hub);
+        let local = task
+            .actions()
+            .iter()
+            .filter(|it| it.precondition.value_of(hub as u32).is_some())
+            .filter(stays);
         task.variables[hub].size() >= 12 && 2 * local.count() > task.actions().len()
     };
     task.bits() > 64.0 && (task.world.cast.has_player() || task.hub().is_some_and(is_a_map))

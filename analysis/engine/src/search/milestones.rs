@@ -133,6 +133,20 @@ impl<'t> Planner<'t> {
         budget.spend(2 * work).map(|()| facts)
     }
 
+    /// The variables that the relaxed plan for the goal changes, in the order in which it does.
+    pub(crate) fn errands(
+        &mut self,
+        state: &[u64],
+        budget: &mut Budget,
+    ) -> Result<Vec<usize>, Stop> {
+        let (relaxation, mut work) = (self.search.relaxation(), 0);
+        relaxation.aim_at(&Target::Goal);
+        let facts =
+            relaxation.estimate(state, &mut work).map(|_| relaxation.facts_by_depth(|_| true));
+        budget.spend(2 * work + 20_000)?;
+        Ok(facts.into_iter().flatten().map(|(_, fact)| fact.variable()).unique().collect())
+    }
+
     /// Has it keep out of a cube, which an action entered from `before`.
     pub(crate) fn guard_against(
         &mut self,

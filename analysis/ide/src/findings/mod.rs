@@ -111,7 +111,7 @@ impl<'a> Findings<'a> {
     fn point_of_no_return(&self, point: &PointOfNoReturn) -> Diagnostic {
         let action = &self.world.actions[point.schema].name;
         let message =
-            format!("`{action}` is a point of no return: {} for good", prose::made(&point.trap));
+            format!("`{action}` is a point of no return: {}", prose::made_for_good(&point.trap));
         Diagnostic {
             witness: Some(self.witness(&point.witness)),
             formula: Some(point.trap.to_string()),

@@ -9,11 +9,20 @@ use itertools::Itertools;
 /// Longer lists are cut short.
 const MAX_LISTED: usize = 8;
 
-/// "`(lit lamp)` becomes false".
-pub(crate) fn made(literal: &Formula) -> String {
+/// "`(lit lamp)` becomes false for good".
+pub(crate) fn made_for_good(literal: &Formula) -> String {
     match literal {
-        Formula::Not(atom) => format!("`{atom}` becomes false"),
-        atom => format!("`{atom}` becomes true"),
+        Formula::Not(inner) if let Formula::Or(places) = &**inner => {
+            let atoms = places.iter().filter_map(|it| {
+                if let Formula::Atom(atom) = it { Some(atom.clone()) } else { None }
+            });
+            format!(
+                "from then on, {}",
+                clause(&Clause::Atoms { atoms: atoms.collect(), one_holds: false })
+            )
+        }
+        Formula::Not(atom) => format!("`{atom}` becomes false for good"),
+        atom => format!("`{atom}` becomes true for good"),
     }
 }
 
@@ -70,10 +79,10 @@ fn folded(atoms: &[&Atom]) -> Vec<String> {
     else {
         return atoms.iter().map(code).collect();
     };
-    let mut choices =
-        atoms.iter().take(MAX_LISTED).map(|atom| atom.arguments[place].name()).join("|");
-    if atoms.len() > MAX_LISTED {
-        choices += &format!("|...{} more", atoms.len() - MAX_LISTED);
+    let shown = if atoms.len() > MAX_LISTED { MAX_LISTED - 1 } else { atoms.len() };
+    let mut choices = atoms[..shown].iter().map(|atom| atom.arguments[place].name()).join("|");
+    if shown < atoms.len() {
+        choices += &format!("|...{} more", atoms.len() - shown);
     }
     let mut all = first.clone();
     all.arguments[place] = Term::Object(choices.into());
