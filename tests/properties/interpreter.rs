@@ -57,10 +57,10 @@ fn read(text: &str) -> Tree {
                 open.push(Vec::new());
                 continue;
             }
-            ")" => Tree { word: String::new(), items: open.pop().unwrap() },
+            ")" => Tree { word: String::new(), items: open.pop().expect("an open list") },
             _ => Tree { word: word.to_owned(), items: Vec::new() },
         };
-        open.last_mut().unwrap().push(tree);
+        open.last_mut().expect("an open list").push(tree);
     }
     open.remove(0).remove(0)
 }
@@ -71,7 +71,7 @@ impl Tree {
     }
 
     fn after(&self, keyword: &str) -> &Self {
-        &self.items[self.items.iter().position(|it| it.word == keyword).unwrap() + 1]
+        &self.items[self.items.iter().position(|it| it.word == keyword).expect(keyword) + 1]
     }
 }
 
@@ -174,8 +174,8 @@ impl Interpreter {
             let fact = this.ground(fact, &Vec::new());
             this.init.push(fact);
         }
-        let endings =
-            of(":ending").map(|it| (&it.items[2], it.after(":reward").word.parse().unwrap()));
+        let endings = of(":ending")
+            .map(|it| (&it.items[2], it.after(":reward").word.parse().expect("a number")));
         for (condition, reward) in endings.chain(of(":goal").map(|it| (&it.items[1], 1))) {
             let condition = this.ground(condition, &Vec::new());
             this.endings.push((condition, reward));
@@ -222,7 +222,9 @@ impl Interpreter {
         };
         if !tree.word.is_empty() {
             let object = self.objects.iter().position(|(name, _)| *name == bound(tree));
-            return Term::Number(object.map_or_else(|| tree.word.parse().unwrap(), |it| it as i64));
+            return Term::Number(
+                object.map_or_else(|| tree.word.parse().expect("a number"), |it| it as i64),
+            );
         }
         if let "forall" | "exists" = tree.head() {
             let bindings = self.bindings(&tree.items[1].items).into_iter();

@@ -15,112 +15,16 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::index::Index;
 use super::pattern::Pattern;
-use super::region::{Region, Regions, Span};
-use crate::lists::Lists;
-use crate::task::{Action, Condition, Fact, Formula, Literal};
-use crate::{Budget, Stop, Task};
+use super::region::{Region, Span};
+use crate::task::{Action, Formula};
+use crate::{Budget, Stop};
 
 /// The interval of a counter with no more values than this grows one step at a time.
 const NARROW: usize = 64;
 /// A wider one jumps to the next threshold after growing so often, and to the end after twice that.
 const PATIENCE: u8 = 12;
-
-/// Which actions to look at when a region grows.
-pub(crate) struct Index<'t> {
-    pub(crate) regions: Regions<'t>,
-    /// By action: the facts of its precondition, but for those of counters.
-    preconditions: Lists,
-    /// By fact: the actions whose preconditions have it, and those that have it first.
-    readers: Vec<Vec<u32>>,
-    first_readers: Vec<Vec<u32>>,
-    /// Those whose preconditions have no plain fact.
-    unconditional: Vec<u32>,
-    /// By variable: the actions that read it in any other way.
-    other_readers: Vec<Vec<u32>>,
-    variables: Vec<u32>,
-    /// What is sure to hold where no ending has been lost.
-    goes_on: Option<Condition>,
-    boundaries: FixedBitSet,
-    /// Of going once over a region.
-    work_per_pass: usize,
-}
-
-impl<'t> Index<'t> {
-    pub(crate) fn new(task: &'t Task, budget: &mut Budget) -> Result<Self, Stop> {
-        let regions = Regions::new(task);
-        let mut readers = vec![Vec::new(); regions.fact_count()];
-        let mut preconditions = Lists::default();
-        let (mut first_readers, mut unconditional) = (readers.clone(), Vec::new());
-        let mut other_readers: Vec<Vec<u32>> = vec![Vec::new(); task.variables.len()];
-        for (id, action) in (0..).zip(task.actions()) {
-            budget.spend(60 + 25 * action.conditions().map(Condition::size).sum::<usize>())?;
-            let (facts, counted): (Vec<Fact>, Vec<Fact>) = action
-                .precondition
-                .facts
-                .iter()
-                .partition(|it| it.variable() < regions.first_counter);
-            preconditions.push(facts.iter().map(|&fact| task.fact_index(fact) as u32));
-            facts.iter().for_each(|&fact| readers[task.fact_index(fact)].push(id));
-            // The fact of the widest variable is the least likely to hold.
-            match facts.iter().max_by_key(|it| task.variables[it.variable()].size()) {
-                Some(&fact) => first_readers[task.fact_index(fact)].push(id),
-                None => unconditional.push(id),
-            }
-            let mut read = |variable: usize| {
-                if other_readers[variable].last() != Some(&id) {
-                    other_readers[variable].push(id);
-                }
-            };
-            counted.iter().map(|it| it.variable()).chain(action.updated()).for_each(&mut read);
-            let mut read = |literal: Literal| read(literal.variable());
-            action.precondition.rest.iter().for_each(|part| part.visit(&mut read));
-            action.conditions().skip(1).for_each(|when| when.visit(&mut read));
-        }
-        let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
-        Ok(Self {
-            variables: (0..regions.first_counter)
-                .flat_map(|it| task.values(it))
-                .map(|it| it.variable)
-                .collect(),
-            goes_on: Condition::new([task.lost_ending().negated()]),
-            boundaries: task.boundaries(&[]),
-            work_per_pass: 150
-                + regions.fact_count() / 8
-                + 5 * (deriving + task.win.size() + task.loss.size()),
-            regions,
-            preconditions,
-            readers,
-            first_readers,
-            unconditional,
-            other_readers,
-        })
-    }
-
-    /// The actions that may do something in `region` that they could not in `seen`.
-    fn candidates(&self, region: &Region, seen: Option<&Region>, found: &mut FixedBitSet) {
-        let mut note = |actions: &[u32]| actions.iter().for_each(|&it| found.insert(it as usize));
-        let Some(seen) = seen else {
-            note(&self.unconditional);
-            return region.facts.ones().for_each(|fact| note(&self.first_readers[fact]));
-        };
-        let mut last_variable = None;
-        for fact in region.facts.difference(&seen.facts) {
-            note(&self.readers[fact]);
-            let variable = self.variables[fact];
-            if last_variable.replace(variable) != Some(variable) {
-                note(&self.other_readers[variable as usize]);
-            }
-        }
-        for (counter, (new, old)) in
-            self.regions.counters().zip(region.spans.iter().zip(&seen.spans))
-        {
-            if new != old {
-                note(&self.other_readers[counter]);
-            }
-        }
-    }
-}
 
 type Key = SmallVec<[u32; 8]>;
 
@@ -225,7 +129,7 @@ impl<'a> Exploration<'a> {
                 if !index.preconditions.get(id).iter().all(|&fact| view.facts[fact as usize]) {
                     continue;
                 }
-                work += self.work_to_try(action) + 4 * self.pattern.classes.len();
+                work += self.work_to_try(id) + 4 * self.pattern.classes.len();
                 if !regions.may_satisfy(&view, &action.precondition) {
                     continue;
                 }
@@ -243,11 +147,15 @@ impl<'a> Exploration<'a> {
         }
     }
 
-    fn work_to_try(&self, action: &Action) -> usize {
-        let heeded =
-            action.writes().filter(|(variable, _)| !self.pattern.ignored.contains(variable));
-        let writes = heeded.map(|(_, when)| 1 + when.map_or(0, Condition::size));
-        40 + 7 * (action.precondition.size() + writes.sum::<usize>())
+    fn work_to_try(&self, id: u32) -> usize {
+        let [of_facts, of_counters] = self.index.work_to_try[id as usize];
+        let mut updated = self.index.regions.task.actions()[id as usize].updates.iter();
+        of_facts
+            + if updated.any(|it| !self.pattern.ignored.contains(&it.variable)) {
+                of_counters
+            } else {
+                0
+            }
     }
 
     fn keeps_to(&self, node: usize, view: &Region, action: &Action) -> bool {
@@ -317,7 +225,7 @@ impl<'a> Exploration<'a> {
         let (view, key) = (view.clone(), key.clone());
         for id in exits.clone() {
             let action = &regions.task.actions()[id as usize];
-            budget.spend(150 + 2 * self.work_to_try(action) + view.facts.len() / 32)?;
+            budget.spend(150 + 2 * self.work_to_try(id) + view.facts.len() / 32)?;
             let written =
                 action.writes().filter_map(|(variable, _)| self.pattern.position_of(variable));
             let changed: SmallVec<[usize; 8]> = written.dedup().collect();
@@ -399,7 +307,7 @@ impl<'a> Exploration<'a> {
                 growth,
                 is_queued: true,
             });
-            return budget.spend(300);
+            return budget.spend(500 + 15 * key.len());
         };
         let facts = &mut self.nodes[number].region.facts;
         let mut has_grown = !region.facts.is_subset(facts);

@@ -7,6 +7,7 @@
 mod exploration;
 mod forcing;
 mod generalise;
+mod index;
 mod neighbourhood;
 mod pattern;
 mod region;
@@ -16,7 +17,8 @@ use std::cell::Cell;
 
 use itertools::Itertools;
 
-use self::exploration::{Exploration, Index};
+use self::exploration::Exploration;
+use self::index::Index;
 pub(crate) use self::pattern::Pattern;
 use self::region::Region;
 use crate::diagnose::Cube;

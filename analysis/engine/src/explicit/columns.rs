@@ -80,7 +80,7 @@ impl<'g> Columns<'g> {
             };
             let listed = test.values.iter().map(equal_to).fold(0, |any, equal| any | equal);
             matching &= if test.is_negated { !listed } else { listed };
-            *work += 4 + test.bits * test.values.len();
+            *work += 8 + 2 * test.bits * test.values.len();
         }
         matching
     }

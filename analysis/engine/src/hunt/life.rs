@@ -176,8 +176,6 @@ impl Hunter<'_> {
             allowance: REPAIR_ALLOWANCE,
         };
         let repair = self.planners[0].search().run_to(route.end(), &errand, budget);
-        let repair = repair
-            .or_else(|_| self.planners[0].reach(route.end(), &target, &mut self.detector, budget));
-        repair
+        repair.or_else(|_| self.planners[0].reach(route.end(), &target, &mut self.detector, budget))
     }
 }

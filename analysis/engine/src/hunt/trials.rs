@@ -106,7 +106,8 @@ impl Hunter<'_> {
         budget: &mut Budget,
     ) -> Result<(), Stop> {
         let Some((action, before)) = self.set_out(aim, round, budget)? else { return Ok(()) };
-        let before = if round % 2 == 0 { self.unprepared(&before, action, budget) } else { before };
+        let before =
+            if round.is_multiple_of(2) { self.unprepared(&before, action, budget) } else { before };
         if !self.try_move(aim, &before, action, Strength::Relaxed, budget)? {
             self.settle(before.playing_out(self.task, action), budget)?;
         }

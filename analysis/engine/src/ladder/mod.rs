@@ -1,5 +1,6 @@
 //! The methods in order, cheapest first, each on a share of the budget.
 
+mod conclude;
 mod exhaust;
 mod explore;
 mod schedule;

@@ -26,17 +26,17 @@ const MAX_LOOKALIKES: usize = 4;
 const MAX_RIVALS: usize = 64;
 
 pub(super) struct Merger<'t> {
-    task: &'t Task,
+    pub(super) task: &'t Task,
     /// `None` for those that have come to change nothing, or that another makes needless.
-    actions: Vec<Option<Action>>,
+    pub(super) actions: Vec<Option<Action>>,
     /// All three by the index of a fact that leads its merged values.
     readers: Vec<Vec<usize>>,
     writers: Vec<Vec<usize>>,
     /// The facts of the task that one of those values can be true with.
     partners: Vec<FixedBitSet>,
     /// The facts that are never merged.
-    pinned: FixedBitSet,
-    history: History,
+    pub(super) pinned: FixedBitSet,
+    pub(super) history: History,
 }
 
 /// An action, its remedy, and the facts that must join its precondition.
@@ -98,7 +98,7 @@ impl<'t> Merger<'t> {
         Ok(())
     }
 
-    fn live_actions(&self) -> impl Iterator<Item = (usize, &Action)> {
+    pub(super) fn live_actions(&self) -> impl Iterator<Item = (usize, &Action)> {
         self.actions.iter().enumerate().filter_map(|(id, action)| Some((id, action.as_ref()?)))
     }
 
@@ -192,7 +192,7 @@ impl<'t> Merger<'t> {
         Ok(true)
     }
 
-    fn apply(&mut self, cures: Vec<Cure>) {
+    pub(super) fn apply(&mut self, cures: Vec<Cure>) {
         for (id, remedy, guards) in cures {
             self.history.add_remedy(id, remedy, &guards);
             let Some(action) = &mut self.actions[id] else { continue };
@@ -253,7 +253,7 @@ impl<'t> Merger<'t> {
 
     /// What must join the precondition of `action` for `remedy` to be open wherever that holds with
     /// `from` in place of its own value. `None` where that would shut the action out of some state.
-    fn guards(
+    pub(super) fn guards(
         &self,
         action: &Action,
         remedy: &Action,
@@ -296,75 +296,6 @@ impl<'t> Merger<'t> {
             && task
                 .values(fact.variable())
                 .all(|it| !is_possible(it) || self.history.leader(it) == fact)
-    }
-
-    /// Money that can be earned wherever it is needed is as good as enough.
-    fn try_to_drop_counter(&mut self, variable: usize, budget: &mut Budget) -> Result<bool, Stop> {
-        let task = self.task;
-        let Some(counter) = task.counter(variable).filter(|it| it.is_predictable) else {
-            return Ok(false);
-        };
-        if self.history.is_plentiful(variable)
-            || self.pinned.contains_any_in_range(task.fact_range(variable))
-        {
-            return Ok(false);
-        }
-        budget.spend(60 * self.actions.len())?;
-        let needs = |action: &'_ Action| {
-            action.precondition.literals().filter(|it| it.variable() == variable).collect_vec()
-        };
-        let is_earner = |action: &Action| {
-            action.effects.is_empty() && action.writes().all(|it| it == (variable, None))
-        };
-        let spenders = self
-            .live_actions()
-            .filter(|(_, it)| !is_earner(it) && !needs(it).is_empty())
-            .collect_vec();
-        let mut enough = 0;
-        for need in spenders.iter().flat_map(|(_, action)| needs(action)) {
-            let Some(least) = counter.least_that_passes(need) else { return Ok(false) };
-            enough = enough.max(least);
-        }
-        let earns_enough = |action: &Action| {
-            let [update] = &action.updates[..] else { return false };
-            let rises = |value: usize| {
-                (value + 1..counter.values.len()).contains(&task.table(update).of(value))
-            };
-            let needs = needs(action);
-            (counter.beyond().is_none() || needs.is_empty())
-                && (0..enough.max(1))
-                    .all(|value| rises(value) && needs.iter().all(|it| it.allows(value)))
-        };
-        let without_counter = |action: &Action| {
-            let mut action = action.clone();
-            action.precondition.rewrite(&|it| {
-                if it.variable() == variable { Formula::TRUE } else { Formula::Literal(it) }
-            });
-            action.updates.retain(|update| update.variable != variable);
-            action
-        };
-        let earners = self.live_actions().filter(|(_, it)| is_earner(it) && earns_enough(it));
-        let earners = earners.map(|(id, action)| (id, without_counter(action))).collect_vec();
-
-        let (mut cures, mut work) = (Vec::new(), 0);
-        for (id, spender) in spenders {
-            let cure = earners.iter().find_map(|(earner, action)| {
-                Some((id, Remedy::Before(*earner), self.guards(spender, action, None, &mut work)?))
-            });
-            budget.spend(std::mem::take(&mut work))?;
-            let Some(cure) = cure else { return Ok(false) };
-            cures.push(cure);
-        }
-        if earners.is_empty() {
-            return Ok(false);
-        }
-        self.history.drop_counter(variable);
-        self.apply(cures);
-        for action in &mut self.actions {
-            *action =
-                action.as_ref().map(without_counter).filter(|it| it.writes().next().is_some());
-        }
-        Ok(true)
     }
 
     /// Drops each action for which another has the same result and needs no more.

@@ -11,6 +11,7 @@ mod history;
 mod lens;
 mod merge;
 mod normalise;
+mod plenty;
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;

@@ -237,7 +237,7 @@ impl<'t> Planner<'t> {
             protected: &node.protected,
             allowance: FIRST_ALLOWANCE << step.tries.min(32),
         };
-        if step.tries % 2 == 0 {
+        if step.tries.is_multiple_of(2) {
             return self.search.run_to(&node.state, &errand, budget);
         }
         errand.allowance /= STEPS_PER_LEAP;

@@ -4,8 +4,10 @@
 //! in a small world, `play` finds them by making every move.
 
 mod bounds;
+mod cut;
 mod play;
 mod ranges;
+mod usage;
 
 use std::sync::Arc;
 

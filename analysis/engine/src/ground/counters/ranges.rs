@@ -7,23 +7,22 @@
 //! and whether play gets past the cut is a question for the engine.
 
 use std::cell::OnceCell;
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use aem_semantics::numbers::{Assignment, Comparison, Number, Value};
-use dashu_int::ops::{BitTest, Gcd};
-use indexmap::{IndexMap, IndexSet};
+use dashu_int::ops::BitTest;
+use indexmap::IndexSet;
 use itertools::Itertools;
 use num_traits::Signed;
 use rustc_hash::FxBuildHasher;
 
-use super::bounds::{Bounds, Writer};
+use super::usage::{Step, Usage, usages};
 use super::{STEPS_PER_CALCULATION, play};
 use crate::Task;
 use crate::ground::arithmetic::{Arithmetic, FluentId};
 use crate::ground::{Limit, Meter};
 use crate::task::counter::Extent;
-use crate::task::{Components, Formula, Literal};
+use crate::task::{Formula, Literal};
 
 /// The most values that a fluent may take at effort 1.
 pub const MAX_VALUES: usize = 20_000;
@@ -99,26 +98,6 @@ pub(super) fn is_tame(value: &Value) -> bool {
         .is_none_or(|it| it.numerator().bit_len() + it.denominator().bit_len() <= MAX_BITS)
 }
 
-/// What some actions do to one fluent.
-#[derive(PartialEq, Eq, Hash)]
-struct Step {
-    guard: Formula,
-    /// When each assignment may be made, and when it may not.
-    changes: Vec<(Formula, Formula, usize)>,
-    /// Whether the actions can do it only once.
-    is_one_shot: bool,
-}
-
-/// All that bears on one fluent.
-struct Usage<'a> {
-    steps: IndexSet<Step>,
-    bounds: Bounds,
-    tests: Vec<&'a Comparison<FluentId>>,
-    changes: Vec<&'a Assignment<FluentId>>,
-    /// That the story has not ended.
-    goes_on: Formula,
-}
-
 /// What the steps have given so far, other than the values that they end with.
 #[derive(Default)]
 struct Made {
@@ -128,16 +107,16 @@ struct Made {
     resets: BTreeSet<usize>,
 }
 
-struct Finder<'a> {
-    arithmetic: &'a Arithmetic,
-    usages: &'a [Usage<'a>],
-    ranges: Vec<Range>,
+pub(super) struct Finder<'a> {
+    pub(super) arithmetic: &'a Arithmetic,
+    pub(super) usages: &'a [Usage<'a>],
+    pub(super) ranges: Vec<Range>,
     /// By fluent: the values that were met and left out.
-    refused: Vec<Vec<Value>>,
+    pub(super) refused: Vec<Vec<Value>>,
     /// By fluent, as of this round.
-    horizons: Vec<OnceCell<Number>>,
+    pub(super) horizons: Vec<OnceCell<Number>>,
     most: usize,
-    meter: &'a Meter<'a>,
+    pub(super) meter: &'a Meter<'a>,
 }
 
 /// By fluent.
@@ -181,70 +160,6 @@ pub(super) fn find(
         }
         most = finder.ranges.iter().map(Range::size).max().unwrap_or(0).min(most) / 2;
         most = most.max(MIN_VALUES);
-    }
-}
-
-fn usages<'a>(
-    draft: &Task,
-    arithmetic: &'a Arithmetic,
-    meter: &Meter<'_>,
-) -> Result<Vec<Usage<'a>>, Limit> {
-    let count = arithmetic.fluents.len();
-    let mut writers: Vec<Vec<Writer<'_>>> = (0..count).map(|_| Vec::new()).collect();
-    for action in draft.actions() {
-        let mut by_fluent: IndexMap<FluentId, Vec<_>> = IndexMap::new();
-        for update in &action.updates {
-            by_fluent.entry(update.variable).or_default().push(update);
-        }
-        for (fluent, updates) in by_fluent {
-            writers[fluent].push(Writer { action, updates });
-        }
-    }
-    let mut tests = vec![Vec::new(); count];
-    for test in &arithmetic.tests {
-        test.fluents().unique().for_each(|&fluent| tests[fluent].push(test));
-    }
-    let components = Components::new(draft);
-    let goes_on = Formula::any([draft.win.clone(), draft.loss.clone()]).negated();
-
-    let mut usages = Vec::new();
-    for (fluent, (writers, tests)) in writers.iter().zip(tests).enumerate() {
-        // All that is not a comparison with this fluent is taken to hold.
-        let hopefully = |formula: &Formula| {
-            formula.rewritten(&|literal| match arithmetic.test(literal.variable()) {
-                Some(test) if test.fluents().contains(&fluent) => Formula::Literal(literal),
-                _ => Formula::TRUE,
-            })
-        };
-        let (mut bounds, mut steps) =
-            (Bounds::of_weights(draft, arithmetic, fluent, writers, meter)?, IndexSet::new());
-        let are_one_shot = bounds.count_one_shots(draft, arithmetic, &components, writers);
-        for (Writer { action, updates }, is_one_shot) in writers.iter().zip(are_one_shot) {
-            meter.steps(10 + action.precondition.size() + action.effects.len())?;
-            let changes = updates.iter().map(|it| {
-                (hopefully(&it.condition()), hopefully(&it.condition().negated()), it.table)
-            });
-            let guard = hopefully(&action.precondition.to_formula());
-            steps.insert(Step { guard, changes: changes.collect(), is_one_shot });
-        }
-        let changes = writers.iter().flat_map(|it| &it.updates).unique_by(|it| it.table);
-        let changes = changes.map(|it| arithmetic.change(it)).collect();
-        meter.steps(if writers.is_empty() { 1 } else { goes_on.size() })?;
-        let goes_on = if writers.is_empty() { Formula::TRUE } else { hopefully(&goes_on) };
-        usages.push(Usage { steps, bounds, tests, changes, goes_on });
-    }
-    Ok(usages)
-}
-
-impl Usage<'_> {
-    /// The fluents whose values go into this one.
-    fn sources(&self) -> impl Iterator<Item = FluentId> {
-        self.changes.iter().flat_map(|it| it.operand.fluents()).copied()
-    }
-
-    /// The same, and those that it is compared with.
-    fn partners(&self) -> impl Iterator<Item = FluentId> {
-        self.sources().chain(self.tests.iter().flat_map(|it| it.fluents()).copied())
     }
 }
 
@@ -389,7 +304,7 @@ impl Finder<'_> {
     }
 
     /// Each way to give values to the `fluents`, other than one.
-    fn combinations(
+    pub(super) fn combinations(
         &self,
         fluents: Vec<&FluentId>,
         except: FluentId,
@@ -401,7 +316,7 @@ impl Finder<'_> {
     }
 
     /// Whether the other fluents of a comparison are known, and few enough to try.
-    fn is_decidable(&self, test: &Comparison<FluentId>, fluent: FluentId) -> bool {
+    pub(super) fn is_decidable(&self, test: &Comparison<FluentId>, fluent: FluentId) -> bool {
         let others = || test.fluents().filter(|&&it| it != fluent).map(|&it| &self.ranges[it]);
         others().all(|it| !it.is_open())
             && others().map(Range::size).fold(1, usize::saturating_mul) <= MAX_COMBINATIONS
@@ -417,121 +332,6 @@ impl Finder<'_> {
         }))
     }
 
-    /// The values at which the comparisons with a fluent change, and whether those are all.
-    fn thresholds(&self, fluent: FluentId) -> (Vec<Number>, bool) {
-        let (mut thresholds, mut are_all) = (Vec::new(), true);
-        for test in &self.usages[fluent].tests {
-            if !self.is_decidable(test, fluent) {
-                are_all = false;
-                continue;
-            }
-            for others in self.combinations(test.fluents().collect(), fluent) {
-                if self.meter.steps(4 * STEPS_PER_CALCULATION).is_err() {
-                    return (thresholds, false);
-                }
-                match test.difference().as_line(&fluent, &look_up(&others, &None)) {
-                    Some([slope, offset]) if !slope.is_zero() => thresholds.push(-offset / slope),
-                    line => are_all &= line.is_some(),
-                }
-            }
-        }
-        (thresholds, are_all)
-    }
-
-    /// How far from zero a fluent's values are worth following.
-    fn horizon(&self, fluent: FluentId) -> Number {
-        let usage = &self.usages[fluent];
-        let amounts = usage.changes.iter().filter_map(|it| it.operand.evaluate(&|_| None));
-        let landmarks = itertools::chain!(
-            self.thresholds(fluent).0,
-            self.arithmetic.start[fluent].clone(),
-            amounts
-        );
-        let farthest = landmarks.map(|it| it.abs()).max().unwrap_or_default();
-        usage.bounds.reach().max(&farthest + &farthest)
-    }
-
-    /// A fluent that is copied from another, or compared with it, must go as far.
-    fn shared_horizon(&self, fluent: FluentId) -> Number {
-        let fluents = self.usages[fluent].partners().chain([fluent]).unique();
-        fluents
-            .map(|it| self.horizons[it].get_or_init(|| self.horizon(it)))
-            .max()
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    fn open(&self, fluent: FluentId, only_rises: bool) -> Extent {
-        Extent::Open { spacing: self.spacing(fluent), only_rises }
-    }
-
-    /// The least distance between two values, where a fluent is only ever shifted or reset.
-    fn spacing(&self, fluent: FluentId) -> Option<Number> {
-        let (start, mut spacing) = (self.arithmetic.start[fluent].as_ref()?, Number::ZERO);
-        for change in &self.usages[fluent].changes {
-            let distance = change.shift().or_else(|| Some(change.constant()? - start))?;
-            if !distance.is_zero() {
-                let left = spacing.numerator() * distance.denominator();
-                let right = distance.numerator() * spacing.denominator();
-                let denominator = spacing.denominator() * distance.denominator();
-                spacing = Number::from_parts(left.gcd(right).into(), denominator);
-            }
-        }
-        Some(spacing)
-    }
-
-    /// Marks the open ranges of the fluents that cannot come back once they are past the cut, and
-    /// closes those for which nothing changes from there on.
-    fn saturate(&mut self, are_all_tests_known: bool) {
-        let sources: BTreeSet<FluentId> = (self.usages.iter().enumerate())
-            .flat_map(|(fluent, usage)| usage.sources().filter(move |&it| it != fluent))
-            .collect();
-        for (fluent, way) in
-            (0..self.usages.len()).cartesian_product([Ordering::Greater, Ordering::Less])
-        {
-            let refused = self.refused[fluent].iter().flatten();
-            let nearest = if way.is_gt() { refused.min() } else { refused.max() };
-            let Some(cut) = nearest.cloned() else { continue };
-            let is_before_cut = |number: &Number| cut.cmp(number) == way;
-            let keeps_its_way = |change: &&Assignment<FluentId>| match change.shift() {
-                Some(shift) => shift.cmp(&Number::ZERO) != way.reverse(),
-                None => change.constant().is_some_and(|it| is_before_cut(&it)),
-            };
-            if !self.usages[fluent].changes.iter().all(keeps_its_way)
-                || self.arithmetic.start[fluent].is_none()
-            {
-                continue;
-            }
-            let (thresholds, are_all) = self.thresholds(fluent);
-            let are_alike = are_all_tests_known
-                && are_all
-                && !sources.contains(&fluent)
-                && thresholds.iter().all(is_before_cut);
-            let extent = match way {
-                Ordering::Greater if are_alike => Extent::SaturatesAbove,
-                Ordering::Greater => self.open(fluent, true),
-                _ if are_alike => Extent::SaturatesBelow,
-                _ => continue,
-            };
-            let range = &mut self.ranges[fluent];
-            range.values.retain(|it| it.as_ref().is_some_and(is_before_cut));
-            if are_alike {
-                range.values.insert(if way.is_gt() { range.values.len() } else { 0 }, Some(cut));
-            }
-            range.extent = extent;
-            self.refused[fluent].clear();
-        }
-    }
-
-    fn is_predictable(&self, fluent: FluentId) -> bool {
-        let (range, (thresholds, are_all)) = (&self.ranges[fluent], self.thresholds(fluent));
-        let mut changes = self.usages[fluent].changes.iter();
-        !range.is_open()
-            || are_all
-                && thresholds.into_iter().all(|it| range.values.last() > Some(&Some(it)))
-                && changes.all(|it| it.shift().or(it.constant()).is_some())
-    }
-
     /// How many it will take to tabulate the assignments.
     fn calculations(&self) -> usize {
         let cost = |change: &Assignment<FluentId>| {
@@ -544,7 +344,10 @@ impl Finder<'_> {
 }
 
 /// The value of a fluent that is among the `others`, or else `own`.
-fn look_up<'a>(others: &'a [(FluentId, &Value)], own: &'a Value) -> impl Fn(&FluentId) -> Value {
+pub(super) fn look_up<'a>(
+    others: &'a [(FluentId, &Value)],
+    own: &'a Value,
+) -> impl Fn(&FluentId) -> Value {
     move |fluent| others.iter().find(|(it, _)| it == fluent).map_or(own, |(_, value)| value).clone()
 }
 

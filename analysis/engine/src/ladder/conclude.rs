@@ -1,0 +1,126 @@
+//! What a solved task, or its solved reduction, adds to the report.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use aem_semantics::Side;
+
+use super::{Ladder, Rung, Solved};
+use crate::diagnose::{self, Diagnosis, Reach, Solution};
+use crate::reduce::Lens;
+use crate::report::{DeadEnds, Defence, Goal, WayIn};
+use crate::task::{Formula, Renumbering};
+use crate::{Budget, Stop};
+
+impl Ladder<'_> {
+    pub(super) fn conclude(
+        &mut self,
+        lens: Lens<'_>,
+        solved: Result<impl Solution, Stop>,
+        reach: &impl Reach,
+        budget: &mut Budget,
+    ) -> Rung {
+        let plays_the_game = self.task.world.cast.has_player() && !lens.is_reduced();
+        let diagnosis =
+            solved.and_then(|mut it| diagnose::diagnose(&mut it, plays_the_game, budget));
+        let diagnosis = match diagnosis {
+            Ok(diagnosis) if self.report.goal != Goal::Unknown => diagnosis,
+            _ => {
+                self.shortfall.stop = diagnosis.err().unwrap_or(Stop::Work);
+                return Continue(());
+            }
+        };
+        let stop = diagnosis.stop;
+        // An earlier rung may have got further with the game.
+        let is_news = stop.is_none() || self.solved < Solved::Task;
+        if !is_news || !self.accept_diagnosis(lens, diagnosis, budget) {
+            return Continue(());
+        }
+        self.solved = if lens.is_reduced() { Solved::Reduction } else { Solved::Task };
+        self.settle_unseen(lens, reach, budget);
+        self.shortfall.stop = stop.unwrap_or(Stop::Work);
+        let is_open = |it: &WayIn| !it.is_covered || it.defence == Defence::Unproved;
+        if self.report.ways_in.iter().any(is_open) { Continue(()) } else { Break(()) }
+    }
+
+    /// Says whether every finding could be restored.
+    fn accept_diagnosis(
+        &mut self,
+        lens: Lens<'_>,
+        diagnosis: Diagnosis,
+        budget: &mut Budget,
+    ) -> bool {
+        let (task, mut ways_in) = (self.task, Vec::new());
+        for finding in diagnosis.findings {
+            let Some(mut finding) = lens.restore_finding(finding, budget) else { return false };
+            budget.share(0.003, |budget| finding.try_to_prove_forced(task, budget));
+            let way_in = finding.named(task);
+            let others =
+                diagnosis.lumped.contains(&way_in.schema).then(|| self.other_mistakes(&way_in));
+            ways_in.extend([way_in].into_iter().chain(others.into_iter().flatten()));
+        }
+        let is_managers = |it: &WayIn| it.fatal().side == Side::Manager;
+        self.report.dead_ends = match diagnosis.dead_ends {
+            DeadEnds::Reachable
+                if task.world.cast.has_player() && ways_in.iter().all(is_managers) =>
+            {
+                DeadEnds::Avoidable
+            }
+            DeadEnds::Reachable if self.report.dead_ends == DeadEnds::Forced => DeadEnds::Forced,
+            DeadEnds::Reachable => DeadEnds::shown_by(&ways_in),
+            verdict => verdict,
+        };
+        self.report.ways_in = ways_in;
+        true
+    }
+
+    /// What has been found before, of the mistakes that one way in stands for without showing them.
+    fn other_mistakes(&self, all: &WayIn) -> Vec<WayIn> {
+        let (task, shown) = (self.task, self.task.number_path(&all.witness));
+        let is_other = |it: &&WayIn| {
+            let fatal = task.number_path(&it.witness).last().copied();
+            it.schema == all.schema
+                && it.is_blamed
+                && !fatal
+                    .zip(shown.last())
+                    .is_some_and(|(own, &other)| task.do_the_same(own, other))
+        };
+        let can_be_prevented =
+            matches!(all.defence, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_));
+        let inherit = |it: &WayIn| WayIn {
+            is_covered: all.is_covered,
+            instances: Some(0),
+            defence: if can_be_prevented && it.defence == Defence::Unproved {
+                Defence::Possible
+            } else {
+                it.defence.clone()
+            },
+            ..it.clone()
+        };
+        let known = self.report.ways_in.iter().filter(|it| it.schema == all.schema);
+        if known.count() < 2 {
+            return Vec::new();
+        }
+        self.report.ways_in.iter().filter(is_other).map(inherit).collect()
+    }
+
+    fn settle_unseen(&mut self, lens: Lens<'_>, reach: &impl Reach, budget: &mut Budget) {
+        let numbers = Renumbering::new(self.variables);
+        for schema in std::mem::take(&mut self.unseen) {
+            let instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            let applicable = Formula::any(instances.map(|action| action.precondition.to_formula()));
+            let mut is_relevant = true;
+            applicable.visit(&mut |fact| is_relevant &= self.variables[fact.variable()]);
+            if !is_relevant {
+                continue;
+            }
+            let applicable = lens.reduce_formula(&numbers.formula(&applicable));
+            if budget.keeping(0.8, |budget| reach.ever_holds(&applicable, true, budget))
+                == Ok(false)
+            {
+                self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
+            } else if lens.is_reduced() {
+                self.unseen.push(schema);
+            }
+        }
+    }
+}
