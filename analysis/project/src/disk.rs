@@ -2,9 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use aem_ide::{MAX_FILE_BYTES, Workspace};
+use tempfile::{Builder, NamedTempFile};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A byte that is not UTF-8 stands in the text as this private-use character plus its value, so
@@ -39,26 +40,44 @@ pub fn read(path: &Path) -> Result<String, String> {
 
 /// Replaces a file in one step, keeping its byte order mark, its permissions and any link to it.
 pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let mut bytes = Vec::from(if fs::read(&path)?.starts_with(BYTE_ORDER_MARK) {
-        BYTE_ORDER_MARK
-    } else {
-        &[]
-    });
-    for character in text.chars() {
-        match u32::from(character).checked_sub(RAW_BYTES) {
-            Some(byte) => bytes.push(byte as u8),
-            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+    Draft::new(path, text)?.commit()
+}
+
+/// New text for a file, written whole beside it. The file is untouched until the draft is committed.
+pub struct Draft {
+    path: PathBuf,
+    file: NamedTempFile,
+}
+
+impl Draft {
+    pub fn new(path: &Path, text: &str) -> io::Result<Self> {
+        let path = if path.exists() { fs::canonicalize(path)? } else { path.to_owned() };
+        let mut file =
+            Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
+        let mut bytes = Vec::new();
+        if path.exists() {
+            let permissions = fs::metadata(&path)?.permissions();
+            if permissions.readonly() {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            file.as_file().set_permissions(permissions)?;
+            if fs::read(&path)?.starts_with(BYTE_ORDER_MARK) {
+                bytes.extend(BYTE_ORDER_MARK);
+            }
         }
+        for character in text.chars() {
+            match u32::from(character).checked_sub(RAW_BYTES) {
+                Some(byte) => bytes.push(byte as u8),
+                None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            }
+        }
+        file.write_all(&bytes)?;
+        file.as_file().sync_all()?;
+        Ok(Self { path, file })
     }
-    let mut replacement = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    replacement.write_all(&bytes)?;
-    replacement.as_file().set_permissions(permissions)?;
-    replacement.as_file().sync_all()?;
-    replacement.persist(path)?;
-    Ok(())
+
+    pub fn commit(self) -> io::Result<()> {
+        self.file.persist(self.path)?;
+        Ok(())
+    }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
+use aem_project::disk::Draft;
 use aem_project::shown;
 use aem_semantics::export::{self, Files};
 use anyhow::{Context, ensure};
@@ -62,11 +63,15 @@ impl Compile {
                 shown(path)
             );
         }
-        for (path, text) in files {
-            let written = fs::create_dir_all(&folder)
-                .and_then(|()| fs::write(&path, MARK.to_owned() + &text));
-            written.with_context(|| format!("cannot write `{}`", shown(&path)))?;
-            writeln!(out, "{}", shown(&path))?;
+        let failure = || format!("cannot write into `{}`", shown(&folder));
+        fs::create_dir_all(&folder).with_context(failure)?;
+        // The two belong together, so neither is replaced until both are written.
+        let drafts = files.iter().map(|(path, text)| Draft::new(path, &(MARK.to_owned() + text)));
+        for draft in drafts.collect::<Result<Vec<Draft>, _>>().with_context(failure)? {
+            draft.commit().with_context(failure)?;
+        }
+        for (path, _) in &files {
+            writeln!(out, "{}", shown(path))?;
         }
         Ok(Status::Clean)
     }
