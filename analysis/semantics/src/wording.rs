@@ -15,7 +15,7 @@ pub struct Wording {
 }
 
 /// A template as text and variables in turn.
-pub(crate) fn pieces(template: &str) -> impl Iterator<Item = &str> {
+pub fn pieces(template: &str) -> impl Iterator<Item = &str> {
     let mut rest = template;
     std::iter::from_fn(move || {
         let is_variable = |text: &str| {

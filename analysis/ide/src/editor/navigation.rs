@@ -1,8 +1,8 @@
 //! Definitions and references.
 
 use aem_diagnostics::{FileId, Span};
-use aem_semantics::{Role, Symbol, SymbolKind};
-use aem_syntax::TextSize;
+use aem_semantics::{Role, Symbol, SymbolKind, wording};
+use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
 
 use super::Editor;
@@ -42,7 +42,38 @@ impl Editor<'_> {
                 .sorted_by_key(|it| it.range.start());
             same.map(move |occurrence| (Span::new(file, occurrence.range), occurrence.role))
         };
-        self.scope(file, symbol).into_iter().flat_map(in_file).collect()
+        let narrated = self.in_narrations(file, symbol).unwrap_or_default();
+        let narrated = narrated.into_iter().map(|span| (span, Role::Read));
+        self.scope(file, symbol).into_iter().flat_map(in_file).chain(narrated).collect()
+    }
+
+    /// Where the stories of a domain name a parameter of one of its actions.
+    fn in_narrations(&self, file: FileId, symbol: &Symbol) -> Option<Vec<Span>> {
+        let SymbolKind::Variable(binder) = symbol.kind else { return None };
+        let domain = self.pieces(file)?.domain;
+        let source = domain.actions.iter().rfind(|it| it.name.start() < binder)?;
+        let bindings =
+            domain.notes.bindings.iter().filter(|it| it.scope.contains_range(source.name));
+        bindings.map(|it| it.range.start()).find(|&it| it == binder && domain.file == file)?;
+
+        let mut found = Vec::new();
+        let worlds = self.layout.worlds.iter().filter(|world| world.domain == file);
+        for story in worlds.filter_map(|&world| self.workspace.pieces(world).story) {
+            for (action, _, template) in &story.wording.actions {
+                let Some(template) = template.filter(|_| *action == source.action.name) else {
+                    continue;
+                };
+                let mut start = template.start();
+                for piece in wording::pieces(&self.workspace.text(story.file)[template]) {
+                    let range = TextRange::at(start, TextSize::of(piece));
+                    if piece.to_lowercase() == symbol.name {
+                        found.push(Span::new(story.file, range));
+                    }
+                    start = range.end();
+                }
+            }
+        }
+        Some(found.into_iter().unique().collect())
     }
 
     pub fn references(&self, file: FileId, offset: TextSize) -> Vec<(Span, Role)> {

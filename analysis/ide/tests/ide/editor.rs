@@ -189,6 +189,19 @@ fn rename_reaches_problems_stories_and_plans() {
 }
 
 #[test]
+fn rename_of_a_parameter_reaches_its_narration_and_no_other() {
+    let story = "== s.story\n(define (story s) (:problem escape)
+        (:narration leave \"Out goes ?P, as ?p must.\") (:narration take \"?p takes it.\"))";
+    let text = kitchen(&[(":effect (out ?p)", ":effect (out ?$0p)")]) + story;
+    let renamed = at_cursor(&text, |editor, file, offset| {
+        let edits = editor.rename(file, offset, "who").unwrap();
+        let in_story = edits.iter().filter(|edit| edit.span.file != file);
+        in_story.map(|it| editor.workspace.text(it.span.file)[it.span.range].to_owned()).join(" ")
+    });
+    assert_eq!(renamed, "?P ?p");
+}
+
+#[test]
 fn rename_refuses_what_would_change_the_meaning() {
     for name in ["FIRE", "and", "player", "two words", "a)", "9", ""] {
         assert!(rename("(out tam)", "(o$0ut tam)", name).is_err(), "{name}");

@@ -10,7 +10,7 @@ use crate::{Name, Role, SymbolKind};
 pub struct WordingSource {
     pub wording: Wording,
     /// Each action that is named, with where its template is, if it has one.
-    pub(crate) actions: Vec<(Name, TextRange, Option<TextRange>)>,
+    pub actions: Vec<(Name, TextRange, Option<TextRange>)>,
 }
 
 impl Lowerer<'_> {
