@@ -75,5 +75,5 @@ pub fn run(command: Command) -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         Status::Misuse
-    }) as u8)
+    }))
 }

@@ -41,7 +41,8 @@ fn a_missing_file_or_no_world_is_misuse() {
 #[test]
 fn the_way_a_file_is_saved_changes_nothing() {
     let expected = Office::new().aem("check --format json").stdout;
-    let variants: [fn(String) -> Vec<u8>; 5] = [
+    let variants: [fn(String) -> Vec<u8>; 6] = [
+        |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace(' ', "\t").into(),
@@ -67,4 +68,27 @@ fn fix_keeps_the_byte_order_mark_line_ends_and_raw_bytes() {
     assert_eq!(office.aem("check --fix").stderr, "Fixed 1 finding in 1 file.\n");
     assert_eq!(office.bytes("domain.pddl"), saved(&clean.replace(":strips ", "")));
     assert_eq!(office.0.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn fix_and_fmt_keep_a_lone_carriage_return_as_the_line_end() {
+    let office = Office::new();
+    let clean = office.text("domain.pddl").replace('\n', "\r");
+    office.write("domain.pddl", clean.replace("\r  (:requirements :strips :typing)", ""));
+    office.aem("check --fix");
+    office.aem("fmt");
+    assert_eq!(office.text("domain.pddl"), clean.replace(":strips ", ""));
+}
+
+#[test]
+fn where_a_broken_file_leaves_no_world_its_error_is_shown() {
+    for (broken, given) in [("domain.pddl", "problem.pddl"), ("problem.pddl", "domain.pddl")] {
+        let office = Office::new();
+        office.write(broken, office.text(broken).replace("(define", "(defnie"));
+        for command in ["check", "plan", "eval", "play"] {
+            let output = office.aem(&format!("{command} {given}"));
+            assert!((output.stdout + &output.stderr).contains("error[syntax]"), "{command}");
+            assert!([1, 2].contains(&output.status));
+        }
+    }
 }

@@ -256,3 +256,30 @@ fn the_softlocks_of_a_full_size_game_are_found_on_a_third_of_the_budget() {
     }
     assert_eq!(output.status, 1);
 }
+
+#[test]
+fn a_problem_finds_the_domain_that_it_names_past_a_stray_one() {
+    let office = Office::new();
+    office.write("levels/one.pddl", office.text("problem.pddl"));
+    office.write("levels/scratch.pddl", "(define (domain scratch))");
+    for path in ["levels", "levels/one.pddl"] {
+        let output = office.aem(&format!("check {path} --fix --format json"));
+        assert_eq!(output.json()["worlds"][0]["domain"], "domain.pddl");
+        assert_eq!(office.text("levels/one.pddl"), office.text("problem.pddl"));
+    }
+}
+
+#[test]
+fn compile_replaces_both_files_or_neither() {
+    let office = Office::new();
+    office.aem("compile domain.pddl problem.pddl --output out");
+    let (earlier, locked) =
+        (office.text("out/domain.pddl"), office.0.path().join("out/problem.pddl"));
+    let mut permissions = locked.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(locked, permissions).unwrap();
+    office.write("domain.pddl", office.text("domain.pddl").replace("burn", "melt"));
+    assert_eq!(office.aem("compile domain.pddl problem.pddl --output out").status, 2);
+    assert_eq!(office.text("out/domain.pddl"), earlier);
+    assert_eq!(office.0.path().join("out").read_dir().unwrap().count(), 2);
+}

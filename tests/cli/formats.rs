@@ -63,6 +63,34 @@ fn an_authors_text_stays_text() {
         annotations.starts_with("::error file=a%2Cb%0A%3A%3Aerror%3A%3A%25.pddl,line=1,"),
         "{annotations}"
     );
-    assert_eq!(annotations.lines().count(), 5);
+    assert_eq!(annotations.lines().count(), 6);
     assert!(!office.aem("check").stdout.contains('\x1b'));
+}
+
+#[test]
+fn sarif_has_no_empty_flow_and_describes_each_rule_within_githubs_limit() {
+    let office = Office::new();
+    office.write(
+        "s.story",
+        "(define (story s) (:problem enter-the-office)
+           (:plot-point key :when (has visitor brass-key))
+           (:plot-point start :when (at visitor porch) :after (key)))",
+    );
+    let run = &office.aem("check --format sarif").json()["runs"][0];
+    let results = run["results"].as_array().unwrap();
+    let at_once = results.iter().find(|it| it["ruleId"] == "sequence-break").unwrap();
+    assert!(at_once.get("codeFlows").is_none());
+    for rule in run["tool"]["driver"]["rules"].as_array().unwrap() {
+        assert!((1..=1024).contains(&rule["fullDescription"]["text"].as_str().unwrap().len()));
+    }
+}
+
+#[test]
+fn each_line_of_githubs_log_has_its_own_place() {
+    let log = aem("check examples/ferry --format github").stdout;
+    let concise = aem("check examples/ferry --format concise").stdout;
+    assert_eq!(log.lines().count(), concise.lines().count());
+    for (command, line) in log.lines().zip(concise.lines()) {
+        assert!(command.contains(line), "{command}");
+    }
 }

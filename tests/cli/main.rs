@@ -5,6 +5,7 @@ mod commands;
 mod formats;
 mod models;
 mod play;
+mod status;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -43,6 +43,8 @@ pub struct Diagnostic {
     pub witness: Option<Witness>,
     /// A ground PDDL formula that the witness ends in.
     pub formula: Option<String>,
+    /// Whether it stands for a question that was left open, and so must not pass as a mere warning.
+    pub is_unsettled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -135,7 +137,13 @@ impl Diagnostic {
             fixes: Vec::new(),
             witness: None,
             formula: None,
+            is_unsettled: matches!(rule, Rule::Incomplete | Rule::Unsupported),
         }
+    }
+
+    /// Whether it leaves a question open at a level at which the author has not accepted that.
+    pub fn is_open_risk(&self) -> bool {
+        self.is_unsettled && self.level == Level::Warning
     }
 
     #[must_use]

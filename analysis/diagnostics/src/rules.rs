@@ -67,6 +67,13 @@ impl Rule {
         self.doc_lines()[0].trim()
     }
 
+    pub fn how_to_accept(self) -> String {
+        format!(
+            "To accept the risk, set `{} = \"note\"` under `[rules]` in `aem.toml`.",
+            self.code()
+        )
+    }
+
     /// Markdown, starting with the summary.
     pub fn explanation(self) -> String {
         let lines = self.doc_lines().iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
@@ -113,7 +120,8 @@ rules! {
     ///
     /// It stands in place of `unreachable-goal`, `dead-end` or `failed-step` where only a motive is
     /// wanting. The finding names the step, and says whether a greater `:intention-depth` in the story
-    /// file would do. If not, give the character an intention that the step serves.
+    /// file would do. If not, give the character an intention that the step serves. Where it is the goal
+    /// that cannot be reached, the exit status is 3.
     Unmotivated = "unmotivated", Warning, Play;
 
     /// An action is possible, but no character ever has a reason to take it.
@@ -180,7 +188,7 @@ rules! {
     ///
     /// What was reported is proved; what was not may still be there. The finding says what was tried, and
     /// what would help most: a plan file that wins, a cap on a fluent that keeps growing, or `--effort 10`,
-    /// which gives ten times the work.
+    /// which gives ten times the work. The exit status is 3, unless the rule is set to `note` or `allow`.
     Incomplete = "incomplete", Warning, Play;
 
     /// A step of a plan cannot be taken.
@@ -199,7 +207,7 @@ rules! {
     /// The world uses a construct that the analysis does not model.
     ///
     /// It is still parsed and its names are checked, but the verdicts are `unknown`: skipping the
-    /// construct could give a wrong one.
+    /// construct could give a wrong one. The exit status is 3, unless the rule is set to `note` or `allow`.
     Unsupported = "unsupported", Warning, Fault;
 
     /// The text is not well-formed.

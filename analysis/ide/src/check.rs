@@ -64,6 +64,9 @@ impl Workspace {
                 .map(|level| diagnostic.level = level)
                 .is_some()
         });
+        for diagnostic in diagnostics.iter_mut().filter(|it| it.is_open_risk()) {
+            diagnostic.notes.push(diagnostic.rule.how_to_accept());
+        }
         diagnostics.sort_by_key(|it| (self.path(it.span.file), it.span.position(), it.rule));
         let worlds =
             layout.worlds.iter().filter_map(|&world| self.summary(world, analyses)).collect();
@@ -169,8 +172,9 @@ impl Workspace {
 
     fn match_line_endings(&self, diagnostic: &mut Diagnostic) {
         for edit in diagnostic.fixes.iter_mut().flat_map(Fix::edits_mut) {
-            if edit.text.contains('\n') && self.line_ending(edit.span.file) == "\r\n" {
-                edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+            if edit.text.contains('\n') {
+                let line_ending = self.line_ending(edit.span.file);
+                edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_ending);
             }
         }
     }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::db::SourceFile;
-use crate::{Workspace, WorldFiles};
+use crate::{Workspace, WorldFiles, with_line_feeds};
 
 pub const CONFIG_FILE: &str = "aem.toml";
 
@@ -84,7 +84,7 @@ pub(crate) fn can_be_silenced(rule: Rule) -> bool {
 #[salsa::tracked(no_eq)]
 fn config(db: &dyn Database, source: SourceFile) -> Config {
     let (file, mut config) = (source.id(db), Config::default());
-    let written: Written = match toml::from_str(source.text(db)) {
+    let written: Written = match toml::from_str(&with_line_feeds(source.text(db))) {
         Ok(written) => written,
         Err(error) => {
             let message = error.message().replace('\n', ": ");

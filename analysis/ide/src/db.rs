@@ -16,6 +16,8 @@ use line_index::LineIndex;
 use salsa::Database;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::{index_lines, with_line_feeds};
+
 #[salsa::db]
 #[derive(Clone, Default)]
 pub(crate) struct RootDatabase {
@@ -70,12 +72,12 @@ pub(crate) struct WorldKey<'db> {
 
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Database, file: SourceFile) -> Parse {
-    aem_syntax::parse(file.text(db))
+    aem_syntax::parse(&with_line_feeds(file.text(db)))
 }
 
 #[salsa::tracked]
 pub(crate) fn lines(db: &dyn Database, file: SourceFile) -> LineIndex {
-    LineIndex::new(file.text(db))
+    index_lines(file.text(db))
 }
 
 pub(crate) fn document(db: &dyn Database, file: SourceFile) -> Option<Document> {

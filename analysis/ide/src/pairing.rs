@@ -111,8 +111,26 @@ impl Workspace {
         };
         let lost: Vec<FileId> = self.files().filter(is_lost_story).collect();
         layout.files.extend(lost);
+        let broken = self.broken_partners(chosen, &layout);
+        layout.files.extend(broken);
         layout.diagnostics.retain(|diagnostic| layout.files.contains(&diagnostic.span.file));
         layout
+    }
+
+    /// The files that are nothing that aem can read, near a chosen file that is in no world. They may be why.
+    fn broken_partners(&self, chosen: &BTreeSet<FileId>, layout: &Layout) -> Vec<FileId> {
+        let mut folders = BTreeSet::new();
+        for &file in chosen.iter().filter(|&&it| self.kind(it).is_some()) {
+            if layout.worlds_of(file).all(|world| world.problem.is_none()) {
+                folders.extend(self.folder(file).ancestors().take(2));
+            }
+        }
+        self.files().filter(|&it| self.is_broken(it) && folders.contains(self.folder(it))).collect()
+    }
+
+    /// Whether the problem names another domain than this, which may be in a file that was not loaded.
+    pub fn is_guess(&self, world: WorldFiles) -> bool {
+        world.problem.is_some_and(|problem| !self.is_wanted_by(world.domain, problem))
     }
 
     fn pair(&self, pair: Option<WorldFiles>, named: &[FileId]) -> Layout {
@@ -130,7 +148,7 @@ impl Workspace {
             layout.worlds.iter().flat_map(|world| world.iter()).collect();
 
         for &problem in problems.iter().filter(|it| !placed.contains(it)) {
-            match self.domain_for(problem, &domains, &problems) {
+            match self.domain_for(problem, &domains) {
                 Ok(domain) => {
                     layout.worlds.push(WorldFiles { domain, problem: Some(problem), story: None })
                 }
@@ -211,25 +229,18 @@ impl Workspace {
         name.is_some() && name == self.wanted_by(file)
     }
 
-    /// The domain that the problem names, or the one beside it that no other problem there names.
-    fn domain_for(
-        &self,
-        problem: FileId,
-        domains: &[FileId],
-        problems: &[FileId],
-    ) -> Result<FileId, Vec<FileId>> {
+    /// The domain that the problem names, or else the only one beside it.
+    fn domain_for(&self, problem: FileId, domains: &[FileId]) -> Result<FileId, Vec<FileId>> {
         let is_beside = |file: &FileId| self.folder(*file) == self.folder(problem);
         let named: Vec<FileId> =
             domains.iter().copied().filter(|&it| self.is_wanted_by(it, problem)).collect();
         if !domains.iter().any(is_beside) && self.has_broken_neighbour(problem) {
             return Err(Vec::new());
         }
-        let Ok(only) = domains.iter().copied().filter(is_beside).exactly_one() else {
-            return self.closest(problem, &named);
-        };
-        let is_claimed =
-            problems.iter().any(|other| is_beside(other) && self.is_wanted_by(only, *other));
-        if named.is_empty() || !is_claimed { Ok(only) } else { self.closest(problem, &named) }
+        match domains.iter().copied().filter(is_beside).exactly_one() {
+            Ok(only) if named.is_empty() => Ok(only),
+            _ => self.closest(problem, &named),
+        }
     }
 
     fn problem_for(&self, file: FileId, problems: &[FileId]) -> Result<FileId, Vec<FileId>> {
@@ -265,7 +276,11 @@ impl Workspace {
     /// Such a file has its own error, and is probably the missing partner.
     fn has_broken_neighbour(&self, file: FileId) -> bool {
         let mut neighbours = self.files().filter(|&it| self.folder(it) == self.folder(file));
-        neighbours.any(|it| self.kind(it).is_none() && !self.is_config(it))
+        neighbours.any(|it| self.is_broken(it))
+    }
+
+    fn is_broken(&self, file: FileId) -> bool {
+        self.kind(file).is_none() && !self.is_config(file)
     }
 
     fn unpaired(&self, file: FileId, lacking: &str, rivals: &[FileId]) -> Option<Diagnostic> {

@@ -13,7 +13,7 @@ use line_index::LineIndex;
 use salsa::Setter;
 
 use crate::db::{self, RootDatabase, SourceFile, WorldKey};
-use crate::{Overrides, WorldFiles};
+use crate::{Overrides, WorldFiles, lines};
 
 /// The largest file that aem reads.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -200,8 +200,7 @@ impl Workspace {
 
     /// How the file ends its lines.
     pub fn line_ending(&self, file: FileId) -> &'static str {
-        let first_line = self.text(file).split_inclusive('\n').next().unwrap_or_default();
-        if first_line.ends_with("\r\n") { "\r\n" } else { "\n" }
+        lines::line_ending(self.text(file))
     }
 }
 

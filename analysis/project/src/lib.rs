@@ -138,7 +138,11 @@ fn load_surroundings(workspace: &mut Workspace, chosen: &BTreeSet<FileId>, named
     // A pair lacks nothing but its story file.
     let is_needed = |path: &Path| !is_pair || path.extension().is_some_and(|it| it == "story");
     load_from(workspace, beside.iter().map(PathBuf::as_path), is_needed);
-    if !is_pair && workspace.layout_of(chosen, named).has_unpaired_file() {
+    if is_pair {
+        return;
+    }
+    let layout = workspace.layout_of(chosen, named);
+    if layout.has_unpaired_file() || layout.worlds.iter().any(|&it| workspace.is_guess(it)) {
         load_from(workspace, folders.iter().filter_map(|folder| folder.parent()), |_| true);
     }
 }

@@ -75,7 +75,7 @@ impl Check {
             Format::Sarif => write_json(out, &view.sarif(&checked))?,
         }
         let status = status(&checked.diagnostics);
-        if !layout.has_world() && (status == Status::Clean || layout.has_unpaired_file()) {
+        if !layout.has_world() && (status < Status::Findings || layout.has_unpaired_file()) {
             let paths = self.paths.iter().map(|path| wording::code(path.display()));
             anyhow::bail!(
                 "no world in {}: a world is a domain and a problem, in `.pddl` files",
@@ -103,6 +103,7 @@ pub(super) fn status(diagnostics: &[Diagnostic]) -> Status {
         Rule::InternalError => Status::Bug,
         Rule::UnreadableFile | Rule::InvalidConfig => Status::Misuse,
         _ if diagnostic.level == Level::Error => Status::Findings,
+        _ if diagnostic.is_open_risk() => Status::Unsettled,
         _ => Status::Clean,
     };
     diagnostics.iter().map(of).max().unwrap_or(Status::Clean)

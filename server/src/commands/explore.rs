@@ -86,6 +86,8 @@ impl Explore {
         let census = aem_engine::census(&world.task, self.max_states, engine, &mut world.budget());
         let (atoms, actions) = (world.task.atom_count(), world.task.actions().len());
         std::mem::forget(world);
+        let gave_up = !census.is_complete() && self.max_states.is_none();
+        let status = if gave_up { Status::Unsettled } else { Status::Clean };
         if self.format == Format::Json {
             let number = |count: &dyn ToString| RawValue::from_string(count.to_string()).ok();
             let counts = Counts {
@@ -96,7 +98,7 @@ impl Explore {
                 goal_states: number(&census.goal_states),
                 dead_end_states: census.dead_end_states.and_then(|count| number(&count)),
             };
-            return write_json(out, &counts).map(|()| Status::Clean);
+            return write_json(out, &counts).map(|()| status);
         }
         writeln!(out, "atoms        {}", grouped(atoms))?;
         writeln!(out, "actions      {}", grouped(actions))?;
@@ -107,6 +109,6 @@ impl Explore {
             writeln!(out, "goal states  {bound}{}", grouped(census.goal_states))?;
             writeln!(out, "dead-ends    {}", census.dead_end_states.map_or_else(unknown, grouped))?;
         }
-        Ok(Status::Clean)
+        Ok(status)
     }
 }

@@ -12,18 +12,35 @@ pub(crate) mod play;
 pub(crate) mod train;
 mod world;
 
+use std::process::ExitCode;
+
 use aem_engine::Engine;
 use aem_ide::Overrides;
 use aem_managers::arguments::positive;
 use clap::{Args, ValueEnum};
 
+/// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
-    Clean = 0,
-    Findings = 1,
+    Clean,
+    /// No error was found, but there may be one.
+    Unsettled,
+    Findings,
     /// Also for input that cannot be read.
-    Misuse = 2,
-    Bug = 101,
+    Misuse,
+    Bug,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Clean => 0,
+            Status::Findings => 1,
+            Status::Misuse => 2,
+            Status::Unsettled => 3,
+            Status::Bug => 101,
+        })
+    }
 }
 
 #[derive(Args)]

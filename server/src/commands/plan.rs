@@ -61,13 +61,13 @@ impl Plan {
                 eprintln!(
                     "There is no plan within the intention depth and the fluents' ranges, though there may be one beyond."
                 );
-                ("unknown", None, Status::Findings)
+                ("unknown", None, Status::Unsettled)
             }
             Err(Stop::Outgrown) => {
                 eprintln!(
                     "There is no plan within the fluents' ranges, though there may be one beyond."
                 );
-                ("unknown", None, Status::Findings)
+                ("unknown", None, Status::Unsettled)
             }
             Err(_) => {
                 let advice = if self.shortest {
@@ -78,7 +78,7 @@ impl Plan {
                 eprintln!(
                     "No plan was found within the budget, though there may be one: {advice}."
                 );
-                ("unknown", None, Status::Findings)
+                ("unknown", None, Status::Unsettled)
             }
         })
     }

@@ -46,10 +46,10 @@ impl WorldArgs {
             .iter()
             .for_each(|&world| drop(workspace.prepare(world, &PlanFiles::default(), &analyses)));
         match show_obstacles(&workspace, &layout, &analyses)? {
-            Status::Clean if layout.worlds.is_empty() => {
+            Status::Clean | Status::Unsettled if layout.worlds.is_empty() => {
                 bail!("no world was found: a world is a domain and a problem, in `.pddl` files")
             }
-            status => Ok(Err(status.max(Status::Findings))),
+            status => Ok(Err(status.max(Status::Unsettled))),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use aem_diagnostics::FileId;
-use aem_ide::LineIndex;
+use aem_ide::index_lines;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::convert;
@@ -57,7 +57,9 @@ impl State {
             }
             self.rescan();
             let file = self.workspace.file_id(&path);
-            if file.is_some_and(|file| self.pair_files().worlds_of(file).next().is_some()) {
+            let layout = self.pair_files();
+            let world = file.and_then(|file| layout.worlds_of(file).next());
+            if world.is_some_and(|world| !self.workspace.is_guess(world)) {
                 break;
             }
         }
@@ -82,7 +84,7 @@ impl State {
                 text = change.text;
                 continue;
             };
-            let fresh = (position > 0).then(|| LineIndex::new(&text));
+            let fresh = (position > 0).then(|| index_lines(&text));
             let index = fresh.as_ref().unwrap_or_else(|| self.workspace.line_index(file));
             let range = convert::text_range(&text, index, self.encoding, range);
             text.replace_range(std::ops::Range::<usize>::from(range), &change.text);

@@ -56,6 +56,9 @@ fn details(diagnostic: &Diagnostic) -> Vec<String> {
 }
 
 fn listing(witness: &Witness) -> String {
+    if witness.steps.is_empty() {
+        return "It takes no move: it is so from the start.".to_owned();
+    }
     let digits = witness.steps.len().to_string().len();
     let steps = (1..).zip(&witness.steps).map(|(number, step)| match step.owner {
         Some(owner) => format!("\n{number:digits$}. {owner:7} {}", step.text),

@@ -1,9 +1,11 @@
 //! SARIF 2.1.0, with each witness as a code flow.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_ide::Checked;
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -11,12 +13,16 @@ use super::{Location, View};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// SARIF allows no empty flow, and GitHub no longer one. Either would have the whole file refused.
+const STEPS_IN_A_FLOW: RangeInclusive<usize> = 1..=10_000;
+
 impl View<'_> {
     pub(crate) fn sarif(&self, checked: &Checked) -> Value {
         let rule = |rule: &Rule| {
             json!({
                 "id": rule.code(),
                 "shortDescription": { "text": rule.summary() },
+                "fullDescription": { "text": rule.explanation().split_whitespace().join(" ") },
                 "help": { "text": rule.explanation(), "markdown": rule.explanation() },
                 "defaultConfiguration": { "level": rule.level().name() },
             })
@@ -39,7 +45,8 @@ impl View<'_> {
     fn result(&self, diagnostic: &Diagnostic) -> Value {
         let text =
             [std::slice::from_ref(&diagnostic.message), &diagnostic.notes].concat().join("\n");
-        let related = diagnostic.labels.iter().map(|label| self.place(label.span, &label.text));
+        // The schema wants no two alike.
+        let related = diagnostic.labels.iter().unique().map(|it| self.place(it.span, &it.text));
         let mut result = json!({
             "ruleId": diagnostic.rule.code(),
             "level": diagnostic.level.name(),
@@ -47,11 +54,10 @@ impl View<'_> {
             "locations": [self.place(diagnostic.span, &diagnostic.message)],
             "relatedLocations": related.collect::<Value>(),
         });
-        if let Some(witness) = &diagnostic.witness {
-            let steps = witness
-                .steps
-                .iter()
-                .map(|it| json!({ "location": self.place(it.action, &it.text) }));
+        let steps = diagnostic.witness.as_ref().map_or(&[][..], |witness| &witness.steps);
+        if STEPS_IN_A_FLOW.contains(&steps.len()) {
+            let steps =
+                steps.iter().map(|it| json!({ "location": self.place(it.action, &it.text) }));
             result["codeFlows"] =
                 json!([{ "threadFlows": [{ "locations": steps.collect::<Value>() }] }]);
         }

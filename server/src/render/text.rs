@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 
 use aem_diagnostics::wording::{count, series};
-use aem_diagnostics::{Diagnostic, Level, Span};
+use aem_diagnostics::{Diagnostic, Level, Rule, Span};
 use aem_engine::report::Goal;
-use aem_ide::{Checked, WorldSummary};
+use aem_ide::{Checked, WorldSummary, with_line_feeds};
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
 use codespan_reporting::term::{self, Config, DisplayStyle};
+use itertools::Itertools;
 
 use super::{View, details, printable};
 
@@ -70,7 +71,7 @@ impl View<'_> {
                 *ids.entry(span.file).or_insert_with(|| {
                     files.add(
                         printable(&self.path(span.file), false),
-                        printable(self.workspace.text(span.file), true),
+                        printable(&with_line_feeds(self.workspace.text(span.file)), true),
                     )
                 })
             };
@@ -120,6 +121,11 @@ impl View<'_> {
         let path =
             self.path(world.files.story.or(world.files.problem).unwrap_or(world.files.domain));
         writeln!(out, "{} ({})", world.name, printable(&path, false))?;
+        let folder = |file| self.workspace.path(file).parent();
+        if world.files.problem.is_some_and(|problem| folder(problem) != folder(world.files.domain))
+        {
+            writeln!(out, "  domain     {}", printable(&self.path(world.files.domain), false))?;
+        }
         match world.cast.source {
             Some(source) => writeln!(
                 out,
@@ -145,5 +151,11 @@ pub(super) fn totals(checked: &Checked) -> String {
         count(checked.diagnostics.iter().filter(|it| it.level == level).count(), level.name())
     };
     let levels = series([Level::Error, Level::Warning, Level::Note].map(of), "and");
-    format!("Checked {}: {levels}.", count(checked.worlds.len(), "world"))
+    let doubt =
+        if open_risks(checked).next().is_some() { " Not everything was settled." } else { "" };
+    format!("Checked {}: {levels}.{doubt}", count(checked.worlds.len(), "world"))
+}
+
+pub(super) fn open_risks(checked: &Checked) -> impl Iterator<Item = Rule> {
+    checked.diagnostics.iter().filter(|it| it.is_open_risk()).map(|it| it.rule).unique()
 }

@@ -20,6 +20,7 @@ impl Findings<'_> {
             let diagnostic = Diagnostic::new(Rule::Unmotivated, self.goal(), message);
             Diagnostic {
                 witness: Some(self.witness(&excuse.story)),
+                is_unsettled: true,
                 ..self.advise(diagnostic, excuse)
             }
         });

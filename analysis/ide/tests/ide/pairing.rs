@@ -1,6 +1,7 @@
+use aem_diagnostics::Rule;
 use itertools::Itertools;
 
-use crate::fixture::{Fixture, outcome};
+use crate::fixture::{Fixture, only, outcome};
 
 fn domain(path: &str, name: &str) -> String {
     format!(
@@ -58,4 +59,21 @@ fn a_story_whose_problem_is_not_found_is_an_error() {
         outcome(&[domain("d.pddl", "x"), problem("p.pddl", "x"), story].concat()),
         "unpaired-file => reachable none"
     );
+}
+
+#[test]
+fn the_domain_that_a_problem_names_wins_over_a_stray_one_beside_it() {
+    for home in ["d.pddl", "domains/d.pddl"] {
+        let files =
+            [domain(home, "x"), domain("levels/scratch.pddl", "y"), problem("levels/p.pddl", "x")];
+        assert_eq!(pairs(&files), format!("/{home}+/levels/p.pddl"));
+    }
+}
+
+#[test]
+fn only_a_misspelt_domain_name_is_safe_to_rewrite() {
+    for (written, is_safe) in [("castel", true), ("dungeon", false)] {
+        let files = [domain("d.pddl", "castle"), problem("p.pddl", written)];
+        assert_eq!(only(&files.concat(), Rule::DomainMismatch).fixes[0].is_safe, is_safe);
+    }
 }

@@ -193,9 +193,12 @@ impl<'a> Linker<'a> {
             Some(word) => {
                 let message = format!("the domain is named `{name}`, not `{}`", word.name());
                 let diagnostic = Diagnostic::new(Rule::DomainMismatch, at(word.range()), message);
-                self.report(
-                    diagnostic.safe_fix(title, [Edit::replace(at(word.range()), name.clone())]),
-                );
+                let edit = [Edit::replace(at(word.range()), name.clone())];
+                // Unless it is misspelt, it may name a domain in a folder that was not read.
+                self.report(match wording::nearest(&word.name(), [name.as_str()]) {
+                    Some(_) => diagnostic.safe_fix(title, edit),
+                    None => diagnostic.offer(title, edit),
+                });
             }
             None => {
                 let message = format!("the problem does not say that its domain is `{name}`");
