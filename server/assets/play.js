@@ -49,7 +49,12 @@ function showSuggestions(state) {
   const moves = isOver ? [] : commands.map((text) => button(text, () => say(text)));
   const rating = state.is_playtest && state.outcome !== "playing" ? [button("Rate this story", () => rate(state))] : [];
   rating.forEach((it) => it.classList.add("primary"));
+  const focused = byId("suggestions").querySelector(":focus")?.textContent;
   byId("suggestions").replaceChildren(...rating, ...moves);
+  if (focused !== undefined) {
+    // The button that had the keyboard's focus has just been replaced.
+    ([...rating, ...moves].find((it) => it.textContent === focused) ?? byId("command")).focus();
+  }
 }
 
 async function refresh() {
