@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use aem_diagnostics::{Diagnostic, FileId, Fix, Rule, Span, Stage};
 use aem_engine::report::{DeadEnds, Goal};
-use aem_semantics::{Cast, Name};
+use aem_semantics::{Cast, DocumentKind, Name};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -83,11 +83,14 @@ impl Workspace {
         let mut found: Vec<Diagnostic> = Vec::new();
         for (index, world) in worlds.enumerate() {
             let pieces = self.pieces(world);
+            let is_template = |file: FileId| self.template_mark(file).is_some();
             let own = pieces
                 .notes()
                 .skip(usize::from(index > 0))
+                .filter(|(file, _)| !is_template(*file))
                 .flat_map(|(_, notes)| &notes.diagnostics);
-            let is_cut_short = world.iter().any(|file| self.is_cut_short(file));
+            let is_cut_short =
+                world.iter().any(|file| self.is_cut_short(file) || is_template(file));
             let is_damaged = world.iter().any(|file| !self.parse(file).errors.is_empty());
             let start = found.len();
             // What another file seems to lack may be in the part of this one that is missing.
@@ -102,8 +105,12 @@ impl Workspace {
                 fix.is_safe &= !is_damaged;
             }
         }
+        let define = self.document(domain, DocumentKind::Domain).map(|it| it.define.range());
+        let is_in_domain = |span: Span| {
+            span.file == domain && define.is_some_and(|it| it.contains_range(span.range))
+        };
         let needs_all =
-            |it: &Diagnostic| it.span.file == domain && OF_ALL_PROBLEMS.contains(&it.rule);
+            |it: &Diagnostic| is_in_domain(it.span) && OF_ALL_PROBLEMS.contains(&it.rule);
         let counts = found.iter().filter(|it| needs_all(it)).map(|it| it.span).counts();
         found.retain(|it| !needs_all(it) || counts[&it.span] == world_count);
         found.into_iter().unique_by(|it| (it.rule, it.span, it.message.clone())).collect()

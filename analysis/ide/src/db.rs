@@ -10,7 +10,7 @@ use aem_diagnostics::FileId;
 use aem_engine::{Task, TooLarge};
 use aem_semantics::link::{self, Linked, Sources};
 use aem_semantics::lower::{self, Declarations, Domain, Plan, Problem, Story};
-use aem_semantics::{Document, Header, Name, Signature, World};
+use aem_semantics::{Document, DocumentKind, Header, Name, Signature, World};
 use aem_syntax::{GreenNode, List, Parse, TextSize};
 use line_index::LineIndex;
 use salsa::Database;
@@ -72,7 +72,8 @@ pub(crate) struct WorldKey<'db> {
 
 #[salsa::tracked]
 pub(crate) fn parse(db: &dyn Database, file: SourceFile) -> Parse {
-    aem_syntax::parse(&with_line_feeds(file.text(db)))
+    let parse = if file.has_plan_name(db) { aem_syntax::parse_plan } else { aem_syntax::parse };
+    parse(&with_line_feeds(file.text(db)))
 }
 
 #[salsa::tracked]
@@ -80,18 +81,27 @@ pub(crate) fn lines(db: &dyn Database, file: SourceFile) -> LineIndex {
     index_lines(file.text(db))
 }
 
-pub(crate) fn document(db: &dyn Database, file: SourceFile) -> Option<Document> {
-    Document::of(&parse(db, file).root())
+pub(crate) fn documents(db: &dyn Database, file: SourceFile) -> Vec<Document> {
+    Document::all(&parse(db, file).root())
 }
 
-#[salsa::tracked(returns(as_ref))]
-pub(crate) fn header(db: &dyn Database, file: SourceFile) -> Option<Header> {
-    Header::of(&parse(db, file).root(), file.has_plan_name(db))
+pub(crate) fn document(
+    db: &dyn Database,
+    file: SourceFile,
+    kind: DocumentKind,
+) -> Option<Document> {
+    documents(db, file).into_iter().find(|document| document.kind == kind)
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn headers(db: &dyn Database, file: SourceFile) -> Vec<Header> {
+    Header::all(&parse(db, file).root(), file.has_plan_name(db))
 }
 
 #[salsa::tracked]
 fn declarations(db: &dyn Database, file: SourceFile) -> Declarations {
-    document(db, file).map(|it| lower::declarations(file.id(db), &it)).unwrap_or_default()
+    let document = document(db, file, DocumentKind::Domain);
+    document.map(|it| lower::declarations(file.id(db), &it)).unwrap_or_default()
 }
 
 #[salsa::tracked]
@@ -107,7 +117,7 @@ fn check_item<'db>(db: &'db dyn Database, item: Item<'db>) -> lower::Item {
 
 #[salsa::tracked]
 pub(crate) fn domain(db: &dyn Database, file: SourceFile) -> Domain {
-    let lists = document(db, file).into_iter().flat_map(|document| document.items());
+    let lists = document(db, file, DocumentKind::Domain).into_iter().flat_map(|it| it.items());
     let items = lists.map(|list| -> (TextSize, &lower::Item) {
         let name = list.items().nth(1).and_then(|it| it.as_name().map(|word| word.name()));
         (list.range().start(), check_item(db, Item::new(db, file, name, list.green())))
@@ -118,13 +128,21 @@ pub(crate) fn domain(db: &dyn Database, file: SourceFile) -> Domain {
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn problem<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<Problem> {
     let file = key.problem(db)?;
-    Some(lower::problem(file.id(db), &document(db, file)?, signature(db, key.domain(db))))
+    Some(lower::problem(
+        file.id(db),
+        &document(db, file, DocumentKind::Problem)?,
+        signature(db, key.domain(db)),
+    ))
 }
 
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn story<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<Story> {
     let file = key.story(db)?;
-    Some(lower::story(file.id(db), &document(db, file)?, signature(db, key.domain(db))))
+    Some(lower::story(
+        file.id(db),
+        &document(db, file, DocumentKind::Story)?,
+        signature(db, key.domain(db)),
+    ))
 }
 
 #[salsa::tracked]
@@ -134,11 +152,14 @@ pub(crate) fn plan(db: &dyn Database, file: SourceFile) -> Plan {
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn linked<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Linked {
-    let Some(domain_document) = document(db, key.domain(db)) else { return Linked::default() };
+    let Some(domain_document) = document(db, key.domain(db), DocumentKind::Domain) else {
+        return Linked::default();
+    };
     let mut files = [Some(key.domain(db)), key.problem(db), key.story(db)].into_iter().flatten();
     link::link(&Sources {
         domain: (domain(db, key.domain(db)), domain_document),
-        problem: problem(db, key).zip(key.problem(db).and_then(|file| document(db, file))),
+        problem: problem(db, key)
+            .zip(key.problem(db).and_then(|file| document(db, file, DocumentKind::Problem))),
         story: story(db, key),
         is_damaged: files.any(|file| !parse(db, file).errors.is_empty()),
     })

@@ -12,6 +12,7 @@ mod db;
 pub mod editor;
 mod findings;
 mod fix;
+mod fold;
 mod lines;
 mod pairing;
 mod replay;

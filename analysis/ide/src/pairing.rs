@@ -9,7 +9,7 @@ use aem_semantics::{DocumentKind, Name};
 use itertools::Itertools;
 use toml::Spanned;
 
-use crate::{Workspace, config, db};
+use crate::{Workspace, config};
 
 /// With no problem, a domain that is checked by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +42,9 @@ impl Layout {
     /// The worlds that the file is part of, or that it is a plan for.
     pub fn worlds_of(&self, file: FileId) -> impl Iterator<Item = WorldFiles> {
         let planned = self.plans.iter().filter(move |(plan, _)| *plan == file).map(|it| it.1);
-        self.worlds.iter().copied().filter(move |world| world.contains(file)).chain(planned)
+        let worlds = self.worlds.iter().copied().filter(move |world| world.contains(file));
+        // A domain's own problem comes before others that use it.
+        worlds.sorted_by_key(move |world| world.problem != Some(file)).chain(planned)
     }
 
     pub fn has_unpaired_file(&self) -> bool {
@@ -142,10 +144,11 @@ impl Workspace {
             layout.worlds.retain(|world| world.problem != pair.problem);
             layout.worlds.push(pair);
         }
-        let of_kind = |kind| self.files().filter(|&it| self.kind(it) == Some(kind)).collect_vec();
+        let of_kind =
+            |kind| self.files().filter(|&it| self.header(it, kind).is_some()).collect_vec();
         let (domains, problems) = (of_kind(DocumentKind::Domain), of_kind(DocumentKind::Problem));
         let placed: BTreeSet<FileId> =
-            layout.worlds.iter().flat_map(|world| world.iter()).collect();
+            layout.worlds.iter().flat_map(|world| world.iter().skip(1)).collect();
 
         for &problem in problems.iter().filter(|it| !placed.contains(it)) {
             match self.domain_for(problem, &domains) {
@@ -194,7 +197,7 @@ impl Workspace {
         for file in self.files().filter(|&file| self.is_config(file)) {
             let mut find = |path: &Spanned<PathBuf>, kind: DocumentKind| {
                 let found = self.file_id(&self.resolve(file, path.get_ref()));
-                let found = found.filter(|&it| self.kind(it) == Some(kind));
+                let found = found.filter(|&it| self.header(it, kind).is_some());
                 if found.is_none() {
                     let message =
                         format!("there is no {} at `{}`", kind.keyword(), path.get_ref().display());
@@ -221,16 +224,21 @@ impl Workspace {
     }
 
     fn wanted_by(&self, file: FileId) -> Option<&Name> {
-        self.header(file)?.belongs_to.as_ref()
+        self.headers(file).last()?.belongs_to.as_ref()
     }
 
     fn is_wanted_by(&self, candidate: FileId, file: FileId) -> bool {
-        let name = self.header(candidate).and_then(|header| header.name.as_ref());
+        let is_problem = self.header(file, DocumentKind::Problem).is_some();
+        let wanted = if is_problem { DocumentKind::Domain } else { DocumentKind::Problem };
+        let name = self.header(candidate, wanted).and_then(|header| header.name.as_ref());
         name.is_some() && name == self.wanted_by(file)
     }
 
     /// The domain that the problem names, or else the only one beside it.
     fn domain_for(&self, problem: FileId, domains: &[FileId]) -> Result<FileId, Vec<FileId>> {
+        if domains.contains(&problem) && self.is_wanted_by(problem, problem) {
+            return Ok(problem);
+        }
         let is_beside = |file: &FileId| self.folder(*file) == self.folder(problem);
         let named: Vec<FileId> =
             domains.iter().copied().filter(|&it| self.is_wanted_by(it, problem)).collect();
@@ -238,6 +246,7 @@ impl Workspace {
             return Err(Vec::new());
         }
         match domains.iter().copied().filter(is_beside).exactly_one() {
+            _ if named.is_empty() && domains.contains(&problem) => Ok(problem),
             Ok(only) if named.is_empty() => Ok(only),
             _ => self.closest(problem, &named),
         }
@@ -302,7 +311,7 @@ impl Workspace {
             Some(DocumentKind::Plan) => "Name it in a first line: `;;!problem: NAME`.",
             _ => "Give the files together on the command line, or add a `[[world]]` to `aem.toml`.",
         };
-        let document = db::document(&self.db, self.source(file));
+        let document = self.documents(file).pop();
         let range =
             document.map(|it| it.belongs_to().map_or(it.title.focus(), |word| word.range()));
         Some(

@@ -3,8 +3,8 @@
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_engine::report::WayIn;
 use aem_engine::{ActionId, Move, Outcome, Report, State, StepFailure, Task};
-use aem_semantics::World;
 use aem_semantics::lower::{Plan, PlanStep};
+use aem_semantics::{DocumentKind, World};
 
 use crate::{Analysis, Workspace, WorldFiles, db};
 
@@ -133,10 +133,13 @@ impl Workspace {
 
     /// A plan file, with the headers that tie it to its world.
     pub fn plan_text(&self, world: WorldFiles, steps: &[String]) -> String {
-        let header = |key: &str, file: Option<FileId>| {
-            Some(format!(";;!{key}: {}", self.header(file?)?.name.as_ref()?))
+        let header = |kind: DocumentKind, file: Option<FileId>| {
+            Some(format!(";;!{}: {}", kind.keyword(), self.header(file?, kind)?.name.as_ref()?))
         };
-        let headers = [header("domain", Some(world.domain)), header("problem", world.problem)];
+        let headers = [
+            header(DocumentKind::Domain, Some(world.domain)),
+            header(DocumentKind::Problem, world.problem),
+        ];
         headers.iter().flatten().chain(steps).map(|line| format!("{line}\n")).collect()
     }
 

@@ -3,7 +3,7 @@
 use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
 use aem_syntax::{MAX_DEPTH, SyntaxError, SyntaxErrorKind, TextRange};
 
-use crate::{DocumentKind, Layout, Workspace, db};
+use crate::{DocumentKind, Layout, Workspace};
 
 /// More than this says only that the file is not PDDL.
 const MAX_ERRORS: usize = 20;
@@ -31,11 +31,18 @@ impl Workspace {
         if self.is_config(file) {
             return self.config(file).diagnostics.clone();
         }
+        if let Some(mark) = self.template_mark(file) {
+            let message = "aem does not analyse a template, so the verdicts are unknown";
+            let diagnostic = Diagnostic::new(Rule::Unsupported, Span::new(file, mark), message);
+            return vec![diagnostic.note("Check the PDDL that is made from it.")];
+        }
         let parse = self.parse(file);
         let errors =
             parse.errors.iter().take(MAX_ERRORS).map(|error| self.syntax_error(file, error));
         match parse.root().items().next() {
-            _ if self.kind(file).is_some() => errors.chain(self.commas(file)).collect(),
+            _ if self.kind(file).is_some() => {
+                errors.chain(self.commas(file)).chain(self.dashes(file)).collect()
+            }
             None if parse.errors.is_empty() => unreadable("it is empty"),
             _ if self.is_cut_short(file) => errors.take(1).collect(),
             first => {
@@ -57,6 +64,28 @@ impl Workspace {
         let diagnostic =
             Diagnostic::new(Rule::Nonstandard, span, "PDDL has no commas: each is read as a space");
         Some(diagnostic.safe_fix("Remove the commas", edits))
+    }
+
+    fn dashes(&self, file: FileId) -> Option<Diagnostic> {
+        let dashes = &self.parse(file).typeset_dashes;
+        let first = *dashes.first()?;
+        let message =
+            format!("`{}` is a word processor's dash, and is read as `-`", &self.text(file)[first]);
+        let edits = dashes.iter().map(|&dash| Edit::replace(Span::new(file, dash), "-"));
+        let diagnostic = Diagnostic::new(Rule::Nonstandard, Span::new(file, first), message);
+        Some(diagnostic.safe_fix("Change each to `-`", edits))
+    }
+
+    /// The first sign that the file is not PDDL, but a template from which some is made.
+    pub(crate) fn template_mark(&self, file: FileId) -> Option<TextRange> {
+        let (parse, text) = (self.parse(file), self.text(file));
+        let is_tag = |range: &TextRange| {
+            let (before, rest) = text.split_at(range.start().into());
+            ["{{", "{%", "{#"].iter().any(|it| rest.starts_with(it))
+                || (before.ends_with('$') && rest.starts_with('{'))
+        };
+        let declared = aem_semantics::directive(&parse.root(), "pre-parsing").map(|it| it.1);
+        declared.or_else(|| parse.errors.iter().map(|error| error.range).find(is_tag))
     }
 
     fn syntax_error(&self, file: FileId, error: &SyntaxError) -> Diagnostic {
@@ -126,8 +155,8 @@ impl Workspace {
         if errors.is_empty() {
             return false;
         }
-        let document = db::document(&self.db, self.source(file));
-        let sections = document.iter().flat_map(|document| document.sections());
+        let documents = self.documents(file);
+        let sections = documents.iter().flat_map(|document| document.sections());
         let section = sections.map(|it| it.range()).find(|it| it.contains_range(range));
         let is_near = |error: &SyntaxError| {
             section.is_none_or(|it: TextRange| it.intersect(error.range).is_some())

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_semantics::DocumentKind;
 use aem_semantics::link::Linked;
 use aem_semantics::lower::{Domain, Problem, Story};
 use aem_semantics::wording::Wording;
+use aem_semantics::{Document, DocumentKind, Header};
 use line_index::LineIndex;
 use salsa::Setter;
 
@@ -121,14 +121,26 @@ impl Workspace {
         if let Status::Unreadable(reason) = &self.entry(file).status { Some(reason) } else { None }
     }
 
-    /// What the file holds, if it is one of ours.
+    /// What the file holds, if it is one of ours. A domain may have its problem with it.
     pub fn kind(&self, file: FileId) -> Option<DocumentKind> {
-        self.header(file).map(|header| header.kind)
+        self.headers(file).first().map(|header| header.kind)
     }
 
-    pub(crate) fn header(&self, file: FileId) -> Option<&aem_semantics::Header> {
+    pub(crate) fn headers(&self, file: FileId) -> &[Header] {
         let is_pddl = self.unreadable(file).is_none() && !self.is_config(file);
-        is_pddl.then(|| db::header(&self.db, self.source(file))).flatten()
+        if is_pddl { db::headers(&self.db, self.source(file)) } else { &[] }
+    }
+
+    pub(crate) fn header(&self, file: FileId, kind: DocumentKind) -> Option<&Header> {
+        self.headers(file).iter().find(|header| header.kind == kind)
+    }
+
+    pub(crate) fn documents(&self, file: FileId) -> Vec<Document> {
+        db::documents(&self.db, self.source(file))
+    }
+
+    pub(crate) fn document(&self, file: FileId, kind: DocumentKind) -> Option<Document> {
+        db::document(&self.db, self.source(file), kind)
     }
 
     pub(crate) fn source(&self, file: FileId) -> SourceFile {
@@ -214,7 +226,9 @@ pub(crate) struct Pieces<'a> {
 }
 
 impl<'a> Pieces<'a> {
-    pub(crate) fn notes(self) -> impl Iterator<Item = (FileId, &'a aem_semantics::Notes)> {
+    pub(crate) fn notes(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (FileId, &'a aem_semantics::Notes)> {
         let problem = self.problem.map(|it| (it.file, &it.notes));
         let story = self.story.map(|it| (it.file, &it.notes));
         [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()

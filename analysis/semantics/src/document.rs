@@ -25,7 +25,7 @@ impl DocumentKind {
     }
 }
 
-/// What pairing needs to know of a file.
+/// What pairing needs to know of a document.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
     pub kind: DocumentKind,
@@ -34,7 +34,7 @@ pub struct Header {
     pub belongs_to: Option<Name>,
 }
 
-/// A file's `(define (kind name) ...)`.
+/// A `(define (kind name) ...)`.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub kind: DocumentKind,
@@ -43,8 +43,18 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn of(root: &List) -> Option<Self> {
-        let define = root.lists().find(|list| list.is_headed("define"))?;
+    /// The file's first, or else a domain and its problem, in that order.
+    pub fn all(root: &List) -> Vec<Self> {
+        let mut defines = root.lists().filter(|list| list.is_headed("define")).map(Self::of);
+        let Some(Some(first)) = defines.next() else { return Vec::new() };
+        match (first.kind, defines.next().flatten()) {
+            (DocumentKind::Domain, Some(it)) if it.kind == DocumentKind::Problem => vec![first, it],
+            (DocumentKind::Problem, Some(it)) if it.kind == DocumentKind::Domain => vec![it, first],
+            _ => vec![first],
+        }
+    }
+
+    fn of(define: List) -> Option<Self> {
         let title = define.lists().next()?;
         let kind = DocumentKind::ALL.into_iter().find(|kind| title.is_headed(kind.keyword()))?;
         Some(Self { kind, define, title })
@@ -80,19 +90,18 @@ impl Document {
 
 impl Header {
     /// A file with no `define` can only be a plan, which its name or its user must tell.
-    pub fn of(root: &List, is_plan: bool) -> Option<Self> {
-        match Document::of(root) {
-            Some(document) => Some(Self {
-                kind: document.kind,
-                name: document.name().map(|word| word.name()),
-                belongs_to: document.belongs_to().map(|word| word.name()),
-            }),
-            None => is_plan.then(|| Self {
-                kind: DocumentKind::Plan,
-                name: None,
-                belongs_to: directive(root, "problem").map(|(name, _)| name),
-            }),
+    pub fn all(root: &List, is_plan: bool) -> Vec<Self> {
+        let documents = Document::all(root);
+        if documents.is_empty() && is_plan {
+            let belongs_to = directive(root, "problem").map(|(name, _)| name);
+            return vec![Self { kind: DocumentKind::Plan, name: None, belongs_to }];
         }
+        let header = |document: &Document| Self {
+            kind: document.kind,
+            name: document.name().map(|word| word.name()),
+            belongs_to: document.belongs_to().map(|word| word.name()),
+        };
+        documents.iter().map(header).collect()
     }
 }
 
@@ -101,7 +110,7 @@ fn first_name(list: &List) -> Option<Word> {
 }
 
 /// The value of a `;;!key: value` comment, as vscode-pddl writes them.
-pub(crate) fn directive(root: &List, key: &str) -> Option<(Name, TextRange)> {
+pub fn directive(root: &List, key: &str) -> Option<(Name, TextRange)> {
     let tokens = root.0.children_with_tokens().filter_map(|element| element.into_token());
     tokens.filter(|token| token.kind() == SyntaxKind::Comment).find_map(|it| read(&it, key))
 }

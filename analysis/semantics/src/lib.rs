@@ -23,7 +23,7 @@ mod world;
 
 pub use aem_syntax::Name;
 pub use cast::{Cast, Ownership, PlayerSource, Side};
-pub use document::{Document, DocumentKind, Header};
+pub use document::{Document, DocumentKind, Header, directive};
 pub use formula::Formula;
 pub use link::requirements::REQUIREMENTS;
 pub use notes::{Notes, Occurrence, Role, Symbol, SymbolKind};

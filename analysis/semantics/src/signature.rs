@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use crate::{Name, Parameter, SymbolKind, Types};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,7 +32,23 @@ impl Signature {
 /// The types, including those that are only ever named as a parent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hierarchy {
-    parents: BTreeMap<Name, BTreeSet<Name>>,
+    parents: Links,
+    children: Links,
+}
+
+type Links = BTreeMap<Name, BTreeSet<Name>>;
+
+/// Each name that `links` lead to from the `starts`, and those themselves.
+fn closure<'h>(
+    links: &'h Links,
+    starts: impl IntoIterator<Item = &'h Name>,
+) -> impl Iterator<Item = &'h Name> {
+    let (mut pending, mut seen) = (Vec::from_iter(starts), FxHashSet::default());
+    std::iter::from_fn(move || {
+        let name = std::iter::from_fn(|| pending.pop()).find(|it| seen.insert(*it))?;
+        pending.extend(links.get(name).into_iter().flatten());
+        Some(name)
+    })
 }
 
 impl Hierarchy {
@@ -39,6 +57,16 @@ impl Hierarchy {
         let parents = self.parents.entry(name.clone()).or_default();
         if name != parent && *parent != Types::ROOT {
             parents.insert(parent.clone());
+            self.children.entry(parent.clone()).or_default().insert(name.clone());
+        }
+    }
+
+    /// The type that a name stands for where it is written.
+    pub(crate) fn meaning_of(&self, name: Name) -> Name {
+        if name == Types::ROOT && self.contains(&Types::OWN_OBJECT) {
+            Types::OWN_OBJECT
+        } else {
+            name
         }
     }
 
@@ -47,7 +75,8 @@ impl Hierarchy {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.parents.keys().map(Name::as_str).filter(|name| *name != Types::ROOT).chain(["object"])
+        let own = self.parents.keys().filter(|it| ![Types::ROOT, Types::OWN_OBJECT].contains(it));
+        own.map(Name::as_str).chain(["object"])
     }
 
     /// The parents other than `object`.
@@ -57,18 +86,26 @@ impl Hierarchy {
 
     /// The type itself, and everything that it is a kind of.
     pub fn ancestors(&self, name: &Name) -> BTreeSet<Name> {
-        let mut ancestors = BTreeSet::from([Types::ROOT]);
-        let mut pending = vec![name];
-        while let Some(name) = pending.pop() {
-            if ancestors.insert(name.clone()) {
-                pending.extend(self.parents(name));
-            }
-        }
-        ancestors
+        closure(&self.parents, [name]).cloned().chain([Types::ROOT]).collect()
+    }
+
+    /// Some types other than `object`, and every kind of them.
+    pub(crate) fn descendants<'h>(
+        &'h self,
+        types: impl IntoIterator<Item = &'h Name>,
+    ) -> FxHashSet<&'h Name> {
+        closure(&self.children, types).collect()
+    }
+
+    pub(crate) fn has_subtype(&self, name: &Name) -> bool {
+        self.children.contains_key(name) || (*name == Types::ROOT && self.names().count() > 1)
     }
 
     pub fn descends(&self, name: &Name, ancestor: &str) -> bool {
-        name == ancestor || ancestor == Types::ROOT || self.ancestors(name).contains(ancestor)
+        name == ancestor
+            || ancestor == Types::ROOT
+            || (self.children.contains_key(ancestor)
+                && closure(&self.parents, [name]).any(|it| it == ancestor))
     }
 
     pub fn fits(&self, name: &Name, types: &Types) -> bool {
@@ -77,8 +114,12 @@ impl Hierarchy {
 
     /// Whether something could be of both.
     pub fn overlap(&self, left: &Types, right: &Types) -> bool {
-        let mut candidates = left.0.iter().chain(&right.0).chain(self.parents.keys());
-        candidates.any(|name| self.fits(name, left) && self.fits(name, right))
+        if left.0.iter().any(|it| self.fits(it, right))
+            || right.0.iter().any(|it| self.fits(it, left))
+        {
+            return true;
+        }
+        !self.descendants(&left.0).is_disjoint(&self.descendants(&right.0))
     }
 
     pub(crate) fn knows(&self, types: &Types) -> bool {

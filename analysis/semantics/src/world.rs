@@ -128,6 +128,9 @@ pub struct Types(pub Vec<Name>);
 
 impl Types {
     pub const ROOT: Name = Name::new_inline("object");
+    /// `object` in a domain that gives it a parent, and so means less by it than everything. Names are kept
+    /// in lower case, so this is no other type's, and it reads back as itself.
+    pub(crate) const OWN_OBJECT: Name = Name::new_inline("Object");
 
     pub fn any() -> Self {
         Self(vec![Self::ROOT])

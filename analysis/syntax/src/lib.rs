@@ -8,9 +8,10 @@ mod format;
 pub mod keywords;
 mod lexer;
 mod parser;
+mod transcript;
 mod tree;
 
 pub use format::format;
-pub use parser::{MAX_DEPTH, Parse, SyntaxError, SyntaxErrorKind, parse};
+pub use parser::{MAX_DEPTH, Parse, SyntaxError, SyntaxErrorKind, parse, parse_plan};
 pub use rowan::{GreenNode, TextRange, TextSize};
 pub use tree::{List, Name, Sexp, SyntaxKind, SyntaxNode, SyntaxToken, Word};

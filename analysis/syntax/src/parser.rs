@@ -1,10 +1,10 @@
 //! Builds the tree from repaired tokens, and reports the repairs.
 
-use rowan::{GreenNode, GreenNodeBuilder, TextRange};
+use rowan::{GreenNode, GreenNodeBuilder, TextRange, TextSize};
 
 use crate::brackets::{self, Piece};
 use crate::lexer::{self, Token};
-use crate::{List, SyntaxKind};
+use crate::{List, SyntaxKind, transcript};
 
 /// How deep lists may nest. Later stages recurse, and a stack overflow cannot be caught.
 pub const MAX_DEPTH: usize = 128;
@@ -14,6 +14,8 @@ pub struct Parse {
     green: GreenNode,
     pub errors: Vec<SyntaxError>,
     pub commas: Vec<TextRange>,
+    /// Those outside strings and comments that are not ASCII's.
+    pub typeset_dashes: Vec<TextRange>,
 }
 
 impl Parse {
@@ -45,9 +47,17 @@ pub enum SyntaxErrorKind {
 
 /// Parses any text of less than 4 GB.
 pub fn parse(text: &str) -> Parse {
-    let tokens = lexer::tokenize(text);
+    build(&lexer::tokenize(text, 0..text.len()))
+}
+
+/// The same for a plan, in which whatever a planner printed around the steps is a comment.
+pub fn parse_plan(text: &str) -> Parse {
+    build(&lexer::tokenize(text, transcript::steps(text)))
+}
+
+fn build(tokens: &[Token<'_>]) -> Parse {
     let mut builder = Builder {
-        tokens: &tokens,
+        tokens,
         emitted: 0,
         last_significant: tokens.iter().rposition(|token| !token.kind.is_trivia()),
         tree: GreenNodeBuilder::new(),
@@ -55,7 +65,7 @@ pub fn parse(text: &str) -> Parse {
         errors: Vec::new(),
     };
     builder.tree.start_node(SyntaxKind::Root.into());
-    for piece in brackets::repair(&tokens) {
+    for piece in brackets::repair(tokens) {
         builder.push(piece);
     }
     builder.emit_trivia();
@@ -67,7 +77,18 @@ pub fn parse(text: &str) -> Parse {
         errors = vec![too_deep.clone()];
     }
     let commas = tokens.iter().filter(|token| token.kind == SyntaxKind::Comma).map(Token::range);
-    Parse { green: builder.tree.finish(), errors, commas: commas.collect() }
+    let typeset_dashes = typeset_dashes(tokens);
+    Parse { green: builder.tree.finish(), errors, commas: commas.collect(), typeset_dashes }
+}
+
+fn typeset_dashes(tokens: &[Token<'_>]) -> Vec<TextRange> {
+    let mut found = Vec::new();
+    for token in tokens.iter().filter(|it| it.kind.is_word() && it.kind != SyntaxKind::String) {
+        for (at, dash) in token.text.match_indices(|c| lexer::is_dash(c) && c != '-') {
+            found.push(TextRange::at(TextSize::new((token.start + at) as u32), TextSize::of(dash)));
+        }
+    }
+    found
 }
 
 struct Builder<'t, 'a> {

@@ -3,6 +3,8 @@
 use rowan::{GreenNode, NodeOrToken, TextRange};
 use smol_str::{SmolStr, StrExt};
 
+use crate::lexer::is_dash;
+
 /// A name in lower case, since PDDL ignores case.
 pub type Name = SmolStr;
 
@@ -212,10 +214,13 @@ impl Word {
     }
 
     pub fn name(&self) -> Name {
-        self.text().to_lowercase_smolstr()
+        if self.text().is_ascii() {
+            return self.text().to_lowercase_smolstr();
+        }
+        self.text().replace(is_dash, "-").to_lowercase_smolstr()
     }
 
     pub fn is(&self, text: &str) -> bool {
-        self.text().eq_ignore_ascii_case(text)
+        self.text().eq_ignore_ascii_case(text) || (!self.text().is_ascii() && self.name() == text)
     }
 }

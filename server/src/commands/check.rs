@@ -65,7 +65,8 @@ impl Check {
         );
         let analyses = analyse(&project, threads)?;
         let Project { workspace, layout } = project;
-        let checked = workspace.check(&layout, &analyses);
+        let mut checked = workspace.check(&layout, &analyses);
+        checked.fold_slips();
         let view = render::View::new(&workspace);
         match self.format {
             Format::Text => view.text(out, &checked)?,

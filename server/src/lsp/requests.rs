@@ -153,7 +153,8 @@ impl State {
 
     pub(super) fn document_symbols(&self, url: &lsp::Url) -> Option<lsp::DocumentSymbolResponse> {
         let file = self.file(url)?;
-        Some(vec![self.symbol(file, self.editor().outline(file)?)].into())
+        let documents = self.editor().outline(file).into_iter();
+        Some(documents.map(|it| self.symbol(file, it)).collect_vec().into())
     }
 
     #[expect(deprecated, reason = "the field has to be given")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 
 use aem_diagnostics::wording::{count, series};
-use aem_diagnostics::{Diagnostic, Level, Rule, Span};
+use aem_diagnostics::{Diagnostic, Level, Rule, Span, Stage};
 use aem_engine::report::Goal;
 use aem_ide::{Checked, WorldSummary, with_line_feeds};
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
@@ -17,6 +17,8 @@ use super::{View, details, printable};
 
 /// A longer line is not worth showing, and would be shown again for each finding on it.
 const MAX_LINE: u32 = 1000;
+/// How many of the slips that were folded into another are shown with it.
+const MAX_ALIKE: usize = 10;
 
 impl View<'_> {
     pub(crate) fn text(&self, out: &mut Vec<u8>, checked: &Checked) -> anyhow::Result<()> {
@@ -80,6 +82,7 @@ impl View<'_> {
             let primary = Label::primary(id_of(diagnostic.span), diagnostic.span.range);
             let secondary = others
                 .iter()
+                .take(if diagnostic.rule.stage() == Stage::Slip { MAX_ALIKE } else { usize::MAX })
                 .map(|it| Label::secondary(id_of(it.span), it.span.range).with_message(&it.text));
             let severity = match diagnostic.level {
                 Level::Error => Severity::Error,

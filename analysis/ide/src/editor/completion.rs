@@ -47,7 +47,9 @@ impl Editor<'_> {
     pub fn completions(&self, file: FileId, offset: TextSize) -> Vec<Completion> {
         let mut completer =
             Completer { editor: *self, file, place: self.place(file, offset), found: Vec::new() };
-        match self.workspace.kind(file) {
+        let mut documents = self.workspace.documents(file).into_iter();
+        let around = documents.find(|it| it.define.range().contains(offset));
+        match around.map(|it| it.kind).or(self.workspace.kind(file)) {
             _ if completer.place.comment.is_some() => completer.rules(offset),
             Some(DocumentKind::Plan) => drop(completer.moves()),
             Some(kind) => drop(completer.in_document(kind)),
@@ -148,10 +150,7 @@ impl Completer<'_> {
             let wanted =
                 if section == ":domain" { DocumentKind::Domain } else { DocumentKind::Problem };
             let workspace = self.editor.workspace;
-            let headers = workspace
-                .files()
-                .filter_map(|file| workspace.header(file))
-                .filter(|it| it.kind == wanted);
+            let headers = workspace.files().filter_map(|file| workspace.header(file, wanted));
             let names = headers.filter_map(|header| header.name.as_ref()).unique();
             names.for_each(|name| {
                 self.word(name, CompletionKind::Symbol(SymbolKind::Domain), wanted.keyword())
@@ -403,7 +402,7 @@ impl Completer<'_> {
         let (hierarchy, offset) =
             (&pieces.domain.declarations.signature.hierarchy, self.place.word.start());
         let anchor = self.place.list.range().start().min(offset);
-        let bindings = self.editor.notes(self.file).into_iter().flat_map(|notes| &notes.bindings);
+        let bindings = self.editor.notes(self.file).flat_map(|notes| &notes.bindings);
         for binding in bindings
             .filter(|it| it.scope.contains(anchor))
             .rev()

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::Editor;
 use super::actions::NewFile;
-use crate::{WorldFiles, db};
+use crate::WorldFiles;
 
 /// A domain with more problems has lenses for only the first few.
 const MAX_LENSES: usize = 5;
@@ -121,7 +121,7 @@ impl Editor<'_> {
     }
 
     pub fn lenses(&self, file: FileId) -> Vec<Lens> {
-        let Some(document) = db::document(&self.workspace.db, self.workspace.source(file)) else {
+        let Some(document) = self.workspace.documents(file).pop() else {
             return Vec::new();
         };
         let lens = |world: WorldFiles| {

@@ -74,8 +74,10 @@ impl Editor<'_> {
                 );
             }
             SymbolKind::Variable(binder) => {
-                let binding =
-                    self.notes(file)?.bindings.iter().find(|it| it.range.start() == binder)?;
+                let binding = self
+                    .notes(file)
+                    .flat_map(|it| &it.bindings)
+                    .find(|it| it.range.start() == binder)?;
                 text.listing("pddl", [format!("{name} - {}", binding.types)]);
                 return None;
             }

@@ -50,16 +50,16 @@ impl<'a> Editor<'a> {
         self.workspace.kind(file) == Some(DocumentKind::Plan)
     }
 
-    fn notes(&self, file: FileId) -> Option<&'a Notes> {
-        if self.is_plan(file) {
-            return Some(&self.workspace.plan(file).notes);
-        }
-        self.pieces(file)?.notes().find(|(own, _)| *own == file).map(|(_, notes)| notes)
+    /// Those of each document in the file.
+    fn notes(&self, file: FileId) -> impl DoubleEndedIterator<Item = &'a Notes> + use<'a> {
+        let plan = self.is_plan(file).then(|| &self.workspace.plan(file).notes);
+        let pieces = self.pieces(file).into_iter().flat_map(Pieces::notes);
+        pieces.filter(move |(own, _)| *own == file).map(|(_, notes)| notes).chain(plan)
     }
 
     fn occurrence_at(&self, file: FileId, offset: TextSize) -> Option<&'a Occurrence> {
-        let touching =
-            self.notes(file)?.occurrences.iter().filter(|it| it.range.contains_inclusive(offset));
+        let all = self.notes(file).flat_map(|notes| &notes.occurrences);
+        let touching = all.filter(|it| it.range.contains_inclusive(offset));
         touching.max_by_key(|occurrence| occurrence.range.start())
     }
 }

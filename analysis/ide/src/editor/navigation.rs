@@ -13,8 +13,13 @@ impl Editor<'_> {
     pub(super) fn scope(&self, file: FileId, symbol: &Symbol) -> Vec<FileId> {
         let Some(own) = self.world(file) else { return vec![file] };
         let in_domain = || {
-            self.notes(own.domain)
-                .is_some_and(|it| it.occurrences.iter().any(|it| it.symbol == *symbol))
+            self.workspace
+                .pieces(own)
+                .domain
+                .notes
+                .occurrences
+                .iter()
+                .any(|it| it.symbol == *symbol)
         };
         let is_per_problem = match symbol.kind {
             kind if kind.is_of_story() || matches!(kind, SymbolKind::Variable(_)) => {
@@ -36,7 +41,7 @@ impl Editor<'_> {
 
     pub(super) fn occurrences(&self, file: FileId, symbol: &Symbol) -> Vec<(Span, Role)> {
         let in_file = |file: FileId| {
-            let all = self.notes(file).into_iter().flat_map(|notes| &notes.occurrences);
+            let all = self.notes(file).flat_map(|notes| &notes.occurrences);
             let same = all
                 .filter(|occurrence| occurrence.symbol == *symbol)
                 .sorted_by_key(|it| it.range.start());
@@ -90,8 +95,7 @@ impl Editor<'_> {
     pub(super) fn declarations(&self, file: FileId, symbol: &Symbol) -> Vec<Span> {
         let own = self.layout.worlds_of(file).flat_map(WorldFiles::iter).unique();
         let in_file = |file: FileId| {
-            let declared =
-                self.notes(file).into_iter().flat_map(|notes| notes.declarations(symbol.kind));
+            let declared = self.notes(file).flat_map(|notes| notes.declarations(symbol.kind));
             declared
                 .filter(|it| it.symbol.name == symbol.name)
                 .map(move |it| Span::new(file, it.range))

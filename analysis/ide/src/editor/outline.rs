@@ -1,13 +1,12 @@
 //! A file at a glance: its symbols, its tokens and its folds.
 
 use aem_diagnostics::{FileId, Span};
-use aem_semantics::{Name, Occurrence, Role, SymbolKind};
+use aem_semantics::{Document, Name, Occurrence, Role, SymbolKind};
 use aem_syntax::{List, SyntaxKind, TextRange};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Editor;
-use crate::db;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outline {
@@ -38,15 +37,15 @@ pub struct Fold {
 impl Editor<'_> {
     /// What the file declares, other than variables, in order.
     fn declared(&self, file: FileId) -> Vec<&Occurrence> {
-        let all = self.notes(file).into_iter().flat_map(|notes| &notes.occurrences);
+        let all = self.notes(file).flat_map(|notes| &notes.occurrences);
         let named = all.filter(|it| {
             it.role == Role::Declaration && !matches!(it.symbol.kind, SymbolKind::Variable(_))
         });
         named.sorted_by_key(|occurrence| occurrence.range.start()).collect()
     }
 
-    pub fn outline(&self, file: FileId) -> Option<Outline> {
-        let document = db::document(&self.workspace.db, self.workspace.source(file))?;
+    /// One for each document in the file.
+    pub fn outline(&self, file: FileId) -> Vec<Outline> {
         let declared = self.declared(file);
         let symbol = |it: &Occurrence, range: TextRange| Outline {
             name: it.symbol.name.to_string(),
@@ -81,15 +80,16 @@ impl Editor<'_> {
                 }
             })
         };
-        Some(Outline {
+        let outline = |document: Document| Outline {
             name: document
                 .name()
                 .map_or(document.kind.keyword().to_owned(), |it| it.name().to_string()),
             kind: Some(SymbolKind::Domain),
             range: document.define.range(),
             name_range: document.title.range(),
-            children: document.sections().filter_map(section).collect(),
-        })
+            children: document.sections().filter_map(&section).collect(),
+        };
+        self.workspace.documents(file).into_iter().map(outline).collect()
     }
 
     /// The declarations in all files whose names have the letters of `query`, in order.
@@ -124,7 +124,7 @@ impl Editor<'_> {
             is_static: it.symbol.kind == SymbolKind::Predicate
                 && !changing.contains(&it.symbol.name),
         };
-        let tokens = self.notes(file).into_iter().flat_map(|notes| &notes.occurrences).map(token);
+        let tokens = self.notes(file).flat_map(|notes| &notes.occurrences).map(token);
         tokens
             .sorted_by_key(|token| token.range.start())
             .dedup_by(|left, right| left.range == right.range)

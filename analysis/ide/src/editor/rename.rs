@@ -1,7 +1,7 @@
 //! Renames a symbol in every file that can see it.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_semantics::{Cast, Name, Occurrence, Symbol, SymbolKind, Types};
+use aem_semantics::{Cast, Name, Notes, Occurrence, Symbol, SymbolKind, Types};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, Word, keywords};
 use rustc_hash::FxHashSet;
 
@@ -9,6 +9,7 @@ use super::Editor;
 
 fn is_role(kind: SymbolKind, name: &Name) -> bool {
     match kind {
+        SymbolKind::Type | SymbolKind::Object if Cast::HEROES.contains(&name.as_str()) => true,
         SymbolKind::Type | SymbolKind::Predicate => Cast::ROLES.contains(&name.as_str()),
         SymbolKind::Object => name == "player",
         _ => false,
@@ -69,7 +70,7 @@ impl Editor<'_> {
 
     fn is_taken(&self, file: FileId, symbol: &Symbol, name: &Name) -> bool {
         if let SymbolKind::Variable(binder) = symbol.kind {
-            let bindings = self.notes(file).map_or(&[][..], |notes| &notes.bindings);
+            let bindings: Vec<_> = self.notes(file).flat_map(|notes| &notes.bindings).collect();
             let Some(own) = bindings.iter().find(|it| it.range.start() == binder) else {
                 return false;
             };
@@ -86,7 +87,7 @@ impl Editor<'_> {
             SymbolKind::Type => *name == Types::ROOT || name == "either",
             _ => false,
         };
-        let mut notes = self.scope(file, symbol).into_iter().filter_map(|file| self.notes(file));
+        let mut notes = self.scope(file, symbol).into_iter().flat_map(|file| self.notes(file));
         let is_callable = |kind| matches!(kind, SymbolKind::Task | SymbolKind::Action);
         let clashes = |other: &Symbol| {
             other.name == *name
@@ -99,11 +100,11 @@ impl Editor<'_> {
     /// The same word in text that could not be read, which is unlikely to mean anything else.
     fn unread_mentions(&self, file: FileId, symbol: &Symbol) -> Vec<Span> {
         let is_local = matches!(symbol.kind, SymbolKind::Variable(_));
-        let Some(notes) = self.notes(file).filter(|notes| !notes.is_exhaustive() && !is_local)
-        else {
+        if is_local || self.notes(file).all(Notes::is_exhaustive) {
             return Vec::new();
-        };
-        let read: FxHashSet<TextRange> = notes.occurrences.iter().map(|it| it.range).collect();
+        }
+        let occurrences = self.notes(file).flat_map(|notes| &notes.occurrences);
+        let read: FxHashSet<TextRange> = occurrences.map(|it| it.range).collect();
         // The `at` of `(at start (...))` is PDDL's own.
         let is_operator = |word: &Word| {
             let list = word.0.parent().map(List);

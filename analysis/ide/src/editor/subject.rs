@@ -2,7 +2,7 @@
 
 use aem_diagnostics::FileId;
 use aem_engine::{ActionId, State};
-use aem_semantics::{Atom, Side, Symbol, SymbolKind};
+use aem_semantics::{Atom, DocumentKind, Side, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 
 use super::Editor;
@@ -33,6 +33,10 @@ impl Editor<'_> {
         let (pieces, analysis) =
             (self.workspace.pieces(world), self.workspace.analysis(world, self.analyses)?);
         let is_here = |range: &TextRange| range.contains_inclusive(offset);
+        let is_in_problem = || {
+            let problem = self.workspace.document(file, DocumentKind::Problem);
+            problem.is_some_and(|it| is_here(&it.define.range()))
+        };
         let (range, subject) = if self.is_plan(file) {
             self.positions(file).into_iter().find(|(range, _)| is_here(range))?
         } else if let Some(it) = self
@@ -46,7 +50,8 @@ impl Editor<'_> {
                 .network
                 .has_roles()
                 .then(|| (it.range, Subject::Role(it.symbol.clone())))?
-        } else if let Some(problem) = pieces.problem.filter(|problem| problem.file == file) {
+        } else if let Some(problem) = pieces.problem.filter(|it| it.file == file && is_in_problem())
+        {
             match problem.init_keyword.filter(is_here) {
                 Some(keyword) => (
                     keyword,

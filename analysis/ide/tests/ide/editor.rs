@@ -232,7 +232,7 @@ fn hints_give_each_owner_even_when_the_world_cannot_be_ground() {
 #[test]
 fn a_file_has_an_outline_folds_and_tokens() {
     at_cursor(&kitchen(&[("(define", "; one\n; two\n$0(define")]), |editor, file, _| {
-        let sections = editor.outline(file).unwrap().children;
+        let sections = editor.outline(file).remove(0).children;
         assert_eq!(
             sections.iter().map(|it| &it.name).join(" "),
             ":requirements :types :predicates take burn leave douse"
@@ -268,8 +268,7 @@ fn no_place_in_a_half_typed_file_makes_a_query_panic() {
                 + editor.tokens(file).len();
             answers += editor.hover(file, offset).iter().len()
                 + editor.signature_help(file, offset).iter().len();
-            answers +=
-                editor.rename(file, offset, "x").iter().len() + editor.outline(file).iter().len();
+            answers += editor.rename(file, offset, "x").iter().len() + editor.outline(file).len();
         });
     }
     assert!(answers > 1000);

@@ -11,6 +11,7 @@ use crate::{Atom, Formula, Name, Object, Parameter, Term, Types, World};
 
 /// Stands for `object` where some objects, those of `expression`, are not of that type.
 const ORDINARY: &str = "ordinary-object";
+const OWN: &str = "own-object";
 
 #[derive(Default)]
 pub(super) struct Typing {
@@ -50,7 +51,13 @@ impl Typing {
     }
 
     fn spelling(&self, name: &Name) -> Name {
-        if *name == Types::ROOT && self.has_expressions { ORDINARY.into() } else { name.clone() }
+        if *name == Types::OWN_OBJECT {
+            OWN.into()
+        } else if *name == Types::ROOT && self.has_expressions {
+            ORDINARY.into()
+        } else {
+            name.clone()
+        }
     }
 
     pub(super) fn parents(&self) -> impl Iterator<Item = (&Name, &Name)> {

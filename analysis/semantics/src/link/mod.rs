@@ -135,6 +135,12 @@ impl<'a> Linker<'a> {
         [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()
     }
 
+    /// The problem may be in the same file.
+    fn is_in_domain(&self, span: Span) -> bool {
+        span.file == self.domain.file
+            && self.sources.domain.1.define.range().contains_range(span.range)
+    }
+
     /// Whether a part of the files went unread, which may declare or use any name.
     fn is_partial(&self) -> bool {
         self.sources.is_damaged || self.files().any(|(_, notes)| notes.is_partial())
@@ -220,16 +226,15 @@ impl<'a> Linker<'a> {
     }
 
     fn cast(&mut self, objects: &BTreeMap<Name, Name>) -> Cast {
-        let marks = self.problem.iter().flat_map(|problem| problem.init.keys());
-        let marks: Vec<_> = marks.filter(|atom| atom.arguments.len() == 1).cloned().collect();
+        let init = self.problem.iter().flat_map(|problem| problem.init.keys()).collect_vec();
         let players = self.sources.story.iter().flat_map(|story| &story.players);
         Cast::infer(Evidence {
             hierarchy: &self.signature.hierarchy,
             objects,
-            init: &marks,
+            init: &init,
+            domain: self.domain,
             story_players: players.cloned().collect(),
             assigned: self.assigned_owners(),
-            uses_agents: self.domain.actions.iter().any(|it| it.action.agents.is_some()),
         })
     }
 

@@ -33,7 +33,8 @@ impl<'a> Linker<'a> {
                     }
                     continue;
                 };
-                if file == self.domain.file && home != file && borrowed.insert(&used.name) {
+                let is_constant = self.is_in_domain(Span::new(home, object.range));
+                if self.is_in_domain(span) && !is_constant && borrowed.insert(&used.name) {
                     self.used_in_domain(object, span);
                 }
                 if let Some(expected) = &used.expected
@@ -146,12 +147,12 @@ impl<'a> Linker<'a> {
         fallback: Name,
         declared: &Declared<'_>,
     ) -> Name {
-        let (span, first) = uses[0];
+        let span = uses[0].0;
         if self.has_unread_section {
             return Types::ROOT;
         }
         let message = format!("the object `{name}` is not declared");
-        if first.names_variable {
+        if uses.iter().all(|(_, used)| used.names_variable) {
             let diagnostic = Diagnostic::new(Rule::UnknownName, span, message);
             self.report(diagnostic.did_you_mean(Some(&format!("?{name}"))));
             return Types::ROOT;
@@ -170,13 +171,10 @@ impl<'a> Linker<'a> {
             diagnostic = diagnostic.note(format!("From its uses, it is of type `{type_name}`."));
         }
         // The author may have meant a narrower type, and only this finding says so.
-        let hierarchy = &self.signature.hierarchy;
-        let has_subtype = hierarchy
-            .names()
-            .any(|it| it != type_name && hierarchy.descends(&it.into(), &type_name));
+        let has_subtype = self.signature.hierarchy.has_subtype(&type_name);
         let text = declaration(name, &type_name);
         let title = format!("Declare `{text}`");
-        self.report(if span.file == self.domain.file {
+        self.report(if self.is_in_domain(span) {
             diagnostic.offer(title, self.add_to_domain(":constants", &text))
         } else if near.is_some() || has_subtype {
             diagnostic.offer(title, self.add_to_problem(":objects", &text))
@@ -213,13 +211,13 @@ impl<'a> Linker<'a> {
             uses.iter().filter_map(|(span, used)| Some((*span, &used.expected.as_ref()?.1)));
         let wanted: Vec<(Span, &Types)> = wanted.unique_by(|(_, types)| *types).collect();
         let Some(&(last, _)) = wanted.last() else { return Ok(None) };
-        let named = wanted.iter().flat_map(|(_, types)| types.0.iter().cloned());
-        let named = named.chain(hierarchy.names().map(Name::from)).unique();
-        let fitting: Vec<Name> =
-            named.filter(|it| wanted.iter().all(|(_, types)| hierarchy.fits(it, types))).collect();
+        let mut fitting = hierarchy.descendants(&wanted[0].1.0);
+        for (_, types) in &wanted[1..] {
+            fitting = &fitting & &hierarchy.descendants(&types.0);
+        }
         let general =
-            fitting.iter().find(|it| fitting.iter().all(|sub| hierarchy.descends(sub, it)));
-        general.cloned().map(Some).ok_or_else(|| {
+            fitting.iter().filter(|it| hierarchy.parents(it).all(|it| !fitting.contains(it)));
+        general.exactly_one().map(|&it| Some(it.clone())).map_err(|_| {
             let message = format!("`{name}` is not declared, and its uses imply no one type");
             let diagnostic = Diagnostic::new(Rule::Conflict, last, message);
             Box::new(wanted.iter().fold(diagnostic, |diagnostic, (span, types)| {

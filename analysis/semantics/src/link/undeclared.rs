@@ -32,7 +32,8 @@ impl Linker<'_> {
 
     fn undeclared_type(&mut self, name: &Name, span: Span) {
         let hierarchy = &self.signature.hierarchy;
-        let unrelated = hierarchy.names().filter(|it| !hierarchy.descends(&Name::from(*it), name));
+        let kinds = hierarchy.descendants([name]);
+        let unrelated = hierarchy.names().filter(|it| !kinds.contains(&Name::from(*it)));
         let near = self.suggest(SymbolKind::Type, name, unrelated);
         let message = format!("the type `{name}` is not declared");
         let (title, edit) = (format!("Declare `{name}`"), self.add_to_domain(":types", name));
@@ -47,7 +48,7 @@ impl Linker<'_> {
         let mut variables = self.domain.notes.bindings.iter();
         let mut parameters = self.signature.predicates.values().flatten().flatten();
         let is_consistent = match variables.any(|variable| variable.types.0.contains(name)) {
-            true => objects.any(|object| hierarchy.descends(&object.type_name, name)),
+            true => objects.any(|object| kinds.contains(&object.type_name)),
             false => hierarchy.contains(name) || parameters.any(|it| it.types.0.contains(name)),
         };
         let rule = if is_consistent { Rule::UndeclaredType } else { Rule::UnknownName };

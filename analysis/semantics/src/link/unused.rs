@@ -19,7 +19,8 @@ impl Linker<'_> {
         let uses = occurrences.filter(|it| it.role != Role::Declaration).map(|it| &it.symbol);
         let used: FxHashSet<&Symbol> = uses.chain(&self.suggested).collect();
         let free = self.free_types();
-        let hierarchy = &self.signature.hierarchy;
+        let pickable = self.signature.hierarchy.descendants(free.iter().flat_map(|types| &types.0));
+        let can_be_picked = |own: &Name| pickable.contains(own) || pickable.contains(&Types::ROOT);
 
         let mut found = Vec::new();
         for (file, notes) in self.files() {
@@ -27,8 +28,6 @@ impl Linker<'_> {
             let unused = declarations.filter(|it| !used.contains(&it.symbol));
             for declaration in unused.unique_by(|it| &it.symbol) {
                 let Symbol { kind, name } = &declaration.symbol;
-                let can_be_picked =
-                    |own: &Name| free.iter().any(|types| hierarchy.fits(own, types));
                 let (rule, noun) = match kind {
                     SymbolKind::Predicate => (Rule::UnusedPredicate, "predicate"),
                     // A type that only a problem would use cannot be judged without one.

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use aem_diagnostics::{Edit, FileId, Rule, wording};
-use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word, keywords};
+use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
 
 use super::{Lowerer, MethodSource};
-use crate::{Action, Axiom, Name, Notes, Parameter, Role, Signature, SymbolKind, Term, edits};
+use crate::{
+    Action, Axiom, Formula, Name, Notes, Parameter, Role, Signature, SymbolKind, Term, edits,
+};
 
 /// The keyword of a trigger, which also serves as its name.
 pub(super) const TRIGGER: &str = ":axiom";
@@ -48,12 +50,20 @@ pub fn item(file: FileId, list: &List, signature: &Signature) -> Item {
 }
 
 /// The `:keyword value` pairs of a list.
-pub(super) struct Fields(Vec<(Word, Sexp)>);
+pub(super) struct Fields(Vec<(Name, Word, Sexp)>);
 
 impl Fields {
     pub(super) fn get(&self, keyword: &str) -> Option<&Sexp> {
-        self.0.iter().find(|(key, _)| key.is(keyword)).map(|(_, value)| value)
+        self.0.iter().find(|(name, ..)| name == keyword).map(|(.., value)| value)
     }
+}
+
+/// The keyword itself, or else its singular or its plural.
+fn meant_by<'k>(key: &Word, known: &[&'k str]) -> Option<&'k str> {
+    let name = key.name();
+    let is_other_number = |it: &&str| it.trim_end_matches('s') == name.trim_end_matches('s');
+    let mut known = known.iter().copied();
+    known.clone().find(|it| *it == name).or_else(|| known.find(is_other_number))
 }
 
 impl Lowerer<'_> {
@@ -64,10 +74,17 @@ impl Lowerer<'_> {
                 self.expected(&format!("a keyword such as `{}`", known[0]), &field[0]);
                 continue;
             };
-            let name = key.name();
-            if !known.contains(&name.as_str()) {
+            let Some(name) = meant_by(key, known).map(Name::from) else {
                 self.unknown_keyword(key, known);
-            } else if fields.get(&name).is_some() {
+                continue;
+            };
+            if !key.is(&name) {
+                let message = format!("`{}` is read as `{name}`", key.name());
+                let edit = Edit::replace(self.span(key.range()), name.clone());
+                let diagnostic = self.diagnostic(Rule::Nonstandard, key.range(), message);
+                self.report(diagnostic.safe_fix(format!("Change to `{name}`"), [edit]));
+            }
+            if fields.get(&name).is_some() {
                 let message = format!("`{name}` is given twice");
                 self.report(self.diagnostic(Rule::Conflict, key.range(), message));
             } else if let [_, value, extra @ ..] = field {
@@ -82,7 +99,7 @@ impl Lowerer<'_> {
                     self.malformed(extra.focus(), message);
                 }
                 if !value.is(SyntaxKind::Dash) {
-                    fields.0.push((key.clone(), value.clone()));
+                    fields.0.push((name, key.clone(), value.clone()));
                 }
             } else {
                 self.malformed(key.range(), format!("`{name}` has no value"));
@@ -146,7 +163,7 @@ impl Lowerer<'_> {
 
     fn mention_unread(&mut self, items: &[Sexp], known: &[&str]) {
         for pair in items.windows(2).filter(|pair| pair[0].is(SyntaxKind::Keyword)) {
-            if pair[0].as_word().is_some_and(|key| !keywords::contains(known, key.text())) {
+            if pair[0].as_word().is_some_and(|key| meant_by(key, known).is_none()) {
                 self.mention(&pair[1..]);
             }
         }
@@ -187,7 +204,7 @@ impl Lowerer<'_> {
             return None;
         };
         let written = head.tail();
-        let parameters = self.bind(&written, list.range());
+        let (parameters, equalities) = self.bind_head(&written, list.range());
         // The head declares its variables, so it is no further occurrence of them.
         let noted = self.notes.occurrences.len();
         let variables: Vec<Sexp> =
@@ -195,12 +212,38 @@ impl Lowerer<'_> {
         let predicate =
             self.application(SymbolKind::Predicate, Role::Write, &word, &variables).predicate;
         self.notes.occurrences.truncate(noted + 1);
-        let body = self.formula(&body);
-        self.unbind(parameters.len());
+        let mut body = self.formula(&body);
+        self.unbind(parameters.len() - equalities.len());
+        if !equalities.is_empty() {
+            body = Formula::And(equalities.into_iter().chain([body]).collect());
+        }
         Some(AxiomSource {
             axiom: Arc::new(Axiom { predicate, parameters, body }),
             name: word.range(),
         })
+    }
+
+    /// A variable that comes again is a parameter of its own, which must equal the first.
+    fn bind_head(&mut self, written: &[Sexp], scope: TextRange) -> (Vec<Parameter>, Vec<Formula>) {
+        let (mut parameters, mut equalities) = (Vec::new(), Vec::new());
+        for entry in self.typed_list(written) {
+            let Some(first) =
+                self.is_bound(&entry.word).then(|| self.variable(&entry.word)).flatten()
+            else {
+                parameters.push(self.bind_entry(entry, scope));
+                continue;
+            };
+            let message = format!(
+                "`{}` is in the head twice, so these arguments must be equal",
+                first.variable.name
+            );
+            self.report(self.diagnostic(Rule::Nonstandard, entry.word.range(), message));
+            let again =
+                self.new_parameter(format!("{}-again", first.variable.name).into(), entry.types);
+            equalities.push(Formula::Equal(first.term(), again.term()));
+            parameters.push(again);
+        }
+        (parameters, equalities)
     }
 
     fn trigger(&mut self, list: &List, keyword: &Word) -> ActionSource {
@@ -226,7 +269,7 @@ impl Lowerer<'_> {
             super::listed(Some(written)).iter().map(|agent| self.term(agent, None)).collect()
         };
         let agents = fields.get(":agents").or(fields.get(":actors")).map(&mut terms);
-        let Some((key, written)) = fields.0.iter().find(|(key, _)| key.is(":consent")) else {
+        let Some((_, key, written)) = fields.0.iter().find(|it| it.0 == ":consent") else {
             return agents;
         };
         let consenting = terms(written);

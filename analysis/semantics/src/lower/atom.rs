@@ -1,6 +1,6 @@
 //! Atoms and their terms, checked against the signature.
 
-use aem_diagnostics::{Rule, wording};
+use aem_diagnostics::{Edit, Rule, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, Word, keywords};
 use itertools::Itertools;
 
@@ -44,6 +44,31 @@ impl Lowerer<'_> {
             return None;
         }
         Some(self.application(SymbolKind::Predicate, role, head, arguments))
+    }
+
+    /// The fact of `(not has a b)`, which lacks its own brackets.
+    pub(super) fn unbracketed(&mut self, negation: &List, role: Role) -> Option<Atom> {
+        let items = negation.tail();
+        let (head, arguments) = (items.first()?.as_name()?, &items[1..]);
+        let is_term = |it: &Sexp| it.as_name().is_some() || it.is(SyntaxKind::Variable);
+        if !self.is_predicate(head) || !arguments.iter().all(is_term) {
+            return None;
+        }
+        Some(self.application(SymbolKind::Predicate, role, head, arguments))
+    }
+
+    /// The same, with the finding that asks for them.
+    pub(super) fn with_brackets(&mut self, negation: &List, role: Role) -> Option<Atom> {
+        let (atom, items) = (self.unbracketed(negation, role)?, negation.tail());
+        let range = items.first()?.range().cover(items.last()?.range());
+        let message = format!("this is read as `(not {atom})`");
+        let edits = [
+            Edit::insert(self.file, range.start(), "("),
+            Edit::insert(self.file, range.end(), ")"),
+        ];
+        let diagnostic = self.diagnostic(Rule::Nonstandard, negation.focus(), message);
+        self.report(diagnostic.safe_fix("Add the brackets", edits));
+        Some(atom)
     }
 
     pub(super) fn is_predicate(&self, word: &Word) -> bool {
@@ -101,7 +126,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn is_bound(&self, word: &Word) -> bool {
+    pub(super) fn is_bound(&self, word: &Word) -> bool {
         let name = word.name();
         self.scope.iter().any(|it| it.parameter.variable.name == name)
     }

@@ -40,6 +40,9 @@ impl Lowerer<'_> {
         };
         match head.name().as_str() {
             "and" => list.tail().iter().for_each(|part| _ = self.effect(part, current, all)),
+            "not" if let Some(atom) = self.with_brackets(list, Role::Write) => {
+                current.deletes.push(atom)
+            }
             "not" => {
                 let [inner] = self.arguments(list, "(not FACT)")?;
                 current.deletes.extend(self.facts(&inner, Role::Write));

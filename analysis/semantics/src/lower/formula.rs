@@ -44,8 +44,12 @@ impl Lowerer<'_> {
                 Formula::Or(self.formulas(list))
             }
             "not" => {
-                let [inner] = self.arguments(list, "(not CONDITION)")?;
-                let inner = self.formula(&inner);
+                let inner = match self.with_brackets(list, Role::Read) {
+                    Some(atom) => Formula::Atom(atom),
+                    None => self
+                        .arguments(list, "(not CONDITION)")
+                        .map(|[it]| self.under_negation(&it))?,
+                };
                 match inner {
                     Formula::Equal(..) => {}
                     Formula::Atom(_) => self.needs(":negative-preconditions", range),
@@ -57,7 +61,7 @@ impl Lowerer<'_> {
             "imply" => {
                 self.needs(":disjunctive-preconditions", range);
                 let [premise, conclusion] = self.arguments(list, "(imply CONDITION CONDITION)")?;
-                let premise = Formula::Not(Box::new(self.formula(&premise)));
+                let premise = Formula::Not(Box::new(self.under_negation(&premise)));
                 Formula::Or(vec![premise, self.formula(&conclusion)])
             }
             "exists" => {
@@ -76,6 +80,10 @@ impl Lowerer<'_> {
                 self.malformed(range, "`when` is for effects: in a condition, write `imply`");
                 return None;
             }
+            "preference" if list.lists().next().is_some() => {
+                self.preference(list, &head);
+                return None;
+            }
             name if keywords::COMPARISONS.contains(&name) => self.comparison(list, &head)?,
             _ => match self.wrapped(list, &head) {
                 Some(inner) => {
@@ -90,11 +98,26 @@ impl Lowerer<'_> {
         })
     }
 
+    fn under_negation(&mut self, item: &Sexp) -> Formula {
+        self.is_negated = !self.is_negated;
+        let formula = self.formula(item);
+        self.is_negated = !self.is_negated;
+        formula
+    }
+
+    /// It makes one win better than another, and so has no bearing on whether there is one.
+    fn preference(&mut self, list: &List, head: &Word) {
+        self.needs(":preferences", head.range());
+        let noted = self.notes.unsupported.len();
+        self.check_names(&list.lists().map(Sexp::List).collect_vec());
+        self.notes.unsupported.truncate(noted);
+    }
+
     fn formulas(&mut self, list: &List) -> Vec<Formula> {
         list.tail().iter().map(|part| self.formula(part)).collect()
     }
 
-    /// The lists inside `(at start ...)`, `(preference ...)`, `(always ...)` and their kin.
+    /// The lists inside `(at start ...)`, `(always ...)` and their kin.
     pub(super) fn wrapped(&mut self, list: &List, head: &Word) -> Option<Vec<Sexp>> {
         let is_moment = |item: Sexp| {
             item.is(SyntaxKind::Number)
@@ -102,9 +125,7 @@ impl Lowerer<'_> {
         };
         let construct = match head.name().as_str() {
             "at" | "over" if list.items().nth(1).is_some_and(is_moment) => None,
-            name if name == "preference" || keywords::TRAJECTORY_OPERATORS.contains(&name) => {
-                Some(format!("`{name}`"))
-            }
+            name if keywords::TRAJECTORY_OPERATORS.contains(&name) => Some(format!("`{name}`")),
             _ => return None,
         };
         let inner: Vec<Sexp> = list.lists().map(Sexp::List).collect();

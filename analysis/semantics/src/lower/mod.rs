@@ -31,10 +31,11 @@ pub use self::plan::{Plan, PlanStep, plan};
 pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};
 pub use self::typed_list::DeclaredObject;
+use self::typed_list::Entry;
 pub use self::words::WordingSource;
 use crate::notes::Binding;
 use crate::{
-    Name, Notes, Occurrence, Parameter, Role, Signature, Symbol, SymbolKind, Term, Variable,
+    Name, Notes, Occurrence, Parameter, Role, Signature, Symbol, SymbolKind, Term, Types, Variable,
 };
 
 struct Lowerer<'a> {
@@ -46,6 +47,8 @@ struct Lowerer<'a> {
     /// Unbound variables that have been reported.
     unbound: Vec<Name>,
     is_in_action: bool,
+    /// Whether what is being read stands under an odd number of negations.
+    is_negated: bool,
 }
 
 struct InScope {
@@ -65,6 +68,7 @@ impl<'a> Lowerer<'a> {
             next_slot: 0,
             unbound: Vec::new(),
             is_in_action: false,
+            is_negated: false,
         }
     }
 
@@ -124,29 +128,39 @@ impl<'a> Lowerer<'a> {
 
     /// Brings the variables of a typed list into scope, for the extent of `scope`.
     fn bind(&mut self, items: &[Sexp], scope: TextRange) -> Vec<Parameter> {
-        let outer = self.scope.len();
+        let (outer, mut parameters) = (self.scope.len(), Vec::new());
         for entry in self.typed_list(items) {
-            let range = entry.word.range();
-            let mut name = entry.word.name();
-            if entry.word.kind() != SyntaxKind::Variable {
-                name = format!("?{name}").into();
-                self.malformed(range, format!("a variable starts with `?`: write `{name}`"));
-            } else if self.scope[outer..].iter().any(|it| it.parameter.variable.name == name) {
-                self.report(self.diagnostic(
-                    Rule::Conflict,
-                    range,
-                    format!("`{name}` is bound twice in one list"),
-                ));
+            let name = entry.word.name();
+            if self.scope[outer..].iter().any(|it| it.parameter.variable.name == name) {
+                let message = format!("`{name}` is bound twice in one list");
+                self.report(self.diagnostic(Rule::Conflict, entry.word.range(), message));
             }
-            self.occurs(SymbolKind::Variable(range.start()), Role::Declaration, &entry.word);
-            let types = entry.types;
-            let binding = Binding { name: name.clone(), types: types.clone(), range, scope };
-            self.notes.bindings.push(binding);
-            let parameter = Parameter { variable: Variable { slot: self.next_slot, name }, types };
-            self.next_slot += 1;
-            self.scope.push(InScope { parameter, range, is_used: false });
+            parameters.push(self.bind_entry(entry, scope));
         }
-        self.scope[outer..].iter().map(|it| it.parameter.clone()).collect()
+        parameters
+    }
+
+    fn bind_entry(&mut self, Entry { word, types, .. }: Entry, scope: TextRange) -> Parameter {
+        let (mut name, range) = (word.name(), word.range());
+        if word.kind() != SyntaxKind::Variable {
+            name = format!("?{name}").into();
+            self.malformed(range, format!("a variable starts with `?`: write `{name}`"));
+        }
+        self.occurs(SymbolKind::Variable(range.start()), Role::Declaration, &word);
+        self.notes.bindings.push(Binding {
+            name: name.clone(),
+            types: types.clone(),
+            range,
+            scope,
+        });
+        let parameter = self.new_parameter(name, types);
+        self.scope.push(InScope { parameter: parameter.clone(), range, is_used: false });
+        parameter
+    }
+
+    fn new_parameter(&mut self, name: Name, types: Types) -> Parameter {
+        self.next_slot += 1;
+        Parameter { variable: Variable { slot: self.next_slot - 1, name }, types }
     }
 
     /// Takes the last `count` variables out of scope.

@@ -59,7 +59,7 @@ impl Lowerer<'_> {
     pub(super) fn expression(&mut self, item: &Sexp) -> Option<Expression> {
         match item {
             Sexp::Word(word) if word.kind() == SyntaxKind::Number => {
-                numbers::parse(word.text()).map(Expression::Number)
+                numbers::parse(&word.name()).map(Expression::Number)
             }
             Sexp::Word(word) if keywords::contains(BUILT_IN, word.text()) => None,
             Sexp::Word(word) if !self.is_function(word) => {

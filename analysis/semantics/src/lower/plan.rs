@@ -1,14 +1,19 @@
-//! Plan files: one `(step a b)` a line, perhaps with a time before it and a duration after.
+//! Plan files: one `(step a b)` a line, perhaps with a time before it and a duration after. FF and the HTN
+//! planners number their steps, and leave out the brackets.
 
 use aem_diagnostics::FileId;
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange};
 
 use super::Lowerer;
-use crate::{Document, Name, Notes, Occurrence, Role, Signature, Symbol, SymbolKind, document};
+use crate::numbers::{self, Number};
+use crate::{
+    Document, Name, Notes, Occurrence, Role, Signature, Symbol, SymbolKind, document, edits,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub file: FileId,
+    /// In the order of their times, and else as they are written.
     pub steps: Vec<PlanStep>,
     pub notes: Notes,
 }
@@ -29,30 +34,57 @@ pub fn plan(file: FileId, root: &List) -> Plan {
             lowerer.notes.occurrences.push(occurrence);
         }
     }
-    let items = match Document::of(root) {
+    let items = match Document::all(root).pop() {
         Some(document) => {
             document.belongs_to().map(|it| lowerer.occurs(SymbolKind::Problem, Role::Read, &it));
             document.section(":steps").map(|steps| steps.tail()).unwrap_or_default()
         }
         None => root.items().collect(),
     };
-    let mut steps = Vec::new();
-    for item in items {
-        match &item {
-            Sexp::List(list) if list.is_headed("non-executed") => {
-                list.lists().for_each(|it| _ = lowerer.step(&it))
-            }
-            Sexp::List(list) => steps.extend(lowerer.step(list)),
-            Sexp::Word(word) if word.is(":") => {}
-            _ if item.is(SyntaxKind::Number) || item.is(SyntaxKind::Duration) => {}
-            _ if lowerer.notes.has_fault() => {}
-            _ => lowerer.expected("a step in brackets, such as `(move hero hall)`", &item),
-        }
+    let (mut time, mut steps) = (Number::ZERO, Vec::new());
+    for line in items.chunk_by(|_, next| edits::separator_before(next) == " ") {
+        lowerer.line(line, &mut time, &mut steps);
     }
-    Plan { file, steps, notes: lowerer.notes }
+    steps.sort_by(|left, right| left.0.cmp(&right.0));
+    Plan { file, steps: steps.into_iter().map(|(_, step)| step).collect(), notes: lowerer.notes }
 }
 
 impl Lowerer<'_> {
+    /// A step with no time of its own has that of the one before.
+    fn line(&mut self, line: &[Sexp], time: &mut Number, steps: &mut Vec<(Number, PlanStep)>) {
+        let is = |item: &Sexp, text: &str| item.as_word().is_some_and(|word| word.is(text));
+        let (mut rest, mut is_numbered) = (line, false);
+        while let [item, after @ ..] = rest {
+            match item {
+                Sexp::List(list) if list.is_headed("non-executed") => {
+                    list.lists().for_each(|it| _ = self.bracketed_step(&it))
+                }
+                Sexp::List(list) => {
+                    steps.extend(self.bracketed_step(list).map(|it| (time.clone(), it)))
+                }
+                Sexp::Word(word) if word.kind() == SyntaxKind::Number => {
+                    is_numbered = true;
+                    if after.first().is_some_and(|it| is(it, ":")) {
+                        *time = numbers::parse(&word.name()).unwrap_or(time.clone());
+                    }
+                }
+                _ if is(item, ":") || item.is(SyntaxKind::Duration) => {}
+                _ if is_numbered => {
+                    let words = rest.split(|it| it.is(SyntaxKind::Duration)).next().unwrap_or(rest);
+                    let range = item.range().cover(words[words.len() - 1].range());
+                    return steps.extend(self.step(words, range).map(|it| (time.clone(), it)));
+                }
+                _ if is(item, "step") || self.notes.has_fault() => {}
+                _ => self.expected("a step in brackets, such as `(move hero hall)`", item),
+            }
+            rest = after;
+        }
+    }
+
+    fn bracketed_step(&mut self, list: &List) -> Option<PlanStep> {
+        self.step(&list.items().collect::<Vec<_>>(), list.range())
+    }
+
     /// The value of an `expression` parameter, as the object that stands for it is named.
     fn literal_argument(&mut self, list: &List) -> String {
         let words = list.items().enumerate().map(|(place, item)| match item {
@@ -69,24 +101,24 @@ impl Lowerer<'_> {
         format!("({})", words.collect::<Vec<_>>().join(" "))
     }
 
-    fn step(&mut self, list: &List) -> Option<PlanStep> {
+    fn step(&mut self, items: &[Sexp], range: TextRange) -> Option<PlanStep> {
         let mut words = Vec::new();
-        for item in list.items() {
-            if let (Sexp::List(literal), false) = (&item, words.is_empty()) {
+        for item in items {
+            if let (Sexp::List(literal), false) = (item, words.is_empty()) {
                 words.push((self.literal_argument(literal).into(), literal.range()));
                 continue;
             }
             let Some(word) = item.as_name() else {
-                self.expected("a name", &item);
+                self.expected("a name", item);
                 return None;
             };
             let kind = if words.is_empty() { SymbolKind::Action } else { SymbolKind::Object };
             words.push((self.occurs(kind, Role::Read, word), word.range()));
         }
         if words.is_empty() {
-            self.malformed(list.range(), "the step is empty");
+            self.malformed(range, "the step is empty");
             return None;
         }
-        Some(PlanStep { range: list.range(), action: words.remove(0), arguments: words })
+        Some(PlanStep { range, action: words.remove(0), arguments: words })
     }
 }

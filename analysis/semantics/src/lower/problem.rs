@@ -120,6 +120,10 @@ impl Lowerer<'_> {
                 list.tail().iter().for_each(|fact| _ = self.fact(fact, init));
             }
             Some((list, head)) if head.is("not") => {
+                if let Some(atom) = self.unbracketed(list, Role::Read) {
+                    init.negated.push((atom, item.clone()));
+                    return None;
+                }
                 let [inner] = self.arguments(list, "(not FACT)")?;
                 init.negated.extend(
                     self.facts(&inner, Role::Read).into_iter().map(|it| (it, item.clone())),

@@ -47,12 +47,17 @@ impl Lowerer<'_> {
         if let Some((_, range)) = document::directive(&root, "pre-parsing") {
             self.unsupported("a `;;!pre-parsing` template", range);
         }
+        let documents = Document::all(&root);
+        let is_read = |list: &List| documents.iter().any(|it| it.define == *list);
         let is_stray = |item: &Sexp| {
-            item.as_list().is_none_or(|it| *it != document.define && !it.is_headed("in-package"))
+            item.as_list().is_none_or(|it| !is_read(it) && !it.is_headed("in-package"))
         };
         match root.items().find(is_stray) {
             Some(Sexp::List(list)) if list.is_headed("define") => {
-                self.malformed(list.focus(), "a second `define`: give each its own file");
+                self.malformed(
+                    list.focus(),
+                    "only a domain and one problem can share a file: give this its own",
+                );
             }
             Some(stray) => self.malformed(stray.focus(), "this text is outside the `define`"),
             None => {}

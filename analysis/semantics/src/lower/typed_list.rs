@@ -106,7 +106,7 @@ impl Lowerer<'_> {
             self.expected("a type", item);
             return None;
         };
-        Some(self.occurs(SymbolKind::Type, Role::Read, word))
+        Some(self.signature.hierarchy.meaning_of(self.occurs(SymbolKind::Type, Role::Read, word)))
     }
 
     /// The names of `:types`, `:constants` or `:objects`, each with one type.

@@ -14,7 +14,22 @@ impl Lowerer<'_> {
     pub(super) fn types(&mut self, section: &List, hierarchy: &mut Hierarchy) {
         self.needs(":typing", section.focus());
         let items = self.section_items(section);
-        let entries = self.typed_names(&items);
+        let mut entries = self.typed_names(&items);
+        let is_object = |entry: &Entry| entry.word.name() == Types::ROOT;
+        if let Some(entry) = entries.iter().find(|it| is_object(it) && !it.types.is_any()) {
+            let message =
+                format!("`object` is PDDL's root type, but is read as a kind of `{}`", entry.types);
+            let diagnostic = self.diagnostic(Rule::Nonstandard, entry.word.range(), message);
+            self.report(
+                diagnostic.note(
+                    "To other planners everything is an `object`: give this type another name.",
+                ),
+            );
+            hierarchy.add(&Types::OWN_OBJECT, &Types::ROOT);
+        }
+        for entry in entries.iter_mut().filter(|it| it.annotation.is_some()) {
+            entry.types.0[0] = hierarchy.meaning_of(entry.types.0[0].clone());
+        }
         for group in entries.chunk_by(|left, right| left.annotation == right.annotation) {
             self.check_layout(group);
             for entry in group {
@@ -24,14 +39,12 @@ impl Lowerer<'_> {
     }
 
     fn declare_type(&mut self, entry: &Entry, is_alone: bool, hierarchy: &mut Hierarchy) {
-        let name = self.occurs(SymbolKind::Type, Role::Declaration, &entry.word);
+        let name =
+            hierarchy.meaning_of(self.occurs(SymbolKind::Type, Role::Declaration, &entry.word));
         let (parent, range) = (&entry.types.0[0], entry.word.range());
         let other_parent = hierarchy.parents(&name).find(|it| *it != parent).cloned();
         if *parent == Types::ROOT {
             // Everything is an object: saying so adds nothing and contradicts nothing.
-        } else if name == Types::ROOT {
-            let message = format!("`object` is the root type, and cannot be a kind of `{parent}`");
-            return self.report(self.diagnostic(Rule::Conflict, range, message));
         } else if name == *parent {
             let message = format!("`{name}` is given as its own parent");
             let written = entry.annotation.as_ref().filter(|_| is_alone);

@@ -1,7 +1,10 @@
 //! Who the player is, and who owns each move.
 
+mod actors;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::lower::Domain;
 use crate::{Action, Atom, Hierarchy, Name, Term, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,15 +37,29 @@ pub enum PlayerSource {
     InitFact,
     Type,
     ObjectName,
+    Hero,
+    OnlyActor,
 }
 
 impl PlayerSource {
+    /// In the order in which they are tried.
+    const ALL: [Self; 6] = [
+        Self::StoryFile,
+        Self::InitFact,
+        Self::Type,
+        Self::ObjectName,
+        Self::Hero,
+        Self::OnlyActor,
+    ];
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::StoryFile => "from the story file",
             Self::InitFact => "from `(player ...)` in `:init`",
             Self::Type => "by the type `player`",
             Self::ObjectName => "by its name",
+            Self::Hero => "as the one hero",
+            Self::OnlyActor => "as the only one who acts",
         }
     }
 }
@@ -70,10 +87,10 @@ pub(crate) struct Evidence<'a> {
     pub(crate) hierarchy: &'a Hierarchy,
     /// Each object with its declared type.
     pub(crate) objects: &'a BTreeMap<Name, Name>,
-    pub(crate) init: &'a [Atom],
+    pub(crate) init: &'a [&'a Atom],
+    pub(crate) domain: &'a Domain,
     pub(crate) story_players: BTreeSet<Name>,
     pub(crate) assigned: BTreeMap<Name, Side>,
-    pub(crate) uses_agents: bool,
 }
 
 impl Evidence<'_> {
@@ -86,32 +103,44 @@ impl Evidence<'_> {
     }
 
     fn of_type(&self, ancestor: &str) -> BTreeSet<Name> {
-        let objects = self.objects.iter();
-        let matching = objects.filter(|(_, own)| self.hierarchy.descends(own, ancestor));
-        matching.map(|(name, _)| name.clone()).collect()
+        self.of_types([Name::from(ancestor)].iter())
     }
 
     fn of_types<'n>(&self, types: impl Iterator<Item = &'n Name>) -> BTreeSet<Name> {
-        let types: BTreeSet<&Name> = types.filter(|name| **name != Types::ROOT).collect();
-        types.into_iter().flat_map(|name| self.of_type(name)).collect()
+        let types: Vec<Name> = types.filter(|name| **name != Types::ROOT).cloned().collect();
+        let kinds = self.hierarchy.descendants(&types);
+        self.objects.iter().filter(|(_, own)| kinds.contains(own)).map(|it| it.0.clone()).collect()
+    }
+
+    fn named(&self, names: &[&str]) -> BTreeSet<Name> {
+        names.iter().filter(|it| self.objects.contains_key(**it)).map(|&it| it.into()).collect()
+    }
+
+    fn players(&self, source: PlayerSource) -> BTreeSet<Name> {
+        match source {
+            PlayerSource::StoryFile => self.story_players.clone(),
+            PlayerSource::InitFact => self.marked("player"),
+            PlayerSource::Type => self.of_type("player"),
+            PlayerSource::ObjectName => self.named(&["player"]),
+            PlayerSource::Hero => {
+                let heroes = &self.named(&Cast::HEROES)
+                    | &self.of_types(Cast::HEROES.map(Name::from).iter());
+                if heroes.len() == 1 { heroes } else { BTreeSet::new() }
+            }
+            PlayerSource::OnlyActor => actors::only_first_argument(self).into_iter().collect(),
+        }
     }
 }
 
 impl Cast {
     /// The names of types and predicates that the cast is inferred from.
     pub const ROLES: [&str; 3] = ["player", "npc", "character"];
+    /// The names of an object or a type that make it the player, where there is just one.
+    pub const HEROES: [&str; 3] = ["hero", "protagonist", "you"];
 
     pub(crate) fn infer(evidence: Evidence<'_>) -> Self {
-        let named_player = evidence.objects.keys().filter(|name| *name == "player");
-        let (source, players) = [
-            (PlayerSource::StoryFile, evidence.story_players.clone()),
-            (PlayerSource::InitFact, evidence.marked("player")),
-            (PlayerSource::Type, evidence.of_type("player")),
-            (PlayerSource::ObjectName, named_player.cloned().collect()),
-        ]
-        .into_iter()
-        .find(|(_, players)| !players.is_empty())
-        .unzip();
+        let candidates = PlayerSource::ALL.into_iter().map(|it| (it, evidence.players(it)));
+        let (source, players) = candidates.into_iter().find(|(_, it)| !it.is_empty()).unzip();
         let players = players.unwrap_or_default();
 
         let mut characters = players.clone();
@@ -126,7 +155,7 @@ impl Cast {
             source,
             characters,
             understudies: evidence.of_types(evidence.hierarchy.parents("player")),
-            uses_agents: evidence.uses_agents,
+            uses_agents: evidence.domain.actions.iter().any(|it| it.action.agents.is_some()),
             assigned: evidence.assigned,
         }
     }
