@@ -272,7 +272,8 @@ fn a_problem_finds_the_domain_that_it_names_past_a_stray_one() {
 #[test]
 fn compile_replaces_both_files_or_neither() {
     let office = Office::new();
-    office.aem("compile domain.pddl problem.pddl --output out");
+    office.aem("compile . --output out");
+    assert_eq!(office.aem("compile . --output out").status, 0);
     let (earlier, locked) =
         (office.text("out/domain.pddl"), office.0.path().join("out/problem.pddl"));
     let mut permissions = locked.metadata().unwrap().permissions();

@@ -229,9 +229,10 @@ fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
     let has_its_value = |index: usize| {
         let fluent = Expression::Fluent(atom(format!("c{index}")));
         let sides = [fluent, Expression::Number(state.counters[index].into())];
-        task.is_true_in(packed, &Formula::Compare(Box::new(Comparison { symbol: "=", sides })))
+        task.truth_in(packed, &Formula::Compare(Box::new(Comparison::new("=", sides)))).unwrap()
     };
-    let is_set = |index: usize| task.is_true_in(packed, &Formula::Atom(atom(format!("f{index}"))));
+    let is_set =
+        |index: usize| task.truth_in(packed, &Formula::Atom(atom(format!("f{index}")))).unwrap();
     (0..FLAGS).all(|it| is_set(it) == state.flags[it]) && (0..2).all(has_its_value)
 }
 
@@ -256,8 +257,8 @@ fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
             .enumerate()
             .filter_map(|(at, it)| Some((at, it.apply(&story[story.len() - 1])?)))
             .collect_vec();
-        let possible =
-            (0..world.actions.len()).filter(|&schema| task.take_step(&packed, schema, &[]).is_ok());
+        let possible = (0..world.actions.len())
+            .filter(|&schema| task.applicable_instance(&packed, schema, &[]).is_some());
         assert_eq!(possible.collect_vec(), open.iter().map(|it| it.0).collect_vec());
         let Some((schema, next)) = open.choose(rng).cloned() else { break };
         (packed, unsettled) = (task.apply(&packed, task.instances(schema).start), next);

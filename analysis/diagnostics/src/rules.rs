@@ -158,8 +158,7 @@ rules! {
     /// An intervention can itself make the story unwinnable.
     ///
     /// It denies a point that every win needs, or causes one that is a dead-end. `drama` and `ttd` never
-    /// use it there, but a game's own manager might. It is tried in up to 25 of the states where it can be
-    /// used, so there may be cases that this misses.
+    /// use it there, but a game's own manager might.
     InterventionSoftlock = "intervention-softlock", Warning, Play;
 
     /// A compound task has no method, so nothing that needs it can be done.
@@ -179,6 +178,18 @@ rules! {
     /// A personality has a trait that no method is tagged with, so it changes nothing.
     UnusedTrait = "unused-trait", Warning, Slip;
 
+    /// A fluent is used, and nothing gives it a value.
+    ///
+    /// No move can calculate with it, not even for a cost, and neither a comparison with it nor the negation of
+    /// one is true. One that is only ever increased, such as `total-cost`, is read as starting at 0.
+    UndefinedFluent = "undefined-fluent", Warning, Play;
+
+    /// A move would change one fluent in two ways at once, such as by `assign` and by `increase`.
+    ///
+    /// The result would depend on their order, so in PDDL there is no such move. Several increases and
+    /// decreases add up. The witness ends with the move that cannot be made.
+    ConflictingUpdates = "conflicting-updates", Warning, Play;
+
     /// The story is over before the first move.
     ///
     /// The goal, or a winning ending, holds in `:init`.
@@ -193,7 +204,8 @@ rules! {
 
     /// A step of a plan cannot be taken.
     ///
-    /// The finding names the precondition that does not hold. Later steps are not replayed.
+    /// The finding names the precondition that does not hold, or says that no method of the problem's `:htn`
+    /// leads to the step. Later steps are not replayed.
     FailedStep = "failed-step", Error, Play;
 
     /// A step of a plan leads into a dead-end.

@@ -5,22 +5,21 @@
 
 use std::sync::Arc;
 
+use aem_semantics::World;
 use aem_semantics::drama::Influence;
-use aem_semantics::{Reward, World};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use crate::explain::Explainer;
-use crate::explicit::Graph;
-use crate::report::{PlotReport, Reason, Root};
-use crate::task::{Formula, Rules};
+use crate::explicit::{Graph, live_states};
+use crate::report::{DeadEnds, PlotReport, Reason, Root};
+use crate::task::{Action, Formula, Rules};
 use crate::{Budget, Move, State, Stop, Task, queries};
 
 /// The most of the budget that one question may have.
 const SHARE: f64 = 0.1;
-/// An intervention is tried in so many of the first states where it can be used, evenly spread.
-const LISTED_STATES: usize = 20_000;
-const TRIED_STATES: usize = 24;
+/// How many of the states where an intervention can be used are tried first.
+const SPREAD: usize = 24;
 
 type Way = Result<Option<Vec<Move>>, Stop>;
 
@@ -47,33 +46,26 @@ impl Task {
         actions
     }
 
-    /// The task of reaching `target` while `shunned` has never held, and the story has not ended before.
-    fn quest(&self, target: &Formula, shunned: &Formula) -> Self {
-        let mut rules = Rules {
-            goal: vec![Formula::all([target.clone(), shunned.negated()])],
-            endings: [shunned, &self.win, &self.loss].map(|it| (it.clone(), Reward(-1.0))).into(),
-            ..self.rules.clone()
-        };
-        // Relaxed reachability knows nothing of endings, but with these gone it settles most questions.
-        if let Formula::Literal(literal) = shunned
-            && let Some(fact) = literal.fact()
-        {
-            rules.actions.retain(|action| {
-                let last = action.effects.iter().rfind(|it| it.fact.variable == fact.variable);
-                !last.is_some_and(|it| it.fact == fact && it.when.is_none())
-            });
-        }
-        self.with_rules(rules)
+    /// Whether some move changes both what the formula reads and what the end of the story depends on.
+    fn can_move_the_story_with(&self, formula: &Formula) -> bool {
+        let (story, mut read) =
+            (self.story_variables(), FixedBitSet::with_capacity(self.variables.len()));
+        formula.visit(&mut |literal| read.insert(literal.variable()));
+        let writes = |action: &Action, set: &FixedBitSet| action.writes().any(|(it, _)| set[it]);
+        read.ones().any(|it| self.variables[it].is_derived)
+            || self.actions().iter().any(|it| writes(it, &read) && writes(it, &story))
     }
 }
 
 struct Inquiry<'a> {
     task: &'a Task,
+    may_have_dead_ends: bool,
     report: PlotReport,
 }
 
-pub(crate) fn analyse(task: &Task, budget: &mut Budget) -> PlotReport {
-    let mut inquiry = Inquiry { task, report: PlotReport::default() };
+pub(crate) fn analyse(task: &Task, dead_ends: DeadEnds, budget: &mut Budget) -> PlotReport {
+    let may_have_dead_ends = dead_ends != DeadEnds::None;
+    let mut inquiry = Inquiry { task, may_have_dead_ends, report: PlotReport::default() };
     let witnesses = (0..task.world.drama.points.len())
         .map(|point| inquiry.check_point(point, budget))
         .collect_vec();
@@ -154,36 +146,57 @@ impl Inquiry<'_> {
             self.report.unusable.push(index);
             return None;
         };
-        if matches!(influence, Influence::Deny | Influence::Cause) {
-            let mut occasions =
-                [first].into_iter().chain(self.occasions(&is_usable, point, budget));
-            let harm = occasions.find_map(|moves| self.harm(moves, influence, point, budget));
-            self.report.softlocks.extend(harm.map(|moves| (index, moves)));
+        let may_harm = match influence {
+            Influence::Cause => self.may_have_dead_ends,
+            Influence::Deny => task.can_move_the_story_with(point),
+            _ => false,
+        };
+        if may_harm {
+            match self.find_harm(first, &is_usable, influence, point, budget) {
+                Ok(harm) => self.report.softlocks.extend(harm.map(|moves| (index, moves))),
+                Err(_) => self.report.open_questions += 1,
+            }
         }
         Some(())
     }
 
-    /// Ways to some of the states in which an intervention can be used.
-    fn occasions(
+    /// Tries an intervention after the `first` moves that allow it, and then wherever else it may do harm.
+    fn find_harm(
         &self,
+        first: Vec<Move>,
         is_usable: &Formula,
+        influence: Influence,
         point: &Formula,
         budget: &mut Budget,
-    ) -> Vec<Vec<Move>> {
-        let quest = self.task.quest(&Formula::FALSE, point);
+    ) -> Way {
+        if let Ok(Some(harm)) = self.harm(first, influence, point, budget) {
+            return Ok(Some(harm));
+        }
+        let is_denial = influence == Influence::Deny;
+        let occasion = Formula::all([is_usable.clone(), point.negated()]);
+        let (quest, occasion) = self.task.quest(&self.task.win, point).relevant_to(&occasion);
         let mut graph = Graph::new(&quest);
         // What was listed serves all the same.
-        let _ =
-            budget.keeping(0.7, |budget| graph.grow_until(budget, |it| it.len() > LISTED_STATES));
-        let fits = |&id: &usize| {
-            quest.holds(graph.state(id), is_usable) && !quest.holds(graph.state(id), point)
-        };
-        let states = (0..graph.len()).filter(fits).collect_vec();
-        states
-            .iter()
-            .step_by(states.len().div_ceil(TRIED_STATES).max(1))
-            .map(|&id| quest.name_path(&graph.path_to(id)))
-            .collect()
+        let listed = budget.keeping(0.6, |budget| graph.grow_until(budget, |_| false));
+        let is_whole = listed.is_ok() && graph.outgrown().is_none();
+        let mut suspects =
+            (0..graph.len()).filter(|&id| quest.holds(graph.state(id), &occasion)).collect_vec();
+        if is_denial && is_whole {
+            let live = live_states(&graph, budget)?;
+            suspects.retain(|&id| !live[id]);
+        }
+        // Evenly spread at first, in case the budget does not last.
+        let stride = suspects.len().div_ceil(SPREAD);
+        for first in 0..stride {
+            for &id in suspects[first..].iter().step_by(stride) {
+                let harm =
+                    self.harm(quest.name_path(&graph.path_to(id)), influence, point, budget)?;
+                if harm.is_some() {
+                    return Ok(harm);
+                }
+            }
+        }
+        if is_whole { Ok(None) } else { Err(Stop::Work) }
     }
 
     /// The moves to where the story cannot be won, if it could be before the intervention was used after `moves`.
@@ -193,20 +206,21 @@ impl Inquiry<'_> {
         influence: Influence,
         point: &Formula,
         budget: &mut Budget,
-    ) -> Option<Vec<Move>> {
+    ) -> Way {
         let (task, before): (_, State) = (self.task, self.task.follow(&moves));
         let (moves, shunned) = match influence {
             Influence::Cause => {
                 let quest = task.quest(point, &Formula::FALSE).starting_at(&before);
-                ([moves, queries::shortest_plan(&quest, budget).ok()??].concat(), &Formula::FALSE)
+                let Some(caused) = queries::shortest_plan(&quest, budget)? else { return Ok(None) };
+                ([moves, caused].concat(), &Formula::FALSE)
             }
             _ => (moves, point),
         };
         let after = task.follow(&moves);
-        let is_stuck = !task.holds(&after, &task.loss)
-            && self.way(&after, &task.win, shunned, budget) == Ok(None);
-        (is_stuck && self.way(&before, &task.win, &Formula::FALSE, budget).ok()?.is_some())
-            .then_some(moves)
+        let is_harmed = !task.holds(&after, &task.loss)
+            && self.way(&after, &task.win, shunned, budget)?.is_none()
+            && self.way(&before, &task.win, &Formula::FALSE, budget)?.is_some();
+        Ok(is_harmed.then_some(moves))
     }
 
     /// One point comes before another if there is no way to that without it. Each way that is found

@@ -1,5 +1,6 @@
-//! What `aem explore` and `aem plan` ask.
+//! What `aem explore` and `aem plan` ask, and the checks that are questions of planning.
 
+use aem_semantics::Reward;
 use dashu_int::UBig;
 
 use crate::diagnose::Reach;
@@ -9,6 +10,7 @@ use crate::network::{self, Network};
 use crate::reduce::{Lens, Reduction};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, Space, with_space};
+use crate::task::{Formula, Rules};
 use crate::{ActionId, Budget, Engine, Move, Outcome, Stop, Task};
 
 /// The states of the whole world.
@@ -97,6 +99,39 @@ fn list(task: &Task, max_states: usize, budget: &mut Budget) -> Census {
         goal_states: with_outcome(Outcome::Win).into(),
         dead_end_states: live
             .map(|live| (states - live.count_ones(..) - with_outcome(Outcome::Loss)).into()),
+    }
+}
+
+impl Task {
+    /// Moves that go on from `past` to where `target` holds, or `None` if there are provably none.
+    pub(crate) fn way_to(
+        &self,
+        past: &[Move],
+        target: &Formula,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Move>>, Stop> {
+        let (relevant, target) = self.relevant_to(target);
+        let path = Search::new(&relevant, target, budget)?.run(&relevant.follow(past), budget)?;
+        Ok(path.map(|path| relevant.name_path(&path)))
+    }
+
+    /// The task of reaching `target` while `shunned` has never held, and the story has not ended before.
+    pub(crate) fn quest(&self, target: &Formula, shunned: &Formula) -> Self {
+        let mut rules = Rules {
+            goal: vec![Formula::all([target.clone(), shunned.negated()])],
+            endings: [shunned, &self.win, &self.loss].map(|it| (it.clone(), Reward(-1.0))).into(),
+            ..self.rules.clone()
+        };
+        // Relaxed reachability knows nothing of endings, but with these gone it settles most questions.
+        if let Formula::Literal(literal) = shunned
+            && let Some(fact) = literal.fact()
+        {
+            rules.actions.retain(|action| {
+                let last = action.effects.iter().rfind(|it| it.fact.variable == fact.variable);
+                !last.is_some_and(|it| it.fact == fact && it.when.is_none())
+            });
+        }
+        self.with_rules(rules)
     }
 }
 

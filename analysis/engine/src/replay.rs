@@ -1,10 +1,14 @@
 //! Steps and formulas as the author writes them, tried on a state.
 
-use aem_semantics::{Formula, Name};
+use aem_semantics::{Atom, Formula, Name};
 
-use crate::explain::binding::{Binding, Evaluator};
-use crate::task::Truth;
-use crate::{ActionId, Move, State, Task};
+use crate::explain::binding::Binding;
+use crate::explain::evaluator::{Evaluator, Knowledge};
+use crate::task::{self, Clash};
+use crate::{ActionId, Budget, Move, State, Task};
+
+/// An editor waits for the answer, so it may take only some hundredths of a second.
+const MAX_LOOK_UPS: usize = 300_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StepFailure {
@@ -14,6 +18,10 @@ pub enum StepFailure {
     Unmotivated(Name),
     /// An effect calculates with a fluent that has no value, or divides by zero.
     Undefined,
+    /// It would update this fluent in two ways at once.
+    Clash(Atom),
+    /// It would take too long to find out which part of the precondition is at fault.
+    Unexplained,
 }
 
 impl StepFailure {
@@ -30,26 +38,34 @@ impl std::fmt::Display for StepFailure {
             Self::Undefined => {
                 write!(f, "an effect uses a fluent that has no value, or divides by zero")
             }
+            Self::Clash(fluent) => write!(f, "it would change `{fluent}` in two ways at once"),
+            Self::Unexplained => write!(f, "its precondition does not hold"),
         }
     }
 }
 
 impl Task {
-    /// The ground action for a step whose objects, by index, are of the right types.
-    pub fn take_step(
+    /// The ground action for a step, whose objects are given by index, if it can be taken.
+    pub fn applicable_instance(
         &self,
         state: &[u64],
         schema: usize,
         arguments: &[u32],
-    ) -> Result<ActionId, StepFailure> {
-        if let Some(action) =
-            self.find_action(schema, arguments).filter(|&it| self.is_applicable(state, it))
+    ) -> Option<ActionId> {
+        self.find_action(schema, arguments).filter(|&it| self.is_applicable(state, it))
+    }
+
+    /// For a step that cannot be taken, though its objects are of the right types.
+    pub fn why_not(&self, state: &[u64], schema: usize, arguments: &[u32]) -> StepFailure {
+        let is_its = |it: &&Clash| it.schema == schema && it.arguments.as_slice() == arguments;
+        if let Some(clash) =
+            self.clashes.iter().filter(is_its).find(|it| self.satisfies(state, &it.when))
         {
-            return Ok(action);
+            return StepFailure::Clash(clash.fluent.clone());
         }
         let mut binding: Binding = arguments.iter().copied().enumerate().collect();
         let parts = &self.world.actions[schema].precondition;
-        Err(self.evaluating(state, |evaluator| {
+        let failure = self.evaluating(state, |evaluator| {
             let Some(part) = parts.iter().position(|part| !evaluator.is(true, part, &mut binding))
             else {
                 return StepFailure::Undefined;
@@ -61,7 +77,8 @@ impl Task {
                     formula: evaluator.culprit(&parts[part], &mut binding),
                 },
             }
-        }))
+        });
+        failure.unwrap_or(StepFailure::Unexplained)
     }
 
     pub(crate) fn number_arguments(&self, step: &Move) -> Vec<u32> {
@@ -86,19 +103,40 @@ impl Task {
 
     /// The smallest part of a formula that shows it not to hold.
     pub fn culprit(&self, state: &[u64], formula: &Formula) -> Formula {
-        self.evaluating(state, |evaluator| evaluator.culprit(formula, &mut Binding::new()))
+        let found = self.evaluating(state, |it| it.culprit(formula, &mut Binding::new()));
+        found.unwrap_or_else(|| formula.clone())
     }
 
-    /// Whether a formula with no free variables holds.
-    pub fn is_true_in(&self, state: &[u64], formula: &Formula) -> bool {
+    /// Whether a formula with no free variables holds, unless that takes too long to find out.
+    pub fn truth_in(&self, state: &[u64], formula: &Formula) -> Option<bool> {
         self.evaluating(state, |evaluator| evaluator.is(true, formula, &mut Binding::new()))
     }
 
-    pub(crate) fn evaluating<T>(&self, state: &[u64], ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        let judge = |truth: Truth, wanted: bool| match truth {
-            Truth::Constant(holds) => holds == wanted,
-            Truth::Fact(fact) => self.has(state, fact) == wanted,
-        };
-        ask(&Evaluator { task: self, judge: &judge })
+    pub(crate) fn evaluating<T>(
+        &self,
+        state: &[u64],
+        ask: impl FnOnce(&Evaluator<'_>) -> T,
+    ) -> Option<T> {
+        let evaluator = Evaluator::new(self, Knowledge::State(state), MAX_LOOK_UPS);
+        Some(ask(&evaluator)).filter(|_| !evaluator.is_spent())
+    }
+
+    /// For each action that has one, a fluent and a way to a move that would update it in two ways.
+    pub(crate) fn clashing_moves(&self, budget: &mut Budget) -> Vec<(Atom, Vec<Move>)> {
+        let mut found = Vec::new();
+        for clashes in self.clashes.chunk_by(|left, right| left.schema == right.schema) {
+            let any = task::Formula::any(clashes.iter().map(|clash| clash.when.to_formula()));
+            let target = task::Formula::all([any, self.win.negated(), self.loss.negated()]);
+            let Ok(Some(mut moves)) = budget.keeping(0.5, |it| self.way_to(&[], &target, it))
+            else {
+                continue;
+            };
+            let state = self.follow(&moves);
+            if let Some(clash) = clashes.iter().find(|it| self.satisfies(&state, &it.when)) {
+                moves.push(self.name_instance(clash.schema, &clash.arguments));
+                found.push((clash.fluent.clone(), moves));
+            }
+        }
+        found
     }
 }

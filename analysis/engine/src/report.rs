@@ -13,6 +13,8 @@ pub struct Report {
     pub points_of_no_return: Vec<PointOfNoReturn>,
     /// Actions that can never run, by their index in the world.
     pub unreachable_actions: Vec<(usize, Reason)>,
+    /// For each action that would update one fluent in two ways at once: that fluent, and a way to the move.
+    pub clashes: Vec<(Atom, Vec<Move>)>,
     pub motives: Motives,
     pub plot: PlotReport,
     pub network: NetworkReport,
@@ -25,7 +27,20 @@ pub struct Report {
 pub struct NetworkReport {
     pub unusable: Vec<(usize, Hindrance)>,
     pub impossible_roles: Vec<usize>,
+    /// The plans that were given, as far as their steps can be taken.
+    pub plans: Vec<(Vec<Move>, Adherence)>,
     pub is_incomplete: bool,
+}
+
+/// How a plan stands to a problem's `:htn`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adherence {
+    /// It is one way of doing the tasks.
+    Complete,
+    /// It is how one begins.
+    Partial,
+    /// No method leads to this step, after those before it.
+    StraysAt(usize),
 }
 
 /// Why a method never applies.

@@ -227,7 +227,7 @@ impl Workspace {
     }
 
     fn walkthroughs(&self, task: &Task, files: &[FileId]) -> Walkthroughs {
-        let plans = files.iter().unique().filter_map(|&file| self.winning_moves(file, task));
+        let plans = files.iter().unique().filter_map(|&file| self.walkthrough(file, task));
         Walkthroughs { plans: plans.collect(), stamp: self.stamp(files) }
     }
 

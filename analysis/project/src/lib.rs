@@ -12,6 +12,8 @@ use ignore::WalkBuilder;
 
 const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
 
+pub const COMPILED_MARK: &str = "; Written by `aem compile`, which will replace this file.\n";
+
 pub struct Project {
     pub workspace: Workspace,
     pub layout: Layout,
@@ -32,6 +34,10 @@ impl Project {
         let Self { workspace, layout } = self;
         layout.plans.clear();
         layout.worlds.retain(|world| world.problem.is_some());
+        let is_source = |it: &WorldFiles| !workspace.text(it.domain).starts_with(COMPILED_MARK);
+        if layout.worlds.iter().any(is_source) {
+            layout.worlds.retain(is_source);
+        }
         let problems = layout.worlds.iter().filter_map(|world| world.story.or(world.problem));
         let names = problems.take(5).map(|file| wording::code(shown(workspace.path(file))));
         anyhow::ensure!(

@@ -11,6 +11,7 @@ pub mod drama;
 mod edits;
 pub mod export;
 mod formula;
+pub mod ledger;
 pub mod link;
 pub mod lower;
 pub mod narrative;

@@ -121,11 +121,16 @@ impl<F> Expression<F> {
         }
     }
 
+    /// Those that may be zero.
+    pub fn divisors(&self) -> Vec<&Self> {
+        let Self::Operation(operator, operands) = self else { return Vec::new() };
+        let is_safe = matches!(&operands[1], Self::Number(it) if !it.is_zero());
+        let own = (*operator == Operator::Divide && !is_safe).then_some(&operands[1]);
+        operands.iter().flat_map(Self::divisors).chain(own).collect()
+    }
+
     pub fn may_divide_by_zero(&self) -> bool {
-        let Self::Operation(operator, operands) = self else { return false };
-        let is_safe = |divisor: &Self| matches!(divisor, Self::Number(it) if !it.is_zero());
-        (*operator == Operator::Divide && !is_safe(&operands[1]))
-            || operands.iter().any(Self::may_divide_by_zero)
+        !self.divisors().is_empty()
     }
 
     pub fn fluents(&self) -> Vec<&F> {
@@ -152,11 +157,19 @@ pub struct Comparison<F = Atom> {
     /// One of `=`, `<`, `>`, `<=` and `>=`.
     pub symbol: &'static str,
     pub sides: [Expression<F>; 2],
+    /// Whether the author wrote it under a negation. Where a side is undefined, neither a comparison nor
+    /// its negation is true, so grounding then takes this one to hold.
+    pub is_denied: bool,
 }
 
 impl<F> Comparison<F> {
+    pub fn new(symbol: &'static str, sides: [Expression<F>; 2]) -> Self {
+        Self { symbol, sides, is_denied: false }
+    }
+
     pub fn map<G>(&self, replace: &mut impl FnMut(&F) -> G) -> Comparison<G> {
-        Comparison { symbol: self.symbol, sides: self.sides.each_ref().map(|it| it.map(replace)) }
+        let sides = self.sides.each_ref().map(|it| it.map(replace));
+        Comparison { symbol: self.symbol, sides, is_denied: self.is_denied }
     }
 
     pub fn fluents(&self) -> impl Iterator<Item = &F> {
@@ -183,7 +196,7 @@ impl<F> Comparison<F> {
     where
         F: Clone,
     {
-        Self { symbol: "=", sides: [expression.clone(), expression] }
+        Self::new("=", [expression.clone(), expression])
     }
 
     pub fn difference(&self) -> Expression<F>
@@ -208,6 +221,19 @@ impl<F> Assignment<F> {
             operator: self.operator,
             target: replace(&self.target),
             operand: self.operand.map(replace),
+        }
+    }
+
+    /// Whether both can be made to one fluent at once. PDDL allows that where their order cannot matter.
+    pub fn commutes_with(&self, other: &Self) -> bool
+    where
+        F: PartialEq,
+    {
+        let is_sum = |operator: Operator| matches!(operator, Operator::Add | Operator::Subtract);
+        match (self.operator, other.operator) {
+            (Some(own), Some(other)) => is_sum(own) == is_sum(other),
+            (None, None) => self.operand == other.operand,
+            _ => false,
         }
     }
 

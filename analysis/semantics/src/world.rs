@@ -9,9 +9,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::drama::Drama;
+use crate::ledger::Ledger;
 use crate::narrative::{Attitude, Literal};
 use crate::network::Network;
-use crate::numbers::{Assignment, Number};
+use crate::numbers::{Assignment, Number, Value};
 use crate::{Cast, Formula, Name};
 
 /// A predicate that aem makes up is the text of its atoms, in brackets, with this for each argument.
@@ -29,8 +30,9 @@ pub struct World {
     pub strata: BTreeMap<Name, u32>,
     /// Sorted, and without variables.
     pub init: Vec<Atom>,
-    /// Where the fluents start.
+    /// Where the fluents that matter start.
     pub values: BTreeMap<Atom, Number>,
+    pub ledger: Ledger,
     /// The parts of a conjunction. A story with endings needs no goal.
     pub goal: Option<Vec<Formula>>,
     pub endings: Vec<Ending>,
@@ -61,7 +63,7 @@ impl World {
         self.conditions().any(|it| !it.comparisons().is_empty())
     }
 
-    fn conditions(&self) -> impl Iterator<Item = &Formula> {
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Formula> {
         itertools::chain!(
             self.schemas().flat_map(Action::conditions),
             self.axioms.iter().map(|axiom| &axiom.body),
@@ -72,33 +74,14 @@ impl World {
         )
     }
 
-    /// Those that a condition reads, and those that go into them.
-    pub(crate) fn functions_that_matter(&self) -> BTreeSet<Name> {
-        let (mut pending, mut read) =
-            (self.conditions().flat_map(Formula::fluents).collect_vec(), BTreeSet::new());
-        while let Some(Atom { predicate, .. }) = pending.pop() {
-            if read.insert(predicate.clone()) {
-                let assignments =
-                    self.schemas().flat_map(|it| &it.effects).flat_map(|it| &it.assignments);
-                pending.extend(
-                    assignments
-                        .filter(|it| it.target.predicate == *predicate)
-                        .flat_map(|it| it.operand.fluents()),
-                );
-            }
-        }
-        read
+    /// The value that `:init` gives a fluent.
+    pub fn stated_value(&self, fluent: &Atom) -> Option<&Number> {
+        self.values.get(fluent).or_else(|| self.ledger.values.get(fluent))
     }
 
-    pub(crate) fn keep_assignments_to(&mut self, functions: &BTreeSet<Name>) {
-        for action in self.actions.iter_mut().chain(&mut self.triggers) {
-            if action.effects.iter().any(|effect| !effect.assignments.is_empty()) {
-                Arc::make_mut(action).effects.retain_mut(|effect| {
-                    effect.assignments.retain(|it| functions.contains(&it.target.predicate));
-                    !effect.is_empty()
-                });
-            }
-        }
+    pub fn starting_value(&self, fluent: &Atom) -> Value {
+        let is_tally = || self.ledger.tallies.contains(&fluent.predicate);
+        self.stated_value(fluent).cloned().or_else(|| is_tally().then_some(Number::ZERO))
     }
 
     /// Whether no action and no axiom changes the predicate.

@@ -188,7 +188,8 @@ impl Matcher<'_> {
             };
             let parts =
                 task.source.actions[step.0].precondition.iter().map(|part| part.map_terms(&ground));
-            let failing = parts.filter(|part| !task.is_true_in(state, part)).collect_vec();
+            let failing =
+                parts.filter(|part| task.truth_in(state, part) == Some(false)).collect_vec();
             // Being somewhere else is the last thing to suppose.
             let is_elsewhere = self.here.is_some_and(|here| !step.1.contains(&here));
             Some(((std::cmp::Reverse(score.0), is_elsewhere, failing.len()), step, failing))

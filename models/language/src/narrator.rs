@@ -174,7 +174,9 @@ impl<'t> Narrator<'t> {
             _ => Term::Object(object(task, action, term).clone()),
         };
         let parts = task.source.actions[task.actions()[action].schema].precondition.iter();
-        let failing = parts.map(|it| it.map_terms(&ground)).find(|it| !task.is_true_in(state, it));
+        let failing = parts
+            .map(|it| it.map_terms(&ground))
+            .find(|it| task.truth_in(state, it) == Some(false));
         let cause =
             failing.map_or("cannot".to_owned(), |it| self.denial(&task.culprit(state, &it), state));
         let who = actor.map_or("someone".to_owned(), |it| self.label(&it));

@@ -5,15 +5,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use aem_project::disk::Draft;
-use aem_project::shown;
+use aem_project::{COMPILED_MARK, shown};
 use aem_semantics::export::{self, Files};
 use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::Status;
 use super::world::WorldArgs;
-
-const MARK: &str = "; Written by `aem compile`, which will replace this file.\n";
 
 #[derive(Args)]
 pub struct Compile {
@@ -35,7 +33,8 @@ impl Compile {
             task.source.network.root.is_none(),
             "classical PDDL cannot say what an `:htn` does"
         );
-        let ground = task.world.has_numbers().then(|| {
+        let lacks_value = task.unset.iter().any(|it| task.world.starting_value(it).is_none());
+        let ground = (task.world.has_numbers() || lacks_value).then(|| {
             task.to_world().context("its fluents take too many values to write each as a fact")
         });
         let ground = ground.transpose()?;
@@ -56,7 +55,7 @@ impl Compile {
         let files = [("domain.pddl", domain), ("problem.pddl", problem)]
             .map(|(name, text)| (folder.join(name), text));
         for (path, _) in files.iter().filter(|(path, _)| path.exists()) {
-            let is_ours = fs::read(path).is_ok_and(|it| it.starts_with(MARK.as_bytes()));
+            let is_ours = fs::read(path).is_ok_and(|it| it.starts_with(COMPILED_MARK.as_bytes()));
             ensure!(
                 is_ours,
                 "`{}` was not written by `aem compile`, so it is left alone: choose another folder",
@@ -66,7 +65,8 @@ impl Compile {
         let failure = || format!("cannot write into `{}`", shown(&folder));
         fs::create_dir_all(&folder).with_context(failure)?;
         // The two belong together, so neither is replaced until both are written.
-        let drafts = files.iter().map(|(path, text)| Draft::new(path, &(MARK.to_owned() + text)));
+        let drafts =
+            files.iter().map(|(path, text)| Draft::new(path, &(COMPILED_MARK.to_owned() + text)));
         for draft in drafts.collect::<Result<Vec<Draft>, _>>().with_context(failure)? {
             draft.commit().with_context(failure)?;
         }

@@ -6,6 +6,7 @@
 //! nothing provides, at two that exclude each other, or in a circle.
 
 pub(crate) mod binding;
+pub(crate) mod evaluator;
 mod obstacle;
 
 use std::cell::Cell;
@@ -15,24 +16,28 @@ use aem_semantics::{Atom, Formula, Name, Parameter, Term};
 
 use rustc_hash::FxHashSet;
 
-use self::binding::{Binding, Evaluator};
+use self::binding::Binding;
+use self::evaluator::{Evaluator, Knowledge};
 use self::obstacle::Obstacle;
 use crate::diagnose::Reach;
 use crate::mutexes::Mutexes;
 use crate::report::{Need, Provider, Reason, Root};
-use crate::task::{self, Truth};
+use crate::task;
 use crate::{Budget, Task};
 
 /// How many literals a trail may visit, and how many atoms may be looked up on the way.
 const MAX_LITERALS: usize = 5000;
-const MAX_LOOK_UPS: usize = 400_000;
+const MAX_LOOK_UPS: usize = 800_000;
+/// The look-ups of all the trails of one world.
+const RESERVE: usize = 6_000_000;
 
 pub(crate) struct Explainer<'a> {
     task: &'a Task,
     mutexes: Option<&'a Mutexes<'a>>,
     /// The predicates that something can make true, and those that something can make false.
     changes: FxHashSet<(&'a Name, bool)>,
-    look_ups: Cell<usize>,
+    look_ups_left: Cell<usize>,
+    reserve: Cell<usize>,
 }
 
 /// One way to bring a literal about.
@@ -53,7 +58,7 @@ impl<'a> Explainer<'a> {
         });
         let derived = task.world.strata.keys().flat_map(|name| [(name, true), (name, false)]);
         let changes = written.map(|(atom, adds)| (&atom.predicate, adds)).chain(derived).collect();
-        Self { task, mutexes, changes, look_ups: Cell::new(0) }
+        Self { task, mutexes, changes, look_ups_left: Cell::new(0), reserve: Cell::new(RESERVE) }
     }
 
     /// Whether the formula holds at the start if it ever does.
@@ -66,27 +71,35 @@ impl<'a> Explainer<'a> {
     }
 
     fn allows(&self, formula: &task::Formula) -> bool {
-        match self.mutexes {
-            Some(mutexes) => mutexes.allows_formula(formula),
-            None => task::Condition::new([formula.clone()]).is_some(),
-        }
+        self.evaluator(0).allows(formula)
+    }
+
+    fn evaluator(&self, look_ups: usize) -> Evaluator<'a> {
+        Evaluator::new(self.task, Knowledge::Possibility(self.mutexes), look_ups)
     }
 
     /// Runs `ask` with an evaluator that knows which literals can ever hold.
     fn with_evaluator<T>(&self, ask: impl FnOnce(&Evaluator<'_>) -> T) -> T {
-        let judge = |truth: Truth, wanted: bool| {
-            self.look_ups.set(self.look_ups.get() + 1);
-            self.allows(&truth.formula(wanted))
-        };
-        ask(&Evaluator { task: self.task, judge: &judge })
+        let evaluator = self.evaluator(self.look_ups_left.get());
+        let answer = ask(&evaluator);
+        self.look_ups_left.set(evaluator.look_ups_left());
+        answer
+    }
+
+    /// Begins another trail, with what the last one left unused and a part of the reserve.
+    fn refill(&self) {
+        let all = self.reserve.get() + self.look_ups_left.get();
+        self.look_ups_left.set(MAX_LOOK_UPS.min(all / 2));
+        self.reserve.set(all - self.look_ups_left.get());
     }
 
     fn is_spent(&self) -> bool {
-        self.look_ups.get() > MAX_LOOK_UPS
+        self.look_ups_left.get() == 0
     }
 
     /// Why the goal never holds, as far as mutexes show.
     pub(crate) fn goal(&self) -> Option<Reason> {
+        self.refill();
         let (ground, lifted) = (&self.task.rules.goal, self.task.world.goal.as_ref()?);
         if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
             let wanted = self.with_evaluator(|it| it.culprit(&lifted[part], &mut Binding::new()));
@@ -106,7 +119,7 @@ impl<'a> Explainer<'a> {
 
     /// Why no instance of an action is ever applicable.
     pub(crate) fn action(&self, schema: usize) -> Reason {
-        self.look_ups.set(0);
+        self.refill();
         let action = &self.task.world.actions[schema];
         let parts: Vec<&Formula> = action.precondition.iter().collect();
         let (variables, own_parts) = (action.parameters.clone(), parts.len());

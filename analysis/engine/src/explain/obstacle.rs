@@ -3,12 +3,11 @@
 //! The parts are tried in order, those that no action can bring about first, binding variables as they come. The part to
 //! blame is the furthest that any binding gets to: all before it can hold together, and it cannot.
 
-use std::cell::RefCell;
-
-use aem_semantics::{Formula, Parameter, Term};
+use aem_semantics::{Formula, Parameter};
 use itertools::Itertools;
 
-use super::binding::{self, Binding, Evaluator};
+use super::binding::{self, Binding};
+use super::evaluator::Evaluator;
 use super::{Explainer, Way};
 use crate::report::Root;
 use crate::task;
@@ -62,13 +61,8 @@ impl Explainer<'_> {
         unbound.retain(|it| !way.binding.contains_key(&it.variable.slot));
         let mut order = Vec::new();
         for &part in parts {
-            let terms = RefCell::new(Vec::new());
-            let _ = way.parts[part].map_terms(&|term| {
-                terms.borrow_mut().push(term.clone());
-                term.clone()
-            });
-            let is_used =
-                |it: &mut Parameter| terms.borrow().contains(&Term::Variable(it.variable.clone()));
+            let terms = way.parts[part].terms();
+            let is_used = |it: &mut Parameter| terms.contains(&&it.term());
             order.push((part, unbound.extract_if(.., is_used).collect()));
         }
 
@@ -82,9 +76,11 @@ impl Explainer<'_> {
                 examples: Vec::new(),
                 exclusion: None,
             };
-            let has_no_verdict = attempt.descend(0, &mut way.binding.clone());
+            let passes = attempt.descend(0, &mut way.binding.clone());
             match (attempt.exclusion, order.get(attempt.depth)) {
-                _ if has_no_verdict => Obstacle::Root(Vec::new(), Root::NeverTogether),
+                _ if passes || evaluator.is_spent() => {
+                    Obstacle::Root(Vec::new(), Root::NeverTogether)
+                }
                 (Some((parts, root)), _) => Obstacle::Root(parts, root),
                 (None, Some(&(part, _))) => {
                     Obstacle::Part { part, examples: attempt.examples, is_given: is_given(part) }
@@ -96,7 +92,7 @@ impl Explainer<'_> {
 }
 
 impl Attempt<'_> {
-    /// True where a binding passes every test, or the look-ups have run out.
+    /// True where a binding passes every test.
     fn descend(&mut self, depth: usize, binding: &mut Binding) -> bool {
         if depth > self.depth {
             self.depth = depth;
@@ -113,7 +109,6 @@ impl Attempt<'_> {
         // "No `(door ?from vault)`" says more than any one room that has no door.
         let pattern = is_fixed.then(|| binding::substitute(evaluator.world(), formula, binding));
         evaluator.any_binding(variables, binding, &mut |binding| {
-            self.explainer.look_ups.set(self.explainer.look_ups.get() + 1);
             if evaluator.is(true, formula, binding) {
                 return self.descend(depth + 1, binding);
             }
@@ -124,7 +119,7 @@ impl Attempt<'_> {
                     self.examples.push(example);
                 }
             }
-            self.explainer.is_spent()
+            false
         })
     }
 

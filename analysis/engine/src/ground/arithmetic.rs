@@ -3,6 +3,8 @@
 //! Until `counters` has run, a comparison is a Boolean variable of its own, after all the others. An
 //! update's variable is a fluent's number here, and its table an assignment's.
 
+use std::collections::BTreeSet;
+
 use aem_semantics::numbers::{Assignment, Comparison, Expression, Value};
 use aem_semantics::{Atom, Name, Term, World};
 use indexmap::IndexSet;
@@ -22,6 +24,8 @@ pub(super) struct Arithmetic {
     pub(super) changes: IndexSet<Assignment<FluentId>>,
     /// The functions that some effect assigns to.
     changing: FxHashSet<Name>,
+    /// The fluents that have been met, and that `:init` says nothing of.
+    unstated: BTreeSet<Atom>,
 }
 
 impl Arithmetic {
@@ -34,15 +38,31 @@ impl Arithmetic {
             tests: IndexSet::new(),
             changes: IndexSet::new(),
             changing: assignments.map(|it| it.target.predicate.clone()).collect(),
+            unstated: BTreeSet::new(),
         }
     }
 
     fn fluent(&mut self, world: &World, ground: Atom) -> FluentId {
         let (id, is_new) = self.fluents.insert_full(ground);
         if is_new {
-            self.start.push(world.values.get(&self.fluents[id]).cloned());
+            let start = self.starting_value(world, &self.fluents[id].clone());
+            self.start.push(start);
         }
         id
+    }
+
+    fn starting_value(&mut self, world: &World, fluent: &Atom) -> Value {
+        world.stated_value(fluent).cloned().or_else(|| {
+            self.unstated.insert(fluent.clone());
+            world.starting_value(fluent)
+        })
+    }
+
+    /// Those that are used, and that neither `:init` nor an `assign` gives a value.
+    pub(super) fn unset(&self) -> Vec<Atom> {
+        let assigned = self.changes.iter().filter(|change| change.operator.is_none());
+        let assigned: FxHashSet<&Atom> = assigned.map(|it| &self.fluents[it.target]).collect();
+        self.unstated.iter().filter(|it| !assigned.contains(it)).cloned().collect()
     }
 
     /// With numbers for the functions that never change, so that two things of one weight are alike.
@@ -54,9 +74,9 @@ impl Arithmetic {
     ) -> Expression<FluentId> {
         lifted.substitute(&mut |fluent| {
             let ground = bound(world, fluent, binding);
-            match world.values.get(&ground) {
+            match self.starting_value(world, &ground) {
                 Some(number) if !self.changing.contains(&ground.predicate) => {
-                    Expression::Number(number.clone())
+                    Expression::Number(number)
                 }
                 _ => Expression::Fluent(self.fluent(world, ground)),
             }
@@ -70,7 +90,16 @@ impl Arithmetic {
         binding: &[u32],
     ) -> Formula {
         let sides = lifted.sides.each_ref().map(|side| self.expression(world, side, binding));
-        self.add_test(Comparison { symbol: lifted.symbol, sides })
+        let mut doubts = Vec::new();
+        for side in sides.iter().filter(|_| lifted.is_denied) {
+            let unset = side.fluents().into_iter().filter(|&&it| self.start[it].is_none());
+            doubts.extend(unset.map(|&it| Expression::Fluent(it)));
+            doubts.extend(side.may_divide_by_zero().then(|| side.clone()));
+        }
+        let holds = self.add_test(Comparison::new(lifted.symbol, sides));
+        let undefined =
+            doubts.into_iter().map(|it| self.add_test(Comparison::is_defined(it)).negated());
+        Formula::any([holds].into_iter().chain(undefined))
     }
 
     pub(super) fn add_test(&mut self, test: Comparison<FluentId>) -> Formula {

@@ -22,6 +22,8 @@ pub(crate) struct Atoms {
     is_derived: Vec<bool>,
     /// Atoms that no predicate of the world's has, each named by its whole text. They come last.
     made_up: IndexSet<Name>,
+    /// So many of those, the first, are derived, and mean nothing to the author.
+    auxiliary_count: usize,
     pub(super) initial: FixedBitSet,
     /// The values that a fluent takes, and the atom of the first. The others follow it.
     pub(crate) fluents: FxHashMap<Atom, (Vec<Value>, AtomId)>,
@@ -57,6 +59,7 @@ impl Atoms {
             offsets,
             is_derived,
             made_up: IndexSet::new(),
+            auxiliary_count: 0,
             initial: holds,
             fluents: FxHashMap::default(),
         }
@@ -68,6 +71,17 @@ impl Atoms {
         self.initial.grow(atom + 1);
         self.initial.set(atom, is_initial);
         atom
+    }
+
+    /// Before any other is made up.
+    pub(super) fn add_auxiliary(&mut self) -> AtomId {
+        self.auxiliary_count += 1;
+        self.add(format!("(auxiliary {})", self.auxiliary_count).into(), false)
+    }
+
+    pub(crate) fn is_auxiliary(&self, atom: AtomId) -> bool {
+        atom.checked_sub(self.offsets[self.relations.len()])
+            .is_some_and(|it| it < self.auxiliary_count)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -101,7 +115,7 @@ impl Atoms {
     }
 
     pub(super) fn is_derived(&self, atom: AtomId) -> bool {
-        self.is_derived.get(self.locate(atom).0) == Some(&true)
+        self.is_derived.get(self.locate(atom).0) == Some(&true) || self.is_auxiliary(atom)
     }
 
     pub(super) fn of_relation(&self, relation: usize) -> impl Iterator<Item = (AtomId, &[u32])> {

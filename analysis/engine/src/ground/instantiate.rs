@@ -11,7 +11,7 @@ use super::join::{Join, Query};
 use super::program::{self, Literal, Pattern, Program, Slot};
 use super::reach::Instances;
 use super::relation::Database;
-use super::{AtomId, Limit, Meter};
+use super::{AtomId, Limit, Meter, clashes};
 use crate::task::{Action, Axiom, Condition, Effect, Fact, Formula, Rules};
 
 struct Instantiator<'a> {
@@ -52,6 +52,10 @@ pub(super) fn instantiate(
     for schema in 0..program.schemas.len() {
         meter.schema.set(Some(schema));
         this.actions(schema, instances, binding, &mut rules.actions)?;
+    }
+    for action in rules.actions.iter().filter(|it| it.updates.len() > 1) {
+        meter.schema.set(Some(action.schema));
+        rules.clashes.extend(clashes::find(action, &this.arithmetic.borrow(), meter)?);
     }
     meter.schema.set(None);
     for (axiom, &relation) in program.axioms.iter().zip(&instances.axioms) {

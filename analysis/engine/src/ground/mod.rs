@@ -8,9 +8,11 @@
 //! 6. `invariants` and `places` find groups of atoms of which at most one holds, and `encode` makes each group
 //!    one variable.
 //! 7. `counters` finds the values of each fluent, and makes it a variable too.
+//! 8. `clashes` takes away the moves whose updates contradict each other.
 
 mod arithmetic;
 mod atoms;
+mod clashes;
 mod constants;
 mod counters;
 mod encode;
@@ -21,6 +23,7 @@ mod places;
 mod program;
 mod reach;
 mod relation;
+mod sharing;
 mod triggers;
 
 use std::cell::Cell;
@@ -121,6 +124,8 @@ pub(crate) fn as_it_is(
         meter.schema.set(None);
         task = counters::add(task, &arithmetic, &meter).map_err(too_large)?;
     }
+    let mut task = clashes::forbid(task);
+    task.unset = arithmetic.unset();
     task.effort_to_ground = (max_steps - meter.steps.get()) as f64 / MAX_STEPS as f64;
     Ok(task)
 }

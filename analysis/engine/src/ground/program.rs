@@ -127,7 +127,9 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
         program: Program::default(),
         database: Database::default(),
     };
-    let schemas = world.schemas().map(|action| compiler.schema(action)).collect();
+    let needs = |schema: usize| world.ledger.needs.get(&schema).into_iter().flatten();
+    let schemas =
+        world.schemas().enumerate().map(|(at, it)| compiler.schema(it, needs(at))).collect();
     let axioms = world.axioms.iter().map(|axiom| compiler.axiom(axiom)).collect();
     let goal = match &world.goal {
         Some(parts) => parts.iter().map(|part| compiler.condition(part, true)).collect(),
@@ -154,7 +156,11 @@ struct Compiler<'w> {
 }
 
 impl<'w> Compiler<'w> {
-    fn schema(&mut self, action: &'w lifted::Action) -> Schema {
+    fn schema(
+        &mut self,
+        action: &'w lifted::Action,
+        needs: impl Iterator<Item = &'w Formula>,
+    ) -> Schema {
         let effect = |this: &mut Self, effect: &'w lifted::Effect| Effect {
             variables: this.slots(&effect.variables),
             condition: this.junction(&effect.condition, true, true),
@@ -164,7 +170,7 @@ impl<'w> Compiler<'w> {
         };
         Schema {
             parameters: self.slots(&action.parameters),
-            precondition: self.junction(&action.precondition, true, true),
+            precondition: self.junction(action.precondition.iter().chain(needs), true, true),
             effects: action.effects.iter().map(|it| effect(self, it)).collect(),
         }
     }
@@ -241,11 +247,11 @@ impl<'w> Compiler<'w> {
 
     fn junction(
         &mut self,
-        parts: &'w [Formula],
+        parts: impl IntoIterator<Item = &'w Formula>,
         is_conjunction: bool,
         positive: bool,
     ) -> Condition {
-        let mut flat = Vec::with_capacity(parts.len());
+        let mut flat = Vec::new();
         for part in parts {
             match (self.condition(part, positive), is_conjunction) {
                 (Condition::All(inner), true) | (Condition::Any(inner), false) => {

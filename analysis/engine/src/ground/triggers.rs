@@ -14,15 +14,17 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::{Arithmetic, FluentId};
+use super::sharing::{Auxiliaries, Definitions};
 use super::{AtomId, Atoms, Limit, Meter};
 use crate::task::{Action, Condition, Effect, Fact, Formula, Literal, Rules, Update};
 
-type Definitions<'r> = FxHashMap<AtomId, Vec<&'r Condition>>;
-
-/// Each effect and update has its whole condition, with no derived atom in it.
+/// Each effect and update has its whole condition, with no derived atom in it but the `shared` ones.
+#[derive(Default)]
 struct Trigger {
     effects: Vec<(Formula, Fact)>,
     updates: Vec<Update>,
+    /// With their bodies, lowest first.
+    shared: Vec<(AtomId, Formula)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,11 +41,10 @@ pub(super) fn fold(
     arithmetic: &mut Arithmetic,
     meter: &Meter<'_>,
 ) -> Result<(), Limit> {
-    let definitions = rules.axioms.iter().map(|axiom| (axiom.variable, &axiom.condition));
-    let definitions: Definitions<'_> = definitions.into_group_map().into_iter().collect();
+    let mut definitions = Definitions::new(&rules.axioms);
     let triggers: Vec<Trigger> = triggers
         .iter()
-        .map(|it| Trigger::new(it, &definitions, arithmetic, meter))
+        .map(|it| Trigger::new(it, &mut definitions, arithmetic, meter))
         .try_collect()?;
     let mut watchers: FxHashMap<Subject, Vec<usize>> = FxHashMap::default();
     for (index, trigger) in triggers.iter().enumerate() {
@@ -56,7 +57,7 @@ pub(super) fn fold(
     }
     let watching = |subject: Subject| watchers.get(&subject).into_iter().flatten().copied();
 
-    let arithmetic = RefCell::new(arithmetic);
+    let (arithmetic, mut auxiliaries) = (RefCell::new(arithmetic), Auxiliaries::default());
     for action in &mut rules.actions {
         // The state before is settled, so only what the action disturbs can fire.
         let disturbed = written(action.effects.iter().map(|it| it.fact), &action.updates);
@@ -68,13 +69,15 @@ pub(super) fn fold(
         let mut outcome = Outcome {
             precondition: &action.precondition,
             fates: BTreeMap::new(),
+            derived: FxHashMap::default(),
             updates: std::mem::take(&mut action.updates),
             arithmetic: &arithmetic,
             meter,
         };
         outcome.add_effects(action.effects.iter().map(|it| (it.condition(), it.fact)).collect());
         while let Some(index) = pending.pop_first() {
-            let Trigger { effects, updates } = outcome.regress_trigger(&triggers[index])?;
+            let Trigger { effects, updates, .. } =
+                outcome.regress_trigger(&triggers[index], &mut auxiliaries)?;
             let disturbed = written(effects.iter().map(|(_, fact)| *fact), &updates);
             pending.extend(disturbed.flat_map(watching).filter(|&later| later > index));
             outcome.add_effects(effects);
@@ -83,6 +86,7 @@ pub(super) fn fold(
         action.effects = outcome.effects();
         action.updates = outcome.updates;
     }
+    auxiliaries.install(rules, atoms, arithmetic.into_inner());
     Ok(())
 }
 
@@ -94,7 +98,7 @@ fn written(facts: impl Iterator<Item = Fact>, updates: &[Update]) -> impl Iterat
 impl Trigger {
     fn new(
         rule: &Action,
-        definitions: &Definitions<'_>,
+        definitions: &mut Definitions<'_>,
         arithmetic: &mut Arithmetic,
         meter: &Meter<'_>,
     ) -> Result<Self, Limit> {
@@ -113,22 +117,31 @@ impl Trigger {
             }
         }
         let context = Formula::all(context);
-        let whole = |own: Formula| {
-            without_derived(&Formula::all([context.clone(), own]), definitions, meter)
-        };
-        let effects = rule.effects.iter().map(|it| (whole(it.condition()), it.fact)).collect();
-        let updates = rule.updates.iter();
-        let updates =
-            updates.filter_map(|it| Update::new(it.variable, it.table, whole(it.condition())));
-        let updates = updates.collect();
-        meter.store(1)?;
-        Ok(Self { effects, updates })
+        let mut whole =
+            |own: Formula| definitions.expand(&Formula::all([context.clone(), own]), meter);
+        let mut trigger = Self::default();
+        for effect in &rule.effects {
+            trigger.effects.push((whole(effect.condition())?, effect.fact));
+        }
+        for update in &rule.updates {
+            trigger.updates.extend(Update::new(
+                update.variable,
+                update.table,
+                whole(update.condition())?,
+            ));
+        }
+        let conditions = trigger.updates.iter().map(Update::condition).collect_vec();
+        trigger.shared =
+            definitions.shared_by(trigger.effects.iter().map(|it| &it.0).chain(&conditions));
+        meter.store(trigger.shared.iter().map(|(_, body)| body.size()).sum())?;
+        Ok(trigger)
     }
 
     /// What it reads, and what it writes, since undoing that gives it work too.
     fn subjects(&self, arithmetic: &Arithmetic) -> Vec<Subject> {
         let mut subjects = written(self.effects.iter().map(|it| it.1), &self.updates).collect_vec();
         let conditions = self.effects.iter().map(|(when, _)| when.clone());
+        let conditions = conditions.chain(self.shared.iter().map(|(_, body)| body.clone()));
         for condition in conditions.chain(self.updates.iter().map(Update::condition)) {
             condition.visit(&mut |literal| match arithmetic.test(literal.variable()) {
                 Some(test) => subjects.extend(test.fluents().map(|&it| Subject::Fluent(it))),
@@ -140,13 +153,20 @@ impl Trigger {
 
     /// In the state of these `atoms` and the starting values. Gives the values after it.
     fn fire(&self, atoms: &mut FixedBitSet, arithmetic: &Arithmetic) -> Option<Vec<Value>> {
-        let holds = |literal: Literal| {
+        let mut derived: FxHashMap<AtomId, bool> = FxHashMap::default();
+        let holds_given = |derived: &FxHashMap<AtomId, bool>, literal: Literal| {
             let is_true = match arithmetic.test(literal.variable()) {
                 Some(test) => test.holds(&|&it| arithmetic.start[it].clone()),
-                None => atoms[literal.variable()],
+                None => {
+                    derived.get(&literal.variable()).copied().unwrap_or(atoms[literal.variable()])
+                }
             };
             is_true == literal.is_true()
         };
+        for (atom, body) in &self.shared {
+            derived.insert(*atom, body.evaluate(&|literal| holds_given(&derived, literal)));
+        }
+        let holds = |literal: Literal| holds_given(&derived, literal);
         let updates = self.updates.iter().filter(|it| it.condition().evaluate(&holds));
         let values = arithmetic.apply(updates, &arithmetic.start, |_, _| {});
         let fired = self.effects.iter().filter(|(when, _)| when.evaluate(&holds)).map(|it| it.1);
@@ -157,23 +177,13 @@ impl Trigger {
     }
 }
 
-/// The linker has seen to it that none of them is recursive.
-fn without_derived(formula: &Formula, definitions: &Definitions<'_>, meter: &Meter<'_>) -> Formula {
-    formula.rewritten(&|literal| match definitions.get(&literal.variable()) {
-        Some(ways) if meter.store(4).is_ok() => {
-            let ways = ways.iter().map(|it| without_derived(&it.to_formula(), definitions, meter));
-            let holds = Formula::any(ways);
-            if literal.is_true() { holds } else { holds.negated() }
-        }
-        _ => Formula::Literal(literal),
-    })
-}
-
 /// What an action and the triggers so far do, in terms of the state before the action.
 struct Outcome<'a, 'n> {
     precondition: &'a Condition,
     /// When an atom is deleted, and when it is added, which wins.
     fates: BTreeMap<AtomId, [Formula; 2]>,
+    /// When each shared atom of the trigger in hand holds afterwards.
+    derived: FxHashMap<AtomId, Formula>,
     updates: Vec<Update>,
     arithmetic: &'a RefCell<&'n mut Arithmetic>,
     /// It stays failed, so a step that cannot say so just stops growing.
@@ -184,8 +194,20 @@ struct Outcome<'a, 'n> {
 type Cases = Vec<(Formula, Expression<FluentId>)>;
 
 impl Outcome<'_, '_> {
-    fn regress_trigger(&self, trigger: &Trigger) -> Result<Trigger, Limit> {
-        let mut fired = Trigger { effects: Vec::new(), updates: Vec::new() };
+    fn regress_trigger(
+        &mut self,
+        trigger: &Trigger,
+        auxiliaries: &mut Auxiliaries,
+    ) -> Result<Trigger, Limit> {
+        self.derived.clear();
+        for (atom, body) in &trigger.shared {
+            let after = self.regress(body);
+            self.meter.store(4 + after.size())?;
+            if after != *body {
+                self.derived.insert(*atom, auxiliaries.name(after));
+            }
+        }
+        let mut fired = Trigger::default();
         for (when, fact) in &trigger.effects {
             let when = self.regress(when);
             if !when.is_constant(false) {
@@ -220,6 +242,9 @@ impl Outcome<'_, '_> {
     }
 
     fn regress_atom(&self, atom: AtomId) -> Formula {
+        if let Some(after) = self.derived.get(&atom) {
+            return after.clone();
+        }
         let holds = Fact::boolean(atom, true);
         let before = match self.precondition.value_of(holds.variable) {
             Some(value) => Formula::constant(value == holds.value),
@@ -240,7 +265,7 @@ impl Outcome<'_, '_> {
             if self.meter.store(4 + left_case.size() + right_case.size()).is_err() {
                 break;
             }
-            let before = Comparison { symbol: test.symbol, sides: [left.clone(), right.clone()] };
+            let before = Comparison::new(test.symbol, [left.clone(), right.clone()]);
             let holds = self.arithmetic.borrow_mut().add_test(before);
             cases.push(Formula::all([left_case.clone(), right_case.clone(), holds]));
         }

@@ -4,11 +4,13 @@
 //! So each thing that they find impossible is tried again with intentions ignored. If it is possible
 //! there, it is only unmotivated, and a third try shows whether deeper subgoals would motivate it.
 
+mod hidden;
 mod reasons;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use aem_semantics::World;
 use aem_semantics::narrative::Attitude;
 use aem_semantics::narrative::motives::{self, MAX_DEPTH};
 
@@ -16,7 +18,7 @@ pub use self::reasons::Motive;
 use crate::explain::Explainer;
 use crate::report::{Defence, Excuse, Goal, Shortfall};
 use crate::task::Formula;
-use crate::{Budget, Move, Report, Search, Settings, Stop, Task, ground, ladder};
+use crate::{Budget, Move, Report, Settings, Task, ground, ladder};
 
 struct Inquiry<'a> {
     task: &'a Task,
@@ -49,7 +51,13 @@ pub(crate) fn analyse(
         report = inquiry.without_a_plan(report, settings, budget);
     } else {
         budget.share(0.08, |budget| inquiry.sort_out_actions(&mut report, budget));
-        inquiry.sort_out_dead_ends(&mut report, budget);
+        budget.keeping(0.5, |budget| inquiry.sort_out_dead_ends(&mut report, budget));
+        if report.ways_in.iter().any(|it| it.excuse.is_some()) {
+            hidden::uncover(task, &inquiry.free, &mut report, settings, budget);
+        }
+    }
+    if report.goal == Goal::Unknown && report.motives.goal.is_none() {
+        report.shortfall.get_or_insert(Shortfall::BARE);
     }
     report.motives.unachievable = unachievable;
     report
@@ -57,18 +65,6 @@ pub(crate) fn analyse(
 
 fn unsettled() -> Report {
     Report { shortfall: Some(Shortfall::BARE), ..Report::default() }
-}
-
-/// Moves that go on from `past` to where `target` holds, or `None` if there are provably none.
-fn way_to(
-    task: &Task,
-    past: &[Move],
-    target: &Formula,
-    budget: &mut Budget,
-) -> Result<Option<Vec<Move>>, Stop> {
-    let (relevant, target) = task.relevant_to(target);
-    let path = Search::new(&relevant, target, budget)?.run(&relevant.follow(past), budget)?;
-    Ok(path.map(|path| relevant.name_path(&path)))
 }
 
 impl Inquiry<'_> {
@@ -96,7 +92,7 @@ impl Inquiry<'_> {
     fn excuse(&self, past: &[Move], sequel: Vec<Move>, budget: &mut Budget) -> Option<Excuse> {
         let deep = self.deep.get_or_init(|| self.at_depth(None)).as_ref();
         let deeper =
-            deep.map(|deep| budget.share(0.04, |budget| way_to(deep, past, &deep.win, budget)));
+            deep.map(|deep| budget.share(0.04, |budget| deep.way_to(past, &deep.win, budget)));
         let is_beyond_depth = !matches!(deeper, Some(Ok(None)));
         let deeper = deeper.and_then(Result::ok).flatten();
         let depths = std::iter::successors(Some(self.task.source.intention_depth + 1), |&it| {
@@ -120,14 +116,17 @@ impl Inquiry<'_> {
         for (index, way_in) in report.ways_in.iter_mut().enumerate() {
             budget.keeping(1.0 - 1.0 / (count - index) as f64, |budget| {
                 match budget.keeping(0.3, |budget| {
-                    way_to(&self.free, &way_in.witness, &self.free.win, budget)
+                    self.free.way_to(&way_in.witness, &self.free.win, budget)
                 }) {
                     Ok(Some(sequel)) => {
                         way_in.excuse = self.excuse(&way_in.witness, sequel, budget)
                     }
                     Ok(None) => {}
                     // It may be only a motive that is wanting, and that is never an error.
-                    Err(_) => way_in.defence = Defence::Moot,
+                    Err(_) => {
+                        way_in.defence = Defence::Moot;
+                        report.shortfall.get_or_insert(Shortfall::BARE);
+                    }
                 }
             });
         }
@@ -139,7 +138,7 @@ impl Inquiry<'_> {
             let instances = &free.actions()[free.instances(schema)];
             let is_possible = Formula::any(instances.iter().map(|it| it.precondition.to_formula()));
             let target = Formula::all([is_possible, free.win.negated(), free.loss.negated()]);
-            match budget.share(0.01, |budget| way_to(free, &[], &target, budget)) {
+            match budget.share(0.01, |budget| free.way_to(&[], &target, budget)) {
                 Ok(None) => report.unreachable_actions.push((schema, explainer.action(schema))),
                 Ok(Some(_)) => report.motives.idle_actions.push(schema),
                 Err(_) => {}
@@ -149,17 +148,18 @@ impl Inquiry<'_> {
 
     /// The intentions of `:init` that hold in no state, whatever anyone does.
     fn unachievable(&self, budget: &mut Budget) -> Vec<aem_semantics::Atom> {
-        // A story may well end before an intention is met, so here it goes on.
-        let free = self.free.with_rules(crate::task::Rules {
-            goal: vec![Formula::FALSE],
-            endings: Vec::new(),
-            ..self.free.rules.clone()
-        });
+        // A story may well end before an intention is met, so here it goes on. That lets the fluents go further
+        // too, so it is grounded anew.
+        let source = &self.task.source;
+        let endless = Arc::new(World { goal: None, endings: Vec::new(), ..World::clone(source) });
+        let Ok(free) = ground::as_it_is(&endless, &endless, self.effort, &|| {}) else {
+            return Vec::new();
+        };
         let is_unachievable = |atom: &&aem_semantics::Atom| {
             let target =
                 Attitude::intention(atom).and_then(|it| free.number_formula(&it.literal.formula()));
             target.is_some_and(|target| {
-                budget.share(0.003, |budget| way_to(&free, &[], &target, budget)) == Ok(None)
+                budget.share(0.003, |budget| free.way_to(&[], &target, budget)) == Ok(None)
             })
         };
         free.world.init.iter().filter(is_unachievable).cloned().collect()

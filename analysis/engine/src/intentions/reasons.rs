@@ -3,7 +3,8 @@
 use aem_semantics::narrative::motives::{self, want, wants};
 use aem_semantics::{Atom, Formula, Name};
 
-use crate::explain::binding::{self, Binding, Evaluator};
+use crate::explain::binding::{self, Binding};
+use crate::explain::evaluator::Evaluator;
 use crate::{ActionId, Move, Task};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,10 +28,14 @@ impl Task {
     pub(super) fn first_refusal(&self, story: &[Move]) -> Option<(usize, Name)> {
         let mut state = self.initial_state();
         for (index, step) in story.iter().enumerate() {
-            match self.take_step(&state, step.schema, &self.number_arguments(step)) {
-                Ok(action) => state = self.apply(&state, action),
-                Err(failure) => return Some((index, failure.unwilling()?.clone())),
-            }
+            let arguments = self.number_arguments(step);
+            let Some(action) = self.applicable_instance(&state, step.schema, &arguments) else {
+                return Some((
+                    index,
+                    self.why_not(&state, step.schema, &arguments).unwilling()?.clone(),
+                ));
+            };
+            state = self.apply(&state, action);
         }
         None
     }
@@ -57,6 +62,7 @@ impl Task {
             };
             parts.filter_map(motive).collect()
         })
+        .unwrap_or_default()
     }
 }
 

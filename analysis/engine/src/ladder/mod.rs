@@ -61,7 +61,7 @@ pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report
     analyse_with(task, &[], settings, cancel, &|_| {})
 }
 
-/// The same with some `plans` that win. Calls `progress` with what is known each time that there is more.
+/// The same with some `plans` that win, or for an `:htn`, that can be taken. Calls `progress` with what is known each time that there is more.
 pub fn analyse_with(
     task: &Task,
     plans: &[Vec<Move>],
@@ -80,10 +80,18 @@ pub fn analyse_with(
     };
     if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
         progress(&report);
-        report.plot = plot::analyse(task, &mut Budget::new(settings.effort / 2.0, cancel.clone()));
+        report.plot = plot::analyse(
+            task,
+            report.dead_ends,
+            &mut Budget::new(settings.effort / 2.0, cancel.clone()),
+        );
     }
+    // Each of these has a part of its own, so that the others cannot starve it.
+    report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
     if task.source.network.has_roles() {
-        network::analyse(task, &mut report, &mut Budget::new(settings.effort, cancel));
+        let share = if task.source.network.root.is_some() { 1.0 } else { 0.2 };
+        let mut budget = Budget::for_task(task, settings.effort, cancel);
+        budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
     }
     (!budget.is_cancelled()).then_some(report)
 }

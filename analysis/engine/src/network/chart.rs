@@ -2,7 +2,7 @@
 //!
 //! Methods are a grammar whose words are actions, so this is Earley's parser, with states for positions.
 //! A task is expanded once in each state, and all who need it there share the states that it can end in.
-//! That is why left recursion and cycles end.
+//! That is why left recursion and cycles end. Held to the steps of a plan, the same search parses that plan.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,6 +11,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Network, Subtask};
+use crate::report::Adherence;
+use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 const WORK_PER_ITEM: usize = 400;
@@ -49,7 +51,10 @@ struct Chart<'a> {
     task: &'a Task,
     network: &'a Network,
     is_shortest: bool,
-    states: IndexSet<State, FxBuildHasher>,
+    /// The only actions that may be taken, in their order.
+    script: Option<&'a [ActionId]>,
+    /// Each with how much of the script leads to it.
+    states: IndexSet<(State, usize), FxBuildHasher>,
     calls: IndexMap<(usize, usize), Call, FxBuildHasher>,
     items: Vec<Item>,
     agenda: BinaryHeap<(Reverse<usize>, usize)>,
@@ -63,17 +68,8 @@ pub(crate) fn plan(
     budget: &mut Budget,
 ) -> Result<Option<Vec<ActionId>>, Stop> {
     let search = |is_shortest: bool, budget: &mut Budget| {
-        let (states, calls) = Default::default();
-        Chart {
-            task,
-            network,
-            is_shortest,
-            states,
-            calls,
-            items: Vec::new(),
-            agenda: BinaryHeap::new(),
-        }
-        .search(budget)
+        let mut chart = Chart { is_shortest, ..Chart::new(task, network) };
+        chart.search(budget)?.map(|last| chart.actions(last, budget)).transpose()
     };
     if is_shortest {
         return search(true, budget);
@@ -82,24 +78,56 @@ pub(crate) fn plan(
     budget.share(0.1, |it| search(true, it)).or_else(|_| search(false, budget))
 }
 
-impl Chart<'_> {
-    fn search(&mut self, budget: &mut Budget) -> Result<Option<Vec<ActionId>>, Stop> {
+/// For steps that can all be taken.
+pub(super) fn adherence(
+    task: &Task,
+    network: &Network,
+    steps: &[ActionId],
+    budget: &mut Budget,
+) -> Result<Adherence, Stop> {
+    let mut chart = Chart { script: Some(steps), ..Chart::new(task, network) };
+    if chart.search(budget)?.is_some() {
+        return Ok(Adherence::Complete);
+    }
+    let furthest = chart.states.iter().map(|(_, taken)| *taken).max().unwrap_or(0);
+    Ok(if furthest == steps.len() { Adherence::Partial } else { Adherence::StraysAt(furthest) })
+}
+
+impl<'a> Chart<'a> {
+    fn new(task: &'a Task, network: &'a Network) -> Self {
+        let (states, calls, items, agenda) = Default::default();
+        Self { task, network, is_shortest: false, script: None, states, calls, items, agenda }
+    }
+
+    fn is_the_end(&self, state: usize, goal: &Formula) -> bool {
+        let (state, taken) = &self.states[state];
+        match self.script {
+            Some(script) => *taken == script.len(),
+            None => self.task.holds(state, goal) && self.task.outcome(state) != Outcome::Loss,
+        }
+    }
+
+    /// Gives the item that finishes the `:htn`.
+    fn search(&mut self, budget: &mut Budget) -> Result<Option<usize>, Stop> {
         let Some((root, goal)) = &self.network.root else { return Ok(None) };
         let (start, mut seen) =
-            (self.states.insert_full(self.task.initial_state()).0, FxHashSet::default());
+            (self.states.insert_full((self.task.initial_state(), 0)).0, FxHashSet::default());
         self.call(*root, start, 0, budget)?;
         while let Some((_, id)) = self.agenda.pop() {
             let (Item { progress, length, .. }, known) = (self.items[id], self.items.len());
             if !seen.insert(progress) {
                 continue;
             }
-            let state = &self.states[progress.state];
+            let (state, taken) = &self.states[progress.state];
             match self.network.methods[progress.method].subtasks.get(progress.done) {
                 Some(&Subtask::Action(action)) => {
                     if self.task.is_applicable(state, action)
                         && self.task.outcome(state) == Outcome::Ongoing
+                        && self.script.is_none_or(|script| script.get(*taken) == Some(&action))
                     {
-                        let next = self.states.insert_full(self.task.apply(state, action)).0;
+                        let taken = taken + usize::from(self.script.is_some());
+                        let next =
+                            self.states.insert_full((self.task.apply(state, action), taken)).0;
                         self.advance(id, next, None);
                     }
                 }
@@ -117,11 +145,8 @@ impl Chart<'_> {
                         .into_iter()
                         .for_each(|(end, child)| self.advance(id, end, Some(child)));
                 }
-                None if progress.call == 0
-                    && self.task.holds(state, goal)
-                    && self.task.outcome(state) != Outcome::Loss =>
-                {
-                    return self.actions(id, budget).map(Some);
+                None if progress.call == 0 && self.is_the_end(progress.state, goal) => {
+                    return Ok(Some(id));
                 }
                 None if self.calls[progress.call].results.contains_key(&progress.state) => {}
                 None => {
@@ -135,7 +160,7 @@ impl Chart<'_> {
             }
             budget.spend(WORK_PER_ITEM * (1 + self.items.len() - known))?;
             budget.fit(
-                BYTES_PER_ITEM * self.items.len() + 8 * self.states.len() * self.states[0].len(),
+                BYTES_PER_ITEM * self.items.len() + 8 * self.states.len() * self.states[0].0.len(),
             )?;
         }
         Ok(None)
@@ -158,7 +183,7 @@ impl Chart<'_> {
         // The last one pushed is the first tried.
         for &method in methods.iter().rev() {
             let own = &self.network.methods[method];
-            if own.cost.is_some() && self.task.holds(&self.states[state], &own.precondition) {
+            if own.cost.is_some() && self.task.holds(&self.states[state].0, &own.precondition) {
                 self.push(Item {
                     progress: Progress { method, call, done: 0, state },
                     length: 0,

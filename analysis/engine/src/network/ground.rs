@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Compound, Method, Network, Role, Subtask};
 use crate::explain::binding::{self, Binding};
+use crate::explain::evaluator::BYTES_PER_LOOK_UP;
 use crate::mutexes::Mutexes;
 use crate::task::Formula;
 use crate::{ActionId, Budget, Stop, Task};
@@ -26,6 +27,8 @@ struct Grounder<'a> {
     budget: &'a mut Budget,
     network: Network,
     numbers: FxHashMap<(Name, Vec<u32>), usize>,
+    /// In the preconditions of the methods so far.
+    literals: usize,
 }
 
 /// One lifted method, for one ground task.
@@ -48,10 +51,12 @@ impl Network {
             budget,
             network: Self::default(),
             numbers: FxHashMap::default(),
+            literals: 0,
         };
         if let Some(root) = &source.root {
-            let goal = source.goal.iter().map(|it| task.ground_formula(it, &mut Binding::new()));
-            grounder.network.root = Some((grounder.anonymous(root)?, Formula::all(goal)));
+            let goal = aem_semantics::Formula::And(source.goal.clone());
+            let goal = task.ground_formula(&goal, &mut Binding::new(), grounder.budget)?;
+            grounder.network.root = Some((grounder.anonymous(root)?, goal));
         }
         for part in &source.casting.roles {
             let reactions = part.reactions.iter().map(|it| grounder.top(it)).try_collect()?;
@@ -187,7 +192,7 @@ impl Grounder<'_> {
             let is_possible = match check {
                 Check::Action(call) => self.action(call, binding).is_some(),
                 Check::Condition(part) => {
-                    parts.push(self.task.ground_formula(part, binding));
+                    parts.push(self.task.ground_formula(part, binding, self.budget)?);
                     !parts[parts.len() - 1].is_constant(false)
                 }
             };
@@ -217,6 +222,7 @@ impl Grounder<'_> {
             && let Some(subtasks) =
                 source.subtasks.iter().map(|it| self.subtask(it, binding)).collect()
         {
+            self.literals += precondition.size();
             let arguments = binding.values().copied().take(source.parameters.len()).collect();
             self.network.tasks[task].methods.push(self.network.methods.len());
             self.network.methods.push(Method {
@@ -228,6 +234,7 @@ impl Grounder<'_> {
                 cost: None,
             });
         }
-        self.budget.fit(BYTES_PER_METHOD * (self.network.methods.len() + self.network.tasks.len()))
+        let nodes = self.network.methods.len() + self.network.tasks.len();
+        self.budget.fit(BYTES_PER_METHOD * nodes + BYTES_PER_LOOK_UP * self.literals)
     }
 }

@@ -2,33 +2,51 @@
 
 use itertools::Itertools;
 
-use super::{Network, Subtask, plan};
-use crate::report::{Goal, Hindrance, NetworkReport, Reason, Root};
-use crate::{Budget, Report, Task};
+use super::{Network, Subtask, chart};
+use crate::report::{Adherence, Goal, Hindrance, Reason, Root};
+use crate::{Budget, Move, Outcome, Report, Task};
 
 /// Adds to the `report`, and gives the verdict on the goal where there is an `:htn`.
-pub(crate) fn analyse(task: &Task, report: &mut Report, budget: &mut Budget) {
+pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, budget: &mut Budget) {
     // Otherwise the world may allow more than the task does.
     let is_exact = task.rules.limits.is_empty() && !task.source.is_intentional();
     let Ok(network) = Network::new(task, budget) else {
         return report.network.is_incomplete = true;
     };
+    let is_impossible = |role: &super::Role| network.tasks[role.task].cost.is_none();
+    let impossible_roles = network.roles.iter().positions(is_impossible).collect_vec();
     if is_exact {
-        let is_impossible = |role: &super::Role| network.tasks[role.task].cost.is_none();
-        report.network = NetworkReport {
-            unusable: unusable(task, &network),
-            impossible_roles: network.roles.iter().positions(is_impossible).collect(),
-            is_incomplete: false,
-        };
+        report.network.unusable = unusable(task, &network);
+        report.network.impossible_roles = impossible_roles;
+    } else {
+        report.network.is_incomplete = !impossible_roles.is_empty();
     }
-    if network.root.is_some() {
-        match plan(task, &network, false, budget) {
-            Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
-            Ok(None) if is_exact && task.source.endings.iter().all(|it| !it.reward.wins()) => {
-                report.goal = Goal::Unreachable(Box::new(Reason::plain(Vec::new(), Root::Never)));
-            }
-            _ => report.network.is_incomplete = true,
+    let Some((_, goal)) = &network.root else { return };
+    for moves in plans {
+        let steps = task.number_path(moves);
+        let Ok(adherence) = budget.keeping(0.5, |it| chart::adherence(task, &network, &steps, it))
+        else {
+            report.network.is_incomplete = true;
+            continue;
+        };
+        let end = task.follow(moves);
+        if adherence == Adherence::Complete
+            && task.holds(&end, goal)
+            && task.outcome(&end) != Outcome::Loss
+        {
+            report.goal = Goal::Reachable(moves.clone());
         }
+        report.network.plans.push((moves.clone(), adherence));
+    }
+    if report.goal != Goal::Unknown {
+        return;
+    }
+    match chart::plan(task, &network, false, budget) {
+        Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
+        Ok(None) if is_exact && task.source.endings.iter().all(|it| !it.reward.wins()) => {
+            report.goal = Goal::Unreachable(Box::new(Reason::plain(Vec::new(), Root::Never)));
+        }
+        _ => report.network.is_incomplete = true,
     }
 }
 

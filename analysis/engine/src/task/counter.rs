@@ -162,7 +162,7 @@ impl Counter {
     fn compare(&self, symbol: &'static str, value: usize) -> lifted::Formula {
         let fluent = Expression::Fluent(self.fluent.clone());
         let other = self.values[value].clone().map_or(fluent.clone(), Expression::Number);
-        lifted::Formula::Compare(Box::new(Comparison { symbol, sides: [fluent, other] }))
+        lifted::Formula::Compare(Box::new(Comparison::new(symbol, [fluent, other])))
     }
 
     fn is_defined(&self) -> lifted::Formula {

@@ -45,6 +45,7 @@ impl Task {
                 .filter_map(|it| self.flat_atom(self.fact_of(&start, it)))
                 .collect(),
             values: BTreeMap::new(),
+            ledger: Default::default(),
             drama: Default::default(),
             network: Default::default(),
             goal: Some(vec![self.flat_formula(&self.win)]),

@@ -15,7 +15,7 @@ mod successors;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use aem_semantics::{Name, Reward, Side, World};
+use aem_semantics::{Atom, Name, Reward, Side, World};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -127,6 +127,15 @@ pub struct Axiom {
     pub condition: Condition,
 }
 
+/// Where a move would make two updates of a fluent whose order matters.
+#[derive(Clone, Debug)]
+pub struct Clash {
+    pub schema: usize,
+    pub arguments: SmallVec<[u32; 4]>,
+    pub fluent: Atom,
+    pub when: Condition,
+}
+
 /// Everything that reads or writes variables.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -140,6 +149,8 @@ pub struct Rules {
     pub limits: Vec<(Formula, Name)>,
     /// The conditions of the world's drama, in their order. A projection has none.
     pub watched: Vec<Formula>,
+    /// Only while the world is being grounded.
+    pub(crate) clashes: Vec<Clash>,
 }
 
 impl Rules {
@@ -151,6 +162,7 @@ impl Rules {
             action.precondition.rewrite(replace).is_some()
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());
+        self.clashes.retain_mut(|clash| clash.when.rewrite(replace).is_some());
         let endings = self.endings.iter_mut().map(|(condition, _)| condition);
         let limits = self.limits.iter_mut().map(|(beyond, _)| beyond);
         self.goal
@@ -199,6 +211,10 @@ pub struct Task {
     pub win: Formula,
     /// An ending that loses or a fluent beyond its range, unless `win` holds too.
     pub loss: Formula,
+    /// The fluents that are used, and that nothing gives a value. A projection has none.
+    pub unset: Vec<Atom>,
+    /// Where moves were taken away for their clashes. A projection has none.
+    pub(crate) clashes: Vec<Clash>,
     /// What grounding took, as a part of the budget of effort 1.
     pub(crate) effort_to_ground: f64,
     pub(crate) atoms: Arc<Atoms>,
@@ -240,6 +256,8 @@ impl Task {
             strata: axioms::find_strata(&rules.axioms, variables.len()),
             successors: OnceLock::new(),
             effort_to_ground: 0.0,
+            unset: Vec::new(),
+            clashes: Vec::new(),
             world,
             source,
             variables,

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use aem_semantics::narrative::motives;
-use aem_semantics::numbers::Comparison;
-use aem_semantics::{self as lifted, Atom, Name, Side, Term};
+use aem_semantics::numbers::{Comparison, Value};
+use aem_semantics::{self as lifted, Atom, Name, Ownership, Side, Term};
 use itertools::Itertools;
 
 use super::comparison::{Operand, where_it_holds};
@@ -32,16 +32,16 @@ impl fmt::Display for Move {
 impl Task {
     pub fn name_move(&self, action: ActionId) -> Move {
         let action = &self.actions()[action];
-        let schema = &self.world.actions[action.schema];
-        let objects = action.arguments.iter().map(|&it| &self.world.objects[it as usize].name);
-        let arguments: Vec<&Name> = objects.collect();
-        Move {
-            schema: action.schema,
-            name: schema.name.clone(),
-            side: action.side,
-            actor: self.world.cast.owner(schema, &arguments).actor.cloned(),
-            arguments: arguments.into_iter().cloned().collect(),
-        }
+        Move { side: action.side, ..self.name_instance(action.schema, &action.arguments) }
+    }
+
+    pub(crate) fn name_instance(&self, schema: usize, arguments: &[u32]) -> Move {
+        let action = &self.world.actions[schema];
+        let arguments =
+            arguments.iter().map(|&it| &self.world.objects[it as usize].name).collect_vec();
+        let Ownership { side, actor } = self.world.cast.owner(action, &arguments);
+        let (name, actor) = (action.name.clone(), actor.cloned());
+        Move { schema, name, side, actor, arguments: arguments.into_iter().cloned().collect() }
     }
 
     pub fn name_path(&self, path: &[ActionId]) -> Vec<Move> {
@@ -78,7 +78,8 @@ impl Task {
 
     /// The atoms that hold in `state` and can change, sorted. The subgoals of characters are left out.
     pub fn true_atoms(&self, state: &[u64]) -> Vec<Atom> {
-        let facts = (0..self.variables.len()).map(|variable| self.fact_of(state, variable));
+        let shown = self.variables.iter().positions(|it| !self.atoms.is_auxiliary(it.atoms[0]));
+        let facts = shown.map(|variable| self.fact_of(state, variable));
         let mut atoms: Vec<Atom> = facts
             .filter_map(|fact| self.atom(fact))
             .filter(|it| motives::want(it).is_none())
@@ -104,7 +105,9 @@ impl Task {
                     .map(|it| Some(self.world.object_index(it.name())? as u32));
                 self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?).formula(true)
             }
-            lifted::Formula::Compare(comparison) => self.number_comparison(comparison),
+            lifted::Formula::Compare(comparison) => {
+                self.number_comparison(comparison, None, &mut 0, usize::MAX)
+            }
             lifted::Formula::Not(inner) => self.number_formula(inner)?.negated(),
             lifted::Formula::And(parts) => Formula::all(all(parts)?),
             lifted::Formula::Or(parts) => Formula::any(all(parts)?),
@@ -112,23 +115,45 @@ impl Task {
         })
     }
 
-    /// For one with no variables.
-    pub(crate) fn number_comparison(&self, comparison: &Comparison) -> Formula {
+    /// For one with no variables. In a `state`, it is a constant. The `work` is as for [`where_it_holds`].
+    pub(crate) fn number_comparison(
+        &self,
+        comparison: &Comparison,
+        state: Option<&[u64]>,
+        work: &mut usize,
+        limit: usize,
+    ) -> Formula {
         let fluents = comparison.fluents().unique().collect_vec();
         // A fluent that grounding never met keeps the value that it starts with.
-        let starts = fluents.iter().map(|it| [self.world.values.get(*it).cloned()]).collect_vec();
-        let operand = |(&fluent, start): (&&Atom, _)| match self.atoms.fluents.get(fluent) {
-            Some((values, first)) => {
-                let variable = match self.truth[*first] {
-                    Truth::Fact(fact) => Some(fact.variable()),
-                    Truth::Constant(_) => None,
-                };
-                Operand { fluent: fluent.clone(), values, variable }
-            }
-            None => Operand { fluent: fluent.clone(), values: start, variable: None },
+        let starts = fluents.iter().map(|it| [self.world.starting_value(it)]).collect_vec();
+        let operand = |(&fluent, start): (&&Atom, _)| {
+            let (values, variable) = self.values_of(fluent, state).unwrap_or((start, None));
+            Operand { fluent: fluent.clone(), values, variable }
         };
-        let operands = fluents.iter().zip(starts.iter().map(|it| &it[..])).map(operand);
-        where_it_holds(comparison, operands.collect(), &mut 0, usize::MAX)
+        let operands =
+            || fluents.iter().zip(starts.iter().map(|it| &it[..])).map(operand).collect_vec();
+        let holds = where_it_holds(comparison, operands(), work, limit);
+        let difference = comparison.difference();
+        let has_gap = operands().iter().any(|it| it.values.first() == Some(&None));
+        if !comparison.is_denied || !(has_gap || difference.may_divide_by_zero()) {
+            return holds;
+        }
+        let is_defined =
+            where_it_holds(&Comparison::is_defined(difference), operands(), work, limit);
+        Formula::any([holds, is_defined.negated()])
+    }
+
+    /// The values that a fluent can have, and the variable that says which.
+    fn values_of(&self, fluent: &Atom, state: Option<&[u64]>) -> Option<(&[Value], Option<usize>)> {
+        let (values, first) = self.atoms.fluents.get(fluent)?;
+        Some(match (self.truth[*first], state) {
+            (Truth::Constant(_), _) => (values, None),
+            (Truth::Fact(fact), None) => (values, Some(fact.variable())),
+            (Truth::Fact(fact), Some(state)) => {
+                let value = self.fact_of(state, fact.variable()).value();
+                (values.get(value..=value).unwrap_or_default(), None)
+            }
+        })
     }
 
     /// The same formula over atoms, comparisons, `and`, `or` and `not`.

@@ -61,12 +61,10 @@ impl Task {
     pub(crate) fn project(&self, kept: &FixedBitSet, keep: impl Fn(&Action) -> bool) -> Self {
         let numbers = Renumbering::new(kept);
         let mut rules = Rules {
-            actions: Vec::new(),
-            axioms: Vec::new(),
             goal: self.rules.goal.clone(),
             endings: self.rules.endings.clone(),
             limits: self.rules.limits.clone(),
-            watched: Vec::new(),
+            ..Rules::default()
         };
         rules.limits.retain(|(beyond, _)| beyond.evaluate(&|it| kept[it.variable()]));
         for action in self.actions() {

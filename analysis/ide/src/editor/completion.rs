@@ -14,7 +14,7 @@ use super::templates::{
 };
 use super::{Editor, signature_help};
 use crate::findings::prose;
-use crate::replay::replay;
+use crate::replay::{KnownDeadEnds, replay};
 use crate::workspace::Pieces;
 use crate::{Analysis, config};
 
@@ -114,15 +114,14 @@ impl Completer<'_> {
             .filter(|it| self.place.depth() > 0 && line.contains_range(*it));
         let range = step.map_or(self.place.word, |step| step.cover(self.place.word));
         let plan = workspace.plan(self.file);
-        let above = plan.steps.partition_point(|step| step.range.start() < range.start());
+        let above = plan.steps.iter().filter(|step| step.range.start() < range.start()).count();
         let replay = replay(task, plan);
         let state =
             replay.states.get(above).filter(|state| task.outcome(state) == Outcome::Ongoing)?;
+        let dead_ends = KnownDeadEnds::new(task, report);
         for (action, next) in task.moves(state) {
-            let (named, is_fatal) = (
-                task.name_move(action),
-                report.ways_in.iter().any(|it| task.is_true_in(&next, &it.formula)),
-            );
+            let (named, is_fatal) =
+                (task.name_move(action), dead_ends.describing(task, &next).is_some());
             let consequence = match task.outcome(&next) {
                 Outcome::Win => "; wins",
                 Outcome::Loss => "; loses",

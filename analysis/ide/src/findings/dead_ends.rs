@@ -4,7 +4,7 @@ use aem_diagnostics::wording::{code, count};
 use aem_diagnostics::{Change, Diagnostic, Edit, Fix, Rule};
 use aem_engine::Task;
 use aem_engine::report::{Defence, WayIn};
-use aem_semantics::Name;
+use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
 use super::{Findings, prose};
@@ -31,6 +31,9 @@ impl Findings<'_> {
                 format!("{world} cannot be won after {}, of which the last is `{action}`", count(way_in.witness.len(), "move")),
                 Some("No way to win was found from before that move either, so an earlier one may be at fault.".to_owned()),
             ),
+            Defence::Unproved | Defence::None { .. } if task.actions().iter().all(|it| it.side == Side::Player) => {
+                (Rule::Softlock, plain, None)
+            }
             Defence::Unproved => (Rule::Softlock, format!("{plain}; no way for the manager to prevent it is known"), None),
             Defence::Possible => (Rule::DeadEnd, format!("{plain}; the manager can prevent it"), None),
             Defence::None { turns, is_fewest } => {
@@ -91,7 +94,7 @@ impl Findings<'_> {
         diagnostic
             .fixes
             .extend(self.likely_players(task).iter().filter_map(|name| self.name_the_player(name)));
-        diagnostic.note("Name the player, with `(:player NAME)` in a story file, to learn whether the other characters can prevent it.")
+        diagnostic.note("Name the player, with `(:player NAME)` in a story file, to learn whether the game can prevent it.")
     }
 
     /// The characters, or else the objects, that come first in the most actions.

@@ -4,13 +4,14 @@ mod dead_ends;
 mod incomplete;
 mod motives;
 mod network;
+mod numbers;
 mod plot;
 pub(crate) mod prose;
 mod unreachable;
 
 use aem_diagnostics::{Diagnostic, Rule, Span, Step, Witness};
-use aem_engine::Move;
 use aem_engine::report::{Goal, PointOfNoReturn};
+use aem_engine::{Move, Report, Task};
 use aem_semantics::World;
 use aem_semantics::lower::Problem;
 
@@ -50,6 +51,15 @@ impl<'a> Findings<'a> {
                 return vec![Diagnostic::new(Rule::InternalError, self.title(), message)];
             }
         };
+        [self.verdicts(task, report, is_blamed), self.numbers(task, report)].concat()
+    }
+
+    fn verdicts(
+        &self,
+        task: &Task,
+        report: &Report,
+        is_blamed: &dyn Fn(usize) -> bool,
+    ) -> Vec<Diagnostic> {
         match &report.goal {
             _ if self.problem.htn.is_some() => return self.network(report),
             Goal::Unreachable(reason) => return vec![self.unreachable_goal(task, reason)],

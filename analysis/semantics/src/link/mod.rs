@@ -17,6 +17,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::cast::Evidence;
+use crate::ledger::Ledger;
 use crate::lower::{Domain, Problem, Story};
 use crate::narrative::motives::DEFAULT_DEPTH;
 use crate::network::Network;
@@ -74,6 +75,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     linker.check_goal();
     linker.check_wording();
     linker.check_network();
+    linker.check_network_is_supported();
     linker.check_unused(&objects);
 
     let is_clear = !sources.is_damaged
@@ -87,6 +89,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
         strata,
         init: problem.init.keys().cloned().collect(),
         values: BTreeMap::new(),
+        ledger: Ledger::default(),
         // An `:htn` needs no goal, and its constraints need one to join.
         goal: problem
             .goal

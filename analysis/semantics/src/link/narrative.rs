@@ -4,8 +4,9 @@ use aem_diagnostics::{Diagnostic, Rule, Span, wording};
 use itertools::Itertools;
 
 use super::Linker;
-use crate::World;
-use crate::narrative::{Constraint, expressions, triggers};
+use crate::narrative::triggers::{self, Causes, Disorder, MAX_TRIGGERS};
+use crate::narrative::{Constraint, expressions};
+use crate::{World, ledger};
 
 impl<'a> Linker<'a> {
     /// Those of the domain, and then of the problem. Each adds a part to the goal.
@@ -24,7 +25,7 @@ impl<'a> Linker<'a> {
             return None;
         }
         let mut world = self.with_network(world);
-        let read = world.functions_that_matter();
+        let read = ledger::open(&mut world, &self.problem?.values, self.signature);
         let doubts = self
             .files()
             .flat_map(|(_, notes)| &notes.doubts)
@@ -33,22 +34,12 @@ impl<'a> Linker<'a> {
             .map(|it| it.1.clone())
             .unique_by(|it| (it.rule == Rule::Conflict).then_some(it.span))
             .collect();
-        let values = self
-            .problem
-            .iter()
-            .flat_map(|it| &it.values)
-            .filter(|(fluent, _)| read.contains(&fluent.predicate));
-        world.values = values.map(|(fluent, value)| (fluent.clone(), value.clone())).collect();
-        world.keep_assignments_to(&read);
         self.diagnostics.extend_from_slice(&doubts);
         doubts.is_empty().then_some(world)
     }
 
     fn rewrite(&self, world: &mut World) -> Result<(), (String, Span)> {
         let at = |range| Span::new(self.domain.file, range);
-        let recursion = |span| {
-            ("a recursive derived predicate in an `:axiom` or a constraint".to_owned(), span)
-        };
         if expressions::expand(world, self.domain.declarations.delegatable.as_ref()).is_err() {
             let construct = format!(
                 "an `expression` with over {} values (`:delegatable` narrows them)",
@@ -56,25 +47,33 @@ impl<'a> Linker<'a> {
             );
             return Err((construct, at(self.sources.domain.1.title.focus())));
         }
-        if let Some(index) =
-            world.triggers.iter().position(|it| triggers::reads_recursion(world, it))
-        {
-            return Err(recursion(at(self.domain.triggers[index].name)));
+        if let Some(extra) = self.domain.triggers.get(MAX_TRIGGERS) {
+            return Err((
+                format!("more than {} `:axiom`s", wording::grouped(MAX_TRIGGERS)),
+                at(extra.name),
+            ));
         }
-        let circle = |index: usize| {
-            (
-                "`:axiom`s that may set each other off in a circle".to_owned(),
-                at(self.domain.triggers[index].name),
-            )
-        };
-        triggers::sort(world).map_err(circle)?;
+        let mut spans = self.domain.triggers.iter().map(|it| at(it.name)).collect_vec();
+        let written = world.triggers.clone();
+        let order = triggers::sort(world);
         for (constraint, span) in self.constraints() {
-            let before = world.triggers.len();
             constraint.impose(world);
-            if world.triggers[before..].iter().any(|it| triggers::reads_recursion(world, it)) {
-                return Err(recursion(span));
-            }
+            spans.resize(world.triggers.len(), span);
         }
-        Ok(())
+        let causes = Causes::new(world);
+        let mut all = written.iter().chain(&world.triggers[written.len()..]);
+        if let Some(index) = all.position(|it| causes.reads_recursion(it)) {
+            let construct = "a recursive derived predicate in an `:axiom` or a constraint";
+            return Err((construct.to_owned(), spans[index]));
+        }
+        let (construct, index) = match order {
+            Ok(()) => return Ok(()),
+            Err(Disorder::Circle(at)) => ("`:axiom`s that may set each other off in a circle", at),
+            Err(Disorder::Race(at)) => ("`:axiom`s of which each may switch another off", at),
+            Err(Disorder::Clash(at)) => {
+                ("an `:axiom` that may change one fluent in two ways at once", at)
+            }
+        };
+        Err((construct.to_owned(), spans[index]))
     }
 }

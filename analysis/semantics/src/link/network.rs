@@ -63,6 +63,29 @@ impl Linker<'_> {
         self.diagnostics.extend(found.collect_vec());
     }
 
+    /// What the task network cannot be analysed together with.
+    pub(super) fn check_network_is_supported(&mut self) {
+        let (domain, story) = (self.domain, self.sources.story);
+        if let Some(story) = story.filter(|_| self.problem.is_some_and(|it| it.htn.is_some()))
+            && let Some(point) = story.drama.points.first()
+        {
+            self.report(super::unsupported(
+                "plot points under an `:htn`",
+                Span::new(story.file, point[0]),
+            ));
+        }
+        let subtasks = domain.methods.iter().chain(self.problem.and_then(|it| it.htn.as_ref()));
+        let subtasks = subtasks.flat_map(|it| &it.method.subtasks);
+        let roles = story.iter().flat_map(|it| &it.casting.casting.roles);
+        let roles = roles.flat_map(|it| it.reactions.iter().chain([&it.task]));
+        let called: FxHashSet<&Name> = subtasks.chain(roles).map(|it| &it.predicate).collect();
+        let mut repeated = domain.actions.iter().duplicates_by(|it| &it.action.name);
+        if let Some(second) = repeated.find(|it| called.contains(&it.action.name)) {
+            let construct = format!("two actions named `{}` in a task network", second.action.name);
+            self.report(super::unsupported(&construct, Span::new(domain.file, second.name)));
+        }
+    }
+
     /// With an `:htn`, a story goes on until the network is done, so the goal becomes the network's.
     pub(super) fn with_network(&self, mut world: World) -> World {
         let root = self.problem.and_then(|it| it.htn.as_ref()).map(|it| it.method.clone());

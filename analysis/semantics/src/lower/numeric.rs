@@ -30,7 +30,9 @@ impl Lowerer<'_> {
             }
             return None;
         };
-        Some(Formula::Compare(Comparison { symbol, sides: [left, right] }.into()))
+        Some(Formula::Compare(
+            Comparison { symbol, sides: [left, right], is_denied: self.is_negated }.into(),
+        ))
     }
 
     /// `(increase (total-cost) 1)` in an effect, or `(= (total-cost) 0)` in `:init`.

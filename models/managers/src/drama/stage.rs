@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use aem_engine::{ActionId, State};
+use aem_engine::{ActionId, Outcome, State};
 use aem_semantics::Side;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -84,6 +84,9 @@ impl<'g> Stage<'g> {
 
     fn steps(&self, start: &State, happened: Points, has_help: bool) -> Vec<Step> {
         let (task, mut steps) = (&self.game.task, Vec::<Step>::new());
+        if task.outcome(start) != Outcome::Ongoing {
+            return steps;
+        }
         // Each state with the first move on the way to it.
         let mut seen: IndexMap<State, Option<ActionId>, FxBuildHasher> =
             IndexMap::with_capacity_and_hasher(32, FxBuildHasher);

@@ -1,0 +1,85 @@
+//! The true dead-ends among those that a want of motive explains.
+//!
+//! A way in is judged by its witness, so one whose witness lacks only a motive may also lead where nothing
+//! could win. Such places are the dead-ends of the world with intentions ignored. So that world is solved,
+//! and a way is sought into each of its dead-ends that passes through none of the others.
+
+use aem_semantics::Side;
+use itertools::Itertools;
+
+use crate::report::{Defence, Shortfall, WayIn};
+use crate::task::Formula;
+use crate::{Budget, Move, Report, Settings, Task, ladder, queries};
+
+pub(super) fn uncover(
+    task: &Task,
+    free: &Task,
+    report: &mut Report,
+    settings: Settings,
+    budget: &mut Budget,
+) {
+    let truth = budget.keeping(0.4, |budget| ladder::climb(free, &[], settings, budget, &|_| {}));
+    let mut is_settled = truth.shortfall.is_none_or(|it| it.found_every_way_in)
+        && truth.ways_in.iter().all(|it| it.is_covered);
+    let (excused, plain): (Vec<&WayIn>, Vec<&WayIn>) =
+        report.ways_in.iter().partition(|it| it.excuse.is_some());
+    let (excused_states, reported) = (any_of(task, &excused), any_of(task, &plain));
+    let mut found: Vec<WayIn> = Vec::new();
+    for real in &truth.ways_in {
+        let is_dead = any_of(task, &[real]);
+        let target = Formula::all([is_dead.clone(), excused_states.clone()]);
+        let shunned = Formula::all([
+            Formula::any([excused_states.clone(), reported.clone()]),
+            target.negated(),
+        ]);
+        let quest = task.quest(&target, &shunned);
+        match budget.keeping(0.5, |budget| queries::shortest_plan(&quest, budget)) {
+            Ok(Some(witness)) => found.extend(through(task, witness, real, &report.ways_in)),
+            Ok(None) => {}
+            Err(_) => is_settled = false,
+        }
+    }
+    for way_in in found {
+        if !report.ways_in.iter().any(|it| it.excuse.is_none() && it.fatal() == way_in.fatal()) {
+            report.ways_in.push(way_in);
+        }
+    }
+    report.ways_in.sort_by_key(|way_in| way_in.schema);
+    if !is_settled {
+        report.shortfall.get_or_insert(Shortfall::BARE).found_every_way_in = false;
+    }
+}
+
+fn any_of(task: &Task, ways_in: &[&WayIn]) -> Formula {
+    Formula::any(ways_in.iter().filter_map(|it| task.number_formula(&it.formula)))
+}
+
+/// The way into a `real` dead-end by a witness. What the manager can do is what it can against the `known`
+/// ways in of the same action, whose other witnesses say nothing of how.
+fn through(task: &Task, witness: Vec<Move>, real: &WayIn, known: &[WayIn]) -> Option<WayIn> {
+    let (fatal, end) = (witness.last()?, task.follow(&witness));
+    let is_its = |it: &&WayIn| {
+        it.schema == fatal.schema
+            && it.fatal().side == fatal.side
+            && task.holds(&end, &any_of(task, &[it]))
+    };
+    let defences = known.iter().filter(is_its).map(|it| &it.defence).collect_vec();
+    let can_be_prevented =
+        |it: &&Defence| matches!(it, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_));
+    let defence = match fatal.side {
+        _ if !task.world.cast.has_player() => Defence::Moot,
+        Side::Manager => Defence::Abstain,
+        Side::Player if !defences.is_empty() && defences.iter().all(can_be_prevented) => {
+            Defence::Possible
+        }
+        Side::Player => Defence::Unproved,
+    };
+    Some(WayIn {
+        schema: fatal.schema,
+        witness,
+        defence,
+        instances: Some(0),
+        is_blamed: true,
+        ..real.clone()
+    })
+}

@@ -1,0 +1,155 @@
+//! What is wrong with a plan.
+
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
+use aem_engine::report::{Adherence, WayIn};
+use aem_engine::{Outcome, Report, StepFailure, Task};
+use aem_semantics::lower::{Domain, PlanStep};
+
+use super::{Replay, replay, resolve, steps_of};
+use crate::{Analysis, Workspace, WorldFiles};
+
+/// More steps than this that name nothing say only that the plan is for another world.
+const MAX_MISNAMED: usize = 20;
+
+struct Review<'a> {
+    file: FileId,
+    steps: &'a [PlanStep],
+    domain: &'a Domain,
+    task: &'a Task,
+    report: &'a Report,
+    replay: Replay,
+}
+
+impl Workspace {
+    pub(crate) fn plan_findings(
+        &self,
+        file: FileId,
+        files: WorldFiles,
+        analysis: Option<&Analysis>,
+    ) -> Vec<Diagnostic> {
+        let (plan, pieces) = (self.plan(file), self.pieces(files));
+        let mut found = plan.notes.diagnostics.clone();
+        found.retain(|it| !self.echoes_syntax_error(it));
+        let Some(world) = &pieces.linked.world else { return found };
+        let steps = steps_of(plan, world);
+        let misnamed = steps.iter().filter_map(|step| resolve(world, file, step).err());
+        found.extend(misnamed.take(MAX_MISNAMED).map(|it| *it));
+        if let Some((task, report)) =
+            analysis.and_then(Analysis::grounded).filter(|_| !plan.notes.has_fault())
+        {
+            let review = Review {
+                file,
+                steps,
+                domain: pieces.domain,
+                task,
+                report,
+                replay: replay(task, plan),
+            };
+            let fall = review.replay.fall(task, report);
+            found.extend(fall.map(|(step, way_in)| review.dead_end(step, way_in)));
+            found.extend(review.stop(fall.is_some()));
+        }
+        found
+    }
+}
+
+impl Review<'_> {
+    fn at(&self, rule: Rule, step: usize, message: impl Into<String>) -> Diagnostic {
+        let range = self.steps.get(step).map(|it| it.range).unwrap_or_default();
+        Diagnostic::new(rule, Span::new(self.file, range), message)
+    }
+
+    fn action(&self, schema: usize) -> Span {
+        Span::new(self.domain.file, self.domain.actions[schema].name)
+    }
+
+    fn dead_end(&self, step: usize, way_in: &WayIn) -> Diagnostic {
+        let proviso =
+            if way_in.excuse.is_some() { " by characters who act on their intentions" } else { "" };
+        let message = format!("after step {} the story cannot be won{proviso}", step + 1);
+        let diagnostic = self.at(Rule::DeadEndStep, step, message);
+        let diagnostic =
+            diagnostic.label(self.action(way_in.schema), "see the finding on this action");
+        if self.report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in) {
+            return diagnostic;
+        }
+        diagnostic.note("Not all of this world's dead-ends are known, so it may have been lost at an earlier step.")
+    }
+
+    /// Why the replay stopped where it did, unless that is where both the plan and the story end.
+    fn stop(&self, has_fallen: bool) -> Option<Diagnostic> {
+        let (taken, moves) = (self.replay.actions.len(), self.task.name_path(&self.replay.actions));
+        let (state, last) = (&self.replay.states[taken], taken.saturating_sub(1));
+        let adherence = self.report.network.plans.iter().find(|it| it.0 == moves).map(|it| it.1);
+        if let Some(Adherence::StraysAt(step)) = adherence {
+            let message =
+                format!("step {} fails: no method of the `:htn` leads to it here", step + 1);
+            return Some(self.at(Rule::FailedStep, step, message));
+        }
+        if let Some((schema, failure)) = &self.replay.failure {
+            return Some(self.failure(taken, *schema, failure));
+        }
+        if self.replay.is_too_ambiguous {
+            let message =
+                "the steps so far could mean too many things, so the plan is replayed no further";
+            return Some(
+                self.at(Rule::Incomplete, taken, message)
+                    .note("Give each action a name of its own."),
+            );
+        }
+        if let Some(fluent) = self.task.outgrown(state) {
+            let message = format!(
+                "step {taken} takes `{fluent}` past the values that aem follows, so the plan is replayed no further"
+            );
+            return Some(self.at(Rule::Incomplete, last, message));
+        }
+        let (is_over, has_more) =
+            (self.task.outcome(state) != Outcome::Ongoing, taken < self.steps.len());
+        if is_over && has_more {
+            return Some(self.at(
+                Rule::UnfinishedPlan,
+                taken,
+                "the story has ended before this step",
+            ));
+        }
+        if is_over || has_more || has_fallen {
+            return None;
+        }
+        let world = &self.task.source;
+        let mut goal = world.goal.iter().flatten().chain(&world.network.goal);
+        let reason = match goal.find(|it| self.task.truth_in(state, it) != Some(true)) {
+            _ if adherence == Some(Adherence::Partial) => {
+                ": the tasks of the `:htn` are not done".to_owned()
+            }
+            Some(part) if self.task.truth_in(state, part) == Some(false) => {
+                format!(": `{part}` does not hold")
+            }
+            _ if world.network.root.is_some() => return None,
+            _ => String::new(),
+        };
+        Some(self.at(
+            Rule::UnfinishedPlan,
+            last,
+            format!("the plan stops before the story ends{reason}"),
+        ))
+    }
+
+    fn failure(&self, step: usize, schema: usize, failure: &StepFailure) -> Diagnostic {
+        let failed = self.at(Rule::FailedStep, step, format!("step {} fails: {failure}", step + 1));
+        match failure {
+            StepFailure::Precondition { part, .. } => {
+                let range = self.domain.actions[schema].precondition[*part];
+                failed.label(Span::new(self.domain.file, range), "this precondition")
+            }
+            StepFailure::Unmotivated(_) => {
+                let depth = self.task.source.intention_depth;
+                let message = format!(
+                    "step {} is possible, but {failure} within intention depth {depth}",
+                    step + 1
+                );
+                self.at(Rule::Unmotivated, step, message)
+            }
+            _ => failed.label(self.action(schema), "in this action"),
+        }
+    }
+}
