@@ -264,3 +264,16 @@ fn a_spectator_meddles_in_english_and_sees_the_setbacks() {
         &["Theo buys the tulips.", "The story ends: turned down."],
     );
 }
+
+#[test]
+fn a_plot_that_is_over_before_it_starts_is_no_crash() {
+    let office = crate::Office::new();
+    office.write(
+        "s.story",
+        "(define (story s) (:problem enter-the-office) (:ending home (not (at visitor hall)))
+           (:plot-point key :when (has visitor brass-key)) (:synthetic-interventions))",
+    );
+    for command in ["eval . --games 5", "play . --manager ttd", "play . --manager drama"] {
+        assert_eq!(office.aem(command).status, 0, "{command}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use aem_diagnostics::{Rule, Stage};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -30,6 +31,12 @@ fn random_edit(rng: &mut SmallRng, text: &str, original: &str) -> (std::ops::Ran
     }
 }
 
+/// Folding leaves out the notes of slips.
+fn compared<'m>(code: &Value, message: &'m str) -> &'m str {
+    let rule = code.as_str().and_then(Rule::from_code).expect("a rule");
+    if rule.stage() == Stage::Slip { message.lines().next().unwrap_or_default() } else { message }
+}
+
 fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {
     let folder = client.root.with_file_name("cold");
     std::fs::create_dir_all(&folder).expect("it is writable");
@@ -42,15 +49,26 @@ fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {
         .output()
         .expect("it runs");
     let checked: Value = serde_json::from_slice(&output.stdout).expect("JSON");
-    let line = |it: &Value| {
+    let line = |code: &Value, it: &Value, message: &str| {
         let [line, column, end_line, end_column] = ["line", "column", "end_line", "end_column"]
             .map(|key| it[key].as_u64().map(|it| it - 1));
-        let notes = it["notes"].as_array().into_iter().flatten();
-        let message =
-            [&it["message"]].into_iter().chain(notes).filter_map(Value::as_str).join("\n");
-        json!([it["file"], it["code"], [line, column, end_line, end_column], message]).to_string()
+        json!([it["file"], code, [line, column, end_line, end_column], compared(code, message)])
+            .to_string()
     };
-    checked["diagnostics"].as_array().into_iter().flatten().map(line).sorted().collect()
+    let mut lines = Vec::new();
+    for found in checked["diagnostics"].as_array().into_iter().flatten() {
+        let message = found["message"].as_str().expect("a message");
+        // The editor shows each of the slips that the command line folds.
+        let folded = message.strip_suffix(" others like it)").and_then(|it| it.rsplit_once(" ("));
+        let (message, count) =
+            folded.map_or((message, 0), |(it, count)| (it, count.parse().expect("a count")));
+        let notes = found["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        lines.push(line(&found["code"], found, &[message].into_iter().chain(notes).join("\n")));
+        for other in found["related"].as_array().into_iter().flatten().rev().take(count) {
+            lines.push(line(&found["code"], other, other["message"].as_str().expect("a message")));
+        }
+    }
+    lines.into_iter().sorted().collect()
 }
 
 #[test]
@@ -87,7 +105,7 @@ fn the_server_agrees_with_a_cold_check() {
                     name,
                     it["code"],
                     [start["line"], start["character"], end["line"], end["character"]],
-                    it["message"]
+                    compared(&it["code"], it["message"].as_str().expect("a message"))
                 ])
                 .to_string()
             });

@@ -83,7 +83,7 @@ fn typing_in_a_plan_starts_a_search_only_when_the_plans_that_win_change() {
 fn two_things_lost_by_one_action_are_two_findings_and_two_rooms_make_no_more() {
     for fixture in [Fixture::new(PICNIC), hunting(PICNIC)] {
         let found = messages(&fixture, Rule::Softlock);
-        let moves = found.iter().map(|it| it.split('`').nth(3).unwrap()).sorted().collect_vec();
+        let moves = found.iter().map(|it| it.split('`').nth(1).unwrap()).sorted().collect_vec();
         assert_eq!(moves, ["(eat tam apple shed)", "(eat tam herring shed)"]);
     }
 }
@@ -136,9 +136,8 @@ fn a_clock_of_thousands_is_exact() {
     );
     let dozing = messages(&Fixture::new(&text), Rule::Softlock);
     assert!(
-        dozing
-            .iter()
-            .any(|it| it.contains("`doze` in 3,000 moves") && it.contains("(>= (coins) 3000)")),
+        dozing.iter().any(|it| it.contains("`doze` can lead `p` into a dead-end in 3,000 moves")
+            && it.contains("(>= (coins) 3000)")),
         "{dozing:?}"
     );
     assert_eq!(outcome(&text), "softlock softlock softlock => reachable forced");

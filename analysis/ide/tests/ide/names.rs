@@ -1,6 +1,6 @@
-use aem_diagnostics::Rule;
+use aem_diagnostics::{Rule, Stage};
 
-use crate::fixture::{check, kitchen, only, outcome};
+use crate::fixture::{Fixture, KITCHEN, check, kitchen, only, outcome};
 
 #[test]
 fn a_missing_bracket_is_placed_and_the_rest_is_still_checked() {
@@ -87,6 +87,39 @@ fn a_clear_slip_gets_one_finding_and_the_same_verdicts() {
                 ("(:init", "(:init (here cook)"),
             ],
         ),
+        ("nonstandard", &[("cook - npc", "cook – npc"), ("tam - player", "tam — player")]),
+        ("nonstandard", &[("cook - npc", "cook-\tnpc")]),
+        ("nonstandard", &[("cook - npc", "cook- ; who\n npc")]),
+        ("nonstandard", &[(":precondition (fire)", ":preconditions (fire)")]),
+        ("nonstandard", &[(":effect (out", ":effects (out")]),
+        ("nonstandard", &[(":parameters (?n", ":parameter (?n")]),
+        ("nonstandard", &[("(not (holds ?p))", "(not holds ?p)")]),
+        ("nonstandard", &[("(not (fire))", "(not fire)")]),
+        ("nonstandard", &[("(:init (lying)", "(:init (not out tam) (lying)")]),
+        (
+            "nonstandard",
+            &[
+                (":typing", ":adl"),
+                (":precondition (lying)", ":precondition (and (lying) (not out ?p))"),
+            ],
+        ),
+        (
+            "nonstandard",
+            &[
+                ("player npc)", "npc - object object player - thing thing)"),
+                ("(?n - npc)", "(?n - object)"),
+                (":precondition (fire)", ":precondition (and (fire) (= ?n ?n))"),
+                (":typing", ":adl"),
+            ],
+        ),
+        (
+            "undeclared-object",
+            &[
+                ("(fire) (out", "(fire) (is ?x) (out"),
+                (":precondition (fire)", ":precondition (and (fire) (is n))"),
+                ("(:init", "(:init (is n)"),
+            ],
+        ),
         ("type-mismatch", &[("(:init (lying)", "(:init (holds cook) (lying)")]),
         ("undeclared-function", &[("(:init (lying)", "(:init (= (total-cost) 0) (lying)")]),
     ];
@@ -126,7 +159,6 @@ fn an_unclear_meaning_gets_one_finding_and_no_verdicts() {
         ("syntax", &[("(and (holds ?p) (fire))", "(adn (holds ?p) (fire))")]),
         ("syntax", &[("(and (holds ?p) (fire))", "(holds ?p) (fire)")]),
         ("syntax", &[("(:goal (out tam))", "")]),
-        ("syntax", &[("cook - npc", "cook – npc")]),
         ("syntax", &[("(?n - npc)", "(?n npc)")]),
         ("syntax", &[(":effect (out ?p)", ":effect (out ?p - player)")]),
         ("syntax", &[(":effect (out ?p)", ": effect (out ?p)")]),
@@ -148,7 +180,6 @@ fn an_unclear_meaning_gets_one_finding_and_no_verdicts() {
             ],
         ),
         ("unsupported", &[("(:init (lying)", "(:init (at 10 (fire)) (lying)")]),
-        ("unsupported", &[("(:goal (out tam))", "(:goal (preference p (out tam)))")]),
         (
             "unsupported",
             &[(
@@ -204,4 +235,76 @@ fn a_type_that_takes_the_next_lines_parent_is_pointed_out() {
         only(&text, Rule::SwallowedType).message,
         "`player` is a kind of `person`, from the next line"
     );
+}
+
+#[test]
+fn a_variable_twice_in_a_rules_head_makes_its_arguments_equal() {
+    let with_goal = |goal: &str| {
+        outcome(&kitchen(&[
+            (":typing", ":adl :derived-predicates"),
+            (
+                "(fire) (out ?p - player))",
+                "(fire) (out ?p - player) (is ?a ?b)) (:derived (is ?a ?a) (and))",
+            ),
+            ("(:goal (out tam))", &format!("(:goal (and (out tam) {goal}))")),
+        ]))
+    };
+    assert_eq!(with_goal("(is cook cook)"), "nonstandard dead-end => reachable avoidable");
+    assert_eq!(with_goal("(is tam cook)"), "nonstandard unreachable-goal => unreachable reachable");
+}
+
+#[test]
+fn a_preference_is_no_condition_wherever_it_stands() {
+    let text = kitchen(&[
+        (":typing", ":typing :preferences"),
+        (":precondition (lying)", ":precondition (and (lying) (preference (out ?p)))"),
+        (
+            "(:goal (out tam))",
+            "(:goal (and (out tam) (preference a (lying)))) (:constraints (preference b (within 0 (out tam)))) (:metric minimize (is-violated a))",
+        ),
+    ]);
+    assert_eq!(outcome(&text), "dead-end => reachable avoidable");
+}
+
+#[test]
+fn a_template_gets_one_finding() {
+    for tag in ["{% for it in data.cooks %}{{ it }} {% endfor %}", "{{cook}}", "${cook}"] {
+        assert_eq!(
+            outcome(&kitchen(&[("cook - npc", &format!("{tag} - npc"))])),
+            "unsupported => unknown unknown"
+        );
+    }
+}
+
+#[test]
+fn many_slips_of_one_kind_fold_into_one() {
+    let text = KITCHEN.replace(":effect", ":effects").replace(":precondition", ":preconditions");
+    let mut checked = Fixture::new(&text.replace("(:init", "(:init (lying)")).check();
+    checked.fold_slips();
+    let slips = checked.diagnostics.iter().filter(|it| it.rule.stage() == Stage::Slip);
+    assert_eq!(
+        slips.map(|it| (it.message.as_str(), it.labels.len())).collect::<Vec<_>>(),
+        [
+            ("`:preconditions` is read as `:precondition` (7 others like it)", 7),
+            ("`(lying)` is in `:init` twice", 1)
+        ]
+    );
+}
+
+#[test]
+fn the_player_is_the_one_hero_or_else_the_only_one_who_acts() {
+    let players = |objects: &str, init: &str| {
+        let text = format!(
+            "\n== d.pddl\n(define (domain d) (:types hero) (:predicates (awake ?x) (up ?x) (bell ?x))
+               (:action rise :parameters (?x) :precondition (awake ?x) :effect (up ?x))
+               (:action ring :parameters (?x ?y) :precondition (and (up ?x) (bell ?y)) :effect (awake ?y)))
+             \n== p.pddl\n(define (problem p) (:domain d) (:objects {objects} bed) (:init {init}) (:goal (up bed)))"
+        );
+        Vec::from_iter(Fixture::new(&text).check().worlds[0].cast.players.clone()).join(" ")
+    };
+    assert_eq!(players("ann - hero bob", "(awake bob)"), "ann");
+    assert_eq!(players("you bob", "(awake you) (awake bob)"), "you");
+    assert_eq!(players("ann bob - hero", "(awake bob)"), "bob");
+    assert_eq!(players("ann bob", "(awake bob) (bell bob)"), "bob");
+    assert_eq!(players("ann bob", "(awake bob) (bell ann)"), "");
 }

@@ -194,7 +194,7 @@ fn shop(price: &str, limit: &str, more: &str) -> String {
         "\n== d.pddl\n(define (domain shop) (:requirements :adl :fluents) (:predicates (lamp)) (:functions (gold) (steps) (price))
            (:action work :parameters () :precondition (and {limit}) :effect (and (increase (gold) 0.1) (increase (steps) 1)))
            (:action buy :parameters () :precondition (= (gold) (price)) :effect (and (lamp) (assign (gold) 0))) {more})
-        \n== p.pddl\n(define (problem p) (:domain shop) (:init (= (gold) 0) (= (price) {price})) (:goal (lamp)) (:metric minimize (steps)))"
+        \n== p.pddl\n(define (problem p) (:domain shop) (:init (= (steps) 0) (= (gold) 0) (= (price) {price})) (:goal (lamp)) (:metric minimize (steps)))"
     )
 }
 
@@ -292,4 +292,35 @@ fn a_fluent_takes_a_value_that_only_an_axiom_gives() {
         assert_eq!(outcome(&world("(= (hp) 10)")), " => reachable none");
         assert!(outcome(&world("(< (hp) 9)")).starts_with("unreachable-goal"));
     }
+}
+
+#[test]
+fn a_want_of_motive_hides_no_softlock_on_the_same_action() {
+    let text = "
+== d.pddl
+(define (domain d) (:requirements :adl :intentionality) (:types player npc) (:constants key letter)
+  (:predicates (has ?i) (open) (lies) (asked))
+  (:action take :parameters (?p - player) :agents (?p) :precondition (lies) :effect (and (has key) (not (lies))))
+  (:action ask :parameters (?p - player ?n - npc) :agents (?p) :precondition (and (has letter) (has key))
+    :effect (and (asked) (intends ?n (open))))
+  (:action drop-all :parameters (?p - player) :agents (?p) :precondition (not (asked))
+    :effect (and (not (has key)) (not (has letter))))
+  (:action unlock :parameters (?n - npc) :agents (?n) :precondition (has key) :effect (open)))
+== p.pddl
+(define (problem p) (:domain d) (:objects me - player bob - npc) (:init (has letter) (lies)) (:goal (open)))";
+    assert_eq!(outcome(text), "softlock unmotivated => reachable forced");
+    let steps = only(text, Rule::Softlock).witness.unwrap().steps;
+    assert_eq!(steps.iter().map(|it| &it.text).join(" "), "(take me) (drop-all me)");
+}
+
+#[test]
+fn an_intention_can_be_met_by_counting_on_past_the_goal() {
+    let text = "
+== d.pddl
+(define (domain d) (:requirements :adl :fluents :intentionality) (:types player npc) (:predicates (rich)) (:functions (gold))
+  (:action dig :parameters (?p - player) :agents (?p) :precondition (< (gold) 9) :effect (increase (gold) 1))
+  (:action retire :parameters (?n - npc) :agents (?n) :precondition (> (gold) 5) :effect (rich)))
+== p.pddl
+(define (problem p) (:domain d) (:objects me - player bob - npc) (:init (= (gold) 0) (intends bob (rich))) (:goal (>= (gold) 2)))";
+    assert!(!outcome(text).contains("unachievable-intention"));
 }

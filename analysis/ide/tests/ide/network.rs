@@ -166,3 +166,36 @@ fn the_editor_knows_tasks_and_methods() {
         );
     });
 }
+
+#[test]
+fn a_plan_must_follow_the_methods() {
+    let with_plan = |steps: &str| {
+        let text = roads(&[
+            ("(and (reach z) (reach x))", "(and (drive x y) (reach x))"),
+            ("(road x y)", "(road x y) (road x z)"),
+        ]);
+        format!("{text}== a.plan\n{steps}")
+    };
+    assert_eq!(
+        outcome(&with_plan("(drive x y)\n(drive y z)\n(drive z x)")),
+        " => reachable unknown"
+    );
+    assert_eq!(
+        only(&with_plan("(drive x z)\n(drive z x)"), Rule::FailedStep).message,
+        "step 1 fails: no method of the `:htn` leads to it here"
+    );
+    assert!(
+        only(&with_plan("(drive x y)"), Rule::UnfinishedPlan).message.ends_with("are not done")
+    );
+}
+
+#[test]
+fn what_a_network_cannot_be_analysed_with_is_unsupported() {
+    let plot = "== s.story\n(define (story s) (:plot-point there :when (at z)))";
+    let twin = roads(&[(
+        "(:action drive",
+        "(:action drive :parameters (?a ?b - town) :precondition (road ?b ?a) :effect (at ?b)) (:action drive",
+    )]);
+    assert_eq!(outcome(&format!("{ROADS}{plot}")), "unsupported => unknown unknown");
+    assert_eq!(outcome(&twin), "unsupported duplicate => unknown unknown");
+}

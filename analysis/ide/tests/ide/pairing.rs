@@ -1,7 +1,7 @@
 use aem_diagnostics::Rule;
 use itertools::Itertools;
 
-use crate::fixture::{Fixture, only, outcome};
+use crate::fixture::{Fixture, KITCHEN, at_cursor, only, outcome};
 
 fn domain(path: &str, name: &str) -> String {
     format!(
@@ -76,4 +76,28 @@ fn only_a_misspelt_domain_name_is_safe_to_rewrite() {
         let files = [domain("d.pddl", "castle"), problem("p.pddl", written)];
         assert_eq!(only(&files.concat(), Rule::DomainMismatch).fixes[0].is_safe, is_safe);
     }
+}
+
+#[test]
+fn a_domain_and_its_problem_can_share_a_file_in_either_order() {
+    let (_, files) = KITCHEN.split_once("== domain.pddl").unwrap();
+    let (domain, problem) = files.split_once("== problem.pddl").unwrap();
+    let others =
+        "== s.story\n(define (story s) (:problem escape))\n== a.plan\n(take tam)\n(take tam)";
+    for both in [[domain, problem], [problem, domain]] {
+        let text = format!("\n== all.pddl{}{others}", both.concat());
+        assert_eq!(outcome(&text), "failed-step dead-end => reachable avoidable");
+        let text = text.replace("(out tam)", "(o$0ut tam)");
+        let edits = at_cursor(&text, |editor, file, offset| editor.rename(file, offset, "free"));
+        assert_eq!(edits.map(|it| it.len()), Ok(3));
+    }
+    let second = "== second.pddl\n(define (problem b) (:domain kitchen) (:objects tam - player) (:init (lying)) (:goal (out tam)))";
+    assert_eq!(
+        outcome(&format!("\n== all.pddl{domain}{problem}{second}")),
+        "dead-end => reachable avoidable, reachable none"
+    );
+    assert_eq!(
+        outcome(&format!("\n== all.pddl{domain}{problem}{problem}")),
+        "syntax => unknown unknown"
+    );
 }

@@ -1,6 +1,6 @@
 use aem_diagnostics::Rule;
 
-use crate::fixture::{KITCHEN, only, outcome};
+use crate::fixture::{KITCHEN, kitchen, only, outcome};
 
 fn with_plan(steps: &str) -> String {
     format!("{KITCHEN}== try.plan\n{steps}")
@@ -12,6 +12,19 @@ fn plans_are_read_as_other_tools_write_them() {
         "(take tam)\n(leave tam)\n; cost = 2 (unit cost)",
         ";;!domain: kitchen\n;;!problem: ESCAPE\n0.001: (TAKE TAM) [1.000]\n1.002: (leave tam)[1]",
         "(define (plan p) (:problem escape) (:steps (take tam) (leave tam)))",
+        "10.5: (leave tam)\n9: (take tam)",
+        // FF, whole and in part.
+        "ff: parsing domain file\ndomain 'KITCHEN' defined\nMetric is ((1.00*[RF0](COST)) - () + 0.00)\n   2 into depth [1]\n\n\
+         ff: found legal plan as follows\n\nstep    0: TAKE TAM\n        1: LEAVE TAM\n        2: REACH-GOAL\n     \n\n\
+         time spent:    0.00 seconds instantiating 4 easy, 0 hard action templates\n     0.00 seconds total time",
+        "step    0: TAKE TAM\n        1: LEAVE TAM\nplan cost: 2.000000",
+        "(take tam)\n(leave tam)\n(reach-goal)",
+        // LPG, on the screen and in its file.
+        "Searching ('.' = every 50 search steps):\nPlan computed:\n   Time: (ACTION) [action Duration; action Cost]\n \
+         0.0000: (TAKE TAM) [D:1.00; C:1.00]\n 1.0000: (LEAVE TAM) [D:1.00; C:1.00]\n\nSolution number: 1\nActions:  2",
+        "; Version LPG-td-1.4\n\n0:   (TAKE TAM) [1]\n1:   (LEAVE TAM) [1]",
+        // The 2020 HTN competition, whose numbers are no times.
+        "Searching...\n==>\n7 take tam\n3 (leave tam)\nroot 0\n0 flee -> by-the-door 7 3\n<==\nTotal time: 0.01",
     ] {
         let checked = crate::fixture::Fixture::new(&with_plan(steps)).check();
         assert!(
@@ -53,4 +66,20 @@ fn a_plan_that_stops_short_says_what_is_missing() {
             .message
             .ends_with("`(out tam)` does not hold")
     );
+}
+
+#[test]
+fn steps_happen_in_the_order_of_their_times() {
+    let found = only(&with_plan("1: (take tam)\n0: (leave tam)"), Rule::FailedStep);
+    assert_eq!(found.message, "step 1 fails: `(holds tam)` does not hold");
+}
+
+#[test]
+fn a_step_that_names_two_actions_is_whichever_goes_on() {
+    let other = "(:action take :parameters (?p - player) :effect (not (fire)))";
+    for next in ["(:action take", "(:action burn"] {
+        let text =
+            kitchen(&[(next, &format!("{other} {next}"))]) + "== try.plan\n(take tam)\n(leave tam)";
+        assert!(!outcome(&text).contains("failed-step"), "{next}");
+    }
 }

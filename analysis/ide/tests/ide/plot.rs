@@ -125,3 +125,22 @@ fn plot_points_are_completed_and_renamed() {
     );
     assert_eq!(edits.map(|it| it.len()), Ok(3));
 }
+
+#[test]
+fn a_denial_that_does_harm_in_one_state_of_hundreds_is_found() {
+    let text = "
+== d.pddl
+(define (domain d) (:requirements :adl :fluents) (:predicates (bridge) (over)) (:functions (hour))
+  (:action wait :parameters () :precondition (< (hour) 300) :effect (increase (hour) 1))
+  (:action build :parameters () :effect (bridge))
+  (:action cross :parameters () :precondition (or (bridge) (< (hour) 300)) :effect (over)))
+== p.pddl
+(define (problem p) (:domain d) (:init (= (hour) 0)) (:goal (over)))
+== s.story
+(define (story s) (:plot-point built :when (bridge)) (:intervention flood :deny built))";
+    assert_eq!(only(text, Rule::InterventionSoftlock).witness.unwrap().steps.len(), 300);
+    assert_eq!(
+        outcome(&text.replace("(or (bridge) (< (hour) 300", "(or (bridge) (< (hour) 301")),
+        " => reachable none"
+    );
+}

@@ -70,13 +70,11 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
         && operands.all(|it| it.predicate != *function)
 }
 
-/// Whether their contexts plainly never hold together, as those of a floor and a cap do not.
-pub(super) fn are_exclusive(first: &Action, second: &Action) -> bool {
-    itertools::iproduct!(&first.precondition, &second.precondition).any(|(left, right)| {
-        match (left, right) {
-            (Formula::Compare(left), Formula::Compare(right)) => are_disjoint(left, right),
-            _ => normal(left, true) == normal(right, false),
-        }
+/// Whether two conjunctions plainly never hold together, as those of a floor and a cap do not.
+pub(super) fn are_exclusive(first: &[Formula], second: &[Formula]) -> bool {
+    itertools::iproduct!(first, second).any(|(left, right)| match (left, right) {
+        (Formula::Compare(left), Formula::Compare(right)) => are_disjoint(left, right),
+        _ => normal(left, true) == normal(right, false),
     })
 }
 

@@ -85,14 +85,16 @@ fn switches_off<'w>(causes: &Causes<'w>, first: &Action, second: &'w Action) -> 
         })
     };
     second.conditions().filter(|&it| Some(it) != guard.as_ref()).any(falsifies)
-        && !are_exclusive(first, second)
+        && !are_exclusive(&first.precondition, &second.precondition)
 }
 
 fn may_clash(trigger: &Action) -> bool {
-    let assignments = trigger.effects.iter().flat_map(|effect| &effect.assignments).collect_vec();
-    let mut pairs = assignments.iter().tuple_combinations();
-    pairs.any(|(left, right)| {
-        may_be_equal(&left.target, &right.target) && !left.commutes_with(right)
+    let all =
+        trigger.effects.iter().flat_map(|it| it.assignments.iter().map(|own| (own, &it.condition)));
+    all.collect_vec().into_iter().tuple_combinations().any(|((left, when), (right, other_when))| {
+        may_be_equal(&left.target, &right.target)
+            && !left.commutes_with(right)
+            && !are_exclusive(when, other_when)
     })
 }
 
