@@ -1,7 +1,5 @@
 //! Numbers, state-changing axioms and trajectory constraints, against their definitions.
 
-use std::sync::Arc;
-
 use aem_engine::{Outcome, Task};
 use aem_semantics::numbers::{Comparison, Expression};
 use aem_semantics::{Atom, Formula};
@@ -40,7 +38,7 @@ enum Change {
 /// An action or an axiom. An effect may have a condition of its own.
 struct Rule(Vec<Test>, Vec<(Option<Test>, Change)>);
 
-struct World {
+pub(crate) struct World {
     actions: Vec<Rule>,
     axioms: Vec<Rule>,
     constraints: Vec<(&'static str, Test, Test)>,
@@ -154,7 +152,19 @@ impl World {
         }
     }
 
-    fn task(&self) -> Option<Arc<Task>> {
+    /// With updates that may clash, and axioms that may switch each other off.
+    pub(crate) fn unruly(rng: &mut SmallRng) -> Self {
+        let mut world = Self::random(rng);
+        for action in &mut world.actions[..2] {
+            let change = Change::Set(rng.random_range(0..2), rng.random_range(0..4));
+            action.1.push((rng.random_bool(0.7).then(|| Test::random(rng)), change));
+        }
+        let context = vec![Test::Above(0, rng.random_range(1..4)), Test::random(rng)];
+        world.axioms.push(Rule(context, vec![(None, Change::Flag(3, true))]));
+        world
+    }
+
+    pub(crate) fn files(&self) -> [(&'static str, String); 2] {
         let actions =
             self.actions.iter().enumerate().map(|(at, it)| {
                 format!("(:action a{at} {})", it.text([":precondition", ":effect"]))
@@ -170,7 +180,7 @@ impl World {
             )
         });
         let goal = self.goal.iter().map(|it| it.text()).join(" ");
-        ground([
+        [
             (
                 "d.pddl",
                 format!(
@@ -186,7 +196,7 @@ impl World {
                     constraints.join(" ")
                 ),
             ),
-        ])
+        ]
     }
 
     /// Every state in which firing the axioms, in any order, can end.
@@ -271,7 +281,7 @@ fn every_step_and_every_win_is_as_defined_and_the_export_can_be_won_alike() {
     let case = |seed| {
         let mut rng = SmallRng::seed_from_u64(seed);
         let world = World::random(&mut rng);
-        let task = world.task()?;
+        let task = ground(world.files())?;
         let was_won = (0..10).filter(|_| walk(&world, &task, &mut rng)).count() > 0;
         let [own, exported] =
             [&task, &strictly(&task.to_world().expect("it is small"))].map(|it| {

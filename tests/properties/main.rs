@@ -8,6 +8,7 @@ mod generate;
 mod interpreter;
 mod naive;
 mod networks;
+mod order;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
