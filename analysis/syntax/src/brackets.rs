@@ -46,7 +46,8 @@ struct Anchor {
 fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
     let token = |position: usize| &tokens[significant[position]];
     let follows = |position: usize, kind| position > 0 && token(position - 1).kind == kind;
-    let mut anchors = Vec::new();
+    let count = |kind: SyntaxKind| tokens.iter().filter(|token| token.kind == kind).count();
+    let (adds_up, mut anchors) = (count(Open) == count(Close), Vec::new());
     let (mut in_define, mut fields): (bool, &[&str]) = (false, &[]);
     for position in 0..significant.len() {
         let Token { kind, text, .. } = *token(position);
@@ -79,8 +80,12 @@ fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
             } else if follows(position, Open) {
                 fields = &[];
             }
-        } else if kind == Open && !in_define && starts_line(tokens, significant[position]) {
-            // A step of a plan.
+        } else if kind == Open
+            && !in_define
+            && !adds_up
+            && starts_line(tokens, significant[position])
+        {
+            // A step of a plan. Layout is evidence only of a fault that is there without it.
             anchors.push(Anchor { position, depth: 0, lacks_open: false });
         }
     }

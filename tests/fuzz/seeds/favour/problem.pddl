@@ -1,0 +1,5 @@
+(define (problem door)
+  (:domain favor)
+  (:objects ren - player ola - npc)
+  (:init (and (has ren brass) (not (open))))
+  (:goal (open)))
