@@ -24,6 +24,7 @@ use rayon::prelude::*;
 use crate::mutate::{mutate, place};
 
 const CASES: u64 = 2000;
+const MAX_FAILURES: usize = 10;
 const EFFORT: f64 = 0.005;
 /// Grounding has its whole budget at any effort. A case grounds up to four times, each in under ten seconds.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -168,16 +169,14 @@ fn try_case(files: &Files, rng: &mut SmallRng) -> bool {
 }
 
 /// On a thread of its own, which is left behind if it never ends.
-fn watch(seed: u64) -> bool {
+fn watch(seed: u64) -> Result<bool, String> {
     let mut rng = SmallRng::seed_from_u64(seed);
     let (files, (sender, receiver)) = (mutant(&mut rng), mpsc::channel());
     let shown =
         files.iter().map(|(path, text)| format!("== {}\n{text}", path.display())).join("\n");
     let thread = std::thread::Builder::new().stack_size(8 << 20);
     thread.spawn(move || sender.send(try_case(&files, &mut rng))).expect("a thread");
-    receiver
-        .recv_timeout(PATIENCE)
-        .unwrap_or_else(|why| panic!("AEM_FUZZ_SEED={seed}: {why}\n{shown}"))
+    receiver.recv_timeout(PATIENCE).map_err(|why| format!("AEM_FUZZ_SEED={seed}: {why}\n{shown}"))
 }
 
 #[test]
@@ -188,15 +187,17 @@ fn no_text_breaks_it() {
         setting("AEM_FUZZ_SEED"),
         Instant::now() + Duration::from_secs(60 * setting("AEM_FUZZ_MINUTES")),
     );
-    let (mut next, mut analysed) = (first, 0);
-    while next == first || Instant::now() < end {
-        // The threads that wait must not be those that the engine shares its work among.
-        let pool = rayon::ThreadPoolBuilder::new().build().expect("threads");
-        analysed += pool.install(|| {
-            (next..next + CASES).into_par_iter().filter(|&it| watch(it)).count() as u64
-        });
+    // The threads that wait must not be those that the engine shares its work among.
+    let pool = rayon::ThreadPoolBuilder::new().build().expect("threads");
+    let (mut next, mut analysed, mut failures) = (first, 0, Vec::new());
+    while next == first || (Instant::now() < end && failures.len() < MAX_FAILURES) {
+        let outcomes: Vec<_> =
+            pool.install(|| (next..next + CASES).into_par_iter().map(watch).collect());
+        analysed += outcomes.iter().filter(|it| **it == Ok(true)).count() as u64;
+        failures.extend(outcomes.into_iter().filter_map(Result::err));
         next += CASES;
     }
     println!("cases {first} to {next}, of which {analysed} had a world to analyse");
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(5 * analysed > next - first, "too few cases get past the parser");
 }

@@ -174,6 +174,10 @@ impl Workspace {
     /// The file as the formatter would write it, unless it has syntax errors.
     pub fn formatted(&self, file: FileId) -> Option<String> {
         self.kind(file)?;
+        if self.parse(file).is_transcript {
+            // Its lines tell the steps from the rest.
+            return Some(self.text(file).to_owned());
+        }
         let mark = if self.text(file).starts_with('\u{feff}') { "\u{feff}" } else { "" };
         Some(mark.to_owned() + &aem_syntax::format(self.parse(file), self.line_ending(file))?)
     }

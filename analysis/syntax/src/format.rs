@@ -34,6 +34,8 @@ pub fn format(parse: &Parse, line_ending: &str) -> Option<String> {
 struct Item {
     /// How many line breaks the author put before it.
     breaks: usize,
+    /// A comma, the colon after a plan's time, or a dash that may be read as part of the word before.
+    is_glued: bool,
     kind: SyntaxKind,
     text: String,
     children: Vec<Item>,
@@ -45,6 +47,7 @@ fn items(list: &List) -> Vec<Item> {
     let (mut found, mut breaks) = (Vec::new(), 0);
     for element in list.0.children_with_tokens() {
         let kind = element.kind();
+        let follows_word = element.prev_sibling_or_token().is_some_and(|it| it.kind().is_word());
         let (text, children) = match element {
             NodeOrToken::Node(node) => (String::new(), items(&List(node))),
             NodeOrToken::Token(token) if kind == SyntaxKind::Whitespace => {
@@ -59,7 +62,16 @@ fn items(list: &List) -> Vec<Item> {
             SyntaxKind::List => list_width(&children),
             _ => Some(text.chars().count()),
         };
-        found.push(Item { breaks: std::mem::take(&mut breaks), kind, text, children, width });
+        let is_glued =
+            kind == SyntaxKind::Comma || text == ":" || (kind == SyntaxKind::Dash && follows_word);
+        found.push(Item {
+            breaks: std::mem::take(&mut breaks),
+            is_glued,
+            kind,
+            text,
+            children,
+            width,
+        });
     }
     found
 }
@@ -67,9 +79,7 @@ fn items(list: &List) -> Vec<Item> {
 fn list_width(children: &[Item]) -> Option<usize> {
     let widths = children.iter().enumerate().map(|(position, child)| match position {
         0 => child.width,
-        _ => {
-            child.width.filter(|_| child.breaks == 0).map(|it| it + usize::from(!child.is_glued()))
-        }
+        _ => child.width.filter(|_| child.breaks == 0).map(|it| it + usize::from(!child.is_glued)),
     });
     let is_define = children.first().is_some_and(|head| head.is(&["define"]));
     widths.sum::<Option<usize>>().filter(|_| !is_define).map(|width| width + 2)
@@ -78,11 +88,6 @@ fn list_width(children: &[Item]) -> Option<usize> {
 impl Item {
     fn is(&self, words: &[&str]) -> bool {
         keywords::contains(words, &self.text)
-    }
-
-    /// A comma, or the colon after a plan's time.
-    fn is_glued(&self) -> bool {
-        self.kind == SyntaxKind::Comma || self.text == ":"
     }
 }
 
@@ -101,7 +106,7 @@ impl Printer<'_> {
     }
 
     fn space_before(&mut self, item: &Item) {
-        self.write(if item.is_glued() { "" } else { " " });
+        self.write(if item.is_glued { "" } else { " " });
     }
 
     /// Keeps at most one blank line.
@@ -136,7 +141,7 @@ impl Printer<'_> {
                     || matches!(previous.kind, SyntaxKind::Keyword | SyntaxKind::Dash)
                         && child.kind != SyntaxKind::Keyword;
                 let may_move = !is_value
-                    && !child.is_glued()
+                    && !child.is_glued
                     && !matches!(child.kind, SyntaxKind::Comment | SyntaxKind::Dash);
                 let is_long = match child.width {
                     // On a line that was too long, each formula gets its own.

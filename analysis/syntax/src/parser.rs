@@ -16,6 +16,8 @@ pub struct Parse {
     pub commas: Vec<TextRange>,
     /// Those outside strings and comments that are not ASCII's.
     pub typeset_dashes: Vec<TextRange>,
+    /// Whether it is a plan with some of a planner's output around it.
+    pub is_transcript: bool,
 }
 
 impl Parse {
@@ -52,7 +54,8 @@ pub fn parse(text: &str) -> Parse {
 
 /// The same for a plan, in which whatever a planner printed around the steps is a comment.
 pub fn parse_plan(text: &str) -> Parse {
-    build(&lexer::tokenize(text, transcript::steps(text)))
+    let steps = transcript::steps(text);
+    Parse { is_transcript: steps.len() < text.len(), ..build(&lexer::tokenize(text, steps)) }
 }
 
 fn build(tokens: &[Token<'_>]) -> Parse {
@@ -78,7 +81,13 @@ fn build(tokens: &[Token<'_>]) -> Parse {
     }
     let commas = tokens.iter().filter(|token| token.kind == SyntaxKind::Comma).map(Token::range);
     let typeset_dashes = typeset_dashes(tokens);
-    Parse { green: builder.tree.finish(), errors, commas: commas.collect(), typeset_dashes }
+    Parse {
+        green: builder.tree.finish(),
+        errors,
+        commas: commas.collect(),
+        typeset_dashes,
+        is_transcript: false,
+    }
 }
 
 fn typeset_dashes(tokens: &[Token<'_>]) -> Vec<TextRange> {
