@@ -26,6 +26,8 @@ pub struct WorldSummary {
     pub cast: Cast,
     pub goal: Goal,
     pub dead_ends: DeadEnds,
+    /// A problem with an `:htn` is none, and so has no verdict on dead-ends.
+    pub is_game: bool,
 }
 
 type Analysed = (WorldFiles, Option<Arc<Analysis>>);
@@ -193,6 +195,7 @@ impl Workspace {
         Some(WorldSummary {
             files,
             name: pieces.problem?.name.clone().unwrap_or_default(),
+            is_game: pieces.problem?.htn.is_none(),
             cast: pieces.linked.cast.clone(),
             goal: report.map(|it| it.goal.clone()).unwrap_or_default(),
             dead_ends: report.map(|it| it.dead_ends).unwrap_or_default(),

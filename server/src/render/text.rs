@@ -144,6 +144,12 @@ impl View<'_> {
             }
             goal => writeln!(out, "  goal       {}", goal.name())?,
         }
+        if !world.is_game {
+            return writeln!(
+                out,
+                "  dead-ends  not looked for: a problem with an `:htn` is no game\n"
+            );
+        }
         let gloss = world.dead_ends.meaning().map(|it| format!(": {it}")).unwrap_or_default();
         writeln!(out, "  dead-ends  {}{gloss}\n", world.dead_ends.name())
     }

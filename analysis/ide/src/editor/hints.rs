@@ -168,6 +168,14 @@ impl Editor<'_> {
             (Goal::Reachable(plan), dead_ends) => {
                 let dead_ends = match dead_ends {
                     DeadEnds::None => "no dead-ends".to_owned(),
+                    _ if self
+                        .workspace
+                        .pieces(world)
+                        .problem
+                        .is_some_and(|it| it.htn.is_some()) =>
+                    {
+                        "by its `:htn`".to_owned()
+                    }
                     DeadEnds::Unknown => format!("dead-ends {open}"),
                     settled => format!("dead-ends {}", settled.name()),
                 };
