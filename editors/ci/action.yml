@@ -1,5 +1,5 @@
 name: aem
-description: Find unreachable goals, traps and softlocks in PDDL story worlds
+description: Find unreachable goals, traps and softlocks in PDDL story worlds. Fails too if a world is not settled
 inputs:
   path:
     description: The folder or file to check
