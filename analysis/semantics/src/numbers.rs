@@ -215,6 +215,14 @@ pub struct Assignment<F = Atom> {
     pub operand: Expression<F>,
 }
 
+/// Updates of one kind give the same in any order, so PDDL lets a move make several to one fluent.
+#[derive(PartialEq, Eq, Hash)]
+pub enum UpdateKind<'a, F> {
+    Sum,
+    Product,
+    Replacement(&'a Expression<F>),
+}
+
 impl<F> Assignment<F> {
     pub fn map<G>(&self, replace: &mut impl FnMut(&F) -> G) -> Assignment<G> {
         Assignment {
@@ -224,16 +232,11 @@ impl<F> Assignment<F> {
         }
     }
 
-    /// Whether both can be made to one fluent at once. PDDL allows that where their order cannot matter.
-    pub fn commutes_with(&self, other: &Self) -> bool
-    where
-        F: PartialEq,
-    {
-        let is_sum = |operator: Operator| matches!(operator, Operator::Add | Operator::Subtract);
-        match (self.operator, other.operator) {
-            (Some(own), Some(other)) => is_sum(own) == is_sum(other),
-            (None, None) => self.operand == other.operand,
-            _ => false,
+    pub fn kind(&self) -> UpdateKind<'_, F> {
+        match self.operator {
+            Some(Operator::Add | Operator::Subtract) => UpdateKind::Sum,
+            Some(Operator::Multiply | Operator::Divide) => UpdateKind::Product,
+            None => UpdateKind::Replacement(&self.operand),
         }
     }
 

@@ -17,7 +17,7 @@ const WORK_PER_LOOK_UP: usize = 250;
 /// That of the part of a ground formula that one may leave behind.
 pub(crate) const BYTES_PER_LOOK_UP: usize = 150;
 /// Passing over so many objects for their type is worth one look-up.
-const OBJECTS_PER_LOOK_UP: usize = 16;
+const OBJECTS_PER_LOOK_UP: usize = 6;
 
 pub(crate) enum Knowledge<'a> {
     State(&'a [u64]),

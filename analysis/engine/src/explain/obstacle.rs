@@ -40,6 +40,9 @@ struct Attempt<'a> {
 impl Explainer<'_> {
     pub(super) fn obstacle(&self, way: &Way<'_>) -> Obstacle {
         let world = &*self.task.world;
+        if self.is_spent() {
+            return Obstacle::Root(Vec::new(), Root::NeverTogether);
+        }
         if let Some(empty) =
             way.variables.iter().find(|it| binding::candidates(world, it).next().is_none())
         {

@@ -1,73 +1,97 @@
 //! Two updates of one fluent whose order would matter. PDDL gives a move no meaning where it makes both, so
 //! there it does not exist.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
 use super::{Limit, Meter};
-use crate::Task;
-use crate::task::{Action, Clash, Condition, Formula, Update};
+use crate::task::{Action, Clash, Condition, Fact, Formula, Rivalry, Update};
+use crate::{ActionId, Task};
 
 /// Those of an action's own updates. A trigger's come after them, and so clash with none.
-pub(super) fn find(
-    action: &Action,
-    arithmetic: &Arithmetic,
-    meter: &Meter<'_>,
-) -> Result<Vec<Clash>, Limit> {
-    let mut clashes = Vec::new();
+pub(super) fn rivalries(action: &Action, arithmetic: &Arithmetic) -> Vec<Rivalry> {
+    let mut found = Vec::new();
     let sorted = action.updates.iter().sorted_by_key(|update| update.variable).collect_vec();
     for updates in sorted.chunk_by(|left, right| left.variable == right.variable) {
-        let commute = |left: &Update, right: &Update| {
-            arithmetic.change(left).commutes_with(arithmetic.change(right))
-        };
-        if updates.iter().all(|it| commute(updates[0], it)) {
-            continue;
-        }
-        for (left, right) in updates.iter().tuple_combinations() {
-            meter.store(4)?;
-            if !commute(left, right)
-                && let Some(when) = Condition::new([left.condition(), right.condition()])
-            {
-                let fluent = arithmetic.fluents[left.variable].clone();
-                clashes.push(Clash {
-                    schema: action.schema,
-                    arguments: action.arguments.clone(),
-                    fluent,
-                    when,
-                });
-            }
+        let mut kinds = IndexSet::new();
+        let mut kind_of = |update: &Update| kinds.insert_full(arithmetic.change(update).kind()).0;
+        let rivals = updates
+            .iter()
+            .map(|it| (kind_of(it), it.when.as_deref().cloned().unwrap_or_default()))
+            .collect();
+        if kinds.len() > 1 {
+            let fluent = arithmetic.fluents[updates[0].variable].clone();
+            found.push(Rivalry {
+                schema: action.schema,
+                arguments: action.arguments.clone(),
+                fluent,
+                rivals,
+            });
         }
     }
-    Ok(clashes)
+    found
 }
 
-/// Takes each move away where it would clash. Those that could are kept, with their preconditions.
-pub(super) fn forbid(mut task: Task) -> Task {
-    if task.rules.clashes.is_empty() {
-        return task;
-    }
-    let mut possible = Vec::new();
-    for clash in std::mem::take(&mut task.rules.clashes) {
-        let Some(action) = task.find_action(clash.schema, &clash.arguments) else { continue };
-        let parts = [task.actions()[action].precondition.to_formula(), clash.when.to_formula()];
-        if let Some(when) = Condition::new(parts).filter(|it| may_hold(&task, it)) {
-            possible.push((action, clash.when.to_formula(), Clash { when, ..clash }));
+/// Takes each move away where it would clash, now that it is known which conditions exclude each other.
+pub(super) fn forbid(mut task: Task, meter: &Meter<'_>) -> Result<Task, Limit> {
+    let (mut clashes, mut forbidden) = (Vec::new(), BTreeMap::<ActionId, Vec<Formula>>::new());
+    for Rivalry { schema, arguments, fluent, rivals } in std::mem::take(&mut task.rules.rivalries) {
+        meter.schema.set(Some(schema));
+        let Some(action) = task.find_action(schema, &arguments) else { continue };
+        let precondition = &task.actions()[action].precondition;
+        let cases = overlaps(&task, precondition, &rivals, meter)?;
+        if let Some(when) = Condition::new([precondition.to_formula(), cases.clone()]) {
+            forbidden.entry(action).or_default().push(cases);
+            clashes.push(Clash { schema, arguments, fluent, when });
         }
     }
-    let mut forbidden =
-        possible.iter().map(|(action, when, _)| (*action, when.clone())).into_group_map();
+    if clashes.is_empty() {
+        return Ok(task);
+    }
     let mut parts = task.into_parts();
-    for (id, mut action) in std::mem::take(&mut parts.rules.actions).into_iter().enumerate() {
-        if let Some(cases) = forbidden.remove(&id) {
-            let allowed = [action.precondition.to_formula(), Formula::any(cases).negated()];
-            let Some(precondition) = Condition::new(allowed) else { continue };
-            action.precondition = precondition;
-        }
-        parts.rules.actions.push(action);
+    for (id, action) in std::mem::take(&mut parts.rules.actions).into_iter().enumerate() {
+        let is_allowed = Formula::any(forbidden.remove(&id).unwrap_or_default()).negated();
+        let precondition = Condition::new([action.precondition.to_formula(), is_allowed]);
+        parts
+            .rules
+            .actions
+            .extend(precondition.map(|precondition| Action { precondition, ..action }));
     }
     let mut task = Task::new(parts);
-    task.clashes = possible.into_iter().map(|(.., clash)| clash).collect();
-    task
+    task.clashes = clashes;
+    Ok(task)
+}
+
+/// That two rivals of different kinds hold.
+fn overlaps(
+    task: &Task,
+    precondition: &Condition,
+    rivals: &[(usize, Condition)],
+    meter: &Meter<'_>,
+) -> Result<Formula, Limit> {
+    // Usually each is for another value of one variable.
+    let tells_apart = |fact: &Fact| {
+        let mut values = rivals.iter().map(|(_, when)| when.value_of(fact.variable));
+        values.clone().all(|it| it.is_some()) && values.all_unique()
+    };
+    if rivals.first().is_none_or(|(_, when)| when.facts.iter().any(tells_apart)) {
+        return Ok(Formula::FALSE);
+    }
+    let mut cases = Vec::new();
+    for ((kind, first), (other_kind, second)) in rivals.iter().tuple_combinations() {
+        meter.store(4 + precondition.size() + first.size() + second.size())?;
+        let both = Formula::all([first.to_formula(), second.to_formula()]);
+        if kind != other_kind
+            && Condition::new([precondition.to_formula(), both.clone()])
+                .is_some_and(|it| may_hold(task, &it))
+        {
+            cases.push(both);
+        }
+    }
+    Ok(Formula::any(cases))
 }
 
 /// Whether each variable has a value that all its literals allow.

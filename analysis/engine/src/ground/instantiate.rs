@@ -54,8 +54,7 @@ pub(super) fn instantiate(
         this.actions(schema, instances, binding, &mut rules.actions)?;
     }
     for action in rules.actions.iter().filter(|it| it.updates.len() > 1) {
-        meter.schema.set(Some(action.schema));
-        rules.clashes.extend(clashes::find(action, &this.arithmetic.borrow(), meter)?);
+        rules.rivalries.extend(clashes::rivalries(action, &this.arithmetic.borrow()));
     }
     meter.schema.set(None);
     for (axiom, &relation) in program.axioms.iter().zip(&instances.axioms) {

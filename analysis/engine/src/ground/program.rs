@@ -1,7 +1,11 @@
 //! The lifted world with numbers for names, and negation only on atoms and quantifiers.
 
+use std::collections::HashMap;
+use std::iter::repeat;
+
 use aem_semantics::numbers::{Assignment, Comparison};
 use aem_semantics::{self as lifted, Atom, Formula, Name, Parameter, Term, Types, World};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -119,10 +123,13 @@ pub(super) struct Program {
 pub(super) fn compile(world: &World) -> (Program, Database) {
     let effects = world.schemas().flat_map(|action| &action.effects);
     let written = effects.flat_map(|effect| effect.adds.iter().chain(&effect.deletes));
+    let memberships =
+        world.objects.iter().zip(0..).flat_map(|(it, index)| it.types.iter().zip(repeat(index)));
     let mut compiler = Compiler {
         world,
         objects: (0..).zip(&world.objects).map(|(index, object)| (&object.name, index)).collect(),
         changing: written.map(|atom| &atom.predicate).chain(world.strata.keys()).collect(),
+        members: memberships.into_group_map(),
         domains: FxHashMap::default(),
         program: Program::default(),
         database: Database::default(),
@@ -150,6 +157,8 @@ struct Compiler<'w> {
     world: &'w World,
     objects: FxHashMap<&'w Name, u32>,
     changing: FxHashSet<&'w Name>,
+    /// The objects of each type, in order.
+    members: HashMap<&'w Name, Vec<u32>>,
     domains: FxHashMap<&'w Types, usize>,
     program: Program,
     database: Database,
@@ -194,9 +203,8 @@ impl<'w> Compiler<'w> {
 
     fn domain(&mut self, types: &'w Types) -> usize {
         *self.domains.entry(types).or_insert_with(|| {
-            let objects = (0..).zip(&self.world.objects);
-            let members: Vec<u32> =
-                objects.filter(|(_, it)| it.is_of(types)).map(|it| it.0).collect();
+            let of_each = types.0.iter().filter_map(|name| self.members.get(name));
+            let members: Vec<u32> = of_each.kmerge().dedup().copied().collect();
             let contains = members.iter().map(|&object| object as usize).collect();
             self.database.domains.push(Domain { members, contains });
             self.database.domains.len() - 1

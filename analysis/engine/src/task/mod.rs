@@ -1,6 +1,7 @@
 //! The ground task: one transition system over finite-domain variables, packed into words.
 
 mod axioms;
+mod clash;
 mod coarsen;
 pub(crate) mod comparison;
 mod components;
@@ -19,6 +20,7 @@ use aem_semantics::{Atom, Name, Reward, Side, World};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+pub(crate) use self::clash::{Clash, Rivalry};
 pub(crate) use self::components::Components;
 pub use self::counter::{Counter, Update};
 pub use self::formula::{Condition, Fact, Formula, Literal};
@@ -127,15 +129,6 @@ pub struct Axiom {
     pub condition: Condition,
 }
 
-/// Where a move would make two updates of a fluent whose order matters.
-#[derive(Clone, Debug)]
-pub struct Clash {
-    pub schema: usize,
-    pub arguments: SmallVec<[u32; 4]>,
-    pub fluent: Atom,
-    pub when: Condition,
-}
-
 /// Everything that reads or writes variables.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -150,7 +143,7 @@ pub struct Rules {
     /// The conditions of the world's drama, in their order. A projection has none.
     pub watched: Vec<Formula>,
     /// Only while the world is being grounded.
-    pub(crate) clashes: Vec<Clash>,
+    pub(crate) rivalries: Vec<Rivalry>,
 }
 
 impl Rules {
@@ -162,7 +155,9 @@ impl Rules {
             action.precondition.rewrite(replace).is_some()
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());
-        self.clashes.retain_mut(|clash| clash.when.rewrite(replace).is_some());
+        for rivalry in &mut self.rivalries {
+            rivalry.rivals.retain_mut(|(_, when)| when.rewrite(replace).is_some());
+        }
         let endings = self.endings.iter_mut().map(|(condition, _)| condition);
         let limits = self.limits.iter_mut().map(|(beyond, _)| beyond);
         self.goal

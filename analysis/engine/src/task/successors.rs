@@ -7,15 +7,17 @@
 use std::ops::Range;
 
 use super::layout::{Bits, Field};
-use super::{ActionId, Fact, State, Task};
+use super::{ActionId, Fact, Formula, State, Task};
 
 /// Below this depth, actions test their remaining facts one by one. It bounds the recursion.
 const MAX_DEPTH: usize = 48;
+/// Reading so many is part of what any state costs.
+const FEW_LITERALS: usize = 16;
 const DONE: u32 = u32::MAX;
 
 #[derive(Debug)]
 enum Node {
-    Applicable { action: u32, has_rest: bool, next: u32 },
+    Applicable { action: u32, steps_for_rest: u32, next: u32 },
     Test { bits: Bits, then: u32, otherwise: u32 },
     Switch { field: Field, table: u32 },
 }
@@ -38,9 +40,19 @@ pub(super) struct Successors {
     bits: Vec<Bits>,
     /// Makes every derived variable false.
     underive: Vec<Bits>,
-    work_to_derive: usize,
+    /// To derive what follows in a new state, and to judge it.
+    work_per_state: usize,
     /// With that, on average.
     work_per_move: usize,
+}
+
+/// About how many are read before a formula is seen to be false, as most are in most states.
+fn literals_to_refute(formula: &Formula) -> usize {
+    match formula {
+        Formula::Literal(_) => 1,
+        Formula::All(parts) => parts.iter().map(literals_to_refute).max().unwrap_or(0),
+        Formula::Any(parts) => parts.iter().map(literals_to_refute).sum(),
+    }
 }
 
 impl Successors {
@@ -65,9 +77,12 @@ impl Successors {
         let derived = (0..task.variables.len()).filter(|&it| task.variables[it].is_derived);
         this.underive = task.layout.pack(derived.map(|it| Fact::boolean(it, false))).collect();
         let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
-        this.work_to_derive = 2 * deriving + 4 * task.layout.words;
+        // Whoever makes a move then asks, more than once, whether the story is over.
+        let judging = (literals_to_refute(&task.win) + literals_to_refute(&task.loss))
+            .saturating_sub(FEW_LITERALS);
+        this.work_per_state = 2 * deriving + 12 * judging + 4 * task.layout.words;
         let irregular: usize = this.writes.iter().map(|it| it.work as usize).sum();
-        this.work_per_move = irregular / task.actions().len().max(1) + this.work_to_derive;
+        this.work_per_move = irregular / task.actions().len().max(1) + this.work_per_state;
         this
     }
 
@@ -121,8 +136,9 @@ impl Successors {
 
     fn leaf(&mut self, task: &Task, action: ActionId, depth: usize, next: u32) -> u32 {
         let precondition = &task.actions()[action].precondition;
-        let has_rest = !precondition.rest.is_empty();
-        let found = self.push(Node::Applicable { action: action as u32, has_rest, next });
+        let cost = precondition.rest.iter().map(literals_to_refute).max();
+        let steps_for_rest = cost.map_or(0, |it| it.max(4)) as u32;
+        let found = self.push(Node::Applicable { action: action as u32, steps_for_rest, next });
         let tests = task.layout.pack(precondition.facts[depth..].iter().copied());
         tests.fold(found, |then, bits| self.push(Node::Test { bits, then, otherwise: next }))
     }
@@ -147,7 +163,7 @@ impl Task {
 
     #[inline]
     pub(crate) fn work_to_apply(&self, action: ActionId) -> usize {
-        self.work_of(action) + self.successors().work_to_derive
+        self.work_of(action) + self.successors().work_per_state
     }
 
     /// Visits the actions whose preconditions hold, and returns the work that it took.
@@ -163,13 +179,13 @@ impl Task {
                 }
                 Node::Test { bits, then, .. } if bits.matches(state) => then,
                 Node::Test { otherwise, .. } => otherwise,
-                Node::Applicable { action, has_rest, next } => {
+                Node::Applicable { action, steps_for_rest, next } => {
                     let action = action as usize;
                     let rest = || &self.actions()[action].precondition.rest;
-                    if !has_rest || rest().iter().all(|part| self.holds(state, part)) {
+                    if steps_for_rest == 0 || rest().iter().all(|part| self.holds(state, part)) {
                         visit(action);
                     }
-                    steps += 4 * usize::from(has_rest);
+                    steps += steps_for_rest as usize;
                     next
                 }
             };

@@ -4,9 +4,11 @@
 //! object only if that can stand in every place where the precondition has the parameter. It may allow too
 //! many, so an object that it finds to be the only one is.
 
+use std::collections::HashMap;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evidence;
 use crate::{Action, Atom, Formula, Name, Parameter, Term, Types};
@@ -17,7 +19,10 @@ const MAX_PASSES: usize = 100;
 struct Places<'a> {
     evidence: &'a Evidence<'a>,
     names: Vec<&'a Name>,
+    /// By their own type.
+    objects: HashMap<&'a Name, Vec<usize>>,
     typed: FxHashMap<&'a Types, FixedBitSet>,
+    derived: FxHashSet<&'a Name>,
     /// The objects that can stand in each place of a predicate that is not derived.
     occupants: FxHashMap<(&'a Name, usize), FixedBitSet>,
 }
@@ -25,8 +30,10 @@ struct Places<'a> {
 pub(super) fn only_first_argument(evidence: &Evidence<'_>) -> Option<Name> {
     let names = evidence.objects.keys().collect_vec();
     let mut actors = FixedBitSet::with_capacity(names.len());
-    let mut places =
-        Places { evidence, names, typed: FxHashMap::default(), occupants: FxHashMap::default() };
+    let objects = evidence.objects.values().zip(0..).into_group_map();
+    let derived = evidence.domain.axioms.iter().map(|it| &it.axiom.predicate).collect();
+    let (typed, occupants) = Default::default();
+    let mut places = Places { evidence, names, objects, typed, derived, occupants };
     for fact in evidence.init {
         places.admit(fact, &FxHashMap::default());
     }
@@ -78,19 +85,16 @@ impl<'a> Places<'a> {
 
     /// Whether only `:init` and plain effects can make it true.
     fn is_followed(&self, predicate: &Name) -> bool {
-        let domain = self.evidence.domain;
-        let is_derived = domain.axioms.iter().any(|it| it.axiom.predicate == *predicate);
-        domain.declarations.signature.predicates.contains_key(predicate) && !is_derived
+        let declared = &self.evidence.domain.declarations.signature.predicates;
+        declared.contains_key(predicate) && !self.derived.contains(predicate)
     }
 
     fn of_type(&mut self, parameter: &'a Parameter) -> FixedBitSet {
-        let Evidence { hierarchy, objects, .. } = self.evidence;
         let find = || {
-            let kinds = hierarchy.descendants(&parameter.types.0);
-            let mut found = FixedBitSet::with_capacity(objects.len());
-            found.extend(
-                objects.values().positions(|it| parameter.types.is_any() || kinds.contains(it)),
-            );
+            let mut found = FixedBitSet::with_capacity(self.names.len());
+            found.set_range(.., parameter.types.is_any());
+            let kinds = self.evidence.hierarchy.descendants(&parameter.types.0);
+            found.extend(kinds.iter().filter_map(|kind| self.objects.get(kind)).flatten().copied());
             found
         };
         self.typed.entry(&parameter.types).or_insert_with(find).clone()

@@ -27,6 +27,8 @@ use crate::{
 
 /// Each suggestion and fix looks at every name, so only so many findings get them.
 const MAX_SUGGESTIONS: usize = 200;
+/// Each type that has objects keeps a set of its ancestors.
+const MAX_ANCESTORS: usize = 2_000_000;
 
 /// A domain can be linked by itself, which checks it and gives no world.
 pub struct Sources<'a> {
@@ -81,8 +83,12 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let is_clear = !sources.is_damaged
         && linker.files().all(|(_, notes)| !notes.has_fault())
         && linker.diagnostics.iter().all(|it| it.rule.stage() != Stage::Fault);
-    let world = linker.problem.filter(|_| is_clear).map(|problem| World {
-        objects: linker.typed_objects(&objects),
+    let typed = linker
+        .problem
+        .filter(|_| is_clear)
+        .and_then(|it| Some((it, linker.typed_objects(&objects)?)));
+    let world = typed.map(|(problem, objects)| World {
+        objects,
         actions: linker.domain.actions.iter().map(|it| it.action.clone()).collect(),
         triggers: linker.domain.triggers.iter().map(|it| it.action.clone()).collect(),
         axioms: linker.domain.axioms.iter().map(|it| it.axiom.clone()).collect(),
@@ -296,13 +302,28 @@ impl<'a> Linker<'a> {
         assigned
     }
 
-    fn typed_objects(&self, objects: &BTreeMap<Name, Name>) -> Vec<Object> {
-        let mut ancestors: BTreeMap<&Name, Arc<BTreeSet<Name>>> = BTreeMap::new();
-        let typed = objects.iter().map(|(name, own)| {
-            let types = ancestors.entry(own);
-            let types = types.or_insert_with(|| Arc::new(self.signature.hierarchy.ancestors(own)));
-            Object { name: name.clone(), types: types.clone() }
-        });
-        typed.collect()
+    /// `None` past the limit, which is reported.
+    fn typed_objects(&mut self, objects: &BTreeMap<Name, Name>) -> Option<Vec<Object>> {
+        let (mut ancestors, mut total) = (BTreeMap::<&Name, Arc<BTreeSet<Name>>>::new(), 0);
+        for own in objects.values().unique() {
+            let types = self.signature.hierarchy.ancestors(own);
+            total += types.len();
+            if total > MAX_ANCESTORS {
+                let span = Span::new(self.domain.file, self.sources.domain.1.title.focus());
+                let construct = format!(
+                    "objects whose types have over {} ancestors in all",
+                    wording::grouped(MAX_ANCESTORS)
+                );
+                self.report(unsupported(&construct, span));
+                return None;
+            }
+            ancestors.insert(own, Arc::new(types));
+        }
+        Some(
+            objects
+                .iter()
+                .map(|(name, own)| Object { name: name.clone(), types: ancestors[own].clone() })
+                .collect(),
+        )
     }
 }

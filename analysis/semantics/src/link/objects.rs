@@ -23,6 +23,7 @@ impl<'a> Linker<'a> {
         self.check_story_objects(&objects);
 
         let mut undeclared: BTreeMap<&Name, Vec<(Span, &ObjectUse)>> = BTreeMap::new();
+        let (hierarchy, mut kinds) = (&self.signature.hierarchy, FxHashMap::default());
         let (mut borrowed, mut checked) = (FxHashSet::default(), FxHashSet::default());
         for (file, notes) in self.files() {
             for used in &notes.object_uses {
@@ -40,7 +41,12 @@ impl<'a> Linker<'a> {
                 if let Some(expected) = &used.expected
                     && checked.insert((&object.type_name, expected))
                 {
-                    self.check_type(object, expected, span);
+                    let fitting = kinds
+                        .entry(&expected.1)
+                        .or_insert_with(|| hierarchy.descendants(&expected.1.0));
+                    if !fitting.contains(&object.type_name) {
+                        self.misfit(object, expected, span);
+                    }
                 }
             }
         }
@@ -126,13 +132,10 @@ impl<'a> Linker<'a> {
         self.report(diagnostic.offer(format!("Make `{name}` a constant"), edits));
     }
 
-    fn check_type(&mut self, object: &DeclaredObject, expected: &(Name, Types), span: Span) {
+    fn misfit(&mut self, object: &DeclaredObject, expected: &(Name, Types), span: Span) {
         let (DeclaredObject { name, type_name, .. }, (predicate, wanted)) = (object, expected);
         let hierarchy = &self.signature.hierarchy;
-        if hierarchy.contains(type_name)
-            && hierarchy.knows(wanted)
-            && !hierarchy.fits(type_name, wanted)
-        {
+        if hierarchy.contains(type_name) && hierarchy.knows(wanted) {
             let message = format!(
                 "`{name}` is of type `{type_name}`, but `{predicate}` expects `{wanted}` here"
             );

@@ -273,7 +273,8 @@ impl Finder<'_> {
             let change = &self.arithmetic.changes[*id];
             change.operator.is_none() && !change.operand.fluents().contains(&&fluent)
         });
-        let mut values = vec![before.clone()];
+        // The `latest` are those that are not yet among the passing ones.
+        let (mut values, mut latest) = (BTreeSet::from([before.clone()]), vec![before.clone()]);
         for (position, (when, unless, id)) in step.changes.iter().enumerate() {
             let change = &self.arithmetic.changes[*id];
             let read = change.operand.fluents();
@@ -284,23 +285,24 @@ impl Finder<'_> {
             }
             let mut changed = Vec::new();
             for others in self.combinations(read, fluent) {
-                let inputs = if change.operator.is_some() { &values[..] } else { &[None] };
+                let inputs =
+                    if change.operator.is_some() { Vec::from_iter(&values) } else { vec![&None] };
                 self.meter.steps(STEPS_PER_CALCULATION * inputs.len())?;
-                let results =
-                    inputs.iter().map(|it| change.apply(it.clone(), &look_up(&others, before)));
+                let results = inputs
+                    .into_iter()
+                    .map(|it| change.apply(it.clone(), &look_up(&others, before)));
                 changed.extend(results.filter(Option::is_some));
             }
             if position > 0 {
-                made.passing.extend(values.iter().cloned());
+                made.passing.extend(latest.drain(..));
             }
-            if self.may_hold(unless, fluent, before)? {
-                changed.append(&mut values);
+            if !self.may_hold(unless, fluent, before)? {
+                (values, latest) = Default::default();
             }
-            changed.sort_unstable();
-            changed.dedup();
-            values = changed;
+            values.extend(changed.iter().cloned());
+            latest.extend(changed);
         }
-        Ok(values)
+        Ok(values.into_iter().collect())
     }
 
     /// Each way to give values to the `fluents`, other than one.

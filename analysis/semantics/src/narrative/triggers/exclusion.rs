@@ -1,6 +1,7 @@
 //! Pairs of triggers that share a predicate or a function, and yet leave each other alone.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::causes::Causes;
 use crate::narrative::Literal;
@@ -31,6 +32,9 @@ pub(super) fn are_opposites<'w>(
 ) -> bool {
     let Some((own, other)) = conclusion(first).zip(conclusion(second)) else { return false };
     let name = &own.atom.predicate;
+    if *name != other.atom.predicate {
+        return false;
+    }
     let is_independent = |trigger: &'w Action, concluded: &Literal| {
         let mut parts =
             trigger.precondition.iter().filter(|it| **it != concluded.formula().negated());
@@ -70,12 +74,29 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
         && operands.all(|it| it.predicate != *function)
 }
 
-/// Whether two conjunctions plainly never hold together, as those of a floor and a cap do not.
-pub(super) fn are_exclusive(first: &[Formula], second: &[Formula]) -> bool {
-    itertools::iproduct!(first, second).any(|(left, right)| match (left, right) {
-        (Formula::Compare(left), Formula::Compare(right)) => are_disjoint(left, right),
-        _ => normal(left, true) == normal(right, false),
-    })
+/// A conjunction, in the form in which it is compared with others.
+pub(super) struct Context<'w> {
+    /// The normal forms of its parts, and of their negations.
+    asserted: FxHashSet<String>,
+    denied: FxHashSet<String>,
+    comparisons: Vec<&'w Comparison>,
+}
+
+impl<'w> Context<'w> {
+    pub(super) fn new(parts: &'w [Formula]) -> Self {
+        let [asserted, denied] =
+            [true, false].map(|sign| parts.iter().map(|it| normal(it, sign)).collect());
+        let comparison =
+            |part: &'w Formula| if let Formula::Compare(it) = part { Some(&**it) } else { None };
+        Self { asserted, denied, comparisons: parts.iter().filter_map(comparison).collect() }
+    }
+
+    /// Whether they plainly never hold together, as those of a floor and a cap do not.
+    pub(super) fn excludes(&self, other: &Self) -> bool {
+        let mut pairs = itertools::iproduct!(&self.comparisons, &other.comparisons);
+        !self.asserted.is_disjoint(&other.denied)
+            || pairs.any(|(own, other)| are_disjoint(own, other))
+    }
 }
 
 /// Whether both compare the same one fluent with numbers, and no value of it satisfies both.

@@ -10,13 +10,15 @@ mod exclusion;
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use petgraph::algo::{has_path_connecting, toposort};
+use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Walker};
 
 pub(crate) use self::causes::Causes;
 use self::causes::changes;
-use self::exclusion::{are_exclusive, are_opposites, conclusion, is_out_of_range};
+use self::exclusion::{Context, are_opposites, conclusion, is_out_of_range};
 use crate::{Action, Atom, Formula, Term, World};
 
 /// Every two are compared.
@@ -38,6 +40,7 @@ pub(crate) fn sort(world: &mut World) -> Result<(), Disorder> {
     }
     let occasions =
         triggers.iter().map(|it| causes.occasions(it).unwrap_or_default()).collect_vec();
+    let contexts = triggers.iter().map(|it| Context::new(&it.precondition)).collect_vec();
     let (mut before, mut rivals) = (DiGraphMap::<usize, ()>::new(), Vec::new());
     for (at, first) in triggers.iter().enumerate() {
         before.add_node(at);
@@ -51,20 +54,25 @@ pub(crate) fn sort(world: &mut World) -> Result<(), Disorder> {
             }
             if touches(true) && !is_out_of_range(&causes, first, then) {
                 before.add_edge(at, later, ());
-            } else if at != later && switches_off(&causes, first, then) {
+            } else if at != later
+                && !contexts[at].excludes(&contexts[later])
+                && switches_off(&causes, first, then)
+            {
                 rivals.push((at, later));
             }
         }
     }
     toposort(&before, None).map_err(|it| Disorder::Circle(it.node_id()))?;
-    rivals.retain(|&(first, then)| !has_path_connecting(&before, then, first, None));
+    let set_off: Vec<FixedBitSet> =
+        (0..triggers.len()).map(|it| Dfs::new(&before, it).iter(&before).collect()).collect();
+    rivals.retain(|&(first, then)| !set_off[then].contains(first));
     before.extend(rivals);
     let order = toposort(&before, None).map_err(|it| Disorder::Race(it.node_id()))?;
     world.triggers = order.into_iter().map(|it| Arc::clone(&triggers[it])).collect();
     Ok(())
 }
 
-/// Whether the first can take away a condition of the second, in a state where both could fire.
+/// Whether the first can take away a condition of the second.
 fn switches_off<'w>(causes: &Causes<'w>, first: &Action, second: &'w Action) -> bool {
     // If all that it does has been done for it, nothing is lost.
     let guard = conclusion(second).map(|it| it.formula().negated());
@@ -85,7 +93,6 @@ fn switches_off<'w>(causes: &Causes<'w>, first: &Action, second: &'w Action) -> 
         })
     };
     second.conditions().filter(|&it| Some(it) != guard.as_ref()).any(falsifies)
-        && !are_exclusive(&first.precondition, &second.precondition)
 }
 
 fn may_clash(trigger: &Action) -> bool {
@@ -93,8 +100,8 @@ fn may_clash(trigger: &Action) -> bool {
         trigger.effects.iter().flat_map(|it| it.assignments.iter().map(|own| (own, &it.condition)));
     all.collect_vec().into_iter().tuple_combinations().any(|((left, when), (right, other_when))| {
         may_be_equal(&left.target, &right.target)
-            && !left.commutes_with(right)
-            && !are_exclusive(when, other_when)
+            && left.kind() != right.kind()
+            && !Context::new(when).excludes(&Context::new(other_when))
     })
 }
 
