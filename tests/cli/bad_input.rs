@@ -92,3 +92,13 @@ fn where_a_broken_file_leaves_no_world_its_error_is_shown() {
         }
     }
 }
+
+#[test]
+fn a_world_in_files_of_any_name_is_not_taken_for_a_planners_output() {
+    let office = Office::new();
+    office.write("rules.txt", office.text("domain.pddl").replace("room key", "\nroot room key"));
+    assert_eq!(
+        office.aem("check rules.txt problem.pddl --format json").json()["worlds"][0]["goal"],
+        "reachable"
+    );
+}

@@ -56,3 +56,11 @@ fn a_story_that_its_characters_would_not_finish_does_not_pass() {
     assert!(output.stdout.contains("warning[unmotivated]"), "{}", output.stdout);
     assert_eq!([output.status, office.aem("plan .").status], [3, 3]);
 }
+
+#[test]
+fn a_world_that_the_settings_name_is_checked_wherever_it_is() {
+    let office = Office::new();
+    office.write("lost.txt", office.text("problem.pddl").replace("(lies brass-key hall)", ""));
+    office.write("game/aem.toml", "[[world]]\ndomain = '../domain.pddl'\nproblem = '../lost.txt'");
+    assert_eq!(office.aem("check game").status, 1);
+}

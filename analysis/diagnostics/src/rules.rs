@@ -118,10 +118,10 @@ rules! {
 
     /// The story could go on, but a character has no reason to take the step that it needs.
     ///
-    /// It stands in place of `unreachable-goal`, `dead-end` or `failed-step` where only a motive is
+    /// It stands in place of `unreachable-goal`, `softlock`, `dead-end` or `failed-step` where only a motive is
     /// wanting. The finding names the step, and says whether a greater `:intention-depth` in the story
-    /// file would do. If not, give the character an intention that the step serves. Where it is the goal
-    /// that cannot be reached, the exit status is 3.
+    /// file would do. If not, give the character an intention that the step serves. Where it stands for
+    /// `unreachable-goal` or `softlock`, the exit status is 3.
     Unmotivated = "unmotivated", Warning, Play;
 
     /// An action is possible, but no character ever has a reason to take it.

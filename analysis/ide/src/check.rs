@@ -15,6 +15,8 @@ use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles};
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub worlds: Vec<WorldSummary>,
+    /// How many domains have no problem, and so had only their names checked.
+    pub lone_domains: usize,
     /// By path and position.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -72,7 +74,8 @@ impl Workspace {
         diagnostics.sort_by_key(|it| (self.path(it.span.file), it.span.position(), it.rule));
         let worlds =
             layout.worlds.iter().filter_map(|&world| self.summary(world, analyses)).collect();
-        Checked { worlds, diagnostics }
+        let lone_domains = layout.worlds.iter().filter(|it| it.problem.is_none()).count();
+        Checked { worlds, lone_domains, diagnostics }
     }
 
     /// What lowering and linking found in the worlds of one domain.

@@ -156,9 +156,9 @@ impl Workspace {
         path
     }
 
-    /// The files that `[[world]]` tables name, for whoever loads files.
-    pub fn configured_paths(&self) -> Vec<PathBuf> {
-        let paths = self.files().filter(|&file| self.is_config(file)).flat_map(|file| {
+    /// What the `[[world]]` tables of some files name, for whoever loads files.
+    pub fn configured_paths(&self, files: impl Iterator<Item = FileId>) -> Vec<PathBuf> {
+        let paths = files.filter(|&file| self.is_config(file)).flat_map(|file| {
             let pairings = self.config(file).pairings.iter();
             let named =
                 pairings.flat_map(|it| [&it.domain, &it.problem].into_iter().chain(&it.story));

@@ -1,7 +1,7 @@
 //! `; aem: allow(rule)` comments. One covers the form below it, or else the one that it follows.
 
 use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, wording};
-use aem_syntax::{SyntaxKind, SyntaxToken, TextRange, TextSize};
+use aem_syntax::{List, SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 use crate::{Workspace, config};
 
@@ -47,13 +47,19 @@ impl Suppression {
 }
 
 /// The list that ends just before a comment, on its line.
-fn form_before(comment: &SyntaxToken) -> Option<TextRange> {
+fn form_before(comment: &SyntaxToken) -> Option<SyntaxNode> {
     let mut before = std::iter::successors(comment.prev_token(), SyntaxToken::prev_token);
     let last = before.find(|token| !token.kind().is_trivia())?;
     let closed = last.parent().filter(|_| last.kind() == SyntaxKind::Close)?;
     // After the last action, the brackets close the whole file too.
     let is_define = closed.ancestors().count() == 2;
-    Some(if is_define { closed.last_child()? } else { closed }.text_range())
+    if is_define { closed.last_child() } else { Some(closed) }
+}
+
+/// A form, with the rest of a line that it is on. `aem fmt` gives each section its own line, so one stands alone.
+fn coverage(form: &SyntaxNode, line: TextRange) -> TextRange {
+    let is_section = List(form.clone()).head().is_some_and(|it| it.kind() == SyntaxKind::Keyword);
+    if is_section { form.text_range() } else { line.cover(form.text_range()) }
 }
 
 impl Workspace {
@@ -92,7 +98,7 @@ impl Workspace {
         let covered = if is_alone {
             self.form_below(file, comment)
         } else {
-            Some(form_before(comment).map_or(line, |form| line.cover(form)))
+            Some(form_before(comment).map_or(line, |form| coverage(&form, line)))
         };
         let is_bare = !codes.contains(',') && reason.trim().is_empty();
         let removal =
@@ -120,9 +126,11 @@ impl Workspace {
             std::iter::successors(comment.next_sibling_or_token(), |it| it.next_sibling_or_token());
         let mut following = following.filter(|it| !it.kind().is_trivia()).peekable();
         let line = self.line_at(file, following.peek()?.text_range().start());
-        let on_line =
-            following.map(|it| it.text_range()).take_while(|it| line.contains(it.start()));
-        Some(on_line.fold(line, TextRange::cover))
+        let start = following.peek()?.as_node().map_or(line, |form| coverage(form, line));
+        let on_line = following
+            .map(|it| it.text_range())
+            .take_while(|it| line.contains(it.start()) && start.contains(it.start()));
+        Some(on_line.fold(start, TextRange::cover))
     }
 
     /// With its line ending.

@@ -23,7 +23,13 @@ impl Project {
     pub fn load(paths: &[PathBuf], overrides: Overrides) -> std::io::Result<Self> {
         let mut workspace = Workspace::default();
         workspace.overrides = overrides;
-        let (chosen, named) = load_paths(&mut workspace, paths)?;
+        let (mut chosen, named) = load_paths(&mut workspace, paths)?;
+        // An `aem.toml` brings its worlds with it, wherever their files are.
+        for path in
+            workspace.configured_paths(chosen.iter().copied()).iter().filter(|it| it.is_file())
+        {
+            chosen.insert(load(&mut workspace, path));
+        }
         load_surroundings(&mut workspace, &chosen, &named);
         let layout = workspace.layout_of(&chosen, &named);
         Ok(Self { workspace, layout })
@@ -138,7 +144,7 @@ fn load_surroundings(workspace: &mut Workspace, chosen: &BTreeSet<FileId>, named
     for config in above.iter().map(|folder| folder.join(CONFIG_FILE)).filter(|it| it.is_file()) {
         load(workspace, &config);
     }
-    for path in workspace.configured_paths().iter().filter(|path| path.is_file()) {
+    for path in workspace.configured_paths(workspace.files()).iter().filter(|path| path.is_file()) {
         load(workspace, path);
     }
     // A pair lacks nothing but its story file.

@@ -78,10 +78,12 @@ impl Check {
         let status = status(&checked.diagnostics);
         if !layout.has_world() && (status < Status::Findings || layout.has_unpaired_file()) {
             let paths = self.paths.iter().map(|path| wording::code(path.display()));
-            anyhow::bail!(
-                "no world in {}: a world is a domain and a problem, in `.pddl` files",
-                wording::series(paths, "or")
-            );
+            let cause = if layout.has_unpaired_file() {
+                "no problem could be paired with a domain"
+            } else {
+                "a world is a domain and a problem, in `.pddl` files"
+            };
+            anyhow::bail!("no world in {}: {cause}", wording::series(paths, "or"));
         }
         // Freeing every state and tree takes time, and the process is about to end.
         std::mem::forget((workspace, analyses));

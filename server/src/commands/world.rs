@@ -120,7 +120,13 @@ fn show_obstacles(
     diagnostics.retain(|it| {
         it.level == Level::Error
             || it.rule.stage() == Stage::Fault
-            || matches!(it.rule, Rule::Incomplete | Rule::Unmotivated)
+            || matches!(
+                it.rule,
+                Rule::Incomplete
+                    | Rule::Unmotivated
+                    | Rule::UndefinedFluent
+                    | Rule::ConflictingUpdates
+            )
     });
     View::new(workspace).to_stderr(&diagnostics)?;
     Ok(check::status(&diagnostics))

@@ -30,7 +30,7 @@ impl Scope {
         Self {
             roots: state.roots.clone(),
             outposts: state.outposts.clone(),
-            configured: state.workspace.configured_paths(),
+            configured: state.workspace.configured_paths(state.workspace.files()),
         }
     }
 

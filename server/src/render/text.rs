@@ -162,7 +162,14 @@ pub(super) fn totals(checked: &Checked) -> String {
     let levels = series([Level::Error, Level::Warning, Level::Note].map(of), "and");
     let doubt =
         if open_risks(checked).next().is_some() { " Not everything was settled." } else { "" };
-    format!("Checked {}: {levels}.{doubt}", count(checked.worlds.len(), "world"))
+    let mut subjects = count(checked.worlds.len(), "world");
+    if checked.lone_domains > 0 {
+        subjects += &format!(
+            ", and only the names of {} with no problem",
+            count(checked.lone_domains, "domain")
+        );
+    }
+    format!("Checked {subjects}: {levels}.{doubt}")
 }
 
 pub(super) fn open_risks(checked: &Checked) -> impl Iterator<Item = Rule> {

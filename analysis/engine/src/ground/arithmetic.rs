@@ -10,6 +10,7 @@ use aem_semantics::{Atom, Name, Term, World};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use crate::Task;
 use crate::task::{Fact, Formula, Update};
 
 pub(super) type FluentId = usize;
@@ -58,11 +59,13 @@ impl Arithmetic {
         })
     }
 
-    /// Those that are used, and that neither `:init` nor an `assign` gives a value.
-    pub(super) fn unset(&self) -> Vec<Atom> {
-        let assigned = self.changes.iter().filter(|change| change.operator.is_none());
-        let assigned: FxHashSet<&Atom> = assigned.map(|it| &self.fluents[it.target]).collect();
-        self.unstated.iter().filter(|it| !assigned.contains(it)).cloned().collect()
+    /// Those that are used, and that neither `:init` nor any move gives a value. Some are read as 0.
+    pub(super) fn unset(&self, task: &Task) -> Vec<Atom> {
+        let gets_one = |fluent: &Atom| {
+            let values = task.atoms.fluents.get(fluent).into_iter().flat_map(|(values, _)| values);
+            values.flatten().next().is_some() && task.world.starting_value(fluent).is_none()
+        };
+        self.unstated.iter().filter(|it| !gets_one(it)).cloned().collect()
     }
 
     /// With numbers for the functions that never change, so that two things of one weight are alike.

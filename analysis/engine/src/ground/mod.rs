@@ -125,7 +125,7 @@ pub(crate) fn as_it_is(
         task = counters::add(task, &arithmetic, &meter).map_err(too_large)?;
     }
     let mut task = clashes::forbid(task, &meter).map_err(too_large)?;
-    task.unset = arithmetic.unset();
+    task.unset = arithmetic.unset(&task);
     task.effort_to_ground = (max_steps - meter.steps.get()) as f64 / MAX_STEPS as f64;
     Ok(task)
 }

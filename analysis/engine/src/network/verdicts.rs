@@ -43,7 +43,7 @@ pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, bud
     }
     match chart::plan(task, &network, false, budget) {
         Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
-        Ok(None) if is_exact && task.source.endings.iter().all(|it| !it.reward.wins()) => {
+        Ok(None) if is_exact => {
             report.goal = Goal::Unreachable(Box::new(Reason::plain(Vec::new(), Root::Never)));
         }
         _ => report.network.is_incomplete = true,

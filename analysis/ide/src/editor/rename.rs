@@ -1,15 +1,17 @@
 //! Renames a symbol in every file that can see it.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_semantics::{Cast, Name, Notes, Occurrence, Symbol, SymbolKind, Types};
+use aem_semantics::{Cast, Name, Notes, Occurrence, PlayerSource, Symbol, SymbolKind, Types};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, Word, keywords};
 use rustc_hash::FxHashSet;
 
 use super::Editor;
 
-fn is_role(kind: SymbolKind, name: &Name) -> bool {
+fn is_role(kind: SymbolKind, name: &Name, heroes_count: bool) -> bool {
     match kind {
-        SymbolKind::Type | SymbolKind::Object if Cast::HEROES.contains(&name.as_str()) => true,
+        SymbolKind::Type | SymbolKind::Object if Cast::HEROES.contains(&name.as_str()) => {
+            heroes_count
+        }
         SymbolKind::Type | SymbolKind::Predicate => Cast::ROLES.contains(&name.as_str()),
         SymbolKind::Object => name == "player",
         _ => false,
@@ -55,7 +57,12 @@ impl Editor<'_> {
         if name != symbol.name && self.is_taken(file, symbol, &name) {
             return Err(format!("`{name}` already means something else here"));
         }
-        if let Some(role) = [&symbol.name, &name].into_iter().find(|it| is_role(symbol.kind, it)) {
+        let mut sources =
+            self.layout.worlds_of(file).map(|it| self.workspace.pieces(it).linked.cast.source);
+        let heroes_count = sources.any(|source| source.is_none_or(|it| it >= PlayerSource::Hero));
+        if let Some(role) =
+            [&symbol.name, &name].into_iter().find(|it| is_role(symbol.kind, it, heroes_count))
+        {
             return Err(format!(
                 "who plays is inferred from the name `{role}`, so this would change the game"
             ));

@@ -2,7 +2,7 @@
 
 use aem_diagnostics::wording::count;
 use aem_diagnostics::{Diagnostic, Rule, Span};
-use aem_engine::report::{Excuse, Motives, WayIn};
+use aem_engine::report::{Defence, Excuse, Motives, WayIn};
 use aem_semantics::narrative::Attitude;
 
 use super::Findings;
@@ -56,6 +56,11 @@ impl Findings<'_> {
         Diagnostic {
             witness: Some(self.witness(&way_in.witness)),
             formula: Some(way_in.formula.to_string()),
+            // With the motive ignored it is no softlock, but nor is it proved to be none.
+            is_unsettled: matches!(
+                way_in.defence,
+                Defence::Unproved | Defence::Stall | Defence::None { .. }
+            ),
             ..self.advise(
                 Diagnostic::new(Rule::Unmotivated, self.action(way_in.schema), message),
                 excuse,

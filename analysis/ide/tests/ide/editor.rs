@@ -207,6 +207,7 @@ fn rename_refuses_what_would_change_the_meaning() {
         assert!(rename("(out tam)", "(o$0ut tam)", name).is_err(), "{name}");
     }
     assert!(rename("cook - npc", "cook - n$0pc", "extra").is_err());
+    assert!(rename("cook - npc", "co$0ok - npc", "hero").is_ok());
     assert!(
         rename(":effect (out ?p)", ":effect (forall (?q) (when (holds ?$0q) (out ?p)))", "?p")
             .is_err()

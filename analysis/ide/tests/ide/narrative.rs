@@ -119,13 +119,14 @@ fn a_goal_can_be_delegated_in_either_dialect() {
 }
 
 #[test]
-fn a_dead_end_that_only_intentions_make_is_a_warning() {
+fn a_dead_end_that_only_intentions_make_is_no_error_and_no_pass() {
     let text = court(&[(
         ":effect (calm)",
         ":effect (and (calm) (forall (?c - npc) (not (intends ?c (served)))))",
     )]);
     assert_eq!(outcome(&text), "unmotivated => reachable forced");
     let finding = only(&text, Rule::Unmotivated);
+    assert!(finding.is_open_risk());
     assert_eq!(finding.formula.as_deref(), Some("(not (intends page (served)))"));
     assert_eq!(finding.witness.unwrap().steps[0].text, "(nod queen)");
     assert_eq!(

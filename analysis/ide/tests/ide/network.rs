@@ -197,5 +197,7 @@ fn what_a_network_cannot_be_analysed_with_is_unsupported() {
         "(:action drive :parameters (?a ?b - town) :precondition (road ?b ?a) :effect (at ?b)) (:action drive",
     )]);
     assert_eq!(outcome(&format!("{ROADS}{plot}")), "unsupported => unknown unknown");
+    let ending = plot.replace(":plot-point there :when", ":ending there");
+    assert_eq!(outcome(&format!("{ROADS}{ending}")), "unsupported => unknown unknown");
     assert_eq!(outcome(&twin), "unsupported duplicate => unknown unknown");
 }

@@ -38,6 +38,8 @@ fn a_move_that_calculates_with_no_value_does_not_exist() {
         let found = judge(&action("", &format!("(p) {effect}")), "(= (x) 0) (= (f b) 1)", "(p)");
         assert_eq!(found, "undefined-fluent => unreachable", "{effect}");
     }
+    let too_late = action("(> (y) 8)", "(p) (assign (y) 8)");
+    assert_eq!(judge(&too_late, "", "(p)"), "undefined-fluent => unreachable");
     let divides = action("", "(p) (increase (x) (/ 1 (y)))");
     assert_eq!(judge(&divides, "(= (x) 0) (= (y) 0)", "(p)"), "=> unreachable");
     let elsewhere = action("", "(p) (when (q) (increase (x) (y)))");

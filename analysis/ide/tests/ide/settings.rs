@@ -42,3 +42,16 @@ fn the_config_sets_levels_and_effort() {
         assert_eq!(only(&with(mistake), Rule::InvalidConfig).level, Level::Error, "{mistake}");
     }
 }
+
+#[test]
+fn a_comment_covers_one_action_of_two_on_a_line() {
+    let wait = "(:action wait :parameters () :effect (and))";
+    let above =
+        kitchen(&[("(:action burn", &format!("; aem: allow(dead-end)\n{wait} (:action burn"))]);
+    let after = kitchen(&[(
+        "(not (holds ?p)))",
+        &format!("(not (holds ?p))) {wait} ; aem: allow(dead-end)"),
+    )]);
+    assert_eq!(outcome(&above), "unused-suppression dead-end => reachable avoidable");
+    assert_eq!(outcome(&after), "dead-end unused-suppression => reachable avoidable");
+}

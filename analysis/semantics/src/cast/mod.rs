@@ -30,8 +30,8 @@ impl Side {
     }
 }
 
-/// The rule that named the players.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The rule that named the players. They are tried in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PlayerSource {
     StoryFile,
     InitFact,
@@ -42,7 +42,6 @@ pub enum PlayerSource {
 }
 
 impl PlayerSource {
-    /// In the order in which they are tried.
     const ALL: [Self; 6] = [
         Self::StoryFile,
         Self::InitFact,

@@ -66,13 +66,15 @@ impl Linker<'_> {
     /// What the task network cannot be analysed together with.
     pub(super) fn check_network_is_supported(&mut self) {
         let (domain, story) = (self.domain, self.sources.story);
-        if let Some(story) = story.filter(|_| self.problem.is_some_and(|it| it.htn.is_some()))
-            && let Some(point) = story.drama.points.first()
-        {
-            self.report(super::unsupported(
-                "plot points under an `:htn`",
-                Span::new(story.file, point[0]),
-            ));
+        if let Some(story) = story.filter(|_| self.problem.is_some_and(|it| it.htn.is_some())) {
+            let point =
+                story.drama.points.first().map(|ranges| ("plot points under an `:htn`", ranges[0]));
+            let win = story.endings.iter().find(|(ending, _)| ending.reward.wins());
+            if let Some((construct, range)) =
+                point.or(win.map(|it| ("a winning ending under an `:htn`", it.1)))
+            {
+                self.report(super::unsupported(construct, Span::new(story.file, range)));
+            }
         }
         let subtasks = domain.methods.iter().chain(self.problem.and_then(|it| it.htn.as_ref()));
         let subtasks = subtasks.flat_map(|it| &it.method.subtasks);

@@ -62,7 +62,7 @@ impl Lowerer<'_> {
 
     fn duration(&mut self, section: &List, source: &mut CastingSource) -> Option<()> {
         let items = section.tail();
-        let rounds = |item: &Sexp| item.as_word()?.text().parse::<u8>().ok().filter(|&it| it > 0);
+        let rounds = |item: &Sexp| item.as_word()?.name().parse::<u8>().ok().filter(|&it| it > 0);
         let bounds = items.get(1).and_then(rounds).zip(items.last().and_then(rounds));
         let bounds = bounds.filter(|(least, most)| least <= most && items.len() <= 3);
         let Some((word, (least, most))) = items.first().and_then(Sexp::as_name).zip(bounds) else {
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
     fn personality(&mut self, written: Option<&Sexp>, casting: &Casting) -> Traits {
         let items = match listed(written) {
             one if one.len() == 2
-                && one[1].as_word().is_some_and(|it| it.text().parse::<f64>().is_ok()) =>
+                && one[1].as_word().is_some_and(|it| it.name().parse::<f64>().is_ok()) =>
             {
                 written.cloned().into_iter().collect()
             }

@@ -79,7 +79,7 @@ impl Lowerer<'_> {
     fn intention_depth(&mut self, section: &List) -> Option<usize> {
         let [written] = self.arguments(section, "(:intention-depth NUMBER)")?;
         let depth =
-            written.as_word().and_then(|it| it.text().parse().ok()).filter(|&it| it <= MAX_DEPTH);
+            written.as_word().and_then(|it| it.name().parse().ok()).filter(|&it| it <= MAX_DEPTH);
         if depth.is_none() {
             self.expected(&format!("a whole number from 0 to {MAX_DEPTH}"), &written);
         }
@@ -116,7 +116,7 @@ impl Lowerer<'_> {
         let word =
             item.as_word().filter(|it| matches!(it.kind(), SyntaxKind::Number | SyntaxKind::Name));
         let number =
-            word.and_then(|word| word.text().parse::<f64>().ok()).filter(|it| it.is_finite());
+            word.and_then(|word| word.name().parse::<f64>().ok()).filter(|it| it.is_finite());
         if number.is_none() {
             self.expected("a number", item);
         }
