@@ -70,7 +70,7 @@ pub fn census(
     best
 }
 
-fn count(space: &Space<'_, '_>, budget: &mut Budget) -> Result<Census, Stop> {
+fn count(space: &Space<'_>, budget: &mut Budget) -> Result<Census, Stop> {
     let (states, goal_states) = space.count();
     if space.ever_holds(&space.task().past_a_range(), false, budget)? {
         return Ok(Census { states, goal_states, ..Census::default() });

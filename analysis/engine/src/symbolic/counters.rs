@@ -16,7 +16,7 @@ pub(super) struct Tables(FxHashMap<(usize, Vec<usize>), Bdd>);
 impl Tables {
     pub(super) fn relation(
         &mut self,
-        encoding: &Encoding<'_, '_>,
+        encoding: &Encoding<'_>,
         action: &Action,
         variable: usize,
         budget: &mut Budget,
@@ -48,7 +48,7 @@ impl Tables {
 
     fn change(
         &mut self,
-        encoding: &Encoding<'_, '_>,
+        encoding: &Encoding<'_>,
         variable: usize,
         tables: Vec<usize>,
         budget: &mut Budget,

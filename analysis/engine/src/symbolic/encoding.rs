@@ -17,8 +17,8 @@ use crate::{Budget, State, Stop, Task};
 /// Operations recurse through the levels, and with more than this could overflow the stack.
 const MAX_BITS: u32 = 3000;
 
-pub(super) struct Encoding<'a, 'id> {
-    pub(super) forest: &'a Forest<'a, 'id>,
+pub(super) struct Encoding<'a> {
+    pub(super) forest: &'a Forest,
     pub(super) task: &'a Task,
     /// For each variable, highest bit first.
     bits: Vec<Range<u32>>,
@@ -30,17 +30,16 @@ pub(super) struct Encoding<'a, 'id> {
 }
 
 impl Task {
-    /// How many levels its diagrams need, unless that is too many.
-    pub(super) fn levels(&self) -> Option<u32> {
-        let bits: u32 =
-            self.basic_variables().map(|it| u32::from(self.layout.fields[it].bits)).sum();
-        (bits <= MAX_BITS).then_some(2 * bits)
+    /// Operations recurse once for each level, so there is a limit to those.
+    pub(super) fn fits_in_a_diagram(&self) -> bool {
+        self.basic_variables().map(|it| u32::from(self.layout.fields[it].bits)).sum::<u32>()
+            <= MAX_BITS
     }
 }
 
-impl<'a, 'id> Encoding<'a, 'id> {
+impl<'a> Encoding<'a> {
     pub(super) fn new(
-        forest: &'a Forest<'a, 'id>,
+        forest: &'a Forest,
         task: &'a Task,
         order: Order,
         budget: &mut Budget,

@@ -1,23 +1,18 @@
 //! Decision diagrams whose operations count their work.
 //!
-//! oxidd keeps the nodes canonical. Its own operations can be neither cancelled nor metered, and a
-//! budget needs both, so the few that are wanted recurse here. No node is freed before the forest
-//! is: the budget ends before memory does, and no collection makes one run differ from the next.
+//! Edges can be complemented, and a node's high edge never is, which keeps each function to one node. No node is
+//! freed before the forest is: the budget ends before memory does, and no collection makes one run differ from
+//! the next.
 
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::ops::Not;
 
-use oxidd::bcdd::BCDDFunction;
-use oxidd::{Function, Manager, ManagerRef};
-use oxidd_core::util::Own;
-use oxidd_core::{Countable, DiagramRules};
-use rustc_hash::FxHashSet;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{Budget, Stop};
-
-type Store<'id> = <BCDDFunction as Function>::Manager<'id>;
-type Rules<'id> = <Store<'id> as Manager>::Rules;
-type StoreEdge<'id> = <Store<'id> as Manager>::Edge;
 
 const BYTES_PER_NODE: usize = 64;
 const WORK_PER_STEP: usize = 75;
@@ -61,56 +56,37 @@ pub(super) enum Operation {
 
 type Key = [u32; 3];
 
-const TERMINAL: (u32, [Bdd; 2]) = (u32::MAX, [Bdd::TRUE; 2]);
+/// A level, and the diagrams for where it is false and true.
+type Node = (u32, [Bdd; 2]);
 
-pub(crate) struct Forest<'m, 'id: 'm> {
-    store: &'m Store<'id>,
-    /// By node number. Holding these keeps the nodes alive.
-    edges: RefCell<Vec<Option<Own<StoreEdge<'id>>>>>,
-    /// Each node's level and children again, one cache miss nearer than through its edge.
-    shapes: RefCell<Vec<(u32, [Bdd; 2])>>,
+const TERMINAL: Node = (u32::MAX, [Bdd::TRUE; 2]);
+
+pub(crate) struct Forest {
+    /// By number.
+    nodes: RefCell<Vec<Node>>,
+    /// The number of each node, by its hash.
+    unique: RefCell<HashTable<u32>>,
     /// Recent results. A newer one takes the place of an older.
     memo: RefCell<Vec<(Key, Bdd)>>,
     memo_writes: Cell<usize>,
     capacity: usize,
 }
 
-/// Runs `work` in a new forest of `levels` Boolean variables.
-pub(super) fn with_forest<T>(
-    levels: u32,
-    memory: usize,
-    work: impl FnOnce(&Forest<'_, '_>) -> T,
-) -> T {
-    let capacity = (memory / BYTES_PER_NODE).min(1 << 29);
-    // With room to spare, oxidd never starts to collect.
-    let manager = oxidd::bcdd::new_manager(capacity + capacity / 8 + (1 << 18), 0, 1);
-    manager.with_manager_exclusive(|store| store.add_vars(levels));
-    manager.with_manager_shared(|store| {
-        let memo = RefCell::new(vec![([u32::MAX; 3], Bdd::FALSE); MEMO_SIZES[0]]);
-        let edges =
-            RefCell::new(vec![Some(<BCDDFunction as oxidd::BooleanFunction>::t_edge(store))]);
-        work(&Forest {
-            store,
-            edges,
-            shapes: RefCell::new(vec![TERMINAL]),
-            memo,
+impl Forest {
+    pub(super) fn new(memory: usize) -> Self {
+        Self {
+            nodes: RefCell::new(vec![TERMINAL]),
+            unique: RefCell::default(),
+            memo: RefCell::new(vec![([u32::MAX; 3], Bdd::FALSE); MEMO_SIZES[0]]),
             memo_writes: Cell::new(0),
-            capacity,
-        })
-    })
-}
-
-impl Drop for Forest<'_, '_> {
-    fn drop(&mut self) {
-        self.edges.get_mut().drain(..).flatten().for_each(|edge| self.store.drop_edge(edge));
+            capacity: (memory / BYTES_PER_NODE).min(1 << 29),
+        }
     }
-}
 
-impl Forest<'_, '_> {
     /// The level that a diagram tests first, and what it is where that is false and true.
     #[inline(always)]
-    pub(super) fn open(&self, bdd: Bdd) -> (u32, [Bdd; 2]) {
-        let (level, [low, high]) = self.shapes.borrow()[bdd.number()];
+    pub(super) fn open(&self, bdd: Bdd) -> Node {
+        let (level, [low, high]) = self.nodes.borrow()[bdd.number()];
         (level, [Bdd(low.0 ^ bdd.tag()), Bdd(high.0 ^ bdd.tag())])
     }
 
@@ -136,32 +112,26 @@ impl Forest<'_, '_> {
             return Ok(low);
         }
         budget.spend(WORK_PER_NODE)?;
-        let mut edges = self.edges.borrow_mut();
-        if edges.len() >= self.capacity {
+        let mut nodes = self.nodes.borrow_mut();
+        if nodes.len() >= self.capacity {
             return Err(Stop::Memory);
         }
-        let edge_to = |child: Bdd| {
-            let edge = edges[child.number()].as_ref().expect("every handle has its edge");
-            self.store
-                .clone_edge(edge.borrowed())
-                .with_tag(Countable::from_usize(child.tag() as usize))
-        };
-        let reduced = Rules::reduce(self.store, level, [edge_to(high), edge_to(low)]);
-        let edge = reduced.then_insert(self.store, level).map_err(|_| Stop::Memory)?;
-        let bdd = Bdd((edge.node_id() as u32) << 1 | edge.tag().as_usize() as u32);
-        let mut shapes = self.shapes.borrow_mut();
-        if bdd.number() >= edges.len() {
-            edges.resize_with(bdd.number() + 1, || None);
-            shapes.resize(bdd.number() + 1, TERMINAL);
-        }
-        match &mut edges[bdd.number()] {
-            Some(_) => self.store.drop_edge(edge),
-            vacant => {
-                *vacant = Some(edge);
-                shapes[bdd.number()] = (level, [Bdd(low.0 ^ bdd.tag()), Bdd(high.0 ^ bdd.tag())]);
+        let tag = high.tag();
+        let node = (level, [Bdd(low.0 ^ tag), Bdd(high.0 ^ tag)]);
+        let mut unique = self.unique.borrow_mut();
+        let entry = unique.entry(
+            FxBuildHasher.hash_one(node),
+            |&number| nodes[number as usize] == node,
+            |&number| FxBuildHasher.hash_one(nodes[number as usize]),
+        );
+        let number = match entry {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                nodes.push(node);
+                *place.insert(nodes.len() as u32 - 1).get()
             }
-        }
-        Ok(bdd)
+        };
+        Ok(Bdd(number << 1 | tag))
     }
 
     #[inline]
@@ -305,7 +275,7 @@ impl Forest<'_, '_> {
 
 /// The two halves of an opened diagram at `level`, which it may skip.
 #[inline]
-pub(super) fn at(level: u32, bdd: Bdd, (own, children): (u32, [Bdd; 2])) -> [Bdd; 2] {
+pub(super) fn at(level: u32, bdd: Bdd, (own, children): Node) -> [Bdd; 2] {
     if own == level { children } else { [bdd; 2] }
 }
 

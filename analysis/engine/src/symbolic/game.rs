@@ -21,13 +21,13 @@ pub(crate) struct Game {
     pub(super) safe: [Bdd; 2],
 }
 
-pub(super) struct Board<'s, 'a, 'id> {
-    pub(super) space: &'s Space<'a, 'id>,
+pub(super) struct Board<'s, 'a> {
+    pub(super) space: &'s Space<'a>,
     /// The states in which the story goes on and can be won.
     pub(super) live: Bdd,
 }
 
-impl Board<'_, '_, '_> {
+impl Board<'_, '_> {
     pub(super) fn solve(&self, brinks: Bdd, budget: &mut Budget) -> Result<Game, Stop> {
         budget.keeping(0.6, |budget| self.solve_exactly(brinks, budget)).or_else(|_| {
             let managed = self.managed_levels(budget)?;

@@ -11,7 +11,7 @@ use crate::search::Search;
 use crate::task::Formula;
 use crate::{ActionId, Budget, State, Stop};
 
-impl Space<'_, '_> {
+impl Space<'_> {
     pub(crate) fn plan(&self, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
         budget
             .keeping(0.6, |budget| self.shortest_plan(budget))

@@ -16,8 +16,8 @@ use crate::{ActionId, Budget, State, Stop, Task};
 /// do different things are fatal.
 const MAX_FALLS: usize = 48;
 
-pub(crate) struct Symbolic<'s, 'a, 'id> {
-    space: &'s Space<'a, 'id>,
+pub(crate) struct Symbolic<'s, 'a> {
+    space: &'s Space<'a>,
     dead: Bdd,
     live: Bdd,
     falls: Vec<Fall>,
@@ -25,13 +25,13 @@ pub(crate) struct Symbolic<'s, 'a, 'id> {
     may_be_fatal: FixedBitSet,
 }
 
-pub(crate) struct Set<'s, 'a, 'id> {
-    encoding: &'s Encoding<'a, 'id>,
+pub(crate) struct Set<'s, 'a> {
+    encoding: &'s Encoding<'a>,
     states: Bdd,
 }
 
-impl<'s, 'a, 'id> Symbolic<'s, 'a, 'id> {
-    pub(crate) fn solve(space: &'s Space<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
+impl<'s, 'a> Symbolic<'s, 'a> {
+    pub(crate) fn solve(space: &'s Space<'a>, budget: &mut Budget) -> Result<Self, Stop> {
         let dead = space.dead_ends(budget)?;
         let live = space.forest.and(space.ongoing, !dead, budget)?;
         let mut this =
@@ -98,7 +98,7 @@ impl<'s, 'a, 'id> Symbolic<'s, 'a, 'id> {
     }
 }
 
-impl StateSet for Set<'_, '_, '_> {
+impl StateSet for Set<'_, '_> {
     fn pick(&self, cube: &Cube, budget: &mut Budget) -> Result<Option<State>, Stop> {
         self.encoding.pick(self.states, self.encoding.cube(cube, budget)?, budget)
     }
@@ -110,8 +110,8 @@ impl StateSet for Set<'_, '_, '_> {
     }
 }
 
-impl<'s, 'a, 'id> Solution for Symbolic<'s, 'a, 'id> {
-    type Set = Set<'s, 'a, 'id>;
+impl<'s, 'a> Solution for Symbolic<'s, 'a> {
+    type Set = Set<'s, 'a>;
     type Game = Game;
 
     fn task(&self) -> &Task {

@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Order;
 use super::encoding::Encoding;
-use super::forest::{Bdd, Forest, with_forest};
+use super::forest::{Bdd, Forest};
 use super::transitions::{Direction, Transitions};
 use crate::diagnose::{Cube, Reach};
 use crate::mutexes::Mutexes;
@@ -28,10 +28,10 @@ pub(crate) enum Scope<'m> {
     Possible(Option<&'m Mutexes<'m>>),
 }
 
-pub(crate) struct Space<'a, 'id> {
-    pub(super) forest: &'a Forest<'a, 'id>,
-    pub(super) encoding: Encoding<'a, 'id>,
-    pub(super) transitions: Transitions<'a, 'id>,
+pub(crate) struct Space<'a> {
+    pub(super) forest: &'a Forest,
+    pub(super) encoding: Encoding<'a>,
+    pub(super) transitions: Transitions<'a>,
     pub(super) start: Bdd,
     /// Whether every state is reachable.
     pub(super) is_exact: bool,
@@ -49,22 +49,20 @@ pub(crate) fn with_space<T>(
     (scope, order): (Scope<'_>, Order),
     share: f64,
     budget: &mut Budget,
-    work: impl FnOnce(&Space<'_, '_>, &mut Budget) -> Result<T, Stop>,
+    work: impl FnOnce(&Space<'_>, &mut Budget) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
     budget.spend(WORK_TO_START)?;
-    with_forest(task.levels().ok_or(Stop::Memory)?, budget.memory(), |forest| {
-        let space = budget
-            .share(share, |it| Space::new(Encoding::new(forest, task, order, it)?, scope, it))?;
-        work(&space, budget)
-    })
+    if !task.fits_in_a_diagram() {
+        return Err(Stop::Memory);
+    }
+    let forest = Forest::new(budget.memory());
+    let space = budget
+        .share(share, |it| Space::new(Encoding::new(&forest, task, order, it)?, scope, it))?;
+    work(&space, budget)
 }
 
-impl<'a, 'id> Space<'a, 'id> {
-    fn new(
-        encoding: Encoding<'a, 'id>,
-        scope: Scope<'_>,
-        budget: &mut Budget,
-    ) -> Result<Self, Stop> {
+impl<'a> Space<'a> {
+    fn new(encoding: Encoding<'a>, scope: Scope<'_>, budget: &mut Budget) -> Result<Self, Stop> {
         let (forest, task) = (encoding.forest, encoding.task);
         let transitions = Transitions::new(&encoding, budget)?;
         let start = encoding.state(&task.initial_state(), budget)?;
@@ -150,7 +148,7 @@ impl<'a, 'id> Space<'a, 'id> {
     }
 }
 
-impl Reach for Space<'_, '_> {
+impl Reach for Space<'_> {
     fn ever_holds(
         &self,
         formula: &Formula,
@@ -169,7 +167,7 @@ impl Reach for Space<'_, '_> {
 
 /// Leaves out the mutexes that would make the diagram large, which only lets more states in.
 fn possible_states(
-    encoding: &Encoding<'_, '_>,
+    encoding: &Encoding<'_>,
     mutexes: Option<&Mutexes<'_>>,
     budget: &mut Budget,
 ) -> Result<Bdd, Stop> {

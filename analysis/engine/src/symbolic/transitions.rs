@@ -33,16 +33,16 @@ pub(super) struct Relation {
     top: u32,
 }
 
-pub(super) struct Transitions<'a, 'id> {
-    forest: &'a Forest<'a, 'id>,
+pub(super) struct Transitions<'a> {
+    forest: &'a Forest,
     /// From the top down.
     pub(super) relations: Vec<Relation>,
     /// Linked lists of the levels that relations write, sharing their tails. The first is empty.
     written: Vec<(u32, usize)>,
 }
 
-impl<'a, 'id> Transitions<'a, 'id> {
-    pub(super) fn new(encoding: &Encoding<'a, 'id>, budget: &mut Budget) -> Result<Self, Stop> {
+impl<'a> Transitions<'a> {
+    pub(super) fn new(encoding: &Encoding<'a>, budget: &mut Budget) -> Result<Self, Stop> {
         let forest = encoding.forest;
         let mut groups: BTreeMap<_, Vec<(ActionId, Bdd)>> = BTreeMap::new();
         let mut tables = Tables::default();
@@ -263,7 +263,7 @@ impl<'a, 'id> Transitions<'a, 'id> {
 }
 
 fn relation_of(
-    encoding: &Encoding<'_, '_>,
+    encoding: &Encoding<'_>,
     action: &Action,
     written: &BTreeSet<usize>,
     tables: &mut Tables,
