@@ -30,7 +30,6 @@ pub(super) struct Encoding<'a> {
 }
 
 impl Task {
-    /// Operations recurse once for each level, so there is a limit to those.
     pub(super) fn fits_in_a_diagram(&self) -> bool {
         self.basic_variables().map(|it| u32::from(self.layout.fields[it].bits)).sum::<u32>()
             <= MAX_BITS
