@@ -118,7 +118,8 @@ impl Task {
         ask: impl FnOnce(&Evaluator<'_>) -> T,
     ) -> Option<T> {
         let evaluator = Evaluator::new(self, Knowledge::State(state), MAX_LOOK_UPS);
-        Some(ask(&evaluator)).filter(|_| !evaluator.is_spent())
+        let answer = ask(&evaluator);
+        if evaluator.is_spent() { None } else { Some(answer) }
     }
 
     /// For each action that has one, a fluent and a way to a move that would update it in two ways.

@@ -120,9 +120,10 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
-        found
-            .filter(|_| !self.is_spent())
-            .unwrap_or_else(|| substitute(self.world(), formula, binding))
+        match found {
+            Some(part) if !self.is_spent() => part,
+            _ => substitute(self.world(), formula, binding),
+        }
     }
 
     /// A formula over facts, for one whose free variables are all bound.

@@ -94,10 +94,14 @@ impl Arithmetic {
     ) -> Formula {
         let sides = lifted.sides.each_ref().map(|side| self.expression(world, side, binding));
         let mut doubts = Vec::new();
-        for side in sides.iter().filter(|_| lifted.is_denied) {
-            let unset = side.fluents().into_iter().filter(|&&it| self.start[it].is_none());
-            doubts.extend(unset.map(|&it| Expression::Fluent(it)));
-            doubts.extend(side.may_divide_by_zero().then(|| side.clone()));
+        if lifted.is_denied {
+            for side in &sides {
+                let unset = side.fluents().into_iter().filter(|&&it| self.start[it].is_none());
+                doubts.extend(unset.map(|&it| Expression::Fluent(it)));
+                if side.may_divide_by_zero() {
+                    doubts.push(side.clone());
+                }
+            }
         }
         let holds = self.add_test(Comparison::new(lifted.symbol, sides));
         let undefined =

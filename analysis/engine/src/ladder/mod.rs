@@ -61,7 +61,8 @@ pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report
     analyse_with(task, &[], settings, cancel, &|_| {})
 }
 
-/// The same with some `plans` that win, or for an `:htn`, that can be taken. Calls `progress` with what is known each time that there is more.
+/// The same with some `plans` that win, or for an `:htn`, that can be taken. Calls `progress` with what is
+/// known each time that there is more.
 pub fn analyse_with(
     task: &Task,
     plans: &[Vec<Move>],

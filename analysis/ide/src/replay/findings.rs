@@ -34,8 +34,8 @@ impl Workspace {
         let steps = steps_of(plan, world);
         let misnamed = steps.iter().filter_map(|step| resolve(world, file, step).err());
         found.extend(misnamed.take(MAX_MISNAMED).map(|it| *it));
-        if let Some((task, report)) =
-            analysis.and_then(Analysis::grounded).filter(|_| !plan.notes.has_fault())
+        if !plan.notes.has_fault()
+            && let Some((task, report)) = analysis.and_then(Analysis::grounded)
         {
             let review = Review {
                 file,

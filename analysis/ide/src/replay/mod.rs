@@ -94,9 +94,10 @@ pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
         let Ok(choices) = resolve(&task.world, plan.file, step) else { break };
         let (mut next, mut stuck) = (Vec::<Branch>::new(), None);
         for (index, (state, _)) in layers[layers.len() - 1].iter().enumerate() {
-            for (schema, arguments) in
-                choices.iter().filter(|_| task.outcome(state) == Outcome::Ongoing)
-            {
+            if task.outcome(state) != Outcome::Ongoing {
+                continue;
+            }
+            for (schema, arguments) in &choices {
                 match task.applicable_instance(state, *schema, arguments) {
                     Some(action) => next.push((task.apply(state, action), Some((action, index)))),
                     None => stuck = stuck.or(Some((state, *schema, arguments))),
@@ -106,7 +107,9 @@ pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
         next.sort_by(|left, right| left.0.cmp(&right.0));
         next.dedup_by(|left, right| left.0 == right.0);
         replay.is_too_ambiguous = next.len() > MAX_READINGS;
-        if let Some((state, schema, arguments)) = stuck.filter(|_| next.is_empty()) {
+        if next.is_empty()
+            && let Some((state, schema, arguments)) = stuck
+        {
             replay.failure = Some((schema, task.why_not(state, schema, arguments)));
         }
         if next.is_empty() || replay.is_too_ambiguous {

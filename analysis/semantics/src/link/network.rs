@@ -66,7 +66,9 @@ impl Linker<'_> {
     /// What the task network cannot be analysed together with.
     pub(super) fn check_network_is_supported(&mut self) {
         let (domain, story) = (self.domain, self.sources.story);
-        if let Some(story) = story.filter(|_| self.problem.is_some_and(|it| it.htn.is_some())) {
+        if self.problem.is_some_and(|it| it.htn.is_some())
+            && let Some(story) = story
+        {
             let point =
                 story.drama.points.first().map(|ranges| ("plot points under an `:htn`", ranges[0]));
             let win = story.endings.iter().find(|(ending, _)| ending.reward.wins());
