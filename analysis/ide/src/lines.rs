@@ -6,7 +6,7 @@ use line_index::LineIndex;
 
 /// With LF for each lone CR, so that offsets stay and all later code need look only for LF.
 pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.matches('\r').count() == text.matches("\r\n").count() {
+    if text.split('\r').skip(1).all(|rest| rest.starts_with('\n')) {
         return Cow::Borrowed(text);
     }
     let lines: Vec<String> = text.split("\r\n").map(|it| it.replace('\r', "\n")).collect();

@@ -92,7 +92,8 @@ fn build(tokens: &[Token<'_>]) -> Parse {
 
 fn typeset_dashes(tokens: &[Token<'_>]) -> Vec<TextRange> {
     let mut found = Vec::new();
-    for token in tokens.iter().filter(|it| it.kind.is_word() && it.kind != SyntaxKind::String) {
+    let words = tokens.iter().filter(|it| it.kind.is_word() && it.kind != SyntaxKind::String);
+    for token in words.filter(|it| !it.text.is_ascii()) {
         for (at, dash) in token.text.match_indices(|c| lexer::is_dash(c) && c != '-') {
             found.push(TextRange::at(TextSize::new((token.start + at) as u32), TextSize::of(dash)));
         }
