@@ -239,10 +239,12 @@ fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
     let has_its_value = |index: usize| {
         let fluent = Expression::Fluent(atom(format!("c{index}")));
         let sides = [fluent, Expression::Number(state.counters[index].into())];
-        task.truth_in(packed, &Formula::Compare(Box::new(Comparison::new("=", sides)))).unwrap()
+        task.truth_in(packed, &Formula::Compare(Box::new(Comparison::new("=", sides))))
+            == Some(true)
     };
-    let is_set =
-        |index: usize| task.truth_in(packed, &Formula::Atom(atom(format!("f{index}")))).unwrap();
+    let is_set = |index: usize| {
+        task.truth_in(packed, &Formula::Atom(atom(format!("f{index}")))) == Some(true)
+    };
     (0..FLAGS).all(|it| is_set(it) == state.flags[it]) && (0..2).all(has_its_value)
 }
 
