@@ -1,6 +1,6 @@
 //! What the analysis proved, in the author's terms.
 
-use aem_semantics::{Atom, Formula, Name};
+use aem_semantics::{Atom, Cast, Formula, Name, Side};
 
 use crate::{Move, Stop};
 
@@ -216,6 +216,22 @@ pub enum Defence {
     Stall,
     /// Nothing: the player needs at most `turns`, and no fewer where `is_fewest`.
     None { turns: u32, is_fewest: bool },
+}
+
+impl Defence {
+    /// What can be said without solving the game, given whose move is fatal.
+    pub(crate) fn unsettled(cast: &Cast, side: Side) -> Self {
+        match side {
+            _ if !cast.has_player() => Self::Moot,
+            Side::Player => Self::Unproved,
+            Side::Manager => Self::Abstain,
+        }
+    }
+
+    /// Whether the manager is proved able to keep the player out, and still let the story end.
+    pub(crate) fn foils_the_player(&self) -> bool {
+        matches!(self, Self::Possible | Self::Moves(_) | Self::Withhold(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

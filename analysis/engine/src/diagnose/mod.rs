@@ -163,11 +163,7 @@ impl Finding {
         let goes_on = task.lost_ending().negated();
         let proviso = (self.includes_losses && !goes_on.is_constant(true))
             .then(|| task.name_formula(&goes_on));
-        let unsettled = match fatal.side {
-            _ if !task.world.cast.has_player() => Defence::Moot,
-            Side::Player => Defence::Unproved,
-            Side::Manager => Defence::Abstain,
-        };
+        let unsettled = Defence::unsettled(&task.world.cast, fatal.side);
         WayIn {
             schema: fatal.schema,
             formula: cube::formula(&cases, proviso),

@@ -4,7 +4,6 @@
 //! could win. Such places are the dead-ends of the world with intentions ignored. So that world is solved,
 //! and a way is sought into each of its dead-ends that passes through none of the others.
 
-use aem_semantics::Side;
 use itertools::Itertools;
 
 use crate::report::{Defence, Shortfall, WayIn};
@@ -27,7 +26,7 @@ pub(super) fn uncover(
     let mut found: Vec<WayIn> = Vec::new();
     for real in &truth.ways_in {
         let is_dead = any_of(task, &[real]);
-        let target = Formula::all([is_dead.clone(), excused_states.clone()]);
+        let target = Formula::all([is_dead, excused_states.clone()]);
         let shunned = Formula::all([
             Formula::any([excused_states.clone(), reported.clone()]),
             target.negated(),
@@ -64,15 +63,10 @@ fn through(task: &Task, witness: Vec<Move>, real: &WayIn, known: &[WayIn]) -> Op
             && task.holds(&end, &any_of(task, &[it]))
     };
     let defences = known.iter().filter(is_its).map(|it| &it.defence).collect_vec();
-    let can_be_prevented =
-        |it: &&Defence| matches!(it, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_));
-    let defence = match fatal.side {
-        _ if !task.world.cast.has_player() => Defence::Moot,
-        Side::Manager => Defence::Abstain,
-        Side::Player if !defences.is_empty() && defences.iter().all(can_be_prevented) => {
-            Defence::Possible
-        }
-        Side::Player => Defence::Unproved,
+    let is_foiled = !defences.is_empty() && defences.iter().all(|it| it.foils_the_player());
+    let defence = match Defence::unsettled(&task.world.cast, fatal.side) {
+        Defence::Unproved if is_foiled => Defence::Possible,
+        unsettled => unsettled,
     };
     Some(WayIn {
         schema: fatal.schema,

@@ -84,12 +84,10 @@ impl Ladder<'_> {
                     .zip(shown.last())
                     .is_some_and(|(own, &other)| task.do_the_same(own, other))
         };
-        let can_be_prevented =
-            matches!(all.defence, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_));
         let inherit = |it: &WayIn| WayIn {
             is_covered: all.is_covered,
             instances: Some(0),
-            defence: if can_be_prevented && it.defence == Defence::Unproved {
+            defence: if all.defence.foils_the_player() && it.defence == Defence::Unproved {
                 Defence::Possible
             } else {
                 it.defence.clone()

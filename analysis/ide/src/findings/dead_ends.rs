@@ -24,7 +24,7 @@ impl Findings<'_> {
             "`{action}` can lead {world} into a dead-end in {}",
             count(way_in.witness.len(), "move")
         );
-        let plays_alone = task.actions().iter().all(|it| it.side == Side::Player);
+        let plays_alone = || task.actions().iter().all(|it| it.side == Side::Player);
         let (rule, message, advice) = match &way_in.defence {
             _ if !way_in.is_blamed => (
                 // Whichever move it was, it was then the player's.
@@ -32,7 +32,7 @@ impl Findings<'_> {
                 format!("{world} cannot be won after {}, of which the last is `{action}`", count(way_in.witness.len(), "move")),
                 Some("No way to win was found from before that move either, so an earlier one may be at fault.".to_owned()),
             ),
-            Defence::Unproved | Defence::None { .. } if plays_alone => (Rule::Softlock, plain, None),
+            Defence::Unproved | Defence::None { .. } if plays_alone() => (Rule::Softlock, plain, None),
             Defence::Unproved => (Rule::Softlock, format!("{plain}; no way for the manager to prevent it is known"), None),
             Defence::Possible => (Rule::DeadEnd, format!("{plain}; the manager can prevent it"), None),
             Defence::None { turns, is_fewest } => {

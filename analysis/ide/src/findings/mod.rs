@@ -51,7 +51,9 @@ impl<'a> Findings<'a> {
                 return vec![Diagnostic::new(Rule::InternalError, self.title(), message)];
             }
         };
-        [self.verdicts(task, report, is_blamed), self.numbers(task, report)].concat()
+        let mut found = self.verdicts(task, report, is_blamed);
+        found.extend(self.numbers(task, report));
+        found
     }
 
     fn verdicts(

@@ -163,11 +163,9 @@ impl Workspace {
 
     /// A plan's steps, or the number of the first that cannot be taken.
     pub fn plan_actions(&self, file: FileId, task: &Task) -> Result<Vec<ActionId>, usize> {
-        let (plan, actions) = (self.plan(file), replay(task, self.plan(file)).actions);
-        let is_over = task
-            .trace(&task.initial_state(), &actions)
-            .last()
-            .is_some_and(|it| task.outcome(it) != Outcome::Ongoing);
+        let plan = self.plan(file);
+        let Replay { states, actions, .. } = replay(task, plan);
+        let is_over = states.last().is_some_and(|it| task.outcome(it) != Outcome::Ongoing);
         if !plan.notes.has_fault()
             && (is_over || actions.len() == steps_of(plan, &task.world).len())
         {

@@ -61,8 +61,8 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
         return false;
     };
     let (function, value) = (&assignment.target.predicate, assignment.constant());
-    let conditions = second.effects.iter().flat_map(|it| &it.condition).chain(&second.precondition);
-    let mut readers = conditions
+    let mut readers = second
+        .conditions()
         .filter(|part| causes.of(part, true).is_none_or(|it| it.contains(&(function, true))))
         .peekable();
     let fails = |part: &Formula| matches!(part, Formula::Compare(it) if it.fluents().all_equal() && !it.holds(&|_| value.clone()));
