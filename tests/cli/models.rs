@@ -90,7 +90,7 @@ fn a_model_outlives_a_move_that_grounding_has_since_ruled_out() {
         &|| {},
     )
     .unwrap();
-    let managers = task.actions().iter().position(|it| it.side == aem_semantics::Side::Manager);
+    let managers = task.actions_of(aem_semantics::Side::Manager).next();
     task.rules.actions.remove(managers.unwrap());
     assert!(vocabulary.is_of(&task));
     vocabulary.moves.retain(|it| !it.contains("caretaker"));

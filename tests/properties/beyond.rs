@@ -273,7 +273,8 @@ fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
             .filter(|&schema| task.applicable_instance(&packed, schema, &[]).is_some());
         assert_eq!(possible.collect_vec(), open.iter().map(|it| it.0).collect_vec());
         let Some((schema, next)) = open.choose(rng).cloned() else { break };
-        (packed, unsettled) = (task.apply(&packed, task.instances(schema).start), next);
+        (packed, unsettled) =
+            (task.apply(&packed, task.find_action(schema, &[]).expect("it is applicable")), next);
     }
     false
 }

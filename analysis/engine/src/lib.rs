@@ -26,7 +26,7 @@ pub mod task;
 mod traps;
 
 pub use budget::{Budget, Cancel, Stop};
-pub use explicit::{Atlas, Edge};
+pub use explicit::{Edge, SolvedGraph, StateId};
 pub use ground::{Limit, MAX_ACTIONS, MAX_VALUES, TooLarge, ground};
 pub use intentions::Motive;
 pub use ladder::{Engine, Settings, analyse, analyse_with};

@@ -13,9 +13,9 @@ impl Lists {
     }
 
     #[inline]
-    pub(crate) fn get(&self, index: u32) -> &[u32] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.items[start as usize..self.ends[index as usize] as usize]
+    pub(crate) fn get(&self, index: usize) -> &[u32] {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.items[start as usize..self.ends[index] as usize]
     }
 
     /// Of all the lists together.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use aem_semantics::World;
 use aem_semantics::drama::Influence;
+use aem_semantics::ids::IdSet;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
@@ -14,7 +15,7 @@ use crate::explain::Explainer;
 use crate::explicit::{Graph, live_states};
 use crate::report::{DeadEnds, PlotReport, Reason, Root};
 use crate::task::{Action, Formula, Rules};
-use crate::{Budget, Move, State, Stop, Task, queries};
+use crate::{ActionId, Budget, Move, State, Stop, Task, queries};
 
 /// The most of the budget that one question may have.
 const SHARE: f64 = 0.1;
@@ -33,17 +34,12 @@ impl Task {
     }
 
     /// The actions that can bear on a plot point, an intervention or the end of the story.
-    pub fn actions_that_affect_the_plot(&self) -> FixedBitSet {
+    pub fn actions_that_affect_the_plot(&self) -> IdSet<ActionId> {
         let variables = self.relevant_variables(
             &self.terminal_conditions().chain(&self.rules.watched).collect_vec(),
         );
-        let mut actions: FixedBitSet = self
-            .actions()
-            .iter()
-            .positions(|it| it.writes().any(|(variable, _)| variables[variable]))
-            .collect();
-        actions.grow(self.actions().len());
-        actions
+        let affects = |&id: &ActionId| self.actions()[id].writes().any(|(it, _)| variables[it]);
+        self.actions().keys().filter(affects).collect()
     }
 
     /// Whether some move changes both what the formula reads and what the end of the story depends on.
@@ -180,10 +176,10 @@ impl Inquiry<'_> {
         let listed = budget.keeping(0.6, |budget| graph.grow_until(budget, |_| false));
         let is_whole = listed.is_ok() && graph.outgrown().is_none();
         let mut suspects =
-            (0..graph.len()).filter(|&id| quest.holds(graph.state(id), &occasion)).collect_vec();
+            graph.ids().filter(|&id| quest.holds(graph.state(id), &occasion)).collect_vec();
         if is_denial && is_whole {
             let live = live_states(&graph, budget)?;
-            suspects.retain(|&id| !live[id]);
+            suspects.retain(|&id| !live.contains(id));
         }
         // Evenly spread at first, in case the budget does not last.
         let stride = suspects.len().div_ceil(SPREAD);

@@ -92,13 +92,14 @@ fn list(task: &Task, max_states: usize, budget: &mut Budget) -> Census {
         && graph.ever_holds(&task.past_a_range(), false, budget) == Ok(false);
     let live = has_all_states.then(|| live_states(&graph, budget).ok()).flatten();
     let states = graph.len().min(max_states);
-    let with_outcome = |outcome| (0..states).filter(|&id| graph.outcome(id) == outcome).count();
+    let with_outcome =
+        |outcome| graph.ids().take(states).filter(|&id| graph.outcome(id) == outcome).count();
     Census {
         has_all_states,
         states: states.into(),
         goal_states: with_outcome(Outcome::Win).into(),
         dead_end_states: live
-            .map(|live| (states - live.count_ones(..) - with_outcome(Outcome::Loss)).into()),
+            .map(|live| (states - live.len() - with_outcome(Outcome::Loss)).into()),
     }
 }
 

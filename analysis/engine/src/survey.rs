@@ -68,9 +68,7 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
         points_of_no_return: Vec::new(),
     };
     let mut is_noted = FixedBitSet::with_capacity(schemas);
-    for id in
-        (0..graph.len().min(2 * MAX_STATES)).filter(|&id| graph.outcome(id) == Outcome::Ongoing)
-    {
+    for id in graph.ids().take(2 * MAX_STATES).filter(|&id| graph.outcome(id) == Outcome::Ongoing) {
         let (state, mut work) = (graph.state(id), 0);
         let walked = task.for_each_applicable(state, |action| {
             let schema = task.actions()[action].schema;

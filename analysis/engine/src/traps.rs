@@ -34,7 +34,7 @@ impl<'t> Trap<'t> {
     ) -> Self {
         let mut trap = Self { task, terms: Vec::new(), members: Vec::new() };
         let mut writers: Vec<Vec<ActionId>> = vec![Vec::new(); task.variables.len()];
-        for (id, action) in task.actions().iter().enumerate() {
+        for (id, action) in task.actions().iter_enumerated() {
             let variables = action.effects.iter().map(|effect| effect.fact.variable());
             variables.unique().for_each(|variable| writers[variable].push(id));
         }

@@ -2,7 +2,7 @@
 //!
 //! Plot points are referred to by their positions.
 
-use crate::{Formula, Name, Reward};
+use crate::{Cost, Formula, Name, Strength, Weight};
 
 /// Of plot points, and of interventions. A set of either is one number.
 pub const MAX_ITEMS: usize = u128::BITS as usize;
@@ -14,9 +14,9 @@ pub struct Drama {
     /// Whether every plot point can also be caused, denied for a time, and re-enabled.
     pub has_synthetic_interventions: bool,
     pub player_goals: Vec<PlayerGoal>,
-    pub weights: Vec<(Feature, Reward)>,
+    pub weights: Vec<(Feature, Weight)>,
     /// Stories for `ttd` to aim at, with their weights.
-    pub examples: Vec<(Vec<usize>, Reward)>,
+    pub examples: Vec<(Vec<usize>, Weight)>,
 }
 
 impl Drama {
@@ -86,10 +86,8 @@ pub struct Intervention {
     pub influence: Influence,
     pub point: usize,
     pub precondition: Formula,
-    /// How many times likelier a hint makes its point.
-    pub strength: Reward,
-    /// How much the player notices it, from 0 to 1.
-    pub cost: Reward,
+    pub strength: Strength,
+    pub cost: Cost,
     pub text: Option<String>,
 }
 

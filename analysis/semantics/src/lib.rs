@@ -11,6 +11,7 @@ pub mod drama;
 mod edits;
 pub mod export;
 mod formula;
+pub mod ids;
 pub mod ledger;
 pub mod link;
 pub mod lower;
@@ -18,6 +19,7 @@ pub mod narrative;
 pub mod network;
 mod notes;
 pub mod numbers;
+mod quantities;
 mod signature;
 pub mod wording;
 mod world;
@@ -28,7 +30,8 @@ pub use document::{Document, DocumentKind, Header, directive};
 pub use formula::Formula;
 pub use link::requirements::REQUIREMENTS;
 pub use notes::{Notes, Occurrence, Role, Symbol, SymbolKind};
+pub use quantities::{Cost, Reward, Strength, Weight};
 pub use signature::{Hierarchy, Signature};
 pub use world::{
-    Action, Atom, Axiom, Effect, Ending, Object, Parameter, Reward, Term, Types, Variable, World,
+    Action, Atom, Axiom, Effect, Ending, Object, Parameter, Term, Types, Variable, World,
 };

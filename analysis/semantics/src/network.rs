@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::{Atom, Formula, Name, Parameter, Reward};
+use crate::{Atom, Formula, Name, Parameter, Weight};
 
 /// A weight for each of some traits: a method's tags, or a character's personality.
-pub type Traits = BTreeMap<Name, Reward>;
+pub type Traits = BTreeMap<Name, Weight>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Network {

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -13,7 +12,7 @@ use crate::ledger::Ledger;
 use crate::narrative::{Attitude, Literal};
 use crate::network::Network;
 use crate::numbers::{Assignment, Number, Value};
-use crate::{Cast, Formula, Name};
+use crate::{Cast, Formula, Name, Reward};
 
 /// A predicate that aem makes up is the text of its atoms, in brackets, with this for each argument.
 pub(crate) const HOLE: char = '\0';
@@ -263,25 +262,6 @@ pub struct Ending {
     pub name: Name,
     pub condition: Formula,
     pub reward: Reward,
-}
-
-/// A finite number.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reward(pub f64);
-
-impl Reward {
-    pub fn wins(self) -> bool {
-        self.0 >= 0.0
-    }
-}
-
-impl Eq for Reward {}
-
-impl Hash for Reward {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        // Adding zero turns -0.0 into the 0.0 that it equals.
-        (self.0 + 0.0).to_bits().hash(state);
-    }
 }
 
 impl Display for Types {

@@ -99,8 +99,8 @@ impl<'t> Geography<'t> {
                         .is_some_and(|who| world.cast.characters.contains(object(task, id, who)))
                 };
                 let [own, anyones] = uses.entry(key).or_default();
-                *own += task.instances(schema).filter(is_hero).filter(is_place).count();
-                *anyones += task.instances(schema).filter(is_character).filter(is_place).count();
+                *own += task.instance_ids(schema).filter(is_hero).filter(is_place).count();
+                *anyones += task.instance_ids(schema).filter(is_character).filter(is_place).count();
             }
         }
         let predicate = uses
@@ -118,8 +118,7 @@ impl<'t> Geography<'t> {
             (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<&Name, usize>::new());
         for (id, travel) in task
             .actions()
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter_map(|(id, it)| Some((id, travels[it.schema].as_ref()?)))
         {
             ways.entry([&travel.from, &travel.to].map(|it| object(task, id, it).clone()).into())

@@ -1,7 +1,8 @@
 //! What an author wants to know of a position, or of an action.
 
-use aem_engine::{ActionId, Atlas, Move};
+use aem_engine::{Move, SolvedGraph, StateId};
 use aem_semantics::Side;
+use aem_semantics::ids::IdVec;
 
 use crate::arena::play;
 use crate::managers::mcts::Mcts;
@@ -75,7 +76,7 @@ impl Adviser {
     /// Follows or samples whole games, so it is worth keeping.
     pub fn usages(&self) -> Usages {
         let game = &self.game;
-        let usage = |values: &Values| Some(exact_usage(game, game.atlas()?, values));
+        let usage = |values: &Values| Some(exact_usage(game, game.solved_graph()?, values));
         let unmanaged = Values::new(game, Policy::Pass)
             .as_ref()
             .and_then(usage)
@@ -89,10 +90,10 @@ impl Adviser {
 
     /// Where the source is exact this only looks things up. Otherwise it searches.
     pub fn value(&self, position: &Position, to_move: Side) -> f64 {
-        match (self.game.end(position), self.game.atlas().zip(self.values.as_ref())) {
+        match (self.game.end(position), self.game.solved_graph().zip(self.values.as_ref())) {
             (Some(end), _) => self.game.reward(end),
-            (None, Some((atlas, values))) => {
-                values.of(atlas, position.id(), to_move, position.rounds_left)
+            (None, Some((graph, values))) => {
+                values.of(graph, position.id(), to_move, position.rounds_left)
             }
             (None, None) if to_move == Side::Manager => {
                 self.searcher().best_reply(position, &mut crate::seeded((0, 0))).value
@@ -133,10 +134,10 @@ impl Adviser {
     }
 
     fn best_reply(&self, position: &Position) -> Option<Choice> {
-        let Some((atlas, values)) = self.game.atlas().zip(self.values.as_ref()) else {
+        let Some((graph, values)) = self.game.solved_graph().zip(self.values.as_ref()) else {
             return self.searcher().best_reply(position, &mut crate::seeded((0, 0))).choice;
         };
-        values.best_reply(&self.game, atlas, position)
+        values.best_reply(&self.game, graph, position)
     }
 
     /// Where the source is exact this only looks things up. Otherwise it searches.
@@ -190,28 +191,25 @@ impl Usage {
 }
 
 /// Follows the chance of being in each state, round by round.
-fn exact_usage(game: &Game, atlas: &Atlas, values: &Values) -> Vec<Usage> {
+fn exact_usage(game: &Game, graph: &SolvedGraph, values: &Values) -> Vec<Usage> {
     let mut usage = vec![Usage::default(); game.task.world.actions.len()];
-    let mut chances = vec![0.0; atlas.state_count()];
-    chances[0] = f64::from(game.end_of(atlas, 0).is_none());
+    let mut chances = IdVec::from(vec![0.0; graph.state_count()]);
+    chances[StateId::START] = f64::from(game.end_of(graph, StateId::START).is_none());
     for (rounds, side) in
         (1..=game.rules.horizon).rev().flat_map(|it| [(it, Side::Player), (it, Side::Manager)])
     {
-        let mut next = vec![0.0; chances.len()];
-        let worth = |id: usize| {
-            values.of(atlas, id, side.other(), rounds - usize::from(side == Side::Manager))
+        let mut next = IdVec::from(vec![0.0; chances.len()]);
+        let worth = |id: StateId| {
+            values.of(graph, id, side.other(), rounds - usize::from(side == Side::Manager))
         };
-        for (id, &chance) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
-            let moves = atlas.moves(id, side);
+        for (id, &chance) in chances.iter_enumerated().filter(|(_, chance)| **chance > 0.0) {
+            let moves = graph.moves(id, side);
             let (taken, share) = match side {
                 Side::Player => (moves, chance / (1 + moves.len()) as f64),
                 Side::Manager => {
-                    let best = values.best(game, atlas, id, rounds);
+                    let best = values.best(game, graph, id, rounds);
                     (
-                        moves
-                            .iter()
-                            .find(|it| it.to as usize == best)
-                            .map_or(&[][..], std::slice::from_ref),
+                        moves.iter().find(|it| it.to == best).map_or(&[][..], std::slice::from_ref),
                         chance,
                     )
                 }
@@ -219,13 +217,10 @@ fn exact_usage(game: &Game, atlas: &Atlas, values: &Values) -> Vec<Usage> {
             next[id] += if side == Side::Player || taken.is_empty() { share } else { 0.0 };
             let if_passing = worth(id);
             for edge in taken {
-                let (to, usage) = (
-                    edge.to as usize,
-                    &mut usage[game.task.actions()[edge.action as ActionId].schema],
-                );
+                let (to, usage) = (edge.to, &mut usage[game.task.actions()[edge.action].schema]);
                 usage.uses += share;
                 usage.change += share * (worth(to) - if_passing);
-                match game.end_of(atlas, to) {
+                match game.end_of(graph, to) {
                     Some(end) => usage.add_end(game, end, share),
                     None => next[to] += share,
                 }

@@ -23,7 +23,7 @@ pub struct Audit {
 impl Audit {
     /// `None` where the world is too large.
     pub fn new(game: &Game, model: &Model, simulations: usize) -> Option<Self> {
-        let (atlas, values) = (game.atlas()?, Values::new(game, Policy::BestSafe)?);
+        let (graph, values) = (game.solved_graph()?, Values::new(game, Policy::BestSafe)?);
         let (learned, mut audit) = (Learned::new(game, model, simulations), Self::default());
         let (mut level, mut side) = (vec![(game.start(), 1.0)], Side::Player);
         let (mut visits, mut work) = (0.0, 0);
@@ -39,7 +39,7 @@ impl Audit {
                     }
                     Side::Manager => vec![learned.best_reply(position)],
                 };
-                let exact = values.of(atlas, position.id(), side, position.rounds_left);
+                let exact = values.of(graph, position.id(), side, position.rounds_left);
                 (options, (learned.value(position, side) - exact).abs())
             };
             let turns: Vec<_> = level.par_iter().map(turn).collect();

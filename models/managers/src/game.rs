@@ -4,16 +4,18 @@ use std::sync::{Arc, OnceLock};
 
 use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::task::Formula;
-use aem_engine::{ActionId, Atlas, Budget, Cancel, Edge, Outcome, Report, Settings, State, Task};
+use aem_engine::{
+    ActionId, Budget, Cancel, Edge, Outcome, Report, Settings, SolvedGraph, State, StateId, Task,
+};
 use aem_semantics::Side;
-use itertools::Itertools;
+use aem_semantics::ids::IdVec;
 use serde::{Deserialize, Serialize};
 
 use crate::Values;
 use crate::drama::Plot;
 
-/// The number of a state in a game that has no atlas.
-const UNCHARTED: u32 = u32::MAX;
+/// The number of a state in a game that has no solved graph.
+const UNCHARTED: StateId = StateId::new(u32::MAX as usize);
 const FEW_ACTIONS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -50,7 +52,7 @@ pub struct Position {
     pub state: State,
     /// The current round included.
     pub rounds_left: usize,
-    id: u32,
+    id: StateId,
 }
 
 /// A move that is open in some position.
@@ -59,12 +61,12 @@ pub struct Choice(Edge);
 
 impl Choice {
     pub fn action(self) -> ActionId {
-        self.0.action as ActionId
+        self.0.action
     }
 }
 
 enum Knowledge {
-    Charted(Box<Atlas>),
+    Charted(Box<SolvedGraph>),
     Described { dead_ends: Formula, covers_every_way_in: bool, verdict: DeadEnds },
 }
 
@@ -76,7 +78,7 @@ pub struct Game {
     knowledge: Knowledge,
     /// Among a large cast, trying each is quicker than listing everyone's moves.
     few_player_actions: Option<Vec<ActionId>>,
-    to_win: OnceLock<Vec<Option<u32>>>,
+    to_win: OnceLock<IdVec<StateId, Option<u32>>>,
 }
 
 impl Game {
@@ -84,20 +86,20 @@ impl Game {
     pub fn new(task: Arc<Task>, rules: Rules, settings: Settings) -> Self {
         let max_states = Values::MAX_ENTRIES / (rules.horizon + 1);
         let mut budget = Budget::new(settings.effort, Cancel::default());
-        if let Ok(atlas) = budget.share(0.5, |budget| Atlas::new(&task, max_states, budget)) {
-            return Self::charted(task, rules, atlas);
+        if let Ok(graph) = budget.share(0.5, |budget| SolvedGraph::new(&task, max_states, budget)) {
+            return Self::charted(task, rules, graph);
         }
         let report = aem_engine::analyse(&task, settings, Cancel::default());
         Self::described(task, rules, &report.unwrap_or_default())
     }
 
-    pub fn charted(task: Arc<Task>, rules: Rules, atlas: Atlas) -> Self {
+    pub fn charted(task: Arc<Task>, rules: Rules, graph: SolvedGraph) -> Self {
         Self {
             plot: Plot::new(&task),
             few_player_actions: None,
             task,
             rules,
-            knowledge: Knowledge::Charted(Box::new(atlas)),
+            knowledge: Knowledge::Charted(Box::new(graph)),
             to_win: OnceLock::new(),
         }
     }
@@ -113,8 +115,7 @@ impl Game {
         };
         let covers_every_way_in = report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
             && report.ways_in.iter().all(|way_in| way_in.is_covered);
-        let own: Vec<ActionId> =
-            task.actions().iter().positions(|it| it.side == Side::Player).collect();
+        let own: Vec<ActionId> = task.actions_of(Side::Player).collect();
         Self {
             plot: Plot::new(&task),
             few_player_actions: (own.len() <= FEW_ACTIONS.min(task.actions().len() / 4))
@@ -130,8 +131,8 @@ impl Game {
         }
     }
 
-    pub fn atlas(&self) -> Option<&Atlas> {
-        if let Knowledge::Charted(atlas) = &self.knowledge { Some(atlas) } else { None }
+    pub fn solved_graph(&self) -> Option<&SolvedGraph> {
+        if let Knowledge::Charted(graph) = &self.knowledge { Some(graph) } else { None }
     }
 
     pub(crate) fn dead_end_formula(&self) -> Option<&Formula> {
@@ -142,11 +143,11 @@ impl Game {
         }
     }
 
-    /// Without an atlas, only what the verdict implies is known.
+    /// Without a solved graph, only what the verdict implies is known.
     pub fn is_safe(&self, position: &Position, to_move: Side) -> Option<bool> {
         let is_start = to_move == Side::Player && position.state == self.start().state;
         match &self.knowledge {
-            Knowledge::Charted(atlas) => Some(atlas.is_safe(position.id(), to_move)),
+            Knowledge::Charted(graph) => Some(graph.is_safe(position.id(), to_move)),
             Knowledge::Described { verdict, .. } => match verdict {
                 _ if self.end(position) == Some(End::DeadEnd) => Some(false),
                 DeadEnds::None => Some(true),
@@ -162,9 +163,9 @@ impl Game {
         !matches!(self.knowledge, Knowledge::Described { covers_every_way_in: false, .. })
     }
 
-    pub(crate) fn distances_to_win(&self) -> Option<&[Option<u32>]> {
-        let atlas = self.atlas()?;
-        Some(self.to_win.get_or_init(|| atlas.distances(|id| atlas.outcome(id) == Outcome::Win)))
+    pub(crate) fn distances_to_win(&self) -> Option<&IdVec<StateId, Option<u32>>> {
+        let graph = self.solved_graph()?;
+        Some(self.to_win.get_or_init(|| graph.distances(|id| graph.outcome(id) == Outcome::Win)))
     }
 
     pub fn start(&self) -> Position {
@@ -173,8 +174,7 @@ impl Game {
 
     /// A reachable state, with the whole horizon to go.
     pub fn position(&self, state: State) -> Position {
-        let id =
-            self.atlas().and_then(|atlas| atlas.find(&state)).map_or(UNCHARTED, |id| id as u32);
+        let id = self.solved_graph().and_then(|graph| graph.find(&state)).unwrap_or(UNCHARTED);
         Position { state, rounds_left: self.rules.horizon, id }
     }
 
@@ -182,16 +182,15 @@ impl Game {
     #[inline]
     pub fn fill_choices(&self, position: &Position, side: Side, choices: &mut Vec<Choice>) {
         choices.clear();
-        if let Some(atlas) = self.atlas() {
-            return choices.extend(atlas.moves(position.id(), side).iter().copied().map(Choice));
+        if let Some(graph) = self.solved_graph() {
+            return choices.extend(graph.moves(position.id(), side).iter().copied().map(Choice));
         }
         let mut next = position.state.clone();
         let mut offer = |action: ActionId| {
             if self.task.actions()[action].side == side {
                 self.task.apply_into(&position.state, action, &mut next);
                 choices.extend(
-                    (next != position.state)
-                        .then_some(Choice(Edge { action: action as u32, to: UNCHARTED })),
+                    (next != position.state).then_some(Choice(Edge { action, to: UNCHARTED })),
                 );
             }
         };
@@ -215,19 +214,19 @@ impl Game {
     /// `None` unless the action is a move here.
     pub fn choice(&self, position: &Position, action: ActionId) -> Option<Choice> {
         let (task, state) = (&self.task, &position.state);
-        let Some(atlas) = self.atlas() else {
+        let Some(graph) = self.solved_graph() else {
             let is_move = task.is_applicable(state, action) && task.apply(state, action) != *state;
-            return is_move.then_some(Choice(Edge { action: action as u32, to: UNCHARTED }));
+            return is_move.then_some(Choice(Edge { action, to: UNCHARTED }));
         };
-        let edges = atlas.moves(position.id(), task.actions()[action].side);
+        let edges = graph.moves(position.id(), task.actions()[action].side);
         edges.iter().copied().map(Choice).find(|it| it.action() == action)
     }
 
     #[inline]
     pub fn advance(&self, position: &mut Position, choice: Choice) {
         position.id = choice.0.to;
-        match self.atlas() {
-            Some(atlas) => position.state.copy_from_slice(atlas.state(choice.target())),
+        match self.solved_graph() {
+            Some(graph) => position.state.copy_from_slice(graph.state(choice.target())),
             None => position.state = self.task.apply(&position.state, choice.action()),
         }
     }
@@ -259,7 +258,7 @@ impl Game {
     #[inline]
     pub fn end(&self, position: &Position) -> Option<End> {
         match &self.knowledge {
-            Knowledge::Charted(atlas) => self.end_of(atlas, position.id()),
+            Knowledge::Charted(graph) => self.end_of(graph, position.id()),
             Knowledge::Described { dead_ends, .. } => match self.task.outcome(&position.state) {
                 Outcome::Ongoing => {
                     self.task.holds(&position.state, dead_ends).then_some(End::DeadEnd)
@@ -270,10 +269,10 @@ impl Game {
     }
 
     #[inline]
-    pub(crate) fn end_of(&self, atlas: &Atlas, id: usize) -> Option<End> {
-        match atlas.outcome(id) {
-            Outcome::Ongoing => atlas.is_dead(id).then_some(End::DeadEnd),
-            _ => Some(self.ending(atlas.state(id))),
+    pub(crate) fn end_of(&self, graph: &SolvedGraph, id: StateId) -> Option<End> {
+        match graph.outcome(id) {
+            Outcome::Ongoing => graph.is_dead(id).then_some(End::DeadEnd),
+            _ => Some(self.ending(graph.state(id))),
         }
     }
 
@@ -316,15 +315,15 @@ impl Game {
 }
 
 impl Position {
-    /// The state's number, in a game that has an atlas.
-    pub(crate) fn id(&self) -> usize {
-        self.id as usize
+    /// The state's number, in a game that has a solved graph.
+    pub(crate) fn id(&self) -> StateId {
+        self.id
     }
 }
 
 impl Choice {
-    /// The number of the state that it leads to, in a game that has an atlas.
-    pub(crate) fn target(self) -> usize {
-        self.0.to as usize
+    /// The number of the state that it leads to, in a game that has a solved graph.
+    pub(crate) fn target(self) -> StateId {
+        self.0.to
     }
 }

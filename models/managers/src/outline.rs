@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_engine::{ActionId, Atlas, Move};
+use aem_engine::{ActionId, Move, SolvedGraph, StateId};
+use aem_semantics::ids::IdVec;
 use aem_semantics::{Atom, Side};
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
@@ -43,27 +44,26 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(game: &Game, atlas: &Atlas) -> Self {
-        let (stage_of, is_merged) = stages(game, atlas);
+    pub fn new(game: &Game, graph: &SolvedGraph) -> Self {
+        let (stage_of, is_merged) = stages(game, graph);
         let mut members =
             vec![BTreeSet::new(); stage_of.iter().flatten().max().map_or(1, |it| it + 1)];
-        members[0].insert(0);
+        members[0].insert(StateId::START);
         let mut passages: BTreeMap<(usize, usize), BTreeSet<ActionId>> = BTreeMap::new();
         // Each stage has ends of its own, which spares the picture lines from top to bottom.
         let mut ends: BTreeMap<(usize, Kind), usize> = BTreeMap::new();
-        for (id, from) in
-            stage_of.iter().enumerate().filter_map(|(id, stage)| Some((id, (*stage)?)))
+        for (id, from) in stage_of.iter_enumerated().filter_map(|(id, stage)| Some((id, (*stage)?)))
         {
             members[from].insert(id);
-            for edge in atlas.all_moves(id) {
-                let target = edge.to as usize;
+            for edge in graph.all_moves(id) {
+                let target = edge.to;
                 let to = stage_of[target].unwrap_or_else(|| {
-                    *ends.entry((from, kind(game, atlas, &[target]))).or_insert(members.len())
+                    *ends.entry((from, kind(game, graph, &[target]))).or_insert(members.len())
                 });
                 members.resize_with(members.len().max(to + 1), BTreeSet::new);
                 members[to].insert(target);
                 if to != from {
-                    passages.entry((from, to)).or_default().insert(edge.action as ActionId);
+                    passages.entry((from, to)).or_default().insert(edge.action);
                 }
             }
         }
@@ -78,15 +78,15 @@ impl Outline {
             actions.into_iter().map(|it| game.task.name_move(it)).collect()
         };
         Self {
-            stages: members.iter().map(|members| describe(game, atlas, members)).collect(),
+            stages: members.iter().map(|members| describe(game, graph, members)).collect(),
             passages: passages.into_iter().map(|(ends, actions)| (ends, named(actions))).collect(),
         }
     }
 }
 
-fn kind(game: &Game, atlas: &Atlas, members: &[usize]) -> Kind {
-    let safe = members.iter().filter(|&&id| atlas.is_safe(id, Side::Player)).count();
-    match game.end_of(atlas, members[0]) {
+fn kind(game: &Game, graph: &SolvedGraph, members: &[StateId]) -> Kind {
+    let safe = members.iter().filter(|&&id| graph.is_safe(id, Side::Player)).count();
+    match game.end_of(graph, members[0]) {
         Some(End::Goal) => Kind::Goal,
         Some(End::Ending(index)) => Kind::Ending(index),
         Some(_) => Kind::DeadEnd,
@@ -97,26 +97,29 @@ fn kind(game: &Game, atlas: &Atlas, members: &[usize]) -> Kind {
 }
 
 /// The stage of each state in which a game goes on, and whether stages had to be merged.
-fn stages(game: &Game, atlas: &Atlas) -> (Vec<Option<usize>>, bool) {
-    let edges = (0..atlas.state_count())
-        .flat_map(|id| atlas.all_moves(id).iter().map(move |it| (id as u32, it.to)));
-    let mut graph = DiGraph::<(), ()>::from_edges(edges);
-    (graph.node_count()..atlas.state_count()).for_each(|_| _ = graph.add_node(()));
-    let components = kosaraju_scc(&graph)
+fn stages(game: &Game, graph: &SolvedGraph) -> (IdVec<StateId, Option<usize>>, bool) {
+    let edges = graph.ids().flat_map(|id| {
+        graph.all_moves(id).iter().map(move |it| (id.index() as u32, it.to.index() as u32))
+    });
+    let mut moves = DiGraph::<(), ()>::from_edges(edges);
+    while moves.node_count() < graph.state_count() {
+        moves.add_node(());
+    }
+    let components = kosaraju_scc(&moves)
         .into_iter()
         .rev()
-        .map(|it| it.iter().map(|node| node.index()).collect_vec());
+        .map(|it| it.iter().map(|node| StateId::new(node.index())).collect_vec());
 
     // Sources come first, so a component's depth is known when its turn comes.
-    let mut depths: Vec<Option<usize>> = vec![None; atlas.state_count()];
-    depths[0] = Some(0);
+    let mut depths: IdVec<StateId, Option<usize>> = vec![None; graph.state_count()].into();
+    depths[StateId::START] = Some(0);
     let mut met = Vec::new();
     for members in components {
         let Some(depth) = members.iter().filter_map(|&id| depths[id]).max() else { continue };
-        for edge in members.iter().flat_map(|&id| atlas.all_moves(id)) {
-            depths[edge.to as usize] = depths[edge.to as usize].max(Some(depth + 1));
+        for edge in members.iter().flat_map(|&id| graph.all_moves(id)) {
+            depths[edge.to] = depths[edge.to].max(Some(depth + 1));
         }
-        met.push((depth, kind(game, atlas, &members), members));
+        met.push((depth, kind(game, graph, &members), members));
     }
 
     met.retain(|(_, kind, _)| *kind < Kind::Goal);
@@ -128,24 +131,24 @@ fn stages(game: &Game, atlas: &Atlas) -> (Vec<Option<usize>>, bool) {
     };
     let keys: BTreeSet<_> = (0..met.len()).map(key).collect();
     let numbers: BTreeMap<_, usize> = keys.into_iter().zip(0..).collect();
-    let mut stage_of = vec![None; atlas.state_count()];
+    let mut stage_of = IdVec::from(vec![None; graph.state_count()]);
     for (index, (.., members)) in met.iter().enumerate() {
         members.iter().for_each(|&id| stage_of[id] = Some(numbers[&key(index)]));
     }
     (stage_of, is_merged)
 }
 
-fn describe(game: &Game, atlas: &Atlas, members: &[usize]) -> Stage {
+fn describe(game: &Game, graph: &SolvedGraph, members: &[StateId]) -> Stage {
     let (task, mut gained, mut lost) = (&game.task, Vec::new(), Vec::new());
     for variable in task.basic_variables() {
-        let initial = task.fact_of(atlas.state(0), variable);
+        let initial = task.fact_of(graph.state(StateId::START), variable);
         let facts: BTreeSet<_> =
-            members.iter().map(|&id| task.fact_of(atlas.state(id), variable)).collect();
+            members.iter().map(|&id| task.fact_of(graph.state(id), variable)).collect();
         match facts.iter().exactly_one().ok().and_then(|&only| task.atom(only)) {
             _ if facts.contains(&initial) => {}
             Some(atom) => gained.push(atom),
             None => lost.extend(task.atom(initial)),
         }
     }
-    Stage { kind: kind(game, atlas, members), states: members.len(), gained, lost }
+    Stage { kind: kind(game, graph, members), states: members.len(), gained, lost }
 }

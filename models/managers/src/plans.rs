@@ -30,7 +30,7 @@ impl Class {
     }
 }
 
-/// Gives shortest plans in a game with an atlas, and otherwise searches.
+/// Gives shortest plans in a game with a solved graph, and otherwise searches.
 pub(crate) struct Planner<'g> {
     game: &'g Game,
     search: Option<Search<'g>>,
@@ -40,26 +40,27 @@ impl<'g> Planner<'g> {
     pub(crate) fn new(game: &'g Game) -> Self {
         let mut budget = Budget::new(1.0, Cancel::default());
         let search = game
-            .atlas()
+            .solved_graph()
             .is_none()
             .then(|| Search::new(&game.task, game.task.win.clone(), &mut budget));
         Self { game, search: search.and_then(Result::ok) }
     }
 
     pub(crate) fn plan(&mut self, position: &Position) -> Option<Plan> {
-        let (Some(atlas), Some(distances)) = (self.game.atlas(), self.game.distances_to_win())
+        let (Some(graph), Some(distances)) =
+            (self.game.solved_graph(), self.game.distances_to_win())
         else {
             let mut budget = Budget::new(PLAN_EFFORT, Cancel::default());
             return self.search.as_mut()?.run(&position.state, &mut budget).ok()?.map(Plan);
         };
         let (mut id, mut steps) = (position.id(), Vec::new());
         while distances[id]? > 0 {
-            let edge = atlas
+            let edge = graph
                 .all_moves(id)
                 .iter()
-                .find(|it| distances[it.to as usize].is_some_and(|it| Some(it) < distances[id]))?;
-            steps.push(edge.action as ActionId);
-            id = edge.to as usize;
+                .find(|it| distances[it.to].is_some_and(|it| Some(it) < distances[id]))?;
+            steps.push(edge.action);
+            id = edge.to;
         }
         Some(Plan(steps))
     }

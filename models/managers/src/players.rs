@@ -1,7 +1,8 @@
 //! Simulated players.
 
-use aem_engine::Relaxation;
+use aem_engine::{Relaxation, StateId};
 use aem_semantics::Side;
+use aem_semantics::ids::IdVec;
 use itertools::Itertools;
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -64,13 +65,13 @@ impl Aim {
             return Box::new(Wanderer { stage, telling: None, target: None });
         }
         let estimator = |target| Compass::Estimated(Box::new(Relaxation::new(&game.task, target)));
-        let (compass, noise) = match (self, game.atlas(), game.dead_end_formula()) {
+        let (compass, noise) = match (self, game.solved_graph(), game.dead_end_formula()) {
             (Self::Cooperative, Some(_), _) => {
-                (Compass::Charted(game.distances_to_win().unwrap_or_default().to_vec()), NOISE)
+                (Compass::Charted(game.distances_to_win().cloned().unwrap_or_default()), NOISE)
             }
             (Self::Cooperative, None, _) => (estimator(&game.task.win), NOISE),
-            (Self::Adversarial, Some(atlas), _) => {
-                (Compass::Charted(atlas.distances(|id| atlas.is_dead(id))), 0.0)
+            (Self::Adversarial, Some(graph), _) => {
+                (Compass::Charted(graph.distances(|id| graph.is_dead(id))), 0.0)
             }
             (Self::Adversarial, None, Some(dead_ends)) => (estimator(dead_ends), 0.0),
             (Self::Spectator, ..) => return Box::new(Spectator),
@@ -166,7 +167,7 @@ impl PlayerModel for Wanderer<'_> {
 
 /// How far a state is from what the player wants.
 enum Compass<'g> {
-    Charted(Vec<Option<u32>>),
+    Charted(IdVec<StateId, Option<u32>>),
     Estimated(Box<Relaxation<'g>>),
 }
 
@@ -188,10 +189,12 @@ impl Seeker<'_> {
                 (u32::MAX, u32::MAX)
             };
         }
-        let forced = self.game.atlas().filter(|_| self.aim == Aim::Adversarial).and_then(|atlas| {
-            let replies = options(atlas, next.id(), Side::Manager).filter(|&it| !atlas.is_dead(it));
-            replies.map(|it| atlas.turns_to_loss(it).unwrap_or(u32::MAX)).max()
-        });
+        let forced =
+            self.game.solved_graph().filter(|_| self.aim == Aim::Adversarial).and_then(|graph| {
+                let replies =
+                    options(graph, next.id(), Side::Manager).filter(|&it| !graph.is_dead(it));
+                replies.map(|it| graph.turns_to_loss(it).unwrap_or(u32::MAX)).max()
+            });
         let distance = match &mut self.compass {
             Compass::Charted(distances) => distances[next.id()],
             Compass::Estimated(relaxation) => {

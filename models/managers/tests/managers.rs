@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aem_engine::{Atlas, Budget, Cancel, Settings};
+use aem_engine::{Budget, Cancel, Settings, SolvedGraph};
 use aem_ide::Workspace;
 use aem_managers::advice::{Adviser, Source};
 use aem_managers::arena::{Record, Table, play, play_many};
@@ -28,7 +28,7 @@ const QUICK: Options<'_> = Options {
 
 const ROLE: &str = "(:role caretaker (put-out caretaker cellar) :starts-in (kitchen cellar))";
 
-/// An example as a game with an atlas, and as one with only dead-end formulas.
+/// An example as a game with a solved graph, and as one with only dead-end formulas.
 fn games(example: &str, story: &str) -> [Game; 2] {
     let mut workspace = Workspace::default();
     for name in ["domain.pddl", "problem.pddl"] {
@@ -41,12 +41,12 @@ fn games(example: &str, story: &str) -> [Game; 2] {
     workspace.set_file(Path::new("s.story"), Ok(format!("(define (story s) {story})")));
     let task =
         workspace.ground(workspace.layout().worlds[0]).expect("a world").expect("a small one");
-    let atlas = Atlas::new(&task, usize::MAX, &mut Budget::new(1.0, Cancel::default()))
+    let graph = SolvedGraph::new(&task, usize::MAX, &mut Budget::new(1.0, Cancel::default()))
         .expect("a small world");
     let report =
         aem_engine::analyse(&task, Settings::default(), Cancel::default()).expect("no cancel");
     [
-        Game::charted(task.clone(), Rules::default(), atlas),
+        Game::charted(task.clone(), Rules::default(), graph),
         Game::described(task, Rules::default(), &report),
     ]
 }
@@ -87,7 +87,9 @@ fn for_every_manager(test: impl Fn(&Game, Kind)) {
     for game in plots.into_iter().flat_map(|(example, points)| games(example, &plot(points))) {
         Kind::ALL
             .into_iter()
-            .filter(|&kind| kind != Kind::Cast && (kind != Kind::Exact || game.atlas().is_some()))
+            .filter(|&kind| {
+                kind != Kind::Cast && (kind != Kind::Exact || game.solved_graph().is_some())
+            })
             .for_each(|kind| test(&game, kind));
     }
     games("office", ROLE).iter().for_each(|game| test(game, Kind::Cast));
@@ -155,7 +157,7 @@ fn every_manager_lets_a_cooperative_player_finish() {
 }
 
 #[test]
-fn formulas_end_the_same_games_as_the_atlas() {
+fn formulas_end_the_same_games_as_the_solved_graph() {
     for [charted, described] in
         [games("house", ""), games("office", "(:ending lost (at visitor kitchen) :reward -2)")]
     {
@@ -292,7 +294,7 @@ fn a_reply_can_deny_and_hint() {
     let office = game("office");
     let dead_ends = |weight: f64| {
         let mut nudger =
-            Nudger(office.task.instances(3).map(|action| Nudge { action, weight }).collect());
+            Nudger(office.task.instance_ids(3).map(|action| Nudge { action, weight }).collect());
         let mut random = Random::seed_from_u64(1);
         (0..1000)
             .filter(|_| {

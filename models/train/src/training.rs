@@ -29,7 +29,7 @@ const LEAST_GAIN: f64 = 0.0005;
 const MAX_STALLS: usize = 5;
 
 pub(crate) fn default_minutes(game: &Game) -> f64 {
-    if game.atlas().is_some_and(|it| it.state_count() <= SMALL_WORLD) { 2.0 } else { 15.0 }
+    if game.solved_graph().is_some_and(|it| it.state_count() <= SMALL_WORLD) { 2.0 } else { 15.0 }
 }
 
 /// Fewer in a world with many facts or options, so that checkpoints stay close together.

@@ -97,7 +97,7 @@ impl Eval {
             [] => vec![
                 Kind::Idle,
                 Kind::Mediation,
-                if game.atlas().is_some() { Kind::Exact } else { Kind::Mcts },
+                if game.solved_graph().is_some() { Kind::Exact } else { Kind::Mcts },
             ],
             _ => self.manager.iter().copied().unique_by(|kind| kind.name()).collect(),
         };

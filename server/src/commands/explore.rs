@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
-use aem_engine::{Atlas, Cancel};
+use aem_engine::{Cancel, SolvedGraph};
 use aem_managers::{Game, Rules};
 use anyhow::Context;
 use clap::{Args, ValueEnum};
@@ -63,10 +63,14 @@ impl Explore {
             );
             return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
         }
-        let atlas =
-            Atlas::new(&world.task, self.max_states.unwrap_or(MAX_DRAWN), &mut world.budget()).ok();
-        let dot = atlas
-            .and_then(|atlas| picture::dot(&Game::charted(world.task, Rules::default(), atlas)));
+        let graph = SolvedGraph::new(
+            &world.task,
+            self.max_states.unwrap_or(MAX_DRAWN),
+            &mut world.budget(),
+        )
+        .ok();
+        let dot = graph
+            .and_then(|graph| picture::dot(&Game::charted(world.task, Rules::default(), graph)));
         dot.context("this world has too many states to draw, within `--max-states` and the budget")
     }
 

@@ -77,7 +77,7 @@ impl Play {
         let kind = self.manager.unwrap_or(match game {
             _ if game.task.source.network.has_roles() => Kind::Cast,
             _ if game.plot.is_some() => Kind::Drama,
-            _ if game.atlas().is_some() => Kind::Exact,
+            _ if game.solved_graph().is_some() => Kind::Exact,
             _ if model.is_ok() => Kind::Learned,
             _ => Kind::Mcts,
         });

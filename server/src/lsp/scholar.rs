@@ -7,7 +7,7 @@ use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use aem_engine::{Atlas, Budget, Cancel, Report, Settings, Task};
+use aem_engine::{Budget, Cancel, Report, Settings, SolvedGraph, Task};
 use aem_ide::editor::Subject;
 use aem_ide::{Analysis, Fingerprint, WorldFiles};
 use aem_managers::advice::{Adviser, Appraisal, Source, Usages};
@@ -208,7 +208,7 @@ pub(super) fn run(shared: &Shared) {
 
 fn facts_to_weigh(game: &Game) -> &[Atom] {
     let init = &game.task.source.init;
-    if game.atlas().is_some_and(|it| it.state_count() <= EAGER.0) && init.len() <= EAGER.1 {
+    if game.solved_graph().is_some_and(|it| it.state_count() <= EAGER.0) && init.len() <= EAGER.1 {
         init
     } else {
         &[]
@@ -216,10 +216,10 @@ fn facts_to_weigh(game: &Game) -> &[Atom] {
 }
 
 fn game(task: &Arc<Task>, report: &Report, cancel: &Cancel) -> Game {
-    match Atlas::new(task, MAX_STATES, &mut Budget::new(0.2, cancel.clone())) {
+    match SolvedGraph::new(task, MAX_STATES, &mut Budget::new(0.2, cancel.clone())) {
         // An `:htn` has no goal state, which would make every state a dead-end.
-        Ok(atlas) if task.source.network.root.is_none() => {
-            Game::charted(task.clone(), Rules::default(), atlas)
+        Ok(graph) if task.source.network.root.is_none() => {
+            Game::charted(task.clone(), Rules::default(), graph)
         }
         _ => Game::described(task.clone(), Rules::default(), report),
     }

@@ -15,7 +15,7 @@ const MAX_FACTS: usize = 5;
 
 /// In Graphviz's language. Names hold no quote or backslash, so none needs escaping.
 pub(crate) fn dot(game: &Game) -> Option<String> {
-    let outline = Outline::new(game, game.atlas()?);
+    let outline = Outline::new(game, game.solved_graph()?);
     let sharers = outline.stages.iter().flat_map(facts).counts();
     let stages = outline.stages.iter().enumerate().map(|(index, stage)| {
         let (title, colour) = look(game, stage.kind);

@@ -19,7 +19,7 @@ use super::index::Index;
 use super::pattern::Pattern;
 use super::region::{Region, Span};
 use crate::task::{Action, Formula};
-use crate::{Budget, Stop};
+use crate::{ActionId, Budget, Stop};
 
 /// The interval of a counter with no more values than this grows one step at a time.
 const NARROW: usize = 64;
@@ -34,7 +34,7 @@ struct Node {
     region: Region,
     /// The part of it in which the story goes on, as of the last time that the actions were tried.
     seen: Option<Region>,
-    exits: Vec<u32>,
+    exits: Vec<ActionId>,
     /// For each counter, how often its interval has grown downwards and upwards.
     growth: SmallVec<[[u8; 2]; 4]>,
     is_queued: bool,
@@ -123,10 +123,15 @@ impl<'a> Exploration<'a> {
             candidates.clear();
             index.candidates(&view, node.seen.as_ref(), candidates);
             let mut work = index.work_per_pass + regions.task.actions().len() / 32;
-            for id in candidates.ones().map(|it| it as u32) {
+            for id in candidates.ones().map(ActionId::new) {
                 work += 10;
-                let action = &regions.task.actions()[id as usize];
-                if !index.preconditions.get(id).iter().all(|&fact| view.facts[fact as usize]) {
+                let action = &regions.task.actions()[id];
+                if !index
+                    .preconditions
+                    .get(id.index())
+                    .iter()
+                    .all(|&fact| view.facts[fact as usize])
+                {
                     continue;
                 }
                 work += self.work_to_try(id) + 4 * self.pattern.classes.len();
@@ -147,9 +152,9 @@ impl<'a> Exploration<'a> {
         }
     }
 
-    fn work_to_try(&self, id: u32) -> usize {
-        let [of_facts, of_counters] = self.index.work_to_try[id as usize];
-        let mut updated = self.index.regions.task.actions()[id as usize].updates.iter();
+    fn work_to_try(&self, id: ActionId) -> usize {
+        let [of_facts, of_counters] = self.index.work_to_try[id];
+        let mut updated = self.index.regions.task.actions()[id].updates.iter();
         of_facts
             + if updated.any(|it| !self.pattern.ignored.contains(&it.variable)) {
                 of_counters
@@ -224,7 +229,7 @@ impl<'a> Exploration<'a> {
         exits.dedup();
         let (view, key) = (view.clone(), key.clone());
         for id in exits.clone() {
-            let action = &regions.task.actions()[id as usize];
+            let action = &regions.task.actions()[id];
             budget.spend(150 + 2 * self.work_to_try(id) + view.facts.len() / 32)?;
             let written =
                 action.writes().filter_map(|(variable, _)| self.pattern.position_of(variable));

@@ -60,7 +60,7 @@ fn with_replies(
 ) -> Result<Region, Stop> {
     let (task, mut all) = (regions.task, before.clone());
     budget.spend(10 * task.actions().len())?;
-    for (id, action) in task.actions().iter().enumerate() {
+    for (id, action) in task.actions().iter_enumerated() {
         if action.side == Side::Manager && regions.may_satisfy(&before, &action.precondition) {
             budget.spend(200 + 8 * task.work_of(id))?;
             all.include(&regions.after(&before, action, &[]));

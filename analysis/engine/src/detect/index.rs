@@ -1,31 +1,32 @@
 //! Which actions an exploration must look at again when a region grows.
 
+use aem_semantics::ids::IdVec;
 use fixedbitset::FixedBitSet;
 
 use super::region::{Region, Regions};
 use crate::lists::Lists;
 use crate::task::{Action, Condition, Fact, Literal};
-use crate::{Budget, Stop, Task};
+use crate::{ActionId, Budget, Stop, Task};
 
 pub(crate) struct Index<'t> {
     pub(crate) regions: Regions<'t>,
     /// By action: the facts of its precondition, but for those of counters.
     pub(super) preconditions: Lists,
     /// By fact: the actions whose preconditions have it, and those that have it first.
-    readers: Vec<Vec<u32>>,
-    first_readers: Vec<Vec<u32>>,
+    readers: Vec<Vec<ActionId>>,
+    first_readers: Vec<Vec<ActionId>>,
     /// Those whose preconditions have no plain fact.
-    unconditional: Vec<u32>,
+    unconditional: Vec<ActionId>,
     /// By variable: the actions that read it in any other way.
-    other_readers: Vec<Vec<u32>>,
+    other_readers: Vec<Vec<ActionId>>,
     variables: Vec<u32>,
     /// What is sure to hold where no ending has been lost.
     pub(super) goes_on: Option<Condition>,
     pub(super) boundaries: FixedBitSet,
     /// Of going once over a region.
     pub(super) work_per_pass: usize,
-    /// By action: what its precondition and effects cost, and what its updates do.
-    pub(super) work_to_try: Vec<[usize; 2]>,
+    /// What an action's precondition and effects cost, and what its updates do.
+    pub(super) work_to_try: IdVec<ActionId, [usize; 2]>,
 }
 
 impl<'t> Index<'t> {
@@ -34,8 +35,8 @@ impl<'t> Index<'t> {
         let mut readers = vec![Vec::new(); regions.fact_count()];
         let mut preconditions = Lists::default();
         let (mut first_readers, mut unconditional) = (readers.clone(), Vec::new());
-        let mut other_readers: Vec<Vec<u32>> = vec![Vec::new(); task.variables.len()];
-        for (id, action) in (0..).zip(task.actions()) {
+        let mut other_readers: Vec<Vec<ActionId>> = vec![Vec::new(); task.variables.len()];
+        for (id, action) in task.actions().iter_enumerated() {
             budget.spend(60 + 25 * action.conditions().map(Condition::size).sum::<usize>())?;
             let (facts, counted): (Vec<Fact>, Vec<Fact>) = action
                 .precondition
@@ -87,7 +88,11 @@ impl<'t> Index<'t> {
         seen: Option<&Region>,
         found: &mut FixedBitSet,
     ) {
-        let mut note = |actions: &[u32]| actions.iter().for_each(|&it| found.insert(it as usize));
+        let mut note = |actions: &[ActionId]| {
+            for action in actions {
+                found.insert(action.index());
+            }
+        };
         let Some(seen) = seen else {
             note(&self.unconditional);
             return region.facts.ones().for_each(|fact| note(&self.first_readers[fact]));

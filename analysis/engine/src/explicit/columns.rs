@@ -2,13 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::Graph;
+use super::{Graph, StateId};
 use crate::diagnose::{Cube, StateSet};
 use crate::{Budget, State, Stop};
 
 pub(crate) struct Columns<'g> {
     graph: &'g Graph<'g>,
-    ids: Vec<u32>,
+    ids: Vec<StateId>,
     /// For each block of 64 states, a word for each bit of a state.
     planes: Vec<u64>,
     /// For each block, the states that have not been removed.
@@ -26,7 +26,7 @@ struct Test {
 impl<'g> Columns<'g> {
     pub(super) fn new(
         graph: &'g Graph<'g>,
-        ids: Vec<u32>,
+        ids: Vec<StateId>,
         budget: &mut Budget,
     ) -> Result<Self, Stop> {
         let width = 64 * graph.task.layout.words;
@@ -35,7 +35,7 @@ impl<'g> Columns<'g> {
         let mut present = vec![0; ids.len().div_ceil(64)];
         for (row, &id) in ids.iter().enumerate() {
             present[row / 64] |= 1 << (row % 64);
-            for (word, mut bits) in graph.state(id as usize).iter().copied().enumerate() {
+            for (word, mut bits) in graph.state(id).iter().copied().enumerate() {
                 while bits != 0 {
                     planes[row / 64 * width + word * 64 + bits.trailing_zeros() as usize] |=
                         1 << (row % 64);
@@ -94,7 +94,7 @@ impl StateSet for Columns<'_> {
         let found = blocks.find(|&(_, matching)| matching != 0);
         budget.spend(work)?;
         let row = found.map(|(block, matching)| 64 * block + matching.trailing_zeros() as usize);
-        Ok(row.map(|row| State::from_slice(self.graph.state(self.ids[row] as usize))))
+        Ok(row.map(|row| State::from_slice(self.graph.state(self.ids[row]))))
     }
 
     fn remove(&mut self, cube: &Cube, budget: &mut Budget) -> Result<(), Stop> {

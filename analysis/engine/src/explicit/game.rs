@@ -8,8 +8,10 @@
 use std::collections::VecDeque;
 
 use aem_semantics::Side;
+use aem_semantics::ids::{IdSet, IdSlice, IdVec};
 use fixedbitset::FixedBitSet;
 
+use super::StateId;
 use super::graph::{Graph, Predecessors};
 use crate::{Budget, Outcome, Stop};
 
@@ -18,17 +20,17 @@ pub(super) struct Board {
     pub(super) player_moves: Predecessors,
     pub(super) manager_moves: Predecessors,
     /// The manager's options in each state, passing included.
-    pub(super) options: Vec<u32>,
+    pub(super) options: IdVec<StateId, u32>,
 }
 
 pub(crate) struct Game {
     /// For the player to move in each state, the turns needed to force a loss, or 0 if it cannot.
-    pub(super) turns: Vec<u32>,
+    pub(super) turns: IdVec<StateId, u32>,
     pub(super) unsafe_positions: FixedBitSet,
 }
 
-pub(super) fn position(state: usize, side: Side) -> usize {
-    2 * state + usize::from(side == Side::Manager)
+pub(super) fn position(state: StateId, side: Side) -> usize {
+    2 * state.index() + usize::from(side == Side::Manager)
 }
 
 impl Board {
@@ -36,18 +38,18 @@ impl Board {
     pub(super) fn solve(
         &self,
         graph: &Graph<'_>,
-        live: &FixedBitSet,
-        brinks: impl Iterator<Item = usize>,
+        live: &IdSet<StateId>,
+        brinks: impl Iterator<Item = StateId>,
         budget: &mut Budget,
     ) -> Result<Game, Stop> {
         let pass_work = 20 * graph.len()
             + 6 * (self.player_moves.edge_count() + self.manager_moves.edge_count());
         let mut game = Game {
-            turns: vec![0; graph.len()],
+            turns: vec![0; graph.len()].into(),
             unsafe_positions: FixedBitSet::with_capacity(2 * graph.len()),
         };
         let mut options = self.options.clone();
-        let mut falling: VecDeque<(usize, Side, u32)> =
+        let mut falling: VecDeque<(StateId, Side, u32)> =
             brinks.map(|it| (it, Side::Player, 1)).collect();
         budget.spend(pass_work)?;
         while !falling.is_empty() {
@@ -55,7 +57,7 @@ impl Board {
             budget.spend(pass_work)?;
             let hopeful = self.hopeful(graph, &game.unsafe_positions);
             let positions =
-                live.ones().flat_map(|state| [(state, Side::Player), (state, Side::Manager)]);
+                live.iter().flat_map(|state| [(state, Side::Player), (state, Side::Manager)]);
             let is_stalled = |at: usize| !hopeful[at] && !game.unsafe_positions[at];
             falling = positions
                 .filter(|&(state, side)| is_stalled(position(state, side)))
@@ -69,8 +71,8 @@ impl Board {
     fn attract(
         &self,
         game: &mut Game,
-        options: &mut [u32],
-        mut falling: VecDeque<(usize, Side, u32)>,
+        options: &mut IdSlice<StateId, u32>,
+        mut falling: VecDeque<(StateId, Side, u32)>,
     ) {
         falling.retain(|&(state, side, _)| !game.unsafe_positions.put(position(state, side)));
         while let Some((state, side, turns)) = falling.pop_front() {
@@ -98,7 +100,7 @@ impl Board {
     /// The positions from which a win can be reached without touching an unsafe one.
     fn hopeful(&self, graph: &Graph<'_>, unsafe_positions: &FixedBitSet) -> FixedBitSet {
         let mut hopeful = FixedBitSet::with_capacity(2 * graph.len());
-        let wins = (0..graph.len()).filter(|&state| graph.outcome(state) == Outcome::Win);
+        let wins = graph.ids().filter(|&state| graph.outcome(state) == Outcome::Win);
         let mut pending: Vec<_> =
             wins.flat_map(|it| [(it, Side::Player), (it, Side::Manager)]).collect();
         pending.iter().for_each(|&(state, side)| hopeful.insert(position(state, side)));

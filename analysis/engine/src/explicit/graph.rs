@@ -7,9 +7,10 @@
 use std::ops::Range;
 
 use aem_semantics::Name;
+use aem_semantics::ids::IdVec;
 use rayon::prelude::*;
 
-use super::table::{StateTable, hash};
+use super::table::{StateId, StateTable, hash};
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
 /// The states in one thread's share of a round, and the shares in a round.
@@ -25,24 +26,26 @@ const WORK_PER_MOVE: usize = 14;
 pub(crate) struct Graph<'t> {
     pub(crate) task: &'t Task,
     table: StateTable,
-    parents: Vec<u32>,
-    outcomes: Vec<Outcome>,
+    parents: IdVec<StateId, StateId>,
+    outcomes: IdVec<StateId, Outcome>,
     expanded: usize,
-    first_win: Option<usize>,
+    first_win: Option<StateId>,
 }
+
+/// Where a move is made, and its action.
+type Origin = (StateId, ActionId);
 
 /// Moves that are still to be looked up.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// The state and the action.
-    origins: Vec<(u32, u32)>,
+    origins: Vec<Origin>,
     states: Vec<u64>,
     hashes: Vec<u64>,
 }
 
 impl Batch {
     #[inline]
-    fn push(&mut self, origin: (u32, u32), state: &[u64], hash: u64) {
+    fn push(&mut self, origin: Origin, state: &[u64], hash: u64) {
         self.origins.push(origin);
         self.states.extend(state.iter().copied());
         self.hashes.push(hash);
@@ -55,7 +58,7 @@ impl Batch {
     }
 
     #[inline]
-    fn iter(&self, words: usize) -> impl Iterator<Item = ((u32, u32), &[u64], u64)> {
+    fn iter(&self, words: usize) -> impl Iterator<Item = (Origin, &[u64], u64)> {
         let moves = self.origins.iter().zip(self.states.chunks_exact(words)).zip(&self.hashes);
         moves.map(|((&origin, state), &hash)| (origin, state, hash))
     }
@@ -76,38 +79,49 @@ impl<'t> Graph<'t> {
         let mut table = StateTable::new(start.len());
         table.insert(&start);
         let outcome = task.outcome(&start);
-        let first_win = (outcome == Outcome::Win).then_some(0);
-        Self { task, table, parents: vec![0], outcomes: vec![outcome], expanded: 0, first_win }
+        let first_win = (outcome == Outcome::Win).then_some(StateId::START);
+        Self {
+            task,
+            table,
+            parents: vec![StateId::START].into(),
+            outcomes: vec![outcome].into(),
+            expanded: 0,
+            first_win,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
         self.table.len()
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = StateId> + use<> {
+        (0..self.len()).map(StateId::new)
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.table.bytes() + 5 * self.len()
     }
 
-    pub(crate) fn state(&self, id: usize) -> &[u64] {
+    pub(crate) fn state(&self, id: StateId) -> &[u64] {
         self.table.get(id)
     }
 
-    pub(crate) fn find(&self, state: &[u64]) -> Option<usize> {
+    pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {
         self.table.find(state)
     }
 
-    pub(crate) fn outcome(&self, id: usize) -> Outcome {
+    pub(crate) fn outcome(&self, id: StateId) -> Outcome {
         self.outcomes[id]
     }
 
     /// The win that is fewest moves away, if one has been found.
-    pub(crate) fn first_win(&self) -> Option<usize> {
+    pub(crate) fn first_win(&self) -> Option<StateId> {
         self.first_win
     }
 
     /// A fluent that has left its range in one of the states so far.
     pub(crate) fn outgrown(&self) -> Option<&'t Name> {
-        let mut losses = (0..self.len()).filter(|&id| self.outcomes[id] == Outcome::Loss);
+        let mut losses = self.ids().filter(|&id| self.outcomes[id] == Outcome::Loss);
         losses.find_map(|id| self.task.outgrown(self.state(id)))
     }
 
@@ -159,7 +173,7 @@ impl<'t> Graph<'t> {
         let Harvest { scratch, fresh, outcomes, work } = harvest;
         fresh.clear();
         outcomes.clear();
-        *work = self.look_up_moves(ids, scratch, |origin, state, hash, found| {
+        *work = self.look_up_moves(ids.map(StateId::new), scratch, |origin, state, hash, found| {
             if found.is_none() {
                 fresh.push(origin, state, hash);
                 outcomes.push(self.task.outcome(state));
@@ -175,7 +189,7 @@ impl<'t> Graph<'t> {
             }
             if self.table.insert_hashed(state, hash) {
                 if outcomes[index] == Outcome::Win {
-                    self.first_win.get_or_insert(self.parents.len());
+                    self.first_win.get_or_insert(self.parents.next_key());
                 }
                 self.parents.push(origin.0);
                 self.outcomes.push(outcomes[index]);
@@ -186,15 +200,15 @@ impl<'t> Graph<'t> {
     #[inline]
     fn look_up_moves(
         &self,
-        ids: impl Iterator<Item = usize>,
+        ids: impl Iterator<Item = StateId>,
         batch: &mut Batch,
-        mut visit: impl FnMut((u32, u32), &[u64], u64, Option<usize>),
+        mut visit: impl FnMut(Origin, &[u64], u64, Option<StateId>),
     ) -> usize {
         let mut work = 0;
         let mut ids = ids.filter(|&id| self.outcomes[id] == Outcome::Ongoing).peekable();
         while let Some(id) = ids.next() {
             work += self.task.for_each_move(self.state(id), |action, next| {
-                batch.push((id as u32, action as u32), next, hash(next));
+                batch.push((id, action), next, hash(next));
             });
             if batch.hashes.len() >= BATCH || ids.peek().is_none() {
                 self.table.warm(&batch.hashes);
@@ -211,17 +225,17 @@ impl<'t> Graph<'t> {
     /// Maps the edges out of `ids` to a list, in order. The graph must be complete.
     pub(super) fn collect_edges<T: Send>(
         &self,
-        ids: &[u32],
+        ids: &[StateId],
         budget: &mut Budget,
-        map: impl Fn(usize, ActionId, usize) -> Option<T> + Sync,
+        map: impl Fn(StateId, ActionId, StateId) -> Option<T> + Sync,
         mut sink: impl FnMut(Vec<T>, &Budget) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let of_run = |ids: &[u32]| {
+        let of_run = |ids: &[StateId]| {
             let mut found = Vec::new();
-            let ids = ids.iter().map(|&id| id as usize);
+            let ids = ids.iter().copied();
             let work =
                 self.look_up_moves(ids, &mut Batch::default(), |(from, action), _, _, to| {
-                    found.extend(to.and_then(|to| map(from as usize, action as ActionId, to)));
+                    found.extend(to.and_then(|to| map(from, action, to)));
                 });
             (found, work)
         };
@@ -241,10 +255,10 @@ impl<'t> Graph<'t> {
     }
 
     /// A shortest path from the start.
-    pub(crate) fn path_to(&self, mut id: usize) -> Vec<ActionId> {
+    pub(crate) fn path_to(&self, mut id: StateId) -> Vec<ActionId> {
         let mut path = Vec::new();
-        while id != 0 {
-            let parent = self.parents[id] as usize;
+        while id != StateId::START {
+            let parent = self.parents[id];
             let moves = self.task.moves(self.state(parent)).into_iter();
             path.extend(
                 moves.filter(|(_, next)| next.as_slice() == self.state(id)).map(|it| it.0).next(),
@@ -255,37 +269,41 @@ impl<'t> Graph<'t> {
         path
     }
 
-    pub(super) fn into_states(self) -> (StateTable, Vec<Outcome>) {
+    pub(super) fn into_states(self) -> (StateTable, IdVec<StateId, Outcome>) {
         (self.table, self.outcomes)
     }
 
-    pub(super) fn parent(&self, id: usize) -> usize {
-        self.parents[id] as usize
+    pub(super) fn parent(&self, id: StateId) -> StateId {
+        self.parents[id]
     }
 }
 
 /// For each node, the nodes with an edge to it.
 pub(super) struct Predecessors {
     starts: Vec<u32>,
-    sources: Vec<u32>,
+    sources: Vec<StateId>,
 }
 
 impl Predecessors {
-    pub(super) fn new(nodes: usize, edges: &[(u32, u32)]) -> Self {
+    pub(super) fn new(nodes: usize, edges: &[(StateId, StateId)]) -> Self {
         let mut starts = vec![0; nodes + 1];
-        edges.iter().for_each(|&(_, to)| starts[to as usize] += 1);
-        (1..=nodes).for_each(|node| starts[node] += starts[node - 1]);
-        let mut sources = vec![0; edges.len()];
+        for (_, to) in edges {
+            starts[to.index()] += 1;
+        }
+        for node in 1..=nodes {
+            starts[node] += starts[node - 1];
+        }
+        let mut sources = vec![StateId::START; edges.len()];
         for &(from, to) in edges {
-            starts[to as usize] -= 1;
-            sources[starts[to as usize] as usize] = from;
+            starts[to.index()] -= 1;
+            sources[starts[to.index()] as usize] = from;
         }
         Self { starts, sources }
     }
 
-    pub(super) fn of(&self, node: usize) -> impl Iterator<Item = usize> {
-        let range = self.starts[node] as usize..self.starts[node + 1] as usize;
-        self.sources[range].iter().map(|&source| source as usize)
+    pub(super) fn of(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        let range = self.starts[state.index()] as usize..self.starts[state.index() + 1] as usize;
+        self.sources[range].iter().copied()
     }
 
     pub(super) fn edge_count(&self) -> usize {

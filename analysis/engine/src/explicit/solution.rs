@@ -3,22 +3,22 @@
 use std::collections::BTreeMap;
 
 use aem_semantics::Side;
-use fixedbitset::FixedBitSet;
+use aem_semantics::ids::{IdSet, IdVec};
 use itertools::Itertools;
 
 use super::columns::Columns;
 use super::game::{Board, Game, position};
 use super::graph::Predecessors;
-use super::{Graph, live_states};
+use super::{Graph, StateId, live_states};
 use crate::diagnose::{Fall, Reach, Solution};
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 pub(crate) struct Explicit<'g> {
     graph: &'g Graph<'g>,
-    pub(super) live: FixedBitSet,
+    pub(super) live: IdSet<StateId>,
     /// By action, its moves from a live state into a dead-end, nearest the start first.
-    fatal_edges: BTreeMap<ActionId, Vec<(u32, u32)>>,
+    fatal_edges: BTreeMap<ActionId, Vec<(StateId, StateId)>>,
     falls: Vec<Fall>,
     board: Option<Board>,
 }
@@ -28,10 +28,10 @@ impl<'g> Explicit<'g> {
         let live = live_states(graph, budget)?;
         let mut this =
             Self { graph, live, fatal_edges: BTreeMap::new(), falls: Vec::new(), board: None };
-        if (0..graph.len()).any(|id| this.is_dead_id(id)) {
+        if graph.ids().any(|id| this.is_dead_id(id)) {
             let (mut fatal_edges, mut count) = (BTreeMap::<ActionId, Vec<_>>::new(), 0);
-            let edge = |from: usize, action: ActionId, to: usize| {
-                this.is_dead_id(to).then_some((action, (from as u32, to as u32)))
+            let edge = |from: StateId, action: ActionId, to: StateId| {
+                this.is_dead_id(to).then_some((action, (from, to)))
             };
             graph.collect_edges(&this.live_ids(), budget, edge, |run, budget| {
                 count += run.len();
@@ -41,7 +41,7 @@ impl<'g> Explicit<'g> {
                 budget.fit(2 * graph.bytes() + 12 * count)
             })?;
             for (&action, edges) in &fatal_edges {
-                let before = State::from_slice(graph.state(edges[0].0 as usize));
+                let before = State::from_slice(graph.state(edges[0].0));
                 this.falls.push(Fall { before, action, others: Vec::new() });
             }
             this.fatal_edges = fatal_edges;
@@ -49,29 +49,28 @@ impl<'g> Explicit<'g> {
         Ok(this)
     }
 
-    pub(super) fn live_ids(&self) -> Vec<u32> {
-        self.live.ones().map(|id| id as u32).collect()
+    pub(super) fn live_ids(&self) -> Vec<StateId> {
+        self.live.iter().collect()
     }
 
-    fn is_dead_id(&self, id: usize) -> bool {
-        !self.live[id] && self.graph.outcome(id) == Outcome::Ongoing
+    fn is_dead_id(&self, id: StateId) -> bool {
+        !self.live.contains(id) && self.graph.outcome(id) == Outcome::Ongoing
     }
 
-    fn fatal_edges_of(&self, actions: &[ActionId]) -> impl Iterator<Item = (u32, u32)> {
+    fn fatal_edges_of(&self, actions: &[ActionId]) -> impl Iterator<Item = (StateId, StateId)> {
         actions.iter().filter_map(|action| self.fatal_edges.get(action)).flatten().copied()
     }
 
     fn lay_board(&self, budget: &mut Budget) -> Result<Board, Stop> {
         let graph = self.graph;
         let (mut player, mut manager) = (Vec::new(), Vec::new());
-        let mut options = vec![1; graph.len()];
-        let edge = |from: usize, action: ActionId, to: usize| {
-            (!self.is_dead_id(to))
-                .then(|| (graph.task.actions()[action].side, (from as u32, to as u32)))
+        let mut options = IdVec::from(vec![1; graph.len()]);
+        let edge = |from: StateId, action: ActionId, to: StateId| {
+            (!self.is_dead_id(to)).then(|| (graph.task.actions()[action].side, (from, to)))
         };
         graph.collect_edges(&self.live_ids(), budget, edge, |run, budget| {
             for (side, edge) in run {
-                options[edge.0 as usize] += u32::from(side == Side::Manager);
+                options[edge.0] += u32::from(side == Side::Manager);
                 if side == Side::Player { player.push(edge) } else { manager.push(edge) }
             }
             budget.fit(graph.bytes() + 40 * graph.len() + 12 * (player.len() + manager.len()))
@@ -90,9 +89,9 @@ impl Reach for Graph<'_> {
         before_the_end: bool,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        let counts = |id: usize| !before_the_end || self.outcome(id) == Outcome::Ongoing;
+        let counts = |id: StateId| !before_the_end || self.outcome(id) == Outcome::Ongoing;
         let work = 4 + formula.size();
-        for id in (0..self.len()).filter(|&id| counts(id)) {
+        for id in self.ids().filter(|&id| counts(id)) {
             budget.spend(work)?;
             if self.task.holds(self.state(id), formula) {
                 return Ok(true);
@@ -125,12 +124,12 @@ impl<'g> Solution for Explicit<'g> {
     fn witness(&self, actions: &[ActionId], _: &mut Budget) -> Result<Option<Vec<ActionId>>, Stop> {
         let nearest =
             actions.iter().filter_map(|&it| Some((self.fatal_edges.get(&it)?[0].0, it))).min();
-        Ok(nearest.map(|(from, action)| [self.graph.path_to(from as usize), vec![action]].concat()))
+        Ok(nearest.map(|(from, action)| [self.graph.path_to(from), vec![action]].concat()))
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
-        let ids = (0..self.graph.len()).filter(|&id| !self.is_dead_id(id));
-        Columns::new(self.graph, ids.map(|id| id as u32).collect(), budget)
+        let ids = self.graph.ids().filter(|&id| !self.is_dead_id(id));
+        Columns::new(self.graph, ids.collect(), budget)
     }
 
     fn landings(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Self::Set, Stop> {
@@ -143,7 +142,7 @@ impl<'g> Solution for Explicit<'g> {
             Some(board) => board,
             None => self.lay_board(budget)?,
         };
-        let brinks = self.fatal_edges_of(threats).map(|(from, _)| from as usize);
+        let brinks = self.fatal_edges_of(threats).map(|(from, _)| from);
         let game = board.solve(self.graph, &self.live, brinks, budget);
         self.board = Some(board);
         game
@@ -151,7 +150,7 @@ impl<'g> Solution for Explicit<'g> {
 
     fn is_safe(&self, game: &Game, state: &[u64], side: Side) -> bool {
         let is_safe =
-            |id: usize| !self.is_dead_id(id) && !game.unsafe_positions[position(id, side)];
+            |id: StateId| !self.is_dead_id(id) && !game.unsafe_positions[position(id, side)];
         self.graph.find(state).is_some_and(is_safe)
     }
 

@@ -7,9 +7,20 @@
 
 use std::hint::black_box;
 
+use aem_semantics::id_type;
+
 use crate::task::same;
 
 const BATCH: usize = 64;
+
+id_type! {
+/// A state, by the order in which it was found.
+pub struct StateId;
+}
+
+impl StateId {
+    pub const START: Self = Self(0);
+}
 
 pub(crate) struct StateTable {
     words: usize,
@@ -43,8 +54,8 @@ impl StateTable {
     }
 
     #[inline]
-    pub(crate) fn get(&self, id: usize) -> &[u64] {
-        &self.states[id * self.words..][..self.words]
+    pub(crate) fn get(&self, id: StateId) -> &[u64] {
+        &self.states[id.index() * self.words..][..self.words]
     }
 
     #[inline]
@@ -79,7 +90,7 @@ impl StateTable {
 
     /// The state's number, or else the free slot where it belongs.
     #[inline]
-    pub(super) fn probe(&self, state: &[u64], hash: u64) -> Result<usize, usize> {
+    pub(super) fn probe(&self, state: &[u64], hash: u64) -> Result<StateId, usize> {
         let (mask, tag) = (self.mask(), self.tag(hash));
         let mut position = hash as usize & mask;
         loop {
@@ -87,7 +98,7 @@ impl StateTable {
             if slot == 0 {
                 return Err(position);
             }
-            let id = (slot as usize & mask) - 1;
+            let id = StateId::new((slot as usize & mask) - 1);
             if slot & !(mask as u32) == tag && same(self.get(id), state) {
                 return Ok(id);
             }
@@ -95,7 +106,7 @@ impl StateTable {
         }
     }
 
-    pub(crate) fn find(&self, state: &[u64]) -> Option<usize> {
+    pub(crate) fn find(&self, state: &[u64]) -> Option<StateId> {
         self.probe(state, hash(state)).ok()
     }
 
@@ -125,7 +136,9 @@ impl StateTable {
         let mut hashes = Vec::with_capacity(BATCH);
         for first in (0..self.len).step_by(BATCH) {
             hashes.clear();
-            hashes.extend((first..self.len.min(first + BATCH)).map(|id| hash(self.get(id))));
+            hashes.extend(
+                (first..self.len.min(first + BATCH)).map(|id| hash(self.get(StateId::new(id)))),
+            );
             self.warm_slots(&hashes);
             for (id, &hash) in (first..).zip(&hashes) {
                 let mut position = hash as usize & self.mask();

@@ -52,7 +52,7 @@ pub(super) fn forbid(mut task: Task, meter: &Meter<'_>) -> Result<Task, Limit> {
         return Ok(task);
     }
     let mut parts = task.into_parts();
-    for (id, action) in std::mem::take(&mut parts.rules.actions).into_iter().enumerate() {
+    for (id, action) in std::mem::take(&mut parts.rules.actions).into_iter_enumerated() {
         let is_allowed = Formula::any(forbidden.remove(&id).unwrap_or_default()).negated();
         let precondition = Condition::new([action.precondition.to_formula(), is_allowed]);
         parts

@@ -51,7 +51,7 @@ pub(super) fn instantiate(
         .reserve(instances.actions.iter().map(|&it| database.relations[it].rows.len()).sum());
     for schema in 0..program.schemas.len() {
         meter.schema.set(Some(schema));
-        this.actions(schema, instances, binding, &mut rules.actions)?;
+        this.actions(schema, instances, binding, &mut rules.actions.raw)?;
     }
     for action in rules.actions.iter().filter(|it| it.updates.len() > 1) {
         rules.rivalries.extend(clashes::rivalries(action, &this.arithmetic.borrow()));

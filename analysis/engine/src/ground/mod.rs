@@ -99,7 +99,7 @@ pub(crate) fn as_it_is(
     let first_trigger = rules.actions.partition_point(|it| it.schema < world.actions.len());
     let triggers = rules.actions.split_off(first_trigger);
     if !triggers.is_empty() {
-        triggers::fold(&mut rules, &triggers, &mut atoms, &mut arithmetic, &meter)
+        triggers::fold(&mut rules, &triggers.raw, &mut atoms, &mut arithmetic, &meter)
             .map_err(too_large)?;
     }
     poll();

@@ -69,7 +69,7 @@ impl Aims {
         }
 
         let mut groups: IndexMap<_, Aim, FxBuildHasher> = IndexMap::default();
-        for (id, action) in task.actions().iter().enumerate() {
+        for (id, action) in task.actions().iter_enumerated() {
             let conditional = action.effects.iter().filter(|it| judge.is_final(action, it));
             let conditional = conditional
                 .filter_map(|effect| Some((Risk::Final, effect.when.as_ref()?.facts.clone())));

@@ -52,7 +52,7 @@ fn doors(
         term.iter().for_each(|&fact| terms_with[task.fact_index(fact)].push(term));
     }
     let mut doors = Vec::new();
-    for (id, action) in task.actions().iter().enumerate() {
+    for (id, action) in task.actions().iter_enumerated() {
         for effect in &action.effects {
             let terms = &terms_with[task.fact_index(effect.fact)];
             budget.spend(200 * terms.len())?;

@@ -135,7 +135,7 @@ impl Inquiry<'_> {
     fn sort_out_actions(&self, report: &mut Report, budget: &mut Budget) {
         let (free, explainer) = (&self.free, Explainer::new(&self.free, None));
         for (schema, _) in std::mem::take(&mut report.unreachable_actions) {
-            let instances = &free.actions()[free.instances(schema)];
+            let instances = free.instances(schema);
             let is_possible = Formula::any(instances.iter().map(|it| it.precondition.to_formula()));
             let target = Formula::all([is_possible, free.win.negated(), free.loss.negated()]);
             match budget.share(0.01, |budget| free.way_to(&[], &target, budget)) {

@@ -104,7 +104,7 @@ impl Ladder<'_> {
     fn settle_unseen(&mut self, lens: Lens<'_>, reach: &impl Reach, budget: &mut Budget) {
         let numbers = Renumbering::new(self.variables);
         for schema in std::mem::take(&mut self.unseen) {
-            let instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            let instances = self.whole.instances(schema).iter();
             let applicable = Formula::any(instances.map(|action| action.precondition.to_formula()));
             let mut is_relevant = true;
             applicable.visit(&mut |fact| is_relevant &= self.variables[fact.variable()]);

@@ -295,7 +295,7 @@ impl Ladder<'_> {
         let survey = survey::survey(self.whole, budget);
         self.report.points_of_no_return = survey.points_of_no_return;
         for schema in survey.seen.zeroes() {
-            let mut instances = self.whole.actions()[self.whole.instances(schema)].iter();
+            let mut instances = self.whole.instances(schema).iter();
             if survey.is_complete
                 || !instances.any(|it| mutexes.is_none_or(|m| m.allows(&it.precondition)))
             {

@@ -76,7 +76,7 @@ impl<'t> Lens<'t> {
         // Whether a state can be won depends only on its image.
         let brink = reduction.image(&states[path.len()]);
         let side = task.actions()[fatal].side;
-        let twins = task.instances(task.actions()[fatal].schema);
+        let twins = task.instance_ids(task.actions()[fatal].schema);
         let twins = twins
             .filter(|&it| task.do_the_same(it, fatal) && task.actions()[it].side == side)
             .collect_vec();

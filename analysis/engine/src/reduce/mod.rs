@@ -13,6 +13,7 @@ mod merge;
 mod normalise;
 mod plenty;
 
+use aem_semantics::ids::IdVec;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
@@ -30,7 +31,7 @@ pub(crate) struct Reduction<'t> {
     /// For each variable, the original one, with what became of each of its values.
     variables: Vec<(usize, Vec<u32>)>,
     /// For each action, its number in the history.
-    actions: Vec<usize>,
+    actions: IdVec<ActionId, usize>,
     history: History,
 }
 
@@ -47,7 +48,7 @@ impl<'t> Reduction<'t> {
         if history.is_empty() {
             return None;
         }
-        let (mut actions, mut rules) = (Vec::new(), normal.rules.clone());
+        let (mut actions, mut rules) = (IdVec::new(), normal.rules.clone());
         rules.actions.clear();
         for (number, action) in numbered {
             actions.push(number);

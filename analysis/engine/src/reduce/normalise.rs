@@ -21,7 +21,7 @@ struct Definitions<'t> {
 pub(super) fn normalise(task: &Task, budget: &mut Budget) -> Result<(Task, Vec<ActionId>), Stop> {
     let definitions = Definitions::new(task);
     let (mut actions, mut origins) = (Vec::new(), Vec::new());
-    for (id, action) in task.actions().iter().enumerate() {
+    for (id, action) in task.actions().iter_enumerated() {
         let mut work = 600 + 60 * action.conditions().map(Condition::size).sum::<usize>();
         let precondition =
             definitions.inline(&action.precondition.to_formula(), &action.precondition, &mut work);
@@ -32,7 +32,7 @@ pub(super) fn normalise(task: &Task, budget: &mut Budget) -> Result<(Task, Vec<A
         }
         budget.spend(work)?;
     }
-    let mut rules = Rules { actions, ..task.rules.clone() };
+    let mut rules = Rules { actions: actions.into(), ..task.rules.clone() };
     let endings = rules.endings.iter_mut().map(|(condition, _)| condition);
     for formula in rules.goal.iter_mut().chain(endings) {
         *formula = definitions.inline(formula, &Condition::default(), &mut 0);

@@ -3,7 +3,7 @@
 //! Where anyone can walk, take and give, they have nearly all the actions, and an estimate pays for each.
 
 use aem_semantics::Side;
-use fixedbitset::FixedBitSet;
+use aem_semantics::ids::IdSet;
 use itertools::Itertools;
 
 use super::Relaxation;
@@ -15,13 +15,13 @@ const MIN_ACTIONS: usize = 2000;
 const MIN_INSTANCES: usize = 8;
 
 /// The actions to leave out. `None` where that is not worth it.
-pub(super) fn excluded(task: &Task, budget: &mut Budget) -> Result<Option<FixedBitSet>, Stop> {
+pub(super) fn excluded(task: &Task, budget: &mut Budget) -> Result<Option<IdSet<ActionId>>, Stop> {
     // An action, by whoever is its first argument.
     let kind = |id: ActionId| {
         let action = &task.actions()[id];
         (action.side == Side::Manager).then(|| (action.schema, action.arguments.first().copied()))
     };
-    let counts = (0..task.actions().len()).filter_map(kind).counts();
+    let counts = task.actions().keys().filter_map(kind).counts();
     if counts.values().sum::<usize>() < MIN_ACTIONS.max(task.actions().len() / 2) {
         return Ok(None);
     }

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Restrictions;
-use crate::Task;
 use crate::lists::Lists;
 use crate::task::counter::Table;
 use crate::task::{Axiom, Condition, Fact, Formula, Literal, Update};
+use crate::{ActionId, Task};
 
 /// The most nodes that a counter has. With no more values than this, it has one for each.
 const MAX_INTERVALS: usize = 48;
@@ -24,7 +24,7 @@ const MAX_INTERVALS: usize = 48;
 #[derive(Clone, Copy)]
 pub(super) enum Role {
     Logic,
-    Action(u32),
+    Action(ActionId),
     /// An index of the graph's crossings.
     Crossing(u32),
 }
@@ -101,7 +101,11 @@ impl AndOrGraph {
         let mut graph = builder.graph;
         let mut readers = vec![Vec::new(); graph.or_nodes as usize];
         for node in 0..graph.roles.len() as u32 {
-            graph.inputs.get(node).iter().for_each(|&input| readers[input as usize].push(node));
+            graph
+                .inputs
+                .get(node as usize)
+                .iter()
+                .for_each(|&input| readers[input as usize].push(node));
         }
         readers.into_iter().for_each(|list| graph.readers.push(list));
         (graph, goal)
@@ -172,8 +176,8 @@ impl Builder<'_> {
     }
 
     fn add_actions(&mut self, Restrictions { guards, excluded }: &Restrictions) {
-        for (id, action) in (0..).zip(self.task.actions()) {
-            if excluded.contains(id as usize) {
+        for (id, action) in self.task.actions().iter_enumerated() {
+            if excluded.contains(id) {
                 self.graph.preconditions.push([]);
                 self.graph.guards.push([]);
                 continue;
@@ -191,12 +195,8 @@ impl Builder<'_> {
             outputs.extend(taken);
             let mut inputs = self.condition(&action.precondition);
             self.graph.preconditions.push(inputs.iter().copied());
-            let guards = guards
-                .get(&(id as usize))
-                .into_iter()
-                .flatten()
-                .map(|it| self.formula(it))
-                .collect_vec();
+            let guards =
+                guards.get(&id).into_iter().flatten().map(|it| self.formula(it)).collect_vec();
             inputs.extend(&guards);
             self.graph.guards.push(guards);
             self.add_and_node(inputs, outputs, Role::Action(id));

@@ -7,12 +7,13 @@
 
 use std::collections::VecDeque;
 
+use aem_semantics::ids::{IdSet, IdSlice, IdVec};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Errand, Relaxation, Restrictions, Target, shorten};
-use crate::explicit::StateTable;
+use crate::explicit::{StateId, StateTable};
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
@@ -20,8 +21,8 @@ const HELPFUL: usize = 1;
 const BOOST: i64 = 1000;
 const MAX_REPEATS: usize = 40;
 
-/// A state's number, and an action to take in it.
-type Edge = (u32, u32);
+/// A state, and an action to take in it.
+type Edge = (StateId, ActionId);
 
 #[derive(Default)]
 struct Queue {
@@ -61,7 +62,7 @@ pub struct Search<'t> {
     goal: Formula,
     pub(super) relaxation: Relaxation<'t>,
     pub(super) hub: Option<usize>,
-    excluded: FixedBitSet,
+    excluded: IdSet<ActionId>,
     /// Of the last search.
     pub(super) closest: Closest,
 }
@@ -142,13 +143,16 @@ impl<'t> Search<'t> {
         self.closest = Closest::default();
         self.relaxation.aim_at(target);
         let mut table = StateTable::new(start.len());
-        let mut arrivals: Vec<Edge> = Vec::new();
+        let mut arrivals: IdVec<StateId, Edge> = IdVec::new();
         let mut queues: [Queue; 3] = Default::default();
         let mut seen_facts: FxHashMap<usize, FixedBitSet> = FxHashMap::default();
         let (mut best, mut has_outgrown, mut applicable) = (usize::MAX, false, Vec::new());
-        let (mut state, mut edge, mut is_led_on) = (State::from_slice(start), (0, 0), false);
+        let mut state = State::from_slice(start);
+        // Nothing leads to the start, so its edge is never read.
+        let mut edge = (StateId::START, ActionId::new(0));
+        let mut is_led_on = false;
         loop {
-            let (id, mut work) = (arrivals.len() as u32, 100);
+            let (id, mut work) = (arrivals.next_key(), 100);
             applicable.clear();
             if table.insert(&state) {
                 arrivals.push(edge);
@@ -170,7 +174,7 @@ impl<'t> Search<'t> {
                 }
             }
             // Where there is no choice, there is nothing to estimate.
-            let forced = applicable.iter().exactly_one().ok().map(|&action| (id, action as u32));
+            let forced = applicable.iter().exactly_one().ok().map(|&action| (id, action));
             let estimate =
                 (applicable.len() > 1).then(|| self.relaxation.estimate(&state, &mut work));
             if estimate == Some(None) && is_led_on && self.closest.fall.is_none() {
@@ -194,7 +198,7 @@ impl<'t> Search<'t> {
                 work += 25 * applicable.len() + 4 * task.variables.len();
                 applicable.sort_by_key(|&action| errand.threatens(task, action));
                 for &action in &applicable {
-                    let edge = (id, action as u32);
+                    let edge = (id, action);
                     all.push(estimate, edge);
                     if self.relaxation.is_helpful(action) {
                         helpful.push(estimate, edge);
@@ -214,8 +218,8 @@ impl<'t> Search<'t> {
                 return if has_outgrown { Err(Stop::Outgrown) } else { Ok(None) };
             };
             edge = next;
-            budget.spend(work + task.work_to_apply(edge.1 as usize))?;
-            task.apply_into(table.get(edge.0 as usize), edge.1 as usize, &mut state);
+            budget.spend(work + task.work_to_apply(edge.1))?;
+            task.apply_into(table.get(edge.0), edge.1, &mut state);
         }
     }
 
@@ -266,11 +270,11 @@ impl<'t> Search<'t> {
     }
 }
 
-fn path_to(mut id: u32, arrivals: &[Edge]) -> Vec<ActionId> {
+fn path_to(mut id: StateId, arrivals: &IdSlice<StateId, Edge>) -> Vec<ActionId> {
     let mut path = Vec::new();
-    while id != 0 {
-        let (parent, action) = arrivals[id as usize];
-        path.push(action as ActionId);
+    while id != StateId::START {
+        let (parent, action) = arrivals[id];
+        path.push(action);
         id = parent;
     }
     path.reverse();

@@ -14,7 +14,7 @@ impl Restrictions {
         let Some(goes_on) = Condition::new([task.lost_ending().negated()]) else { return };
         for literal in goes_on.literals().filter(|it| task.counter(it.variable()).is_some()) {
             let mut known = rustc_hash::FxHashMap::default();
-            for (id, action) in task.actions().iter().enumerate() {
+            for (id, action) in task.actions().iter_enumerated() {
                 let plain = |update: &&Update| {
                     update.variable == literal.variable() && update.when.is_none()
                 };
@@ -43,7 +43,7 @@ impl Restrictions {
         before: &[u64],
         cube: &Cube,
     ) {
-        for id in task.instances(task.actions()[fatal].schema) {
+        for id in task.instance_ids(task.actions()[fatal].schema) {
             let action = &task.actions()[id];
             if task.do_the_same(id, fatal) {
                 let escapes = cube.0.iter().map(|(variable, values)| {

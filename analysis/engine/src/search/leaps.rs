@@ -81,7 +81,8 @@ impl Search<'_> {
         self.closest = Closest::default();
         self.relaxation.aim_at(errand.target);
         let (mut trail, mut table) = (Trail::default(), StateTable::new(start.len()));
-        let mut leaps: Vec<Leap> = vec![(trail.push(0, 0, State::from_slice(start)), true)];
+        let mut leaps: Vec<Leap> =
+            vec![(trail.push(0, ActionId::new(0), State::from_slice(start)), true)];
         let mut queues: [BinaryHeap<Reverse<(usize, usize, usize)>>; 2] = Default::default();
         let (mut expanded, mut pairs) = (FxHashSet::default(), Pairs::default());
         let (mut best, mut before, mut relevant) = (usize::MAX, 0, Vec::new());

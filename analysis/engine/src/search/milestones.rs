@@ -108,7 +108,7 @@ impl<'t> Planner<'t> {
     }
 
     pub(crate) fn excludes_any(&self) -> bool {
-        !self.restrictions.excluded.is_clear()
+        !self.restrictions.excluded.is_empty()
     }
 
     pub(crate) fn may_take(&self, action: ActionId) -> bool {

@@ -9,7 +9,7 @@ mod milestones;
 mod relaxation;
 mod shorten;
 
-use fixedbitset::FixedBitSet;
+use aem_semantics::ids::IdSet;
 use rustc_hash::FxHashMap;
 
 pub use self::greedy::Search;
@@ -36,7 +36,7 @@ pub(crate) enum Target {
 struct Restrictions {
     /// For some actions, more that the relaxation wants to hold before they are taken.
     guards: FxHashMap<ActionId, Vec<Formula>>,
-    excluded: FixedBitSet,
+    excluded: IdSet<ActionId>,
 }
 
 /// What one search is to do.

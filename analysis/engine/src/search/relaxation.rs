@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use aem_semantics::ids::IdSet;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -76,13 +77,13 @@ impl<'t> Relaxation<'t> {
     }
 
     pub(crate) fn aim_at(&mut self, target: &Target) {
-        let inputs = |action: ActionId| self.graph.preconditions.get(action as u32).to_vec();
+        let inputs = |action: ActionId| self.graph.preconditions.get(action.index()).to_vec();
         let nodes = |facts: &[Fact]| facts.iter().map(|&it| self.node(it)).collect::<Vec<_>>();
         self.target = match target {
             Target::Goal => vec![self.goal],
             Target::Facts(facts) => nodes(facts),
             Target::SafeAction(action) => {
-                [&inputs(*action), self.graph.guards.get(*action as u32)].concat()
+                [&inputs(*action), self.graph.guards.get(action.index())].concat()
             }
             Target::Action(action, facts) => [inputs(*action), nodes(facts)].concat(),
         };
@@ -119,7 +120,7 @@ impl<'t> Relaxation<'t> {
                 {
                     return;
                 }
-                let readers = graph.readers.get(node);
+                let readers = graph.readers.get(node as usize);
                 *work += 8 + 3 * readers.len();
                 for &reader in readers {
                     self.missing[reader as usize] -= 1;
@@ -155,19 +156,25 @@ impl<'t> Relaxation<'t> {
     /// Turns the actions that are `chosen` off, or on again.
     pub(super) fn switch(&mut self, is_on: bool, chosen: impl Fn(ActionId) -> bool) {
         for (role, count) in self.graph.roles.iter().zip(&mut self.graph.input_counts) {
-            if matches!(*role, Role::Action(action) if chosen(action as ActionId)) {
+            if matches!(*role, Role::Action(action) if chosen(action)) {
                 *count = if is_on { *count - 1 } else { *count + 1 };
             }
         }
     }
 
     /// The actions that cannot be reached from a state. Adds to `work`.
-    pub(super) fn unreachable_actions(&mut self, state: &[u64], work: &mut usize) -> FixedBitSet {
+    pub(super) fn unreachable_actions(
+        &mut self,
+        state: &[u64],
+        work: &mut usize,
+    ) -> IdSet<ActionId> {
         self.spread(state, false, work);
-        let mut unreachable = FixedBitSet::with_capacity(self.task.actions().len());
+        let mut unreachable = IdSet::with_capacity(self.task.actions().len());
         for (role, &missing) in self.graph.roles.iter().zip(&self.missing) {
-            if let Role::Action(action) = *role {
-                unreachable.set(action as usize, missing > 0);
+            if let Role::Action(action) = *role
+                && missing > 0
+            {
+                unreachable.insert(action);
             }
         }
         unreachable
@@ -191,10 +198,10 @@ impl<'t> Relaxation<'t> {
                 continue;
             }
             self.used.push(supplier);
-            self.queue.extend(self.graph.inputs.get(supplier));
+            self.queue.extend(self.graph.inputs.get(supplier as usize));
             match self.graph.roles[supplier as usize] {
                 Role::Logic => {}
-                Role::Action(action) => self.plan.push(action as ActionId),
+                Role::Action(action) => self.plan.push(action),
                 Role::Crossing(index) => {
                     let crossing = &self.graph.crossings[index as usize];
                     self.tables.push((crossing.variable, crossing.table));
@@ -222,13 +229,13 @@ impl<'t> Relaxation<'t> {
     }
 
     pub(super) fn reader_count(&self, fact: Fact) -> u32 {
-        self.graph.readers.get(self.node(fact)).len() as u32
+        self.graph.readers.get(self.node(fact) as usize).len() as u32
     }
 
     /// The OR nodes that the last relaxed plan needs, whether they hold already or not.
     pub(super) fn needed_nodes(&self) -> FixedBitSet {
         let mut needed = FixedBitSet::with_capacity(self.graph.or_nodes as usize);
-        let inputs = self.used.iter().flat_map(|&node| self.graph.inputs.get(node));
+        let inputs = self.used.iter().flat_map(|&node| self.graph.inputs.get(node as usize));
         needed.extend(inputs.chain(&self.target).map(|&node| node as usize));
         needed
     }
@@ -237,7 +244,8 @@ impl<'t> Relaxation<'t> {
     /// with how many others that count it needs in a row, and the nearest come first.
     pub(super) fn facts_by_depth(&self, counts: impl Fn(Fact) -> bool) -> Vec<(usize, Fact)> {
         let graph = &self.graph;
-        let needed = self.used.iter().flat_map(|&node| graph.inputs.get(node)).chain(&self.target);
+        let needed =
+            self.used.iter().flat_map(|&node| graph.inputs.get(node as usize)).chain(&self.target);
         let mut pending = needed
             .copied()
             .filter(|&node| self.supplier[node as usize] != GIVEN)
@@ -249,7 +257,7 @@ impl<'t> Relaxation<'t> {
         while let Some(&node) = pending.last() {
             let inputs = graph
                 .inputs
-                .get(self.supplier[node as usize])
+                .get(self.supplier[node as usize] as usize)
                 .iter()
                 .filter(|&&it| self.supplier[it as usize] != GIVEN);
             if let Some(&unknown) = inputs.clone().find(|it| !chains.contains_key(it)) {
@@ -272,7 +280,7 @@ impl<'t> Relaxation<'t> {
 
 #[inline]
 fn supply(graph: &AndOrGraph, node: u32, supplier: &mut [u32], queue: &mut Vec<u32>) {
-    for &output in graph.outputs.get(node) {
+    for &output in graph.outputs.get(node as usize) {
         if supplier[output as usize] == UNREACHED {
             supplier[output as usize] = node;
             queue.push(output);

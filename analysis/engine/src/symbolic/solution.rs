@@ -1,7 +1,7 @@
 //! A space with its dead-ends, answering what a diagnosis asks.
 
 use aem_semantics::Side;
-use fixedbitset::FixedBitSet;
+use aem_semantics::ids::IdSet;
 use itertools::Itertools;
 
 use super::Space;
@@ -22,7 +22,7 @@ pub(crate) struct Symbolic<'s, 'a> {
     live: Bdd,
     falls: Vec<Fall>,
     /// The actions that are in those.
-    may_be_fatal: FixedBitSet,
+    may_be_fatal: IdSet<ActionId>,
 }
 
 pub(crate) struct Set<'s, 'a> {
@@ -35,7 +35,7 @@ impl<'s, 'a> Symbolic<'s, 'a> {
         let dead = space.dead_ends(budget)?;
         let live = space.forest.and(space.ongoing, !dead, budget)?;
         let mut this =
-            Self { space, dead, live, falls: Vec::new(), may_be_fatal: FixedBitSet::new() };
+            Self { space, dead, live, falls: Vec::new(), may_be_fatal: IdSet::default() };
         let relations =
             space.transitions.relations.iter().sorted_by_key(|it| it.schema).collect_vec();
         for relations in relations.chunk_by(|left, right| left.schema == right.schema) {
@@ -85,7 +85,7 @@ impl<'s, 'a> Symbolic<'s, 'a> {
         direction: Direction,
         budget: &mut Budget,
     ) -> Result<Bdd, Stop> {
-        let chosen: FixedBitSet = actions.iter().copied().collect();
+        let chosen: IdSet<ActionId> = actions.iter().copied().collect();
         let tests: [&dyn Fn(ActionId) -> bool; 2] =
             [&|it| chosen.contains(it), &|it| !self.may_be_fatal.contains(it)];
         self.space.transitions.step_some(set, direction, tests, budget)

@@ -46,7 +46,7 @@ impl<'a> Transitions<'a> {
         let forest = encoding.forest;
         let mut groups: BTreeMap<_, Vec<(ActionId, Bdd)>> = BTreeMap::new();
         let mut tables = Tables::default();
-        let actions = encoding.task.actions().iter().enumerate();
+        let actions = encoding.task.actions().iter_enumerated();
         for (id, action) in actions.filter(|(_, it)| it.writes().next().is_some()) {
             budget.spend(1000)?;
             let written: BTreeSet<usize> = action.writes().map(|(variable, _)| variable).collect();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use aem_semantics::{self as lifted, Ending, World};
 use itertools::Itertools;
 
-use super::{Action, Effect, Fact, Task};
+use super::{Action, ActionId, Effect, Fact, Task};
 
 /// The most ways in which one action's conditional assignments to one fluent may combine.
 const MAX_CASES: usize = 1024;
@@ -16,7 +16,7 @@ impl Task {
     /// `None` where its numbers would take too many effects.
     pub fn to_world(&self) -> Option<World> {
         let (mut actions, mut room) = (Vec::new(), MAX_EFFECTS);
-        for (id, action) in self.actions().iter().enumerate() {
+        for (id, action) in self.actions().iter_enumerated() {
             let effects = self.spelled_out(action)?;
             room = room.checked_sub(effects.len() - action.effects.len())?;
             actions.push(Arc::new(self.lifted_action(id, &effects)));
@@ -109,7 +109,7 @@ impl Task {
         Some(effects)
     }
 
-    fn lifted_action(&self, id: usize, effects: &[Effect]) -> lifted::Action {
+    fn lifted_action(&self, id: ActionId, effects: &[Effect]) -> lifted::Action {
         let precondition = &self.actions()[id].precondition;
         let effect = |effect: &Effect| {
             let Fact { variable, value } = effect.fact;

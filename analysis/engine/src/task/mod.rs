@@ -16,7 +16,8 @@ mod successors;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use aem_semantics::{Atom, Name, Reward, Side, World};
+use aem_semantics::ids::{IdSlice, IdVec};
+use aem_semantics::{Atom, Name, Reward, Side, World, id_type};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -33,7 +34,10 @@ use crate::ground::{AtomId, Atoms};
 
 /// Packed values, those of derived variables included.
 pub type State = SmallVec<[u64; 4]>;
-pub type ActionId = usize;
+id_type! {
+/// A ground action, by its place in one task. They are sorted by schema, and then by arguments.
+pub struct ActionId;
+}
 
 /// Atoms of which at most one holds. Value `i` says that atom `i` does, and the value after the
 /// last atom says that none does.
@@ -132,7 +136,7 @@ pub struct Axiom {
 /// Everything that reads or writes variables.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    pub actions: Vec<Action>,
+    pub actions: IdVec<ActionId, Action>,
     /// Sorted by stratum.
     pub axioms: Vec<Axiom>,
     /// The parts of the world's goal, in their order. With no goal, the one part is false.
@@ -306,8 +310,12 @@ impl Task {
     }
 
     #[inline]
-    pub fn actions(&self) -> &[Action] {
+    pub fn actions(&self) -> &IdSlice<ActionId, Action> {
         &self.rules.actions
+    }
+
+    pub fn actions_of(&self, side: Side) -> impl Iterator<Item = ActionId> {
+        self.actions().keys().filter(move |&action| self.actions()[action].side == side)
     }
 
     /// How many atoms can change.

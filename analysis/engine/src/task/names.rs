@@ -1,6 +1,7 @@
 //! Between the task's numbers and the author's names.
 
 use std::fmt;
+use std::ops::Range;
 
 use aem_semantics::narrative::motives;
 use aem_semantics::numbers::{Comparison, Value};
@@ -8,7 +9,7 @@ use aem_semantics::{self as lifted, Atom, Name, Ownership, Side, Term};
 use itertools::Itertools;
 
 use super::comparison::{Operand, where_it_holds};
-use super::{ActionId, Fact, Formula, Task, Truth};
+use super::{Action, ActionId, Fact, Formula, Task, Truth};
 
 /// A ground action in the author's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,9 +50,21 @@ impl Task {
     }
 
     /// The instances of a schema that grounding found possible.
-    pub fn instances(&self, schema: usize) -> std::ops::Range<ActionId> {
-        let before = |schema: usize| self.actions().partition_point(|it| it.schema < schema);
-        before(schema)..before(schema + 1)
+    pub fn instances(&self, schema: usize) -> &[Action] {
+        &self.actions()[self.instance_range(schema)].raw
+    }
+
+    pub fn instance_ids(
+        &self,
+        schema: usize,
+    ) -> impl ExactSizeIterator<Item = ActionId> + Clone + use<> {
+        let Range { start, end } = self.instance_range(schema);
+        (start.index()..end.index()).map(ActionId::new)
+    }
+
+    fn instance_range(&self, schema: usize) -> Range<ActionId> {
+        self.actions().partition_point(|it| it.schema < schema)
+            ..self.actions().partition_point(|it| it.schema <= schema)
     }
 
     /// Whether two moves are of one action, and differ only in what they need.
@@ -62,10 +75,10 @@ impl Task {
     }
 
     pub fn find_action(&self, schema: usize, arguments: &[u32]) -> Option<ActionId> {
-        let instances = self.instances(schema);
-        let sorted = &self.actions()[instances.clone()];
+        let range = self.instance_range(schema);
+        let sorted = &self.actions()[range.clone()].raw;
         let position = sorted.binary_search_by(|it| it.arguments.as_slice().cmp(arguments)).ok()?;
-        Some(instances.start + position)
+        Some(ActionId::new(range.start.index() + position))
     }
 
     /// The atom that the fact stands for, unless it says that none of its variable's holds.

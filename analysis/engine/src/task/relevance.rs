@@ -4,6 +4,7 @@
 //! depends on it. Moves that change nothing relevant are as good as a pass, which is always
 //! allowed, so forgetting the rest keeps every verdict. It does change a random player's odds.
 
+use aem_semantics::ids::IdSet;
 use fixedbitset::FixedBitSet;
 
 use super::{Action, Formula, Literal, Rules, Task};
@@ -13,14 +14,14 @@ impl Task {
     pub(crate) fn relevant_variables(&self, roots: &[&Formula]) -> FixedBitSet {
         let count = self.variables.len();
         let mut writers = vec![Vec::new(); count];
-        for (id, action) in self.actions().iter().enumerate() {
+        for (id, action) in self.actions().iter_enumerated() {
             action.writes().for_each(|(variable, when)| writers[variable].push((id, when)));
         }
         let mut axioms = vec![Vec::new(); count];
         self.rules.axioms.iter().for_each(|axiom| axioms[axiom.variable].push(axiom));
 
         let mut relevant = FixedBitSet::with_capacity(count);
-        let mut seen_actions = FixedBitSet::with_capacity(self.actions().len());
+        let mut seen_actions = IdSet::with_capacity(self.actions().len());
         let mut pending = Vec::new();
         roots.iter().for_each(|root| root.visit(&mut |fact| pending.push(fact.variable())));
         while let Some(variable) = pending.pop() {
@@ -31,7 +32,7 @@ impl Task {
             axioms[variable].iter().for_each(|axiom| axiom.condition.visit(&mut read));
             for &(action, when) in &writers[variable] {
                 when.iter().for_each(|when| when.visit(&mut read));
-                if !seen_actions.put(action) {
+                if seen_actions.insert(action) {
                     self.actions()[action].precondition.visit(&mut read);
                 }
             }

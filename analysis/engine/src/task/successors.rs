@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use aem_semantics::ids::IdVec;
+
 use super::layout::{Bits, Field};
 use super::{ActionId, Fact, Formula, State, Task};
 
@@ -17,7 +19,7 @@ const DONE: u32 = u32::MAX;
 
 #[derive(Debug)]
 enum Node {
-    Applicable { action: u32, steps_for_rest: u32, next: u32 },
+    Applicable { action: ActionId, steps_for_rest: u32, next: u32 },
     Test { bits: Bits, then: u32, otherwise: u32 },
     Switch { field: Field, table: u32 },
 }
@@ -36,7 +38,7 @@ pub(super) struct Successors {
     root: u32,
     nodes: Vec<Node>,
     tables: Vec<u32>,
-    writes: Vec<Writes>,
+    writes: IdVec<ActionId, Writes>,
     bits: Vec<Bits>,
     /// Makes every derived variable false.
     underive: Vec<Bits>,
@@ -58,7 +60,7 @@ fn literals_to_refute(formula: &Formula) -> usize {
 impl Successors {
     fn new(task: &Task) -> Self {
         let mut this = Self::default();
-        let mut order: Vec<ActionId> = (0..task.actions().len()).collect();
+        let mut order: Vec<ActionId> = task.actions().keys().collect();
         order.sort_by_key(|&action| &task.actions()[action].precondition.facts);
         this.root = this.subtree(task, &order, 0, DONE);
 
@@ -138,7 +140,7 @@ impl Successors {
         let precondition = &task.actions()[action].precondition;
         let cost = precondition.rest.iter().map(literals_to_refute).max();
         let steps_for_rest = cost.map_or(0, |it| it.max(4)) as u32;
-        let found = self.push(Node::Applicable { action: action as u32, steps_for_rest, next });
+        let found = self.push(Node::Applicable { action, steps_for_rest, next });
         let tests = task.layout.pack(precondition.facts[depth..].iter().copied());
         tests.fold(found, |then, bits| self.push(Node::Test { bits, then, otherwise: next }))
     }
@@ -180,7 +182,6 @@ impl Task {
                 Node::Test { bits, then, .. } if bits.matches(state) => then,
                 Node::Test { otherwise, .. } => otherwise,
                 Node::Applicable { action, steps_for_rest, next } => {
-                    let action = action as usize;
                     let rest = || &self.actions()[action].precondition.rest;
                     if steps_for_rest == 0 || rest().iter().all(|part| self.holds(state, part)) {
                         visit(action);

@@ -73,7 +73,7 @@ impl Editor<'_> {
         let owners: BTreeSet<(Side, Option<Name>)> =
             match task.filter(|it| !it.instances(schema).is_empty()) {
                 Some(task) => {
-                    let instances = task.instances(schema);
+                    let instances = task.instance_ids(schema);
                     let sample = instances.clone().step_by(instances.len().div_ceil(200));
                     let one_of_each = instances.unique_by(|&it| task.actions()[it].side);
                     sample

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Lowerer, listed};
 use crate::network::{Casting, Part, Traits};
-use crate::{Name, Reward, Role, SymbolKind};
+use crate::{Name, Role, SymbolKind, Weight};
 
 const ROLE_FIELDS: &[&str] = &[":personality", ":reacts", ":starts-in"];
 /// Beyond this, one method is always or never chosen anyway.
@@ -32,13 +32,13 @@ impl Lowerer<'_> {
     }
 
     /// Each is a name, which weighs 1, or `(NAME NUMBER)`.
-    fn traits(&mut self, items: &[Sexp]) -> Vec<(Name, Reward, TextRange)> {
+    fn traits(&mut self, items: &[Sexp]) -> Vec<(Name, Weight, TextRange)> {
         let read = |item: &Sexp| match &listed(Some(item))[..] {
             [name, weight @ ..] if weight.len() < 2 && name.as_name().is_some() => {
                 let weight = weight.first().map_or(Some(1.0), |it| self.number(it))?;
                 Some((
                     name.as_name()?.name(),
-                    Reward(weight.clamp(-MAX_WEIGHT, MAX_WEIGHT)),
+                    Weight(weight.clamp(-MAX_WEIGHT, MAX_WEIGHT)),
                     name.range(),
                 ))
             }

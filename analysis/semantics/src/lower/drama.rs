@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Lowerer;
 use super::action::Fields;
 use crate::drama::{Drama, Feature, Influence, Intervention, MAX_ITEMS, PlayerGoal, PlotPoint};
-use crate::{Formula, Name, Reward, Role, SymbolKind};
+use crate::{Cost, Formula, Name, Role, Strength, SymbolKind, Weight};
 
 pub const PLOT_POINT_FIELDS: &[&str] = &[
     ":when",
@@ -146,7 +146,7 @@ impl Lowerer<'_> {
         self.words(written).iter().filter_map(|word| self.point(word, names)).collect()
     }
 
-    fn number_in(&mut self, item: &Sexp, range: RangeInclusive<f64>) -> Option<Reward> {
+    fn number_in(&mut self, item: &Sexp, range: RangeInclusive<f64>) -> Option<f64> {
         let number = self.number(item)?;
         if !range.contains(&number) {
             self.expected(
@@ -154,7 +154,7 @@ impl Lowerer<'_> {
                 item,
             );
         }
-        Some(Reward(number))
+        Some(number)
     }
 
     fn condition(&mut self, fields: &Fields) -> Formula {
@@ -236,8 +236,8 @@ impl Lowerer<'_> {
             influence,
             point: self.word(target).and_then(|it| self.point(&it, names))?,
             precondition,
-            strength: strength.unwrap_or(Reward(DEFAULT_STRENGTH)),
-            cost: cost.unwrap_or(Reward(influence.usual_cost())),
+            strength: Strength(strength.unwrap_or(DEFAULT_STRENGTH)),
+            cost: Cost(cost.unwrap_or(influence.usual_cost())),
             text,
         })
     }
@@ -250,7 +250,7 @@ impl Lowerer<'_> {
         Some(word?.text().trim_matches('"').to_owned())
     }
 
-    fn quality(&mut self, section: &List, weights: &mut Vec<(Feature, Reward)>) {
+    fn quality(&mut self, section: &List, weights: &mut Vec<(Feature, Weight)>) {
         for item in section.tail() {
             let Some((Sexp::Word(word), weight)) =
                 item.as_list().and_then(|it| it.items().collect_tuple())
@@ -271,7 +271,7 @@ impl Lowerer<'_> {
                     ));
                 }
                 Some(feature) => {
-                    weights.extend(self.number_in(&weight, WEIGHTS).map(|it| (feature, it)))
+                    weights.extend(self.number_in(&weight, WEIGHTS).map(|it| (feature, Weight(it))))
                 }
                 None => {
                     let diagnostic = self.diagnostic(
@@ -292,7 +292,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn example(&mut self, section: &List, names: &[Name]) -> Option<(Vec<usize>, Reward)> {
+    fn example(&mut self, section: &List, names: &[Name]) -> Option<(Vec<usize>, Weight)> {
         let items = section.tail();
         let Some(listed @ Sexp::List(_)) = items.first() else {
             self.malformed(
@@ -313,6 +313,6 @@ impl Lowerer<'_> {
             .fields(&items[1..], &[":weight"])
             .get(":weight")
             .and_then(|it| self.number_in(it, WEIGHTS));
-        Some((points, weight.unwrap_or(Reward(1.0))))
+        Some((points, Weight(weight.unwrap_or(1.0))))
     }
 }

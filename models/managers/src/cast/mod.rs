@@ -71,8 +71,7 @@ impl Script {
             Network::new(task, &mut Budget::new(1.0, Cancel::default())).ok()?,
             &world.network.casting,
         );
-        let mut by_actor =
-            (0..task.actions().len()).into_group_map_by(|&it| task.name_move(it).actor);
+        let mut by_actor = task.actions().keys().into_group_map_by(|&it| task.name_move(it).actor);
         let mut parts = casting
             .roles
             .iter()

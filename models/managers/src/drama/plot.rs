@@ -2,8 +2,8 @@
 
 use aem_engine::{ActionId, Task};
 use aem_semantics::drama::{Drama, Influence};
+use aem_semantics::ids::{IdSet, IdVec};
 use aem_semantics::{Name, Side};
-use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 /// A set of plot points, or of the author's interventions: a bit for each.
@@ -50,8 +50,8 @@ pub struct Plot {
     /// From which points, and until which.
     pub(super) player_goals: Vec<(Points, Points)>,
     /// By action: the points that it may bring about.
-    pub(super) may_bring: Vec<Points>,
-    pub(super) matters: FixedBitSet,
+    pub(super) may_bring: IdVec<ActionId, Points>,
+    pub(super) matters: IdSet<ActionId>,
     pub(super) needs_other_characters: bool,
 }
 
@@ -89,9 +89,7 @@ impl Plot {
                 .map(|it| (set_of(&it.from), set_of(&it.until)))
                 .collect(),
             may_bring: may_bring(task),
-            needs_other_characters: matters
-                .ones()
-                .any(|it| task.actions()[it].side == Side::Manager),
+            needs_other_characters: task.actions_of(Side::Manager).any(|it| matters.contains(it)),
             matters,
         })
     }
@@ -150,7 +148,7 @@ fn levers(drama: &Drama) -> Vec<Lever> {
     authored.chain(synthetic.filter(|_| drama.has_synthetic_interventions)).collect()
 }
 
-fn may_bring(task: &Task) -> Vec<Points> {
+fn may_bring(task: &Task) -> IdVec<ActionId, Points> {
     let (mut readers, mut derived) = (vec![0; task.variables.len()], 0);
     for point in 0..task.world.drama.points.len() {
         task.plot_point(point).visit(&mut |fact| {

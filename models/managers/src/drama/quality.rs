@@ -45,7 +45,7 @@ impl Telling {
     pub fn quality(&self, game: &Game, plot: &Plot, end: End) -> f64 {
         let (weights, even) = (
             &game.task.world.drama.weights,
-            Feature::ALL.map(|it| (it, aem_semantics::Reward(1.0))),
+            Feature::ALL.map(|it| (it, aem_semantics::Weight(1.0))),
         );
         let weights = if weights.is_empty() { &even[..] } else { weights };
         let total: f64 =

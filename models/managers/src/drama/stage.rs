@@ -98,7 +98,7 @@ impl<'g> Stage<'g> {
                 break;
             };
             task.for_each_move(&state, |action, next| {
-                if !self.plot.matters[action]
+                if !self.plot.matters.contains(action)
                     || !(has_help || task.actions()[action].side == Side::Player)
                     || seen.contains_key(next)
                 {

@@ -25,9 +25,8 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn of(task: &Task) -> Self {
         let facts = (0..task.variables.len()).flat_map(|variable| task.values(variable));
-        let moves = (0..task.actions().len())
-            .map(|action| task.name_move(action).to_string())
-            .collect_vec();
+        let moves =
+            task.actions().keys().map(|action| task.name_move(action).to_string()).collect_vec();
         Self {
             facts: facts.filter_map(|fact| Some(task.atom(fact)?.to_string())).collect(),
             fingerprint: fingerprint(task, &moves),
@@ -65,7 +64,7 @@ fn correspondence(shared: usize, ours: &[String], theirs: &[String]) -> Vec<Opti
 
 /// Those of some `moves` that are the manager's. Grounding may have seen since that one is impossible.
 fn managers_moves<'a>(task: &Task, moves: &'a [String]) -> Vec<&'a String> {
-    let grounded = (0..task.actions().len()).map(|action| task.name_move(action));
+    let grounded = task.actions().keys().map(|action| task.name_move(action));
     let grounded = grounded.map(|it| (it.to_string(), it.side)).into_group_map();
     let by_the_cast = |text: &str| {
         let words = text.trim_matches(['(', ')']).split(' ').map(Name::from).collect_vec();
@@ -169,6 +168,6 @@ impl<'t> Encoder<'t> {
 
     /// Its place among a policy's outputs.
     pub fn option(choice: Option<Choice>) -> usize {
-        choice.map_or(0, |choice| 1 + choice.action())
+        choice.map_or(0, |choice| 1 + choice.action().index())
     }
 }

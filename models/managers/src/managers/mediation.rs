@@ -76,6 +76,6 @@ impl<'g> Manager<'g> for Mediation<'g> {
     }
 
     fn memory(&self) -> Vec<usize> {
-        self.plan.clone().unwrap_or_default().0
+        self.plan.iter().flat_map(|plan| &plan.0).map(|action| action.index()).collect()
     }
 }

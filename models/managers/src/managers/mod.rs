@@ -201,12 +201,12 @@ impl Kind {
                 (Box::new(move || Box::new(Learned::new(game, model, options.simulations))), None)
             }
             Self::Exact => {
-                let (atlas, values) =
-                    (game.atlas()?, Arc::new(Values::new(game, Policy::BestSafe)?));
+                let (graph, values) =
+                    (game.solved_graph()?, Arc::new(Values::new(game, Policy::BestSafe)?));
                 let expected_value = Some(values.of_start());
                 (
                     Box::new(move || {
-                        Box::new(exact::Exact { game, atlas, values: values.clone() })
+                        Box::new(exact::Exact { game, graph, values: values.clone() })
                     }),
                     expected_value,
                 )

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aem_semantics::ids::IdVec;
 use aem_semantics::numbers::Value;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -11,7 +12,7 @@ use super::ranges::{Range, is_tame};
 use crate::ground::arithmetic::Arithmetic;
 use crate::ground::{Limit, Meter};
 use crate::task::{Fact, Update};
-use crate::{Outcome, State, Task};
+use crate::{ActionId, Outcome, State, Task};
 
 const MAX_VALUES: usize = 1000;
 const MAX_STEPS: usize = 6_000_000;
@@ -30,7 +31,7 @@ pub(super) fn ranges(
     }
     let (mut variables, mut rules) = (draft.variables.clone(), draft.rules.clone());
     variables[arithmetic.first_test..].iter_mut().for_each(|test| test.is_derived = false);
-    let updates: Vec<Vec<Update>> =
+    let updates: IdVec<ActionId, Vec<Update>> =
         rules.actions.iter_mut().map(|it| std::mem::take(&mut it.updates)).collect();
     let start = draft.initial_state();
     let start = (0..variables.len()).map(|it| draft.fact_of(&start, it).value).collect();
