@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, mpsc};
 use std::time::{Duration, Instant};
 
-use aem_diagnostics::{Rule, Span, Stage};
+use aem_diagnostics::{Category, Rule, Span};
 use aem_engine::{Cancel, Task};
 use aem_ide::editor::Editor;
 use aem_ide::{Analyses, Checked, Workspace};
@@ -78,7 +78,7 @@ fn check(workspace: &Workspace, analyses: &Analyses) -> Checked {
 /// The verdicts of the worlds that have any, and what was found by playing.
 fn gist(checked: &Checked) -> Vec<&'static str> {
     let settled = checked.worlds.iter().filter(|it| it.goal.name() != "unknown");
-    let played = checked.diagnostics.iter().filter(|it| it.rule.stage() == Stage::Play);
+    let played = checked.diagnostics.iter().filter(|it| it.rule.category() == Category::Play);
     let verdicts = settled.flat_map(|it| [it.goal.name(), it.dead_ends.name()]);
     verdicts.chain(played.map(|it| it.rule.code()).sorted()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use aem_diagnostics::{Rule, Stage};
+use aem_diagnostics::{Category, Rule};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -34,7 +34,11 @@ fn random_edit(rng: &mut SmallRng, text: &str, original: &str) -> (std::ops::Ran
 /// Folding leaves out the notes of slips.
 fn compared<'m>(code: &Value, message: &'m str) -> &'m str {
     let rule = code.as_str().and_then(Rule::from_code).expect("a rule");
-    if rule.stage() == Stage::Slip { message.lines().next().unwrap_or_default() } else { message }
+    if rule.category() == Category::Slip {
+        message.lines().next().unwrap_or_default()
+    } else {
+        message
+    }
 }
 
 fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use aem_engine::{Outcome, Task};
 use aem_semantics::numbers::{Comparison, Expression};
-use aem_semantics::{Atom, Formula};
+use aem_semantics::{Atom, Formula, Name, SchemaId};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -235,7 +235,7 @@ impl World {
 }
 
 fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
-    let atom = |name: String| Atom { predicate: name.into(), arguments: Vec::new() };
+    let atom = |name: String| Atom { predicate: Name::from(name).into(), arguments: Vec::new() };
     let has_its_value = |index: usize| {
         let fluent = Expression::Fluent(atom(format!("c{index}")));
         let sides = [fluent, Expression::Number(state.counters[index].into())];
@@ -269,12 +269,18 @@ fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
             .enumerate()
             .filter_map(|(at, it)| Some((at, it.apply(&story[story.len() - 1])?)))
             .collect_vec();
-        let possible = (0..world.actions.len())
-            .filter(|&schema| task.applicable_instance(&packed, schema, &[]).is_some());
+        let possible = (0..world.actions.len()).filter(|&schema| {
+            task.applicable_instance(&packed, SchemaId::new(schema), &[]).is_some()
+        });
         assert_eq!(possible.collect_vec(), open.iter().map(|it| it.0).collect_vec());
         let Some((schema, next)) = open.choose(rng).cloned() else { break };
-        (packed, unsettled) =
-            (task.apply(&packed, task.find_action(schema, &[]).expect("it is applicable")), next);
+        (packed, unsettled) = (
+            task.apply(
+                &packed,
+                task.find_action(SchemaId::new(schema), &[]).expect("it is applicable"),
+            ),
+            next,
+        );
     }
     false
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use aem_engine::report::{Defence, WayIn};
 use aem_engine::{Cancel, Move, Report, Settings, Task};
+use aem_semantics::SchemaId;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -143,7 +144,7 @@ impl Case {
         if report.goal.plan().is_none_or(<[_]>::is_empty) {
             return;
         }
-        let schemas: BTreeSet<usize> = truth.falls().map(|(_, edge)| edge.schema).collect();
+        let schemas: BTreeSet<SchemaId> = truth.falls().map(|(_, edge)| edge.schema).collect();
         assert_eq!(
             report.ways_in.iter().map(|it| it.schema).dedup().collect_vec(),
             Vec::from_iter(schemas)

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use aem_semantics::SchemaId;
 use itertools::Itertools;
 
 /// A number for each atom, 0 or 1, and for each fluent.
@@ -24,7 +25,7 @@ pub(crate) enum Term {
 
 pub(crate) struct Action {
     pub(crate) step: String,
-    pub(crate) schema: usize,
+    pub(crate) schema: SchemaId,
     pub(crate) precondition: Term,
     effect: Term,
 }
@@ -166,7 +167,12 @@ impl Interpreter {
                 );
                 let [precondition, effect] =
                     [":precondition", ":effect"].map(|it| this.ground(action.after(it), &binding));
-                this.actions.push(Action { step, schema: this.schemas, precondition, effect });
+                this.actions.push(Action {
+                    step,
+                    schema: SchemaId::new(this.schemas),
+                    precondition,
+                    effect,
+                });
             }
             this.schemas += 1;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use aem_semantics::SchemaId;
 use itertools::Itertools;
 
 use crate::adventures::ENOUGH_COINS;
@@ -9,7 +10,7 @@ use crate::interpreter::{Interpreter, State};
 
 pub(crate) struct Edge {
     pub(crate) step: String,
-    pub(crate) schema: usize,
+    pub(crate) schema: SchemaId,
     pub(crate) is_players: bool,
     pub(crate) to: usize,
 }
@@ -26,7 +27,7 @@ pub(crate) struct Solved {
     pub(crate) rewards: Vec<Option<i64>>,
     pub(crate) is_dead: Vec<bool>,
     /// The schemas that are applicable somewhere.
-    pub(crate) applicable: BTreeSet<usize>,
+    pub(crate) applicable: BTreeSet<SchemaId>,
 }
 
 impl Solved {

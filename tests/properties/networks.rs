@@ -100,7 +100,7 @@ fn a_network_has_a_plan_just_where_the_table_has_one_and_it_is_as_short() {
             .expect("it is small");
         assert_eq!(plan.as_ref().map(Vec::len), expected, "{domain}");
         let end = plan.iter().flatten().try_fold(0, |state, step| {
-            (0..STATES).find(|&it| costs[step.schema][state][it].is_some())
+            (0..STATES).find(|&it| costs[step.schema.index()][state][it].is_some())
         });
         assert!(plan.is_none() || end.is_some_and(|it| holds(goal, it)), "{domain}");
         solved += usize::from(plan.is_some());

@@ -3,7 +3,7 @@
 mod rules;
 pub mod wording;
 
-pub use rules::{Level, Rule, Stage};
+pub use rules::{Category, Level, Rule};
 use text_size::{TextRange, TextSize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

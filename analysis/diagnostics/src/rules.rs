@@ -19,7 +19,7 @@ impl Level {
 
 /// What it takes to find a rule's findings, and what they do to the analysis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum Category {
     /// Found by the engine.
     Play,
     /// The meaning is clear, and the world is analysed anyway.
@@ -29,7 +29,7 @@ pub enum Stage {
 }
 
 macro_rules! rules {
-    ($($(#[doc = $doc:literal])+ $variant:ident = $code:literal, $level:ident, $stage:ident;)+) => {
+    ($($(#[doc = $doc:literal])+ $variant:ident = $code:literal, $level:ident, $category:ident;)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Rule {
             $($(#[doc = $doc])+ $variant,)+
@@ -47,8 +47,8 @@ macro_rules! rules {
                 match self { $(Self::$variant => Level::$level,)+ }
             }
 
-            pub fn stage(self) -> Stage {
-                match self { $(Self::$variant => Stage::$stage,)+ }
+            pub fn category(self) -> Category {
+                match self { $(Self::$variant => Category::$category,)+ }
             }
 
             fn doc_lines(self) -> &'static [&'static str] {

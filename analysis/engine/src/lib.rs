@@ -30,7 +30,7 @@ pub use explicit::{Edge, SolvedGraph, StateId};
 pub use ground::{Limit, MAX_ACTIONS, MAX_VALUES, TooLarge, ground};
 pub use intentions::Motive;
 pub use ladder::{Engine, Settings, analyse, analyse_with};
-pub use queries::{Census, census, find_plan, shortest_plan};
+pub use queries::{Census, census, find_plan, is_lack_of_plan_conclusive, shortest_plan};
 pub use replay::StepFailure;
 pub use report::Report;
 pub use search::{Relaxation, Search};

@@ -1,6 +1,6 @@
 //! What `aem explore` and `aem plan` ask, and the checks that are questions of planning.
 
-use aem_semantics::Reward;
+use aem_semantics::{Formalism, Reward};
 use dashu_int::UBig;
 
 use crate::diagnose::Reach;
@@ -174,13 +174,19 @@ fn hierarchical(
 
 /// A plan that wins, or `None` if there is none by the task's rules, which [`crate::analyse`] can explain.
 pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
-    if task.source.network.root.is_some() {
+    if task.source.formalism() == Formalism::Hierarchical {
         return hierarchical(task, false, budget);
     }
     let task = &task.coarsened().as_ref().unwrap_or(task).relevant();
     let plan =
         budget.share(0.01, |budget| greedy(task, budget)).or_else(|_| portfolio(task, budget))?;
     Ok(plan.map(|plan| task.name_path(&plan)))
+}
+
+/// Whether the world has no winning story where [`find_plan`] finds none. A classical search stops by
+/// itself if it meets the end of a fluent's range.
+pub fn is_lack_of_plan_conclusive(task: &Task) -> bool {
+    task.source.formalism() == Formalism::Classical || task.is_exact()
 }
 
 fn portfolio(task: &Task, budget: &mut Budget) -> Found {
@@ -208,7 +214,7 @@ fn portfolio(task: &Task, budget: &mut Budget) -> Found {
 
 /// The same, in the fewest steps.
 pub fn shortest_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
-    if task.source.network.root.is_some() {
+    if task.source.formalism() == Formalism::Hierarchical {
         return hierarchical(task, true, budget);
     }
     let task = &task.relevant();

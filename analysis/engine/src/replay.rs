@@ -1,6 +1,6 @@
 //! Steps and formulas as the author writes them, tried on a state.
 
-use aem_semantics::{Atom, Formula, Name};
+use aem_semantics::{Atom, Formula, Name, ObjectId, SchemaId};
 
 use crate::explain::binding::Binding;
 use crate::explain::evaluator::{Evaluator, Knowledge};
@@ -45,18 +45,18 @@ impl std::fmt::Display for StepFailure {
 }
 
 impl Task {
-    /// The ground action for a step, whose objects are given by index, if it can be taken.
+    /// The ground action for a step, if it can be taken.
     pub fn applicable_instance(
         &self,
         state: &[u64],
-        schema: usize,
-        arguments: &[u32],
+        schema: SchemaId,
+        arguments: &[ObjectId],
     ) -> Option<ActionId> {
         self.find_action(schema, arguments).filter(|&it| self.is_applicable(state, it))
     }
 
     /// For a step that cannot be taken, though its objects are of the right types.
-    pub fn why_not(&self, state: &[u64], schema: usize, arguments: &[u32]) -> StepFailure {
+    pub fn why_not(&self, state: &[u64], schema: SchemaId, arguments: &[ObjectId]) -> StepFailure {
         let is_its = |it: &&Clash| it.schema == schema && it.arguments.as_slice() == arguments;
         if let Some(clash) =
             self.clashes.iter().filter(is_its).find(|it| self.satisfies(state, &it.when))
@@ -81,11 +81,8 @@ impl Task {
         failure.unwrap_or(StepFailure::Unexplained)
     }
 
-    pub(crate) fn number_arguments(&self, step: &Move) -> Vec<u32> {
-        step.arguments
-            .iter()
-            .filter_map(|name| Some(self.world.object_index(name)? as u32))
-            .collect()
+    pub(crate) fn number_arguments(&self, step: &Move) -> Vec<ObjectId> {
+        step.arguments.iter().filter_map(|name| self.world.find_object(name)).collect()
     }
 
     /// The state after moves that are possible in the world. A projection skips those that it has dropped.

@@ -1,6 +1,6 @@
 //! What the analysis proved, in the author's terms.
 
-use aem_semantics::{Atom, Cast, Formula, Name, Side};
+use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
 
 use crate::{Move, Stop};
 
@@ -11,8 +11,8 @@ pub struct Report {
     /// By action, one for each mistake that was proved to lead into a dead-end.
     pub ways_in: Vec<WayIn>,
     pub points_of_no_return: Vec<PointOfNoReturn>,
-    /// Actions that can never run, by their index in the world.
-    pub unreachable_actions: Vec<(usize, Reason)>,
+    /// Actions that can never run.
+    pub unreachable_actions: Vec<(SchemaId, Reason)>,
     /// For each action that would update one fluent in two ways at once: that fluent, and a way to the move.
     pub clashes: Vec<(Atom, Vec<Move>)>,
     pub motives: Motives,
@@ -70,16 +70,16 @@ pub struct PlotReport {
 /// What goes wrong only because characters act on their intentions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Motives {
-    pub goal: Option<Excuse>,
+    pub goal: Option<MissingMotive>,
     /// Actions that are possible, and that never run.
-    pub idle_actions: Vec<usize>,
+    pub idle_actions: Vec<SchemaId>,
     /// The intentions of `:init` that nothing can bring about.
     pub unachievable: Vec<Atom>,
 }
 
 /// A story that would win, but for a step that a character has no motive for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Excuse {
+pub struct MissingMotive {
     pub story: Vec<Move>,
     pub step: usize,
     pub character: Name,
@@ -165,7 +165,7 @@ impl DeadEnds {
 /// How an action leads from where the story can be won to where it cannot.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WayIn {
-    pub schema: usize,
+    pub schema: SchemaId,
     /// From the start. The last move is the fatal one.
     pub witness: Vec<Move>,
     /// Any of these makes a dead-end. The witness ends in the first.
@@ -180,7 +180,7 @@ pub struct WayIn {
     pub instances: Option<usize>,
     pub defence: Defence,
     /// Where the witness could still be won, were intentions ignored.
-    pub excuse: Option<Excuse>,
+    pub missing_motive: Option<MissingMotive>,
 }
 
 impl WayIn {
@@ -236,7 +236,7 @@ impl Defence {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PointOfNoReturn {
-    pub schema: usize,
+    pub schema: SchemaId,
     /// A literal that stays true once it holds.
     pub trap: Formula,
     pub witness: Vec<Move>,
@@ -262,10 +262,10 @@ pub struct Need {
     pub formula: Formula,
 }
 
-/// An index of the world's schemas or axioms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
-    Action(usize),
+    Action(SchemaId),
+    /// By its place among the world's.
     Axiom(usize),
 }
 

@@ -1,5 +1,7 @@
 //! A short walk through the whole world, irrelevant moves included, to see each action at work.
 
+use aem_semantics::SchemaId;
+use aem_semantics::ids::IdSet;
 use fixedbitset::FixedBitSet;
 
 use crate::explicit::Graph;
@@ -11,7 +13,7 @@ const MAX_STATES: usize = 15_000;
 
 pub(crate) struct Survey {
     /// The schemas that were seen to be applicable.
-    pub(crate) seen: FixedBitSet,
+    pub(crate) seen: IdSet<SchemaId>,
     /// Whether the others are certainly not.
     pub(crate) is_complete: bool,
     pub(crate) points_of_no_return: Vec<PointOfNoReturn>,
@@ -63,11 +65,11 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
     let _ = budget.keeping(0.6, |budget| graph.grow_until(budget, |it| it.len() > MAX_STATES));
     let (doors, schemas) = (Doors::new(task), task.world.actions.len());
     let mut survey = Survey {
-        seen: FixedBitSet::with_capacity(schemas),
+        seen: IdSet::with_capacity(schemas),
         is_complete: graph.is_complete() && graph.outgrown().is_none(),
         points_of_no_return: Vec::new(),
     };
-    let mut is_noted = FixedBitSet::with_capacity(schemas);
+    let mut is_noted = IdSet::with_capacity(schemas);
     for id in graph.ids().take(2 * MAX_STATES).filter(|&id| graph.outcome(id) == Outcome::Ongoing) {
         let (state, mut work) = (graph.state(id), 0);
         let walked = task.for_each_applicable(state, |action| {
@@ -81,7 +83,7 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
                 from != to
                     && !(doors.left[task.fact_index(to)] && doors.entered[task.fact_index(from)])
             };
-            if is_noted[schema] || !changes.clone().any(may_be_final) {
+            if is_noted.contains(schema) || !changes.clone().any(may_be_final) {
                 return;
             }
             let next = task.apply(state, action);

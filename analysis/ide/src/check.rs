@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use aem_diagnostics::{Diagnostic, FileId, Fix, Rule, Span, Stage};
+use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule, Span};
 use aem_engine::report::{DeadEnds, Goal};
-use aem_semantics::{Cast, DocumentKind, Name};
+use aem_semantics::{Cast, DocumentKind, Name, SchemaId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -122,7 +122,7 @@ impl Workspace {
     }
 
     fn engine_findings(&self, worlds: &[Analysed]) -> Vec<Diagnostic> {
-        let never_runs = |schema: usize| {
+        let never_runs = |schema: SchemaId| {
             worlds.iter().all(|(_, analysis)| {
                 let report =
                     analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
@@ -170,8 +170,8 @@ impl Workspace {
         };
         for suppression in &suppressions {
             let mut worlds = layout.worlds_of(suppression.file());
-            let could_be_hidden = match suppression.rule().map(Rule::stage) {
-                Some(Stage::Play) => !worlds.all(is_settled),
+            let could_be_hidden = match suppression.rule().map(Rule::category) {
+                Some(Category::Play) => !worlds.all(is_settled),
                 Some(_) => {
                     worlds.any(|world| world.problem.is_some() && self.fingerprint(world).is_none())
                 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
-use aem_diagnostics::{Diagnostic, FileId, Level, Rule, Span, Stage, wording};
+use aem_diagnostics::{Category, Diagnostic, FileId, Level, Rule, Span, wording};
 use aem_engine::{Engine, Settings};
 use aem_syntax::{TextRange, TextSize};
 use salsa::Database;
@@ -78,7 +78,7 @@ pub(crate) fn invalid(file: FileId, range: Range<usize>, message: impl Into<Stri
 }
 
 pub(crate) fn can_be_silenced(rule: Rule) -> bool {
-    rule.stage() != Stage::Fault || rule.level() < Level::Error
+    rule.category() != Category::Fault || rule.level() < Level::Error
 }
 
 #[salsa::tracked(no_eq)]

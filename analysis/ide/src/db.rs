@@ -9,7 +9,7 @@ use std::sync::Arc;
 use aem_diagnostics::FileId;
 use aem_engine::{Task, TooLarge};
 use aem_semantics::link::{self, Linked, Sources};
-use aem_semantics::lower::{self, Declarations, Domain, Plan, Problem, Story};
+use aem_semantics::lower::{self, Declarations, Domain, PlanSource, Problem, Story};
 use aem_semantics::{Document, DocumentKind, Header, Name, Signature, World};
 use aem_syntax::{GreenNode, List, Parse, TextSize};
 use line_index::LineIndex;
@@ -146,7 +146,7 @@ pub(crate) fn story<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<St
 }
 
 #[salsa::tracked]
-pub(crate) fn plan(db: &dyn Database, file: SourceFile) -> Plan {
+pub(crate) fn plan(db: &dyn Database, file: SourceFile) -> PlanSource {
     lower::plan(file.id(db), &parse(db, file).root())
 }
 

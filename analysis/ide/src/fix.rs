@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Stage};
+use aem_diagnostics::{Category, Diagnostic, Edit, FileId, Rule};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -65,7 +65,7 @@ impl Workspace {
         layout.worlds = layout.worlds.iter().chain(&chosen.worlds).copied().unique().collect();
         let is_conflict = |it: &&Diagnostic| {
             matches!(it.rule, Rule::TypeMismatch | Rule::Duplicate)
-                || it.rule.stage() == Stage::Fault
+                || it.rule.category() == Category::Fault
         };
         Standing {
             worlds: layout

@@ -2,7 +2,7 @@
 //! would bury what matters.
 
 use aem_diagnostics::wording::count;
-use aem_diagnostics::{Diagnostic, Label, Stage};
+use aem_diagnostics::{Category, Diagnostic, Label};
 use itertools::Itertools;
 
 use crate::Checked;
@@ -19,7 +19,7 @@ impl Checked {
     /// The first of a kind in each file stands for the others, which become its labels.
     pub fn fold_slips(&mut self) {
         let kind = |it: &Diagnostic| (it.span.file, it.rule, wording_of(it));
-        let slips = self.diagnostics.iter().filter(|it| it.rule.stage() == Stage::Slip);
+        let slips = self.diagnostics.iter().filter(|it| it.rule.category() == Category::Slip);
         let mut kinds = slips
             .map(|it| (kind(it), Label { span: it.span, text: it.message.clone() }))
             .into_group_map();

@@ -1,6 +1,6 @@
 //! What is wrong with a file before its meaning is looked at.
 
-use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
+use aem_diagnostics::{Category, Diagnostic, Edit, FileId, Rule, Span, wording};
 use aem_syntax::{MAX_DEPTH, SyntaxError, SyntaxErrorKind, TextRange};
 
 use crate::{DocumentKind, Layout, Workspace};
@@ -14,7 +14,7 @@ impl Workspace {
         let mut files =
             layout.files.iter().filter(|&&file| self.kind(file) != Some(DocumentKind::Plan));
         files.all(|&file| {
-            self.syntax_errors(file).iter().all(|it| it.rule.stage() != Stage::Fault)
+            self.syntax_errors(file).iter().all(|it| it.rule.category() != Category::Fault)
                 && layout.diagnostics.iter().all(|it| it.span.file != file)
         })
     }

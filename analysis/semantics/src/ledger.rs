@@ -9,14 +9,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::numbers::{Assignment, Comparison, Expression, Number, Operator};
-use crate::{Atom, Effect, Formula, Name, Signature, World};
+use crate::{Atom, Effect, Formula, Name, SchemaId, Signature, World};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ledger {
     /// Where the fluents that do not matter start.
     pub values: BTreeMap<Atom, Number>,
-    /// By schema: that what it does to those can be calculated.
-    pub needs: BTreeMap<usize, Vec<Formula>>,
+    /// That what a schema does to those can be calculated.
+    pub needs: BTreeMap<SchemaId, Vec<Formula>>,
     /// The functions that are only ever increased. Where `:init` gives them no value, they start at 0.
     pub tallies: BTreeSet<Name>,
 }
@@ -32,13 +32,13 @@ pub(crate) fn open(
 ) -> BTreeSet<Name> {
     let mut writes = Writes::new();
     for assignment in world.schemas().flat_map(|it| &it.effects).flat_map(|it| &it.assignments) {
-        writes.entry(&assignment.target.predicate).or_default().push(assignment);
+        writes.entry(assignment.target.predicate.name()).or_default().push(assignment);
     }
     let only_adds = |all: &[&Assignment]| all.iter().all(|it| it.operator == Some(Operator::Add));
     let tallies = writes.iter().filter(|(_, all)| only_adds(all)).map(|(&name, _)| name.clone());
     let mut ledger = Ledger { tallies: tallies.collect(), ..Ledger::default() };
 
-    let counts = values.keys().map(|fluent| &fluent.predicate).counts();
+    let counts = values.keys().map(|fluent| fluent.predicate.name()).counts();
     let is_whole = |name: &Name| {
         counts.get(name).is_some_and(|&count| count >= instance_count(world, signature, name))
     };
@@ -47,7 +47,7 @@ pub(crate) fn open(
         .filter(|(name, all)| all.iter().any(|it| it.operator.is_none()) && !is_whole(name));
     let mattering = that_matter(world, &writes, &late.map(|(&name, _)| name).collect());
 
-    let matters = |fluent: &Atom| mattering.contains(&fluent.predicate);
+    let matters = |fluent: &Atom| mattering.contains(fluent.predicate.name());
     (world.values, ledger.values) = values.clone().into_iter().partition(|(it, _)| matters(it));
     for (schema, action) in world.actions.iter_mut().chain(&mut world.triggers).enumerate() {
         if action.effects.iter().all(|effect| effect.assignments.is_empty()) {
@@ -57,7 +57,7 @@ pub(crate) fn open(
             let dropped =
                 effect.assignments.extract_if(.., |it| !matters(&it.target)).collect_vec();
             if let Some(need) = calculability(effect, &dropped, values) {
-                ledger.needs.entry(schema).or_default().push(need);
+                ledger.needs.entry(SchemaId::new(schema)).or_default().push(need);
             }
             !effect.is_empty()
         });
@@ -78,19 +78,19 @@ fn instance_count(world: &World, signature: &Signature, function: &Name) -> usiz
 /// them. The `late` ones get some of their values only during the story.
 fn that_matter(world: &World, writes: &Writes<'_>, late: &BTreeSet<&Name>) -> BTreeSet<Name> {
     let read = world.conditions().flat_map(Formula::fluents);
-    let mut pending = read.map(|fluent| fluent.predicate.clone()).collect_vec();
+    let mut pending = read.map(|fluent| fluent.predicate.name().clone()).collect_vec();
     for result in writes.values().flatten().map(|assignment| assignment.result()) {
         let divisors = result.divisors().into_iter().flat_map(Expression::fluents);
-        let changing = divisors.filter(|it| writes.contains_key(&it.predicate));
-        let unset = result.fluents().into_iter().filter(|it| late.contains(&it.predicate));
-        pending.extend(changing.chain(unset).map(|fluent| fluent.predicate.clone()));
+        let changing = divisors.filter(|it| writes.contains_key(it.predicate.name()));
+        let unset = result.fluents().into_iter().filter(|it| late.contains(it.predicate.name()));
+        pending.extend(changing.chain(unset).map(|fluent| fluent.predicate.name().clone()));
     }
     let mut found = BTreeSet::new();
     while let Some(function) = pending.pop() {
         if found.insert(function.clone()) {
             let sources =
                 writes.get(&function).into_iter().flatten().flat_map(|it| it.operand.fluents());
-            pending.extend(sources.map(|fluent| fluent.predicate.clone()));
+            pending.extend(sources.map(|fluent| fluent.predicate.name().clone()));
         }
     }
     found

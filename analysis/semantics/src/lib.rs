@@ -19,6 +19,7 @@ pub mod narrative;
 pub mod network;
 mod notes;
 pub mod numbers;
+mod predicate;
 mod quantities;
 mod signature;
 pub mod wording;
@@ -30,8 +31,10 @@ pub use document::{Document, DocumentKind, Header, directive};
 pub use formula::Formula;
 pub use link::requirements::REQUIREMENTS;
 pub use notes::{Notes, Occurrence, Role, Symbol, SymbolKind};
+pub use predicate::Predicate;
 pub use quantities::{Cost, Reward, Strength, Weight};
 pub use signature::{Hierarchy, Signature};
 pub use world::{
-    Action, Atom, Axiom, Effect, Ending, Object, Parameter, Term, Types, Variable, World,
+    Action, Atom, Axiom, Effect, Ending, Formalism, Object, ObjectId, Parameter, SchemaId, Term,
+    Types, Variable, World,
 };

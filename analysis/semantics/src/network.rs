@@ -14,21 +14,33 @@ pub struct Network {
     /// The compound tasks. Any other subtask is an action.
     pub tasks: BTreeMap<Name, Vec<Parameter>>,
     pub methods: Vec<Arc<Method>>,
-    /// The problem's `:htn`, as a method with no task.
-    pub root: Option<Arc<Method>>,
-    /// With a `root`, the problem's goal, which need hold only at the end.
-    pub goal: Vec<Formula>,
+    pub htn: Option<Htn>,
     pub casting: Casting,
 }
 
+/// A problem's `:htn`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Htn {
+    /// A method with no task.
+    pub root: Arc<Method>,
+    /// The problem's goal, which need hold only at the end.
+    pub goal: Vec<Formula>,
+}
+
 impl Network {
+    /// What must hold once the `:htn` is done.
+    pub fn goal(&self) -> &[Formula] {
+        self.htn.as_ref().map_or(&[], |htn| &htn.goal)
+    }
+
     pub fn conditions(&self) -> impl Iterator<Item = &Formula> {
-        self.methods.iter().chain(&self.root).flat_map(|it| &it.precondition).chain(&self.goal)
+        let root = self.htn.as_ref().map(|htn| &htn.root);
+        self.methods.iter().chain(root).flat_map(|it| &it.precondition).chain(self.goal())
     }
 
     /// Whether there is something for the manager `cast` to play.
     pub fn has_roles(&self) -> bool {
-        self.root.is_some() || !self.casting.roles.is_empty()
+        self.htn.is_some() || !self.casting.roles.is_empty()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What lowering a piece of a file leaves behind for the linker and the editor.
 
-use aem_diagnostics::{Diagnostic, Rule, Stage};
+use aem_diagnostics::{Category, Diagnostic, Rule};
 use aem_syntax::{TextRange, TextSize};
 
 use crate::{Name, Term, Types};
@@ -99,7 +99,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn has_fault(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.rule.stage() == Stage::Fault)
+        self.diagnostics.iter().any(|diagnostic| diagnostic.rule.category() == Category::Fault)
     }
 
     /// Whether some text could not be read, so that a name may have uses that are not noted.

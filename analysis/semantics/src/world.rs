@@ -8,20 +8,46 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::drama::Drama;
+use crate::ids::IdVec;
 use crate::ledger::Ledger;
 use crate::narrative::{Attitude, Literal};
 use crate::network::Network;
 use crate::numbers::{Assignment, Number, Value};
-use crate::{Cast, Formula, Name, Reward};
+use crate::{Cast, Formula, Name, Predicate, Reward, id_type};
 
-/// A predicate that aem makes up is the text of its atoms, in brackets, with this for each argument.
-pub(crate) const HOLE: char = '\0';
+id_type! {
+/// An object, by its place among the world's.
+pub struct ObjectId;
+}
+
+id_type! {
+/// An action as it is written, by its place among the world's actions and then its triggers.
+pub struct SchemaId;
+}
+
+/// Which sequences of moves count as stories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Formalism {
+    /// All that the actions allow.
+    Classical,
+    /// Those in which each character has a motive for what it does.
+    Intentional,
+    /// Those that carry out the problem's `:htn`, whether or not the characters need motives too.
+    Hierarchical,
+}
+
+impl Formalism {
+    /// Whether a state alone says if the story is won. Only then is the world a game.
+    pub fn wins_by_state(self) -> bool {
+        self != Self::Hierarchical
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct World {
     /// Sorted by name.
-    pub objects: Vec<Object>,
-    pub actions: Vec<Arc<Action>>,
+    pub objects: IdVec<ObjectId, Object>,
+    pub actions: IdVec<SchemaId, Arc<Action>>,
     /// Rules that fire by themselves, once each and in this order, at the start and after every move.
     pub triggers: Vec<Arc<Action>>,
     pub axioms: Vec<Arc<Axiom>>,
@@ -42,13 +68,36 @@ pub struct World {
 }
 
 impl World {
-    pub fn object_index(&self, name: &str) -> Option<usize> {
+    pub fn find_object(&self, name: &str) -> Option<ObjectId> {
         self.objects.binary_search_by(|object| object.name.as_str().cmp(name)).ok()
+    }
+
+    pub fn objects_of(&self, types: &Types) -> impl Iterator<Item = ObjectId> {
+        self.objects.keys().filter(|&object| self.objects[object].is_of(types))
     }
 
     /// The actions, and then the triggers.
     pub fn schemas(&self) -> impl Iterator<Item = &Action> + Clone {
         self.actions.iter().chain(&self.triggers).map(|it| &**it)
+    }
+
+    pub fn schemas_with_ids(&self) -> impl Iterator<Item = (SchemaId, &Action)> {
+        (0..).map(SchemaId::new).zip(self.schemas())
+    }
+
+    /// Several may share a name.
+    pub fn actions_named(&self, name: &str) -> impl Iterator<Item = SchemaId> {
+        self.actions.keys().filter(move |&schema| self.actions[schema].name == name)
+    }
+
+    pub fn formalism(&self) -> Formalism {
+        if self.network.htn.is_some() {
+            Formalism::Hierarchical
+        } else if self.is_intentional() {
+            Formalism::Intentional
+        } else {
+            Formalism::Classical
+        }
     }
 
     /// Whether some character can intend something, and some action needs a character's consent.
@@ -79,7 +128,7 @@ impl World {
     }
 
     pub fn starting_value(&self, fluent: &Atom) -> Value {
-        let is_tally = || self.ledger.tallies.contains(&fluent.predicate);
+        let is_tally = || self.ledger.tallies.contains(fluent.predicate.name());
         self.stated_value(fluent).cloned().or_else(|| is_tally().then_some(Number::ZERO))
     }
 
@@ -87,7 +136,8 @@ impl World {
     pub fn is_static(&self, predicate: &str) -> bool {
         let effects = self.schemas().flat_map(|action| &action.effects);
         let mut changed = effects.flat_map(|effect| effect.adds.iter().chain(&effect.deletes));
-        !self.strata.contains_key(predicate) && !changed.any(|atom| atom.predicate == predicate)
+        !self.strata.contains_key(predicate)
+            && !changed.any(|atom| atom.predicate.name() == predicate)
     }
 }
 
@@ -158,19 +208,11 @@ impl Term {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom {
-    pub predicate: Name,
+    pub predicate: Predicate,
     pub arguments: Vec<Term>,
 }
 
 impl Atom {
-    /// The predicate, as it can be shown.
-    pub fn subject(&self) -> Name {
-        match self.predicate.strip_prefix("(= (").or(self.predicate.strip_prefix('(')) {
-            Some(text) => text.split([' ', ')']).next().unwrap_or_default().into(),
-            None => self.predicate.clone(),
-        }
-    }
-
     #[must_use]
     pub fn map_terms(&self, replace: &impl Fn(&Term) -> Term) -> Self {
         Self {
@@ -252,7 +294,7 @@ impl Effect {
 /// `predicate` holds of `parameters` where `body` does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Axiom {
-    pub predicate: Name,
+    pub predicate: Predicate,
     pub parameters: Vec<Parameter>,
     pub body: Formula,
 }
@@ -295,12 +337,6 @@ pub(crate) fn write_list<T: Display>(
 
 impl Display for Atom {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut names = self.arguments.iter().map(|term| term.name().as_str());
-        if !self.predicate.starts_with('(') {
-            return write_list(f, &self.predicate, names);
-        }
-        self.predicate
-            .split(HOLE)
-            .try_for_each(|text| write!(f, "{text}{}", names.next().unwrap_or_default()))
+        self.predicate.write_atom(f, &self.arguments)
     }
 }

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aem_engine::task::{Fact, Literal};
 use aem_engine::{ActionId, Task};
-use aem_semantics::{Action, Atom, Formula, Name, Side, Term};
+use aem_semantics::ids::IdVec;
+use aem_semantics::{Action, Atom, Formula, Name, SchemaId, Side, Term};
 use itertools::{Itertools, iproduct};
 
 /// What a travelling action does, in its own terms.
@@ -26,7 +27,7 @@ pub struct Geography<'t> {
     /// With the position of the place among its arguments.
     pub(crate) predicate: Option<(Name, usize)>,
     /// By schema.
-    pub(crate) travels: Vec<Option<Travel>>,
+    pub(crate) travels: IdVec<SchemaId, Option<Travel>>,
     pub places: BTreeSet<Name>,
     ways: BTreeMap<(Name, Name), Vec<ActionId>>,
     /// Facts of predicates that change, which in this world never do.
@@ -60,7 +61,7 @@ fn shifts(action: &Action) -> impl Iterator<Item = ((Name, usize), Travel)> {
             .filter(|_| is_alike)?;
         let who = old.arguments.get(1 - column).cloned();
         Some((
-            (old.predicate.clone(), column),
+            (old.predicate.name().clone(), column),
             Travel { who, from: old.arguments[column].clone(), to: new.arguments[column].clone() },
         ))
     })
@@ -71,7 +72,7 @@ pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'
     match term {
         Term::Object(name) => name,
         Term::Variable(variable) => {
-            &task.world.objects[task.actions()[action].arguments[variable.slot] as usize].name
+            &task.world.objects[task.actions()[action].arguments[variable.slot]].name
         }
     }
 }
@@ -79,7 +80,7 @@ pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'
 impl<'t> Geography<'t> {
     pub fn new(task: &'t Task) -> Self {
         let (world, mut uses) = (&task.source, BTreeMap::<(Name, usize), [usize; 2]>::new());
-        for (schema, action) in world.actions.iter().enumerate() {
+        for (schema, action) in world.actions.iter_enumerated() {
             for (key, travel) in shifts(action) {
                 let is_hero = |&id: &ActionId| {
                     let who = travel.who.as_ref().map(|who| object(task, id, who));
@@ -108,11 +109,11 @@ impl<'t> Geography<'t> {
             .filter(|(_, count)| *count != [0, 0])
             .max_by_key(|(_, count)| *count)
             .map(|(key, _)| key);
-        let travels = world
+        let travels: IdVec<SchemaId, _> = world
             .actions
             .iter()
             .map(|it| shifts(it).find(|(key, _)| Some(key) == predicate.as_ref()).map(|it| it.1))
-            .collect_vec();
+            .collect();
 
         let (mut ways, mut travellers) =
             (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<&Name, usize>::new());
@@ -135,12 +136,12 @@ impl<'t> Geography<'t> {
         let changing: BTreeSet<&Name> = world
             .init
             .iter()
-            .map(|it| &it.predicate)
+            .map(|it| it.predicate.name())
             .dedup()
             .filter(|it| !world.is_static(it))
             .collect();
         let is_fixture = |atom: &&Atom| {
-            changing.contains(&atom.predicate)
+            changing.contains(atom.predicate.name())
                 && task
                     .number_formula(&Formula::Atom((*atom).clone()))
                     .is_some_and(|it| it.is_constant(true))
@@ -162,7 +163,7 @@ impl<'t> Geography<'t> {
             self.task
                 .atom(fact)
                 .zip(self.predicate.as_ref())
-                .is_some_and(|(atom, (name, _))| atom.predicate == *name)
+                .is_some_and(|(atom, (name, _))| atom.predicate.name() == name)
         };
         let is_given = move |literal: Literal| {
             self.task.fits(state, literal)
@@ -184,15 +185,17 @@ impl<'t> Geography<'t> {
             .true_atoms(state)
             .iter()
             .chain(&self.fixtures)
-            .filter(|it| !it.predicate.starts_with('('))
+            .filter(|it| it.predicate.is_written())
         {
             let is_location =
-                self.predicate.as_ref().is_some_and(|(name, _)| *name == atom.predicate);
+                self.predicate.as_ref().is_some_and(|(name, _)| *name == *atom.predicate.name());
             let (places, others): (Vec<&Name>, Vec<&Name>) =
                 atom.arguments.iter().map(Term::name).partition(|it| self.places.contains(*it));
             match (&places[..], &others[..]) {
                 ([place], []) if is_location => found.here = Some((*place).clone()),
-                ([place], []) => found.marks.push((atom.predicate.clone(), (*place).clone())),
+                ([place], []) => {
+                    found.marks.push((atom.predicate.name().clone(), (*place).clone()))
+                }
                 ([_], [who]) if is_character(who) && !is_location => {}
                 ([place], [who]) if Some(*who) == self.hero.as_ref() => {
                     found.here = Some((*place).clone())

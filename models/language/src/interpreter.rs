@@ -215,8 +215,8 @@ impl<'t> Interpreter<'t> {
         let matcher = Matcher {
             geography,
             sentence: &sentence,
-            here: here.and_then(|it| world.object_index(&it)),
-            carried: carried.filter_map(|it| world.object_index(&it.0)).collect(),
+            here: here.and_then(|it| world.find_object(&it)),
+            carried: carried.filter_map(|it| world.find_object(&it.0)).collect(),
         };
         let is_vague = !sentence.has_verb
             || !sentence.mentions.iter().any(|it| it.is_specific || !it.topics.is_empty());

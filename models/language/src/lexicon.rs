@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use aem_semantics::wording::Wording;
-use aem_semantics::{Action, Term, Types};
+use aem_semantics::{Action, ObjectId, SchemaId, Term, Types};
 use itertools::Itertools;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
@@ -39,15 +39,15 @@ pub(crate) enum Function {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     /// With the schema.
-    pub(crate) verbs: Vec<(usize, Fit)>,
+    pub(crate) verbs: Vec<(SchemaId, Fit)>,
     /// It is a verb, even if no action here fits it.
     pub(crate) senses: Vec<Sense>,
     /// The objects that it names, or is part of the name of.
-    pub(crate) named: BTreeSet<usize>,
+    pub(crate) named: BTreeSet<ObjectId>,
     /// The objects that it is a type of.
-    pub(crate) kinds: BTreeSet<usize>,
+    pub(crate) kinds: BTreeSet<ObjectId>,
     /// The schemas that speak of it, in a predicate or in their own names.
-    pub(crate) topics: BTreeSet<usize>,
+    pub(crate) topics: BTreeSet<SchemaId>,
     /// Whether it is all of some object's name.
     pub(crate) is_whole_name: bool,
     pub(crate) is_predicate: bool,
@@ -100,7 +100,7 @@ impl Lexicon {
         };
         this.learn_english();
         let world = &geography.task.source;
-        for (index, object) in world.objects.iter().enumerate() {
+        for (index, object) in world.objects.iter_enumerated() {
             words(&object.name).iter().for_each(|word| _ = this.entry(word).named.insert(index));
             for name in wording.synonyms(&object.name).chain([object.name.as_str()]) {
                 let entry = this.entry(name);
@@ -116,10 +116,10 @@ impl Lexicon {
         world
             .init
             .iter()
-            .flat_map(|atom| words(&atom.subject()))
+            .flat_map(|atom| words(&atom.predicate.subject()))
             .unique()
             .for_each(|word| this.entry(&word).is_predicate = true);
-        for (schema, action) in world.actions.iter().enumerate() {
+        for (schema, action) in world.actions.iter_enumerated() {
             this.learn_action(schema, action, geography);
             wording
                 .synonyms(&action.name)
@@ -179,7 +179,7 @@ impl Lexicon {
         }
     }
 
-    fn learn_action(&mut self, schema: usize, action: &Action, geography: &Geography<'_>) {
+    fn learn_action(&mut self, schema: SchemaId, action: &Action, geography: &Geography<'_>) {
         let name = words(&action.name);
         let travels = geography.travels[schema].is_some();
         let mut senses = self.senses_of(action, &name, travels);
@@ -210,7 +210,7 @@ impl Lexicon {
         }
         let mut topics = name.into_iter().skip(1).collect_vec();
         topics.extend(["fire", "flames"].into_iter().filter(|_| destroys).map(String::from));
-        action.visit_atoms(&mut |atom| topics.extend(words(&atom.subject())));
+        action.visit_atoms(&mut |atom| topics.extend(words(&atom.predicate.subject())));
         topics.iter().for_each(|word| _ = self.entry(word).topics.insert(schema));
     }
 
@@ -225,7 +225,7 @@ impl Lexicon {
         let by_effect = english::EFFECTS.iter().filter(|(word, adds, _)| {
             literals.iter().any(|it| {
                 it.positive == *adds
-                    && self.key(&words(&it.atom.predicate)).split(' ').any(|own| own == *word)
+                    && self.key(&words(it.atom.predicate.name())).split(' ').any(|own| own == *word)
             })
         });
         let actor = action.parameters.first().map(|it| it.term());

@@ -1,7 +1,7 @@
 //! Which of the world's steps a sentence fits.
 
 use aem_engine::{Move, Task};
-use aem_semantics::{Formula, Name, Term};
+use aem_semantics::{Formula, Name, ObjectId, SchemaId, Term};
 use itertools::Itertools;
 
 use crate::Geography;
@@ -12,34 +12,34 @@ use crate::sentence::{Mention, Part, Sentence};
 const MAX_ATTEMPTS: usize = 3_000;
 
 /// A step that may or may not be possible: a schema, and its objects.
-pub(crate) type Step = (usize, Vec<usize>);
+pub(crate) type Step = (SchemaId, Vec<ObjectId>);
 
 pub(crate) struct Matcher<'a> {
     pub(crate) geography: &'a Geography<'a>,
     pub(crate) sentence: &'a Sentence,
-    pub(crate) here: Option<usize>,
+    pub(crate) here: Option<ObjectId>,
     /// What the player holds.
-    pub(crate) carried: Vec<usize>,
+    pub(crate) carried: Vec<ObjectId>,
 }
 
 pub(crate) fn step_of(task: &Task, step: &Move) -> Step {
-    (step.schema, step.arguments.iter().filter_map(|name| task.world.object_index(name)).collect())
+    (step.schema, step.arguments.iter().filter_map(|name| task.world.find_object(name)).collect())
 }
 
 impl Matcher<'_> {
-    fn object(&self, term: &Term, arguments: &[usize]) -> Option<usize> {
+    fn object(&self, term: &Term, arguments: &[ObjectId]) -> Option<ObjectId> {
         match term {
-            Term::Object(name) => self.geography.task.world.object_index(name),
+            Term::Object(name) => self.geography.task.world.find_object(name),
             Term::Variable(variable) => arguments.get(variable.slot).copied(),
         }
     }
 
-    fn name(&self, object: usize) -> &Name {
+    fn name(&self, object: ObjectId) -> &Name {
         &self.geography.task.world.objects[object].name
     }
 
     /// With no verb, the name of a place means going there.
-    fn fit(&self, schema: usize) -> Option<Fit> {
+    fn fit(&self, schema: SchemaId) -> Option<Fit> {
         let Sentence { verbs, has_verb, mentions, .. } = self.sentence;
         let travels = self.geography.travels[schema].is_some();
         let fit = verbs.iter().filter(|it| it.0 == schema).map(|it| it.1).max();
@@ -75,7 +75,7 @@ impl Matcher<'_> {
             let is_at_hand = mention.part == Part::Oblique
                 && has_subject
                 && self.carried.iter().any(|it| mention.objects.contains(it));
-            let is_place = |&it: &usize| self.geography.places.contains(self.name(it));
+            let is_place = |&it: &ObjectId| self.geography.places.contains(self.name(it));
             let is_container = mention.part == Part::Origin
                 && has_subject
                 && !is_someone
@@ -87,8 +87,9 @@ impl Matcher<'_> {
                     && (mention.is_modifier || mention.part != Part::Object && has_subject)
         };
         // "Tell Ann about Bob" is not "tell Bob about Ann".
-        let is_character =
-            |object: usize| self.geography.task.world.cast.characters.contains(self.name(object));
+        let is_character = |object: ObjectId| {
+            self.geography.task.world.cast.characters.contains(self.name(object))
+        };
         let people = mentions
             .iter()
             .filter(|it| it.is_specific && it.part == Part::Object)
@@ -105,10 +106,15 @@ impl Matcher<'_> {
             .then(|| (fit, covered.iter().filter(|it| **it).count()))
     }
 
-    pub(crate) fn covers(&self, schema: usize, arguments: &[usize], mention: &Mention) -> bool {
+    pub(crate) fn covers(
+        &self,
+        schema: SchemaId,
+        arguments: &[ObjectId],
+        mention: &Mention,
+    ) -> bool {
         let action = &self.geography.task.source.actions[schema];
-        let is_meant = |object: usize| mention.objects.contains(&object);
-        let is_hero = |object: usize| Some(self.name(object)) == self.geography.hero.as_ref();
+        let is_meant = |object: ObjectId| mention.objects.contains(&object);
+        let is_hero = |object: ObjectId| Some(self.name(object)) == self.geography.hero.as_ref();
         if mention.topics.contains(&schema) && !mention.is_specific
             || mention.is_specific && mention.objects.iter().all(|&it| is_hero(it))
         {
@@ -148,11 +154,10 @@ impl Matcher<'_> {
         let attempts = task
             .source
             .actions
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(schema, _)| self.fit(*schema).is_some())
             .flat_map(|(schema, action)| {
-                let is_likely = |&object: &usize| {
+                let is_likely = |&object: &ObjectId| {
                     Some(object) == self.here
                         || Some(self.name(object)) == hero
                         || self
@@ -162,12 +167,12 @@ impl Matcher<'_> {
                             .any(|it| it.is_specific && it.objects.contains(&object))
                 };
                 let choices = action.parameters.iter().map(|parameter| {
-                    let fitting =
-                        task.world.objects.iter().positions(|it| it.is_of(&parameter.types));
-                    let (likely, others): (Vec<usize>, Vec<usize>) = fitting.partition(is_likely);
+                    let fitting = task.world.objects_of(&parameter.types);
+                    let (likely, others): (Vec<ObjectId>, Vec<ObjectId>) =
+                        fitting.partition(is_likely);
                     [likely, others].concat()
                 });
-                let is_own = move |arguments: &Vec<usize>| {
+                let is_own = move |arguments: &Vec<ObjectId>| {
                     task.world
                         .cast
                         .owner(action, &arguments.iter().map(|&it| self.name(it)).collect_vec())

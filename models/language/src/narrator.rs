@@ -80,8 +80,9 @@ impl<'t> Narrator<'t> {
             .actor
             .clone()
             .or_else(|| step.arguments.iter().find(|it| self.is_hero(it)).cloned());
-        let is_location =
-            |atom: &&Atom| geography.predicate.as_ref().is_some_and(|it| it.0 == atom.predicate);
+        let is_location = |atom: &&Atom| {
+            geography.predicate.as_ref().is_some_and(|it| it.0 == *atom.predicate.name())
+        };
         let locations = schema
             .precondition
             .iter()
@@ -278,14 +279,14 @@ impl<'t> Narrator<'t> {
             Formula::Or(parts) => parts.iter().rev().find_map(Formula::as_literal),
             _ => formula.as_literal(),
         };
-        let Some((atom, wanted)) = literal
-            .filter(|(atom, _)| !atom.predicate.starts_with('(') && !atom.arguments.is_empty())
+        let Some((atom, wanted)) =
+            literal.filter(|(atom, _)| atom.predicate.is_written() && !atom.arguments.is_empty())
         else {
             return format!("that needs {formula}");
         };
         let (names, places) =
             (atom.arguments.iter().map(Term::name).collect_vec(), &self.geography.places);
-        let (word, not) = (spaced(&atom.predicate), if wanted { " not" } else { "" });
+        let (word, not) = (spaced(atom.predicate.name()), if wanted { " not" } else { "" });
         let is_here = |place: &Name| self.geography.whereabouts(state).here.as_ref() == Some(place);
         let is_held = |thing: &Name| {
             self.geography

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use aem_semantics::{ObjectId, SchemaId};
+
 use crate::english::Sense;
 use crate::lexicon::{Entry, Fit, Function, Lexicon};
 
@@ -18,9 +20,9 @@ pub(crate) enum Part {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mention {
-    pub(crate) objects: BTreeSet<usize>,
+    pub(crate) objects: BTreeSet<ObjectId>,
     /// The schemas that it is a topic of.
-    pub(crate) topics: BTreeSet<usize>,
+    pub(crate) topics: BTreeSet<SchemaId>,
     /// Whether it names objects, and not only their kind.
     pub(crate) is_specific: bool,
     pub(crate) part: Part,
@@ -30,7 +32,7 @@ pub(crate) struct Mention {
 
 #[derive(Debug, Default)]
 pub(crate) struct Sentence {
-    pub(crate) verbs: Vec<(usize, Fit)>,
+    pub(crate) verbs: Vec<(SchemaId, Fit)>,
     pub(crate) senses: Vec<Sense>,
     pub(crate) has_verb: bool,
     pub(crate) mentions: Vec<Mention>,

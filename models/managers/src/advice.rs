@@ -1,8 +1,8 @@
 //! What an author wants to know of a position, or of an action.
 
 use aem_engine::{Move, SolvedGraph, StateId};
-use aem_semantics::Side;
 use aem_semantics::ids::IdVec;
+use aem_semantics::{SchemaId, Side};
 
 use crate::arena::play;
 use crate::managers::mcts::Mcts;
@@ -59,8 +59,8 @@ pub struct Usage {
 
 /// By schema, with no manager and with `exact`.
 pub struct Usages {
-    pub unmanaged: Vec<Usage>,
-    pub managed: Option<Vec<Usage>>,
+    pub unmanaged: IdVec<SchemaId, Usage>,
+    pub managed: Option<IdVec<SchemaId, Usage>>,
 }
 
 pub struct Adviser {
@@ -191,8 +191,8 @@ impl Usage {
 }
 
 /// Follows the chance of being in each state, round by round.
-fn exact_usage(game: &Game, graph: &SolvedGraph, values: &Values) -> Vec<Usage> {
-    let mut usage = vec![Usage::default(); game.task.world.actions.len()];
+fn exact_usage(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId, Usage> {
+    let mut usage = IdVec::from(vec![Usage::default(); game.task.world.actions.len()]);
     let mut chances = IdVec::from(vec![0.0; graph.state_count()]);
     chances[StateId::START] = f64::from(game.end_of(graph, StateId::START).is_none());
     for (rounds, side) in
@@ -231,8 +231,8 @@ fn exact_usage(game: &Game, graph: &SolvedGraph, values: &Values) -> Vec<Usage> 
     usage
 }
 
-fn sampled_usage(game: &Game) -> Vec<Usage> {
-    let mut usage = vec![Usage::default(); game.task.world.actions.len()];
+fn sampled_usage(game: &Game) -> IdVec<SchemaId, Usage> {
+    let mut usage = IdVec::from(vec![Usage::default(); game.task.world.actions.len()]);
     let Some(idle) = Kind::Idle.prepare(game, Options::default()) else { return usage };
     let (mut manager, start) = ((idle.make)(), game.start());
     for number in 0..SAMPLED_GAMES {

@@ -14,7 +14,8 @@ use aem_managers::statistics::Summary;
 use aem_managers::{
     Choice, Class, End, Game, Manager, Nudge, Position, Random, Reply, Rules, breadth,
 };
-use aem_semantics::Side;
+use aem_semantics::ids::IdVec;
+use aem_semantics::{SchemaId, Side};
 use itertools::Itertools;
 use rand::SeedableRng;
 
@@ -293,8 +294,13 @@ fn a_reply_can_deny_and_hint() {
     }
     let office = game("office");
     let dead_ends = |weight: f64| {
-        let mut nudger =
-            Nudger(office.task.instance_ids(3).map(|action| Nudge { action, weight }).collect());
+        let mut nudger = Nudger(
+            office
+                .task
+                .instance_ids(SchemaId::new(3))
+                .map(|action| Nudge { action, weight })
+                .collect(),
+        );
         let mut random = Random::seed_from_u64(1);
         (0..1000)
             .filter(|_| {
@@ -311,7 +317,7 @@ fn an_actions_usage_adds_up_to_the_value() {
     let [exact, sampled] = games("thief", "").map(Adviser::new);
     assert_eq!([exact.source(), sampled.source()], [Source::Exact, Source::Sampled]);
     let [exact, sampled] = [exact.usages(), sampled.usages()];
-    let value = |usage: &[aem_managers::advice::Usage]| {
+    let value = |usage: &IdVec<SchemaId, aem_managers::advice::Usage>| {
         0.5 + usage.iter().map(|it| 0.5 * it.wins - 1.5 * it.losses).sum::<f64>()
     };
     assert!((value(exact.managed.as_ref().unwrap()) - 0.141_938).abs() < 1e-5);

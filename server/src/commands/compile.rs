@@ -30,7 +30,7 @@ impl Compile {
         };
         let (task, name) = (&world.task, world.workspace.world_name(world.files));
         ensure!(
-            task.source.network.root.is_none(),
+            task.source.formalism().wins_by_state(),
             "classical PDDL cannot say what an `:htn` does"
         );
         let lacks_value = task.unset.iter().any(|it| task.world.starting_value(it).is_none());

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use aem_diagnostics::Stage;
+use aem_diagnostics::Category;
 use aem_ide::{CONFIG_FILE, Workspace};
 use anyhow::{Context, ensure};
 use clap::Args;
@@ -33,7 +33,7 @@ impl Fmt {
             match workspace.formatted(file) {
                 None => {
                     let mut errors = workspace.syntax_errors(file);
-                    errors.retain(|error| error.rule.stage() == Stage::Fault);
+                    errors.retain(|error| error.rule.category() == Category::Fault);
                     view.to_stderr(&errors)?;
                     status = status.max(check::status(&errors));
                 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use aem_diagnostics::{Level, Rule, Stage};
+use aem_diagnostics::{Category, Level, Rule};
 use aem_engine::report::Goal;
 use aem_engine::{ActionId, Budget, Cancel, Task};
 use aem_ide::{Analyses, Layout, PlanFiles, Workspace, WorldFiles};
@@ -83,7 +83,7 @@ impl World {
     pub(super) fn check_playable(&self) -> anyhow::Result<()> {
         let world = &self.task.source;
         ensure!(
-            world.network.root.is_none(),
+            world.formalism().wins_by_state(),
             "a problem with an `:htn` can be checked and planned, but is no game: give it a `:goal` in its place, and roles in a story file"
         );
         Ok(())
@@ -100,9 +100,7 @@ impl World {
             job.run(&analyses, Cancel::default(), &|| {});
         }
         show_obstacles(&self.workspace, &self.layout, &analyses)?;
-        let source = &self.task.source;
-        let is_exact = !source.is_intentional() && source.network.root.is_none();
-        Ok(is_exact
+        Ok(aem_engine::is_lack_of_plan_conclusive(&self.task)
             || self
                 .workspace
                 .summary(self.files, &analyses)
@@ -119,7 +117,7 @@ fn show_obstacles(
     let mut diagnostics = workspace.check(layout, analyses).diagnostics;
     diagnostics.retain(|it| {
         it.level == Level::Error
-            || it.rule.stage() == Stage::Fault
+            || it.rule.category() == Category::Fault
             || matches!(
                 it.rule,
                 Rule::Incomplete

@@ -26,7 +26,8 @@ pub(super) fn describe(
     reviews: &Reviews,
     text: &mut Markdown,
 ) {
-    let task_of = |schema: usize| network.methods[schema].task.as_ref().map(|it| &it.predicate);
+    let task_of =
+        |schema: usize| network.methods[schema].task.as_ref().map(|it| it.predicate.name());
     let uses = |schema: usize| reviews.methods.get(&schema).copied().unwrap_or_default();
     let schemas = 0..network.methods.len();
     let is_meant = |&it: &usize| {

@@ -8,7 +8,7 @@ use aem_ide::editor::{Hint, Markdown, Subject};
 use aem_managers::advice::{Adviser, Appraisal, Source, Usage, Usages};
 use aem_managers::{End, Game};
 use aem_play::Archive;
-use aem_semantics::{Cast, Side};
+use aem_semantics::{Cast, SchemaId, Side};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
@@ -69,7 +69,7 @@ impl State {
                 describe_position(&adviser, it, opinion, *side, &mut text);
                 trained.iter().filter_map(|it| it.excuse()).for_each(|excuse| text.line(format!("*{excuse}*")));
             }
-            (Subject::InitFact(fact), _) if Cast::ROLES.contains(&fact.predicate.as_str()) => {
+            (Subject::InitFact(fact), _) if Cast::ROLES.contains(&fact.predicate.name().as_str()) => {
                 text.line("Who plays is inferred from this fact, so without it the game is another one.");
             }
             (Subject::InitFact(fact), Some(Answer::Without(report, without))) => text.line(match without {
@@ -237,7 +237,7 @@ fn story(plan: &[Move]) -> String {
     format!("`{}`{}", plan.iter().take(MAX_STEPS).join(" "), more.unwrap_or_default())
 }
 
-fn describe_usage(usages: &Usages, source: Source, schema: usize, text: &mut Markdown) {
+fn describe_usage(usages: &Usages, source: Source, schema: SchemaId, text: &mut Markdown) {
     let line = |(manager, usage): (&str, &Usage)| {
         let change = (usage.uses > 0.0).then(|| {
             format!(

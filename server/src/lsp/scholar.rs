@@ -72,7 +72,7 @@ impl Studies {
 
     /// Only where there is a game, and so a value: not for an `:htn`.
     pub(super) fn of_game(&self, fingerprint: Fingerprint) -> Option<&Study> {
-        self.get(fingerprint).filter(|it| it.adviser.game.task.source.network.root.is_none())
+        self.get(fingerprint).filter(|it| it.adviser.game.task.source.formalism().wins_by_state())
     }
 
     pub(super) fn get_mut(&mut self, fingerprint: Fingerprint) -> Option<&mut Study> {
@@ -218,7 +218,7 @@ fn facts_to_weigh(game: &Game) -> &[Atom] {
 fn game(task: &Arc<Task>, report: &Report, cancel: &Cancel) -> Game {
     match SolvedGraph::new(task, MAX_STATES, &mut Budget::new(0.2, cancel.clone())) {
         // An `:htn` has no goal state, which would make every state a dead-end.
-        Ok(graph) if task.source.network.root.is_none() => {
+        Ok(graph) if task.source.formalism().wins_by_state() => {
             Game::charted(task.clone(), Rules::default(), graph)
         }
         _ => Game::described(task.clone(), Rules::default(), report),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 
 use aem_diagnostics::wording::{count, series};
-use aem_diagnostics::{Diagnostic, Level, Rule, Span, Stage};
+use aem_diagnostics::{Category, Diagnostic, Level, Rule, Span};
 use aem_engine::report::Goal;
 use aem_ide::{Checked, WorldSummary, with_line_feeds};
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
@@ -82,7 +82,11 @@ impl View<'_> {
             let primary = Label::primary(id_of(diagnostic.span), diagnostic.span.range);
             let secondary = others
                 .iter()
-                .take(if diagnostic.rule.stage() == Stage::Slip { MAX_ALIKE } else { usize::MAX })
+                .take(if diagnostic.rule.category() == Category::Slip {
+                    MAX_ALIKE
+                } else {
+                    usize::MAX
+                })
                 .map(|it| Label::secondary(id_of(it.span), it.span.range).with_message(&it.text));
             let severity = match diagnostic.level {
                 Level::Error => Severity::Error,

@@ -3,6 +3,8 @@
 //! Eating the apple and eating the herring are two, and so are walking into one pit and into another.
 //! Burning the key in either of two rooms is one, and so is running out of oil anywhere.
 
+use aem_semantics::SchemaId;
+
 use super::Cube;
 use crate::{ActionId, Task};
 
@@ -70,7 +72,7 @@ impl Mistake {
         self.schema(task) == other.schema(task) && counters.any(|it| other.fatal.contains(it))
     }
 
-    pub(crate) fn schema(&self, task: &Task) -> usize {
+    pub(crate) fn schema(&self, task: &Task) -> SchemaId {
         task.actions()[self.action].schema
     }
 }

@@ -7,7 +7,7 @@ mod doors;
 mod formulas;
 mod mistake;
 
-use aem_semantics::Side;
+use aem_semantics::{SchemaId, Side};
 
 pub(crate) use self::cube::Cube;
 use self::doors::Door;
@@ -97,7 +97,7 @@ pub(crate) struct Diagnosis {
     pub(crate) dead_ends: DeadEnds,
     pub(crate) findings: Vec<Finding>,
     /// The schemas that have one finding for want of the budget to tell their mistakes apart.
-    pub(crate) lumped: Vec<usize>,
+    pub(crate) lumped: Vec<SchemaId>,
     /// Why the game was left unsettled, if it was tried and was.
     pub(crate) stop: Option<Stop>,
 }
@@ -172,7 +172,7 @@ impl Finding {
             is_covered: self.is_covered,
             instances: self.instances,
             defence: self.defence.unwrap_or(unsettled),
-            excuse: None,
+            missing_motive: None,
             witness,
         }
     }

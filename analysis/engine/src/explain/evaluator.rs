@@ -8,7 +8,7 @@ use std::cell::Cell;
 use aem_semantics::numbers::Comparison;
 use aem_semantics::{Formula, Parameter, World};
 
-use super::binding::{Binding, arguments, candidates, object, substitute, substitute_term};
+use super::binding::{Binding, arguments, object, substitute, substitute_term};
 use crate::mutexes::Mutexes;
 use crate::task;
 use crate::{Budget, Stop, Task};
@@ -213,13 +213,14 @@ impl<'a> Evaluator<'a> {
             return accept(binding);
         };
         self.spend(1 + self.world().objects.len() / OBJECTS_PER_LOOK_UP);
-        let found =
-            candidates(self.world(), variable).take_while(|_| !self.is_spent()).any(|object| {
+        let found = self.world().objects_of(&variable.types).take_while(|_| !self.is_spent()).any(
+            |object| {
                 self.spend(1);
                 binding.insert(variable.variable.slot, object);
                 needs.iter().all(|&need| passes(need, binding))
                     && self.descend(deeper, passes, binding, accept)
-            });
+            },
+        );
         binding.remove(&variable.variable.slot);
         found
     }

@@ -12,7 +12,7 @@ mod obstacle;
 use std::cell::Cell;
 use std::iter::repeat;
 
-use aem_semantics::{Atom, Formula, Name, Parameter, Term};
+use aem_semantics::{Atom, Formula, Name, Parameter, SchemaId, Term};
 
 use rustc_hash::FxHashSet;
 
@@ -57,7 +57,8 @@ impl<'a> Explainer<'a> {
             it.adds.iter().zip(repeat(true)).chain(it.deletes.iter().zip(repeat(false)))
         });
         let derived = task.world.strata.keys().flat_map(|name| [(name, true), (name, false)]);
-        let changes = written.map(|(atom, adds)| (&atom.predicate, adds)).chain(derived).collect();
+        let changes =
+            written.map(|(atom, adds)| (atom.predicate.name(), adds)).chain(derived).collect();
         Self { task, mutexes, changes, look_ups_left: Cell::new(0), reserve: Cell::new(RESERVE) }
     }
 
@@ -65,7 +66,7 @@ impl<'a> Explainer<'a> {
     fn is_given(&self, formula: &Formula) -> bool {
         let mut is_given = formula.fluents().is_empty();
         formula.visit_atoms(true, &mut |atom, positive| {
-            is_given &= !self.changes.contains(&(&atom.predicate, positive))
+            is_given &= !self.changes.contains(&(atom.predicate.name(), positive))
         });
         is_given
     }
@@ -118,7 +119,7 @@ impl<'a> Explainer<'a> {
     }
 
     /// Why no instance of an action is ever applicable.
-    pub(crate) fn action(&self, schema: usize) -> Reason {
+    pub(crate) fn action(&self, schema: SchemaId) -> Reason {
         self.refill();
         let action = &self.task.world.actions[schema];
         let parts: Vec<&Formula> = action.precondition.iter().collect();
@@ -216,13 +217,13 @@ impl<'a> Explainer<'a> {
                     };
                     let Term::Variable(variable) = term else { return term == wanted };
                     let mut declared = variables.iter().filter(|it| it.variable == *variable);
-                    declared.all(|it| world.objects[object as usize].is_of(&it.types))
+                    declared.all(|it| world.objects[object].is_of(&it.types))
                         && *binding.entry(variable.slot).or_insert(object) == object
                 });
             fits.then_some(binding)
         };
         let mut ways = Vec::new();
-        for (schema, action) in world.schemas().enumerate() {
+        for (schema, action) in world.schemas_with_ids() {
             for effect in &action.effects {
                 let written = if positive { &effect.adds } else { &effect.deletes };
                 for pattern in written.iter().filter(|it| it.predicate == atom.predicate) {

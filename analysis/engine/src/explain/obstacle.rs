@@ -44,7 +44,7 @@ impl Explainer<'_> {
             return Obstacle::Root(Vec::new(), Root::NeverTogether);
         }
         if let Some(empty) =
-            way.variables.iter().find(|it| binding::candidates(world, it).next().is_none())
+            way.variables.iter().find(|it| world.objects_of(&it.types).next().is_none())
         {
             return Obstacle::Root(Vec::new(), Root::EmptyType(empty.types.clone()));
         }

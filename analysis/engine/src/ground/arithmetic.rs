@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use aem_semantics::numbers::{Assignment, Comparison, Expression, Value};
-use aem_semantics::{Atom, Name, Term, World};
+use aem_semantics::{Atom, Name, ObjectId, Term, World};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
@@ -38,7 +38,7 @@ impl Arithmetic {
             start: Vec::new(),
             tests: IndexSet::new(),
             changes: IndexSet::new(),
-            changing: assignments.map(|it| it.target.predicate.clone()).collect(),
+            changing: assignments.map(|it| it.target.predicate.name().clone()).collect(),
             unstated: BTreeSet::new(),
         }
     }
@@ -73,12 +73,12 @@ impl Arithmetic {
         &mut self,
         world: &World,
         lifted: &Expression,
-        binding: &[u32],
+        binding: &[ObjectId],
     ) -> Expression<FluentId> {
         lifted.substitute(&mut |fluent| {
             let ground = bound(world, fluent, binding);
             match self.starting_value(world, &ground) {
-                Some(number) if !self.changing.contains(&ground.predicate) => {
+                Some(number) if !self.changing.contains(ground.predicate.name()) => {
                     Expression::Number(number)
                 }
                 _ => Expression::Fluent(self.fluent(world, ground)),
@@ -90,7 +90,7 @@ impl Arithmetic {
         &mut self,
         world: &World,
         lifted: &Comparison,
-        binding: &[u32],
+        binding: &[ObjectId],
     ) -> Formula {
         let sides = lifted.sides.each_ref().map(|side| self.expression(world, side, binding));
         let mut doubts = Vec::new();
@@ -110,7 +110,7 @@ impl Arithmetic {
     }
 
     pub(super) fn add_test(&mut self, test: Comparison<FluentId>) -> Formula {
-        if test.fluents().all(|&it| !self.changing.contains(&self.fluents[it].predicate)) {
+        if test.fluents().all(|&it| !self.changing.contains(self.fluents[it].predicate.name())) {
             return Formula::constant(test.holds(&|_| None));
         }
         Formula::is(Fact::boolean(self.first_test + self.tests.insert_full(test).0, true))
@@ -120,7 +120,7 @@ impl Arithmetic {
         &mut self,
         world: &World,
         lifted: &Assignment,
-        binding: &[u32],
+        binding: &[ObjectId],
     ) -> Assignment<FluentId> {
         Assignment {
             operator: lifted.operator,
@@ -169,10 +169,10 @@ impl Arithmetic {
     }
 }
 
-fn bound(world: &World, fluent: &Atom, binding: &[u32]) -> Atom {
+fn bound(world: &World, fluent: &Atom, binding: &[ObjectId]) -> Atom {
     fluent.map_terms(&|term| match term {
         Term::Variable(variable) => {
-            Term::Object(world.objects[binding[variable.slot] as usize].name.clone())
+            Term::Object(world.objects[binding[variable.slot]].name.clone())
         }
         object => object.clone(),
     })

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use aem_semantics::numbers::Value;
-use aem_semantics::{Atom, Name};
+use aem_semantics::{Atom, ObjectId, Predicate};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::PredicateKey;
@@ -16,12 +17,12 @@ pub(crate) type AtomId = usize;
 #[derive(Debug)]
 pub(crate) struct Atoms {
     predicates: FxHashMap<PredicateKey, usize>,
-    names: Vec<Name>,
+    names: Vec<Predicate>,
     relations: Vec<Relation>,
     offsets: Vec<AtomId>,
     is_derived: Vec<bool>,
     /// Atoms that no predicate of the world's has, each named by its whole text. They come last.
-    made_up: IndexSet<Name>,
+    made_up: IndexSet<Predicate>,
     /// So many of those, the first, are derived, and mean nothing to the author.
     auxiliary_count: usize,
     pub(super) initial: FixedBitSet,
@@ -39,13 +40,13 @@ pub(super) fn offsets(database: &Database) -> Vec<AtomId> {
 }
 
 impl Atoms {
-    pub(super) fn new(database: Database, is_derived: impl Fn(&Name) -> bool) -> Self {
+    pub(super) fn new(database: Database, is_derived: impl Fn(&Predicate) -> bool) -> Self {
         let offsets = offsets(&database);
         let Database { mut relations, predicates, initial, .. } = database;
         relations.truncate(predicates.len());
         relations.iter_mut().for_each(Relation::drop_indexes);
-        let mut names = vec![Name::default(); predicates.len()];
-        predicates.iter().for_each(|((name, _), &relation)| names[relation] = name.clone());
+        let in_order = predicates.iter().sorted_by_key(|(_, relation)| **relation);
+        let names = in_order.map(|((predicate, _), _)| predicate.clone()).collect_vec();
         let is_derived = names.iter().map(is_derived).collect();
         let mut holds = FixedBitSet::with_capacity(offsets[relations.len()]);
         offsets
@@ -65,9 +66,9 @@ impl Atoms {
         }
     }
 
-    pub(super) fn add(&mut self, text: Name, is_initial: bool) -> AtomId {
+    pub(super) fn add(&mut self, predicate: Predicate, is_initial: bool) -> AtomId {
         let atom = self.len();
-        self.made_up.insert(text);
+        self.made_up.insert(predicate);
         self.initial.grow(atom + 1);
         self.initial.set(atom, is_initial);
         atom
@@ -76,7 +77,8 @@ impl Atoms {
     /// Before any other is made up.
     pub(super) fn add_auxiliary(&mut self) -> AtomId {
         self.auxiliary_count += 1;
-        self.add(format!("(auxiliary {})", self.auxiliary_count).into(), false)
+        let text = format!("(auxiliary {})", self.auxiliary_count);
+        self.add(Predicate::statement("auxiliary", text), false)
     }
 
     pub(crate) fn is_auxiliary(&self, atom: AtomId) -> bool {
@@ -93,7 +95,7 @@ impl Atoms {
         (relation, atom - self.offsets[relation])
     }
 
-    pub(crate) fn get(&self, atom: AtomId) -> (&Name, &[u32]) {
+    pub(crate) fn get(&self, atom: AtomId) -> (&Predicate, &[ObjectId]) {
         let (relation, row) = self.locate(atom);
         match self.relations.get(relation) {
             Some(it) => (&self.names[relation], it.rows.get(row)),
@@ -101,7 +103,7 @@ impl Atoms {
         }
     }
 
-    pub(crate) fn find(&self, predicate: &Name, arguments: &[u32]) -> Option<AtomId> {
+    pub(crate) fn find(&self, predicate: &Predicate, arguments: &[ObjectId]) -> Option<AtomId> {
         let Some(&relation) = self.predicates.get(&(predicate.clone(), arguments.len())) else {
             return Some(
                 self.offsets[self.relations.len()] + self.made_up.get_index_of(predicate)?,
@@ -118,7 +120,10 @@ impl Atoms {
         self.is_derived.get(self.locate(atom).0) == Some(&true) || self.is_auxiliary(atom)
     }
 
-    pub(super) fn of_relation(&self, relation: usize) -> impl Iterator<Item = (AtomId, &[u32])> {
+    pub(super) fn of_relation(
+        &self,
+        relation: usize,
+    ) -> impl Iterator<Item = (AtomId, &[ObjectId])> {
         let range: Range<AtomId> = self.offsets[relation]..self.offsets[relation + 1];
         range.enumerate().map(move |(row, atom)| (atom, self.relations[relation].rows.get(row)))
     }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use aem_semantics::{Name, Side, World};
+use aem_semantics::{Name, ObjectId, SchemaId, Side, World};
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
@@ -43,13 +43,13 @@ pub(super) fn instantiate(
     let arithmetic = RefCell::new(Arithmetic::new(world, offsets[offsets.len() - 1]));
     let this =
         Instantiator { world, arithmetic, program, database: &database, meter, offsets, guards };
-    let binding = &mut vec![0; program.slots];
+    let binding = &mut vec![ObjectId::new(0); program.slots];
 
     let mut rules = Rules::default();
     rules
         .actions
         .reserve(instances.actions.iter().map(|&it| database.relations[it].rows.len()).sum());
-    for schema in 0..program.schemas.len() {
+    for schema in program.schemas.keys() {
         meter.schema.set(Some(schema));
         this.actions(schema, instances, binding, &mut rules.actions.raw)?;
     }
@@ -79,19 +79,19 @@ pub(super) fn instantiate(
         rules.watched.push(this.formula(condition, true, binding)?);
     }
     let arithmetic = this.arithmetic.into_inner();
-    Ok((rules, Atoms::new(database, |name| world.strata.contains_key(name)), arithmetic))
+    Ok((rules, Atoms::new(database, |it| world.strata.contains_key(it.name())), arithmetic))
 }
 
-fn bind(variables: &[Slot], row: &[u32], binding: &mut [u32]) {
+fn bind(variables: &[Slot], row: &[ObjectId], binding: &mut [ObjectId]) {
     variables.iter().zip(row).for_each(|(slot, &value)| binding[slot.index] = value);
 }
 
 impl Instantiator<'_> {
     fn actions(
         &self,
-        index: usize,
+        index: SchemaId,
         instances: &Instances,
-        binding: &mut [u32],
+        binding: &mut [ObjectId],
         actions: &mut Vec<Action>,
     ) -> Result<(), Limit> {
         let (world, schema) = (self.world, &self.program.schemas[index]);
@@ -109,7 +109,7 @@ impl Instantiator<'_> {
                 continue;
             };
             names.clear();
-            names.extend(arguments.iter().map(|&object| &world.objects[object as usize].name));
+            names.extend(arguments.iter().map(|&object| &world.objects[object].name));
             let side = world
                 .actions
                 .get(index)
@@ -150,7 +150,7 @@ impl Instantiator<'_> {
         &self,
         effect: &program::Effect,
         when: &Condition,
-        binding: &[u32],
+        binding: &[ObjectId],
         action: &mut Action,
     ) -> Result<(), Limit> {
         let mut push = |variable: usize, holds: bool| {
@@ -174,7 +174,7 @@ impl Instantiator<'_> {
         Ok(())
     }
 
-    fn atom(&self, pattern: &Pattern, binding: &[u32]) -> Option<AtomId> {
+    fn atom(&self, pattern: &Pattern, binding: &[ObjectId]) -> Option<AtomId> {
         let row = self.database.relations[pattern.relation].find(pattern.values(binding))?;
         Some(self.offsets[pattern.relation] + row)
     }
@@ -183,7 +183,7 @@ impl Instantiator<'_> {
     fn condition(
         &self,
         condition: &program::Condition,
-        binding: &mut [u32],
+        binding: &mut [ObjectId],
     ) -> Result<Option<Condition>, Limit> {
         let parts = match condition {
             program::Condition::All(parts) => parts,
@@ -204,7 +204,7 @@ impl Instantiator<'_> {
         &self,
         condition: &program::Condition,
         positive: bool,
-        binding: &mut [u32],
+        binding: &mut [ObjectId],
     ) -> Result<Formula, Limit> {
         let (parts, is_conjunction) = match condition {
             program::Condition::Literal(literal) => {
@@ -247,7 +247,7 @@ impl Instantiator<'_> {
         &self,
         literal: &Literal,
         positive: bool,
-        binding: &[u32],
+        binding: &[ObjectId],
     ) -> Result<Formula, Limit> {
         let (pattern, wanted) = match literal {
             Literal::Atom(pattern, sign) => (pattern, *sign == positive),

@@ -8,6 +8,7 @@
 //! Induction on one group cannot see that a thing is made only once, or that two things swap places.
 //! Such groups are kept as doubtful, for `places` to settle.
 
+use aem_semantics::ObjectId;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -151,7 +152,7 @@ fn instances(
     constants: &[Option<bool>],
     prover: &mut Prover<'_>,
 ) -> Vec<Vec<AtomId>> {
-    let mut numbers: FxHashMap<SmallVec<[u32; 4]>, usize> = FxHashMap::default();
+    let mut numbers: FxHashMap<SmallVec<[ObjectId; 4]>, usize> = FxHashMap::default();
     let mut groups: Vec<Vec<AtomId>> = Vec::new();
     for part in candidate {
         prover.spend(8);

@@ -4,6 +4,7 @@
 //! it expects to have the fewest matches. It runs through a type's objects only for a variable
 //! that no atom binds.
 
+use aem_semantics::ObjectId;
 use smallvec::SmallVec;
 
 use super::program::{Argument, Literal, Pattern, Slot};
@@ -38,12 +39,17 @@ pub(super) struct Unifier(Vec<(usize, Column)>);
 
 impl Unifier {
     #[inline]
-    pub(super) fn unify(&self, row: &[u32], binding: &mut [u32], database: &Database) -> bool {
+    pub(super) fn unify(
+        &self,
+        row: &[ObjectId],
+        binding: &mut [ObjectId],
+        database: &Database,
+    ) -> bool {
         self.0.iter().all(|(position, column)| match *column {
             Column::Check(argument) => argument.value(binding) == row[*position],
             Column::Bind(slot) => {
                 binding[slot.index] = row[*position];
-                database.domains[slot.domain].contains.contains(row[*position] as usize)
+                database.domains[slot.domain].contains.contains(row[*position])
             }
         })
     }
@@ -162,8 +168,8 @@ impl Join {
         &self,
         database: &Database,
         meter: &Meter<'_>,
-        binding: &mut [u32],
-        found: &mut impl FnMut(&mut [u32]) -> Result<(), Limit>,
+        binding: &mut [ObjectId],
+        found: &mut impl FnMut(&mut [ObjectId]) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         self.run_from(0, database, meter, binding, found).map(drop)
     }
@@ -173,8 +179,8 @@ impl Join {
         mut position: usize,
         database: &Database,
         meter: &Meter<'_>,
-        binding: &mut [u32],
-        found: &mut impl FnMut(&mut [u32]) -> Result<(), Limit>,
+        binding: &mut [ObjectId],
+        found: &mut impl FnMut(&mut [ObjectId]) -> Result<(), Limit>,
     ) -> Result<bool, Limit> {
         while let Some(Step::Test(literal)) = self.steps.get(position) {
             if !test(literal, binding, database) {
@@ -182,13 +188,13 @@ impl Join {
             }
             position += 1;
         }
-        let mut descend = |binding: &mut [u32]| {
+        let mut descend = |binding: &mut [ObjectId]| {
             let has_match = self.run_from(position + 1, database, meter, binding, found)?;
             Ok(has_match && position >= self.cut)
         };
         match self.steps.get(position) {
             Some(Step::Scan { relation, index, key, unifier }) => {
-                let key: SmallVec<[u32; 8]> = key.iter().map(|it| it.value(binding)).collect();
+                let key: SmallVec<[ObjectId; 8]> = key.iter().map(|it| it.value(binding)).collect();
                 for row in database.relations[*relation].matching(*index, &key) {
                     meter.step()?;
                     if unifier.unify(row, binding, database) && descend(binding)? {
@@ -212,7 +218,7 @@ impl Join {
 }
 
 #[inline]
-fn test(literal: &Literal, binding: &[u32], database: &Database) -> bool {
+fn test(literal: &Literal, binding: &[ObjectId], database: &Database) -> bool {
     match literal {
         Literal::Equal(left, right, equal) => {
             (left.value(binding) == right.value(binding)) == *equal

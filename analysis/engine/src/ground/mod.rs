@@ -30,7 +30,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use aem_semantics::narrative::motives;
-use aem_semantics::{Name, World};
+use aem_semantics::{Predicate, SchemaId, World};
 
 pub(crate) use self::atoms::{AtomId, Atoms};
 pub use self::counters::MAX_VALUES;
@@ -50,7 +50,7 @@ const POLL_EVERY: usize = 1 << 16;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TooLarge {
     /// The action being grounded when the limit was met, if it was one.
-    pub schema: Option<usize>,
+    pub schema: Option<SchemaId>,
     pub limit: Limit,
 }
 
@@ -87,7 +87,7 @@ pub(crate) fn as_it_is(
         poll,
     };
     let too_large = |limit| TooLarge {
-        schema: meter.schema.get().filter(|&it| it < world.actions.len()),
+        schema: meter.schema.get().filter(|&it| it < world.actions.next_key()),
         limit,
     };
     let (program, mut database) = program::compile(world);
@@ -96,7 +96,7 @@ pub(crate) fn as_it_is(
         instantiate::instantiate(world, &program, database, &instances, &meter)
             .map_err(too_large)?;
     // The triggers come in as the last actions.
-    let first_trigger = rules.actions.partition_point(|it| it.schema < world.actions.len());
+    let first_trigger = rules.actions.partition_point(|it| it.schema < world.actions.next_key());
     let triggers = rules.actions.split_off(first_trigger);
     if !triggers.is_empty() {
         triggers::fold(&mut rules, &triggers.raw, &mut atoms, &mut arithmetic, &meter)
@@ -137,7 +137,7 @@ struct Meter<'a> {
     max_actions: usize,
     size: Cell<usize>,
     steps: Cell<usize>,
-    schema: Cell<Option<usize>>,
+    schema: Cell<Option<SchemaId>>,
     poll: &'a dyn Fn(),
 }
 
@@ -168,5 +168,5 @@ impl Meter<'_> {
     }
 }
 
-/// A predicate is its name and its arity.
-type PredicateKey = (Name, usize);
+/// A predicate with its arity.
+type PredicateKey = (Predicate, usize);

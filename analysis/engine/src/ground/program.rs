@@ -3,8 +3,12 @@
 use std::collections::HashMap;
 use std::iter::repeat;
 
+use aem_semantics::ids::IdVec;
 use aem_semantics::numbers::{Assignment, Comparison};
-use aem_semantics::{self as lifted, Atom, Formula, Name, Parameter, Term, Types, World};
+use aem_semantics::{
+    self as lifted, Atom, Formula, Name, ObjectId, Parameter, Predicate, SchemaId, Term, Types,
+    World,
+};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -13,13 +17,13 @@ use super::relation::{Database, Domain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Argument {
-    Object(u32),
+    Object(ObjectId),
     Slot(usize),
 }
 
 impl Argument {
     #[inline]
-    pub(super) fn value(self, binding: &[u32]) -> u32 {
+    pub(super) fn value(self, binding: &[ObjectId]) -> ObjectId {
         match self {
             Self::Object(object) => object,
             Self::Slot(slot) => binding[slot],
@@ -35,7 +39,7 @@ pub(super) struct Pattern {
 
 impl Pattern {
     #[inline]
-    pub(super) fn values(&self, binding: &[u32]) -> impl Iterator<Item = u32> + Clone {
+    pub(super) fn values(&self, binding: &[ObjectId]) -> impl Iterator<Item = ObjectId> + Clone {
         self.arguments.iter().map(|argument| argument.value(binding))
     }
 }
@@ -109,7 +113,7 @@ pub(super) struct Axiom {
 
 #[derive(Debug, Default)]
 pub(super) struct Program {
-    pub(super) schemas: Vec<Schema>,
+    pub(super) schemas: IdVec<SchemaId, Schema>,
     pub(super) axioms: Vec<Axiom>,
     pub(super) goal: Vec<Condition>,
     pub(super) endings: Vec<Condition>,
@@ -124,19 +128,18 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
     let effects = world.schemas().flat_map(|action| &action.effects);
     let written = effects.flat_map(|effect| effect.adds.iter().chain(&effect.deletes));
     let memberships =
-        world.objects.iter().zip(0..).flat_map(|(it, index)| it.types.iter().zip(repeat(index)));
+        world.objects.iter_enumerated().flat_map(|(id, it)| it.types.iter().zip(repeat(id)));
     let mut compiler = Compiler {
         world,
-        objects: (0..).zip(&world.objects).map(|(index, object)| (&object.name, index)).collect(),
-        changing: written.map(|atom| &atom.predicate).chain(world.strata.keys()).collect(),
+        objects: world.objects.iter_enumerated().map(|(id, object)| (&object.name, id)).collect(),
+        changing: written.map(|atom| atom.predicate.name()).chain(world.strata.keys()).collect(),
         members: memberships.into_group_map(),
         domains: FxHashMap::default(),
         program: Program::default(),
         database: Database::default(),
     };
-    let needs = |schema: usize| world.ledger.needs.get(&schema).into_iter().flatten();
-    let schemas =
-        world.schemas().enumerate().map(|(at, it)| compiler.schema(it, needs(at))).collect();
+    let needs = |schema: SchemaId| world.ledger.needs.get(&schema).into_iter().flatten();
+    let schemas = world.schemas_with_ids().map(|(at, it)| compiler.schema(it, needs(at))).collect();
     let axioms = world.axioms.iter().map(|axiom| compiler.axiom(axiom)).collect();
     let goal = match &world.goal {
         Some(parts) => parts.iter().map(|part| compiler.condition(part, true)).collect(),
@@ -155,10 +158,10 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
 
 struct Compiler<'w> {
     world: &'w World,
-    objects: FxHashMap<&'w Name, u32>,
+    objects: FxHashMap<&'w Name, ObjectId>,
     changing: FxHashSet<&'w Name>,
     /// The objects of each type, in order.
-    members: HashMap<&'w Name, Vec<u32>>,
+    members: HashMap<&'w Name, Vec<ObjectId>>,
     domains: FxHashMap<&'w Types, usize>,
     program: Program,
     database: Database,
@@ -189,7 +192,7 @@ impl<'w> Compiler<'w> {
         let arguments = parameters.iter().map(|slot| Argument::Slot(slot.index)).collect();
         let head =
             Pattern { relation: self.relation(&axiom.predicate, parameters.len()), arguments };
-        let stratum = self.world.strata[&axiom.predicate];
+        let stratum = self.world.strata[axiom.predicate.name()];
         Axiom { parameters, head, body: self.condition(&axiom.body, true), stratum }
     }
 
@@ -204,17 +207,18 @@ impl<'w> Compiler<'w> {
     fn domain(&mut self, types: &'w Types) -> usize {
         *self.domains.entry(types).or_insert_with(|| {
             let of_each = types.0.iter().filter_map(|name| self.members.get(name));
-            let members: Vec<u32> = of_each.kmerge().dedup().copied().collect();
-            let contains = members.iter().map(|&object| object as usize).collect();
+            let members: Vec<ObjectId> = of_each.kmerge().dedup().copied().collect();
+            let contains = members.iter().copied().collect();
             self.database.domains.push(Domain { members, contains });
             self.database.domains.len() - 1
         })
     }
 
-    fn relation(&mut self, predicate: &Name, arity: usize) -> usize {
+    fn relation(&mut self, predicate: &Predicate, arity: usize) -> usize {
         let key = (predicate.clone(), arity);
         self.database.predicates.get(&key).copied().unwrap_or_else(|| {
-            let relation = self.database.add_relation(arity, !self.changing.contains(predicate));
+            let relation =
+                self.database.add_relation(arity, !self.changing.contains(predicate.name()));
             self.database.predicates.insert(key, relation);
             relation
         })

@@ -6,6 +6,9 @@
 
 use std::collections::VecDeque;
 
+use aem_semantics::ids::IdVec;
+use aem_semantics::{ObjectId, SchemaId};
+
 use super::join::{Join, Query};
 use super::program::{Argument, Condition, Literal, Pattern, Program, Slot};
 use super::relation::{Database, Rows};
@@ -19,9 +22,9 @@ const MAX_WAYS: usize = 200;
 /// The relations that hold the instances.
 #[derive(Default)]
 pub(super) struct Instances {
-    pub(super) actions: Vec<usize>,
+    pub(super) actions: IdVec<SchemaId, usize>,
     /// For each effect of each action, unless it is plain. A row starts with the action's.
-    pub(super) effects: Vec<Vec<Option<usize>>>,
+    pub(super) effects: IdVec<SchemaId, Vec<Option<usize>>>,
     pub(super) axioms: Vec<usize>,
 }
 
@@ -30,7 +33,7 @@ struct Head<'p> {
     relation: usize,
     variables: Vec<Slot>,
     adds: Vec<&'p Pattern>,
-    schema: Option<usize>,
+    schema: Option<SchemaId>,
     is_action: bool,
 }
 
@@ -58,7 +61,7 @@ struct Explorer<'a> {
     rules: Vec<Rule>,
     /// A relation for each row that is still to be revealed.
     queue: VecDeque<usize>,
-    binding: Vec<u32>,
+    binding: Vec<ObjectId>,
     found: Rows,
     actions: usize,
 }
@@ -75,7 +78,7 @@ pub(super) fn explore(
         heads: Vec::new(),
         rules: Vec::new(),
         queue: VecDeque::new(),
-        binding: vec![0; program.slots],
+        binding: vec![ObjectId::new(0); program.slots],
         found: Rows::default(),
         actions: 0,
     };
@@ -87,7 +90,7 @@ pub(super) fn explore(
 impl<'a> Explorer<'a> {
     fn write_rules(&mut self) -> Instances {
         let mut instances = Instances::default();
-        for (index, schema) in self.program.schemas.iter().enumerate() {
+        for (index, schema) in self.program.schemas.iter_enumerated() {
             let head = |variables, adds, is_action| Head {
                 relation: 0,
                 variables,
@@ -268,7 +271,7 @@ impl<'a> Explorer<'a> {
     }
 }
 
-fn has_constants(literal: &Literal, row: &[u32]) -> bool {
+fn has_constants(literal: &Literal, row: &[ObjectId]) -> bool {
     let Literal::Atom(pattern, _) = literal else { return false };
     let mut columns = pattern.arguments.iter().zip(row);
     columns.all(|(argument, value)| !matches!(argument, Argument::Object(it) if it != value))

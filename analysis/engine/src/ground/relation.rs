@@ -1,6 +1,7 @@
 //! Sets of tuples that only grow, with hash indexes for joins.
 
-use fixedbitset::FixedBitSet;
+use aem_semantics::ObjectId;
+use aem_semantics::ids::IdSet;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxHashMap;
@@ -8,9 +9,9 @@ use rustc_hash::FxHashMap;
 const NO_ROW: u32 = u32::MAX;
 
 #[inline]
-fn hash(values: impl Iterator<Item = u32>) -> u64 {
+fn hash(values: impl Iterator<Item = ObjectId>) -> u64 {
     let mixed = values.fold(0, |hash: u64, value| {
-        (hash.rotate_left(23) ^ u64::from(value))
+        (hash.rotate_left(23) ^ value.index() as u64)
             .wrapping_add(1)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
     });
@@ -22,7 +23,7 @@ fn hash(values: impl Iterator<Item = u32>) -> u64 {
 pub(super) struct Rows {
     arity: usize,
     count: usize,
-    values: Vec<u32>,
+    values: Vec<ObjectId>,
 }
 
 impl Rows {
@@ -31,11 +32,11 @@ impl Rows {
     }
 
     #[inline]
-    pub(super) fn get(&self, row: usize) -> &[u32] {
+    pub(super) fn get(&self, row: usize) -> &[ObjectId] {
         &self.values[row * self.arity..][..self.arity]
     }
 
-    pub(super) fn push(&mut self, row: impl Iterator<Item = u32>) {
+    pub(super) fn push(&mut self, row: impl Iterator<Item = ObjectId>) {
         self.values.extend(row);
         self.count += 1;
     }
@@ -85,7 +86,7 @@ impl Relation {
     }
 
     #[inline]
-    pub(super) fn find(&self, tuple: impl Iterator<Item = u32> + Clone) -> Option<usize> {
+    pub(super) fn find(&self, tuple: impl Iterator<Item = ObjectId> + Clone) -> Option<usize> {
         let is_it = |&row: &u32| {
             self.rows.get(row as usize).iter().zip(tuple.clone()).all(|(a, b)| *a == b)
         };
@@ -93,7 +94,7 @@ impl Relation {
     }
 
     /// Whether the tuple is new.
-    pub(super) fn insert(&mut self, tuple: impl Iterator<Item = u32> + Clone) -> bool {
+    pub(super) fn insert(&mut self, tuple: impl Iterator<Item = ObjectId> + Clone) -> bool {
         if self.find(tuple.clone()).is_some() {
             return false;
         }
@@ -126,8 +127,8 @@ impl Relation {
     pub(super) fn matching<'r>(
         &'r self,
         index: usize,
-        key: &[u32],
-    ) -> impl Iterator<Item = &'r [u32]> + use<'r> {
+        key: &[ObjectId],
+    ) -> impl Iterator<Item = &'r [ObjectId]> + use<'r> {
         let Index { columns, latest, earlier } = &self.indexes[index];
         let has_key = |&row: &u32| {
             let row = self.rows.get(row as usize);
@@ -146,8 +147,8 @@ impl Relation {
 /// The objects of a type.
 #[derive(Debug)]
 pub(super) struct Domain {
-    pub(super) members: Vec<u32>,
-    pub(super) contains: FixedBitSet,
+    pub(super) members: Vec<ObjectId>,
+    pub(super) contains: IdSet<ObjectId>,
 }
 
 /// Predicates come first among the relations, and then the instances of actions and effects.

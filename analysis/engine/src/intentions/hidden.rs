@@ -21,7 +21,7 @@ pub(super) fn uncover(
     let mut is_settled = truth.shortfall.is_none_or(|it| it.found_every_way_in)
         && truth.ways_in.iter().all(|it| it.is_covered);
     let (excused, plain): (Vec<&WayIn>, Vec<&WayIn>) =
-        report.ways_in.iter().partition(|it| it.excuse.is_some());
+        report.ways_in.iter().partition(|it| it.missing_motive.is_some());
     let (excused_states, reported) = (any_of(task, &excused), any_of(task, &plain));
     let mut found: Vec<WayIn> = Vec::new();
     for real in &truth.ways_in {
@@ -39,7 +39,11 @@ pub(super) fn uncover(
         }
     }
     for way_in in found {
-        if !report.ways_in.iter().any(|it| it.excuse.is_none() && it.fatal() == way_in.fatal()) {
+        if !report
+            .ways_in
+            .iter()
+            .any(|it| it.missing_motive.is_none() && it.fatal() == way_in.fatal())
+        {
             report.ways_in.push(way_in);
         }
     }

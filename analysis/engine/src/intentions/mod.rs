@@ -16,7 +16,7 @@ use aem_semantics::narrative::motives::{self, MAX_DEPTH};
 
 pub use self::reasons::Motive;
 use crate::explain::Explainer;
-use crate::report::{Defence, Excuse, Goal, Shortfall};
+use crate::report::{Defence, Goal, MissingMotive, Shortfall};
 use crate::task::Formula;
 use crate::{Budget, Move, Report, Settings, Task, ground, ladder};
 
@@ -52,7 +52,7 @@ pub(crate) fn analyse(
     } else {
         budget.share(0.08, |budget| inquiry.sort_out_actions(&mut report, budget));
         budget.keeping(0.5, |budget| inquiry.sort_out_dead_ends(&mut report, budget));
-        if report.ways_in.iter().any(|it| it.excuse.is_some()) {
+        if report.ways_in.iter().any(|it| it.missing_motive.is_some()) {
             hidden::uncover(task, &inquiry.free, &mut report, settings, budget);
         }
     }
@@ -81,7 +81,7 @@ impl Inquiry<'_> {
             (_, Goal::Unreachable(_)) => free,
             (Goal::Unreachable(_), Goal::Reachable(story)) => {
                 let mut report = Report::default();
-                report.motives.goal = self.excuse(&[], story.clone(), budget);
+                report.motives.goal = self.missing_motive(&[], story.clone(), budget);
                 report
             }
             _ => Report { shortfall: compiled.shortfall.or(free.shortfall), ..unsettled() },
@@ -89,7 +89,12 @@ impl Inquiry<'_> {
     }
 
     /// Why the characters do not play `sequel`, which would win after `past`.
-    fn excuse(&self, past: &[Move], sequel: Vec<Move>, budget: &mut Budget) -> Option<Excuse> {
+    fn missing_motive(
+        &self,
+        past: &[Move],
+        sequel: Vec<Move>,
+        budget: &mut Budget,
+    ) -> Option<MissingMotive> {
         let deep = self.deep.get_or_init(|| self.at_depth(None)).as_ref();
         let deeper =
             deep.map(|deep| budget.share(0.04, |budget| deep.way_to(past, &deep.win, budget)));
@@ -108,7 +113,7 @@ impl Inquiry<'_> {
         });
         let story = [past, &deeper.unwrap_or(sequel)].concat();
         let (step, character) = self.task.first_refusal(&story)?;
-        Some(Excuse { story, step, character, depth, may_be_depth: is_beyond_depth })
+        Some(MissingMotive { story, step, character, depth, may_be_depth: is_beyond_depth })
     }
 
     fn sort_out_dead_ends(&self, report: &mut Report, budget: &mut Budget) {
@@ -119,7 +124,7 @@ impl Inquiry<'_> {
                     self.free.way_to(&way_in.witness, &self.free.win, budget)
                 }) {
                     Ok(Some(sequel)) => {
-                        way_in.excuse = self.excuse(&way_in.witness, sequel, budget)
+                        way_in.missing_motive = self.missing_motive(&way_in.witness, sequel, budget)
                     }
                     Ok(None) => {}
                     // It may be only a motive that is wanting, and that is never an error.

@@ -1,7 +1,7 @@
 //! Why a character takes a step, or will not.
 
 use aem_semantics::narrative::motives::{self, want, wants};
-use aem_semantics::{Atom, Formula, Name};
+use aem_semantics::{Atom, Formula, Name, SchemaId};
 
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::Evaluator;
@@ -16,12 +16,15 @@ pub struct Motive {
 
 impl Task {
     /// Whose motive a part of a precondition asks for, if it is not one that the author wrote.
-    pub(crate) fn agent_of(&self, schema: usize, part: usize, binding: &Binding) -> Option<Name> {
+    pub(crate) fn agent_of(
+        &self,
+        schema: SchemaId,
+        part: usize,
+        binding: &Binding,
+    ) -> Option<Name> {
         let written = &self.source.actions[schema];
         let agent = written.agents.as_ref()?.get(part.checked_sub(written.precondition.len())?)?;
-        Some(
-            self.world.objects[binding::object(&self.world, agent, binding)? as usize].name.clone(),
-        )
+        Some(self.world.objects[binding::object(&self.world, agent, binding)?].name.clone())
     }
 
     /// The first step of a possible story that a character has no motive for, and that character.
@@ -102,7 +105,7 @@ fn purpose(evaluator: &Evaluator<'_>, wanted: &Atom) -> Option<Atom> {
             let pairs = axiom.parameters.iter().zip(objects.iter().copied());
             let fits = pairs
                 .clone()
-                .all(|(parameter, object)| world.objects[object as usize].is_of(&parameter.types));
+                .all(|(parameter, object)| world.objects[object].is_of(&parameter.types));
             support(
                 evaluator,
                 fits.then_some(&axiom.body)?,

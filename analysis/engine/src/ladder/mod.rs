@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use aem_semantics::Name;
+use aem_semantics::{Formalism, Name, SchemaId};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
@@ -71,13 +71,12 @@ pub fn analyse_with(
     progress: &dyn Fn(&Report),
 ) -> Option<Report> {
     let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
-    // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
-    let mut report = if task.source.network.root.is_some() {
-        Report::default()
-    } else if task.source.is_intentional() {
-        intentions::analyse(task, plans, settings, &mut budget)
-    } else {
-        climb(task, plans, settings, &mut budget, progress)
+    let formalism = task.source.formalism();
+    let mut report = match formalism {
+        Formalism::Classical => climb(task, plans, settings, &mut budget, progress),
+        Formalism::Intentional => intentions::analyse(task, plans, settings, &mut budget),
+        // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
+        Formalism::Hierarchical => Report::default(),
     };
     if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
         progress(&report);
@@ -90,7 +89,7 @@ pub fn analyse_with(
     // Each of these has a part of its own, so that the others cannot starve it.
     report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
     if task.source.network.has_roles() {
-        let share = if task.source.network.root.is_some() { 1.0 } else { 0.2 };
+        let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
         let mut budget = Budget::for_task(task, settings.effort, cancel);
         budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
     }
@@ -178,7 +177,7 @@ struct Ladder<'a> {
 
     solved: Solved,
     /// The schemas that have been neither seen to run nor proved not to.
-    unseen: Vec<usize>,
+    unseen: Vec<SchemaId>,
     report: Report,
     announced: Report,
     shortfall: Shortfall,
@@ -294,7 +293,7 @@ impl Ladder<'_> {
     fn survey(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) {
         let survey = survey::survey(self.whole, budget);
         self.report.points_of_no_return = survey.points_of_no_return;
-        for schema in survey.seen.zeroes() {
+        for schema in self.whole.world.actions.keys().filter(|&it| !survey.seen.contains(it)) {
             let mut instances = self.whole.instances(schema).iter();
             if survey.is_complete
                 || !instances.any(|it| mutexes.is_none_or(|m| m.allows(&it.precondition)))
@@ -313,7 +312,7 @@ fn largest(task: &Task) -> Vec<(Name, u32)> {
     for variable in task.basic_variables() {
         let (atoms, size) = (&task.variables[variable].atoms, task.variables[variable].size());
         if let Some(typical) = task.atom(Fact::new(variable, atoms.len() / 2)) {
-            *bits.entry(typical.subject()).or_default() += (size as f64).log2();
+            *bits.entry(typical.predicate.subject()).or_default() += (size as f64).log2();
         }
     }
     let sizes = bits.into_iter().map(|(name, bits)| (name, bits.round() as u32));

@@ -10,9 +10,8 @@ use std::collections::BinaryHeap;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Network, Subtask};
+use super::{CompoundId, Htn, MethodId, Network, Subtask};
 use crate::report::Adherence;
-use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 const WORK_PER_ITEM: usize = 400;
@@ -21,7 +20,7 @@ const BYTES_PER_ITEM: usize = 250;
 /// A method that was begun for a `call`, and has done so many subtasks.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Progress {
-    method: usize,
+    method: MethodId,
     call: usize,
     done: usize,
     state: usize,
@@ -55,7 +54,7 @@ struct Chart<'a> {
     script: Option<&'a [ActionId]>,
     /// Each with how much of the script leads to it.
     states: IndexSet<(State, usize), FxBuildHasher>,
-    calls: IndexMap<(usize, usize), Call, FxBuildHasher>,
+    calls: IndexMap<(CompoundId, usize), Call, FxBuildHasher>,
     items: Vec<Item>,
     agenda: BinaryHeap<(Reverse<usize>, usize)>,
 }
@@ -99,20 +98,20 @@ impl<'a> Chart<'a> {
         Self { task, network, is_shortest: false, script: None, states, calls, items, agenda }
     }
 
-    fn is_the_end(&self, state: usize, goal: &Formula) -> bool {
+    fn is_the_end(&self, state: usize, htn: &Htn) -> bool {
         let (state, taken) = &self.states[state];
         match self.script {
             Some(script) => *taken == script.len(),
-            None => self.task.holds(state, goal) && self.task.outcome(state) != Outcome::Loss,
+            None => htn.is_won_in(self.task, state),
         }
     }
 
     /// Gives the item that finishes the `:htn`.
     fn search(&mut self, budget: &mut Budget) -> Result<Option<usize>, Stop> {
-        let Some((root, goal)) = &self.network.root else { return Ok(None) };
+        let Some(htn) = &self.network.htn else { return Ok(None) };
         let (start, mut seen) =
             (self.states.insert_full((self.task.initial_state(), 0)).0, FxHashSet::default());
-        self.call(*root, start, 0, budget)?;
+        self.call(htn.root, start, 0, budget)?;
         while let Some((_, id)) = self.agenda.pop() {
             let (Item { progress, length, .. }, known) = (self.items[id], self.items.len());
             if !seen.insert(progress) {
@@ -145,7 +144,7 @@ impl<'a> Chart<'a> {
                         .into_iter()
                         .for_each(|(end, child)| self.advance(id, end, Some(child)));
                 }
-                None if progress.call == 0 && self.is_the_end(progress.state, goal) => {
+                None if progress.call == 0 && self.is_the_end(progress.state, htn) => {
                     return Ok(Some(id));
                 }
                 None if self.calls[progress.call].results.contains_key(&progress.state) => {}
@@ -168,7 +167,7 @@ impl<'a> Chart<'a> {
 
     fn call(
         &mut self,
-        task: usize,
+        task: CompoundId,
         state: usize,
         prefix: usize,
         budget: &mut Budget,

@@ -2,11 +2,11 @@
 //! condition and action is tried as soon as its variables are bound.
 
 use aem_semantics::network as lifted;
-use aem_semantics::{Atom, Name, Parameter, Term};
+use aem_semantics::{Atom, Name, ObjectId, Parameter, Term};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Compound, Method, Network, Role, Subtask};
+use super::{Compound, CompoundId, Htn, Method, Network, Role, Subtask};
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::BYTES_PER_LOOK_UP;
 use crate::mutexes::Mutexes;
@@ -26,7 +26,7 @@ struct Grounder<'a> {
     mutexes: Option<Mutexes<'a>>,
     budget: &'a mut Budget,
     network: Network,
-    numbers: FxHashMap<(Name, Vec<u32>), usize>,
+    numbers: FxHashMap<(Name, Vec<ObjectId>), CompoundId>,
     /// In the preconditions of the methods so far.
     literals: usize,
 }
@@ -35,7 +35,7 @@ struct Grounder<'a> {
 struct Attempt<'w> {
     source: &'w lifted::Method,
     schema: Option<usize>,
-    task: usize,
+    task: CompoundId,
     free: Vec<&'w Parameter>,
     /// What can be tried once so many of the `free` parameters are bound.
     checks: Vec<Vec<Check<'w>>>,
@@ -53,10 +53,10 @@ impl Network {
             numbers: FxHashMap::default(),
             literals: 0,
         };
-        if let Some(root) = &source.root {
-            let goal = aem_semantics::Formula::And(source.goal.clone());
+        if let Some(htn) = &source.htn {
+            let goal = aem_semantics::Formula::And(htn.goal.clone());
             let goal = task.ground_formula(&goal, &mut Binding::new(), grounder.budget)?;
-            grounder.network.root = Some((grounder.anonymous(root)?, goal));
+            grounder.network.htn = Some(Htn { root: grounder.anonymous(&htn.root)?, goal });
         }
         for part in &source.casting.roles {
             let reactions = part.reactions.iter().map(|it| grounder.top(it)).try_collect()?;
@@ -67,9 +67,9 @@ impl Network {
             .methods
             .iter()
             .enumerate()
-            .filter_map(|it| Some((&it.1.task.as_ref()?.predicate, it)))
+            .filter_map(|it| Some((it.1.task.as_ref()?.predicate.name(), it)))
             .into_group_map();
-        for id in 0.. {
+        for id in (0..).map(CompoundId::new) {
             let Some(Compound { name, .. }) = grounder.network.tasks.get(id) else { break };
             for &(schema, method) in methods.get(name).into_iter().flatten() {
                 grounder.instantiate(method, Some(schema), id)?;
@@ -81,14 +81,13 @@ impl Network {
 }
 
 impl Grounder<'_> {
-    fn anonymous(&mut self, method: &lifted::Method) -> Result<usize, Stop> {
-        let id = self.network.tasks.len();
-        self.network.tasks.push(Compound::default());
+    fn anonymous(&mut self, method: &lifted::Method) -> Result<CompoundId, Stop> {
+        let id = self.network.tasks.push_and_get_key(Compound::default());
         self.instantiate(method, None, id).map(|()| id)
     }
 
     /// A task for what a role names, even if that is an action.
-    fn top(&mut self, call: &Atom) -> Result<usize, Stop> {
+    fn top(&mut self, call: &Atom) -> Result<CompoundId, Stop> {
         match self.subtask(call, &Binding::new()) {
             Some(Subtask::Task(id)) => Ok(id),
             _ => self.anonymous(&lifted::Method {
@@ -103,7 +102,7 @@ impl Grounder<'_> {
 
     fn action(&self, call: &Atom, binding: &Binding) -> Option<ActionId> {
         let (task, arguments) = (self.task, binding::arguments(&self.task.world, call, binding)?);
-        let mut schemas = task.source.actions.iter().positions(|it| it.name == call.predicate);
+        let mut schemas = task.source.actions_named(call.predicate.name());
         let action = schemas.find_map(|schema| task.find_action(schema, &arguments))?;
         self.mutexes
             .as_ref()
@@ -113,7 +112,7 @@ impl Grounder<'_> {
 
     fn subtask(&mut self, call: &Atom, binding: &Binding) -> Option<Subtask> {
         let world = &self.task.world;
-        let Some(parameters) = self.task.source.network.tasks.get(&call.predicate) else {
+        let Some(parameters) = self.task.source.network.tasks.get(call.predicate.name()) else {
             return self.action(call, binding).map(Subtask::Action);
         };
         let (arguments, tasks) =
@@ -121,16 +120,15 @@ impl Grounder<'_> {
         parameters
             .iter()
             .zip(&arguments)
-            .all(|(own, &it)| world.objects[it as usize].is_of(&own.types))
+            .all(|(own, &it)| world.objects[it].is_of(&own.types))
             .then_some(())?;
-        let id = self.numbers.entry((call.predicate.clone(), arguments)).or_insert_with_key(
+        let id = self.numbers.entry((call.predicate.name().clone(), arguments)).or_insert_with_key(
             |(name, arguments)| {
-                tasks.push(Compound {
+                tasks.push_and_get_key(Compound {
                     name: name.clone(),
                     arguments: arguments.clone(),
                     ..Compound::default()
-                });
-                tasks.len() - 1
+                })
             },
         );
         Some(Subtask::Task(*id))
@@ -140,7 +138,7 @@ impl Grounder<'_> {
         &mut self,
         source: &lifted::Method,
         schema: Option<usize>,
-        task: usize,
+        task: CompoundId,
     ) -> Result<(), Stop> {
         let (world, mut binding) = (&self.task.world, Binding::new());
         self.budget.spend(10 * WORK_PER_CHECK)?;
@@ -148,10 +146,10 @@ impl Grounder<'_> {
             source.task.iter().flat_map(|it| &it.arguments).zip(&self.network.tasks[task].arguments)
         {
             let fits = match term {
-                Term::Object(name) => world.objects[object as usize].name == *name,
+                Term::Object(name) => world.objects[object].name == *name,
                 Term::Variable(it) => {
                     *binding.entry(it.slot).or_insert(object) == object
-                        && world.objects[object as usize].is_of(&source.parameters[it.slot].types)
+                        && world.objects[object].is_of(&source.parameters[it.slot].types)
                 }
             };
             if !fits {
@@ -173,7 +171,7 @@ impl Grounder<'_> {
         for call in source
             .subtasks
             .iter()
-            .filter(|it| !self.task.source.network.tasks.contains_key(&it.predicate))
+            .filter(|it| !self.task.source.network.tasks.contains_key(it.predicate.name()))
         {
             checks[call.arguments.iter().map(depth).max().unwrap_or(0)].push(Check::Action(call));
         }
@@ -204,7 +202,7 @@ impl Grounder<'_> {
         else {
             return self.add(attempt, binding, Formula::all(parts.iter().cloned()));
         };
-        binding::candidates(&task.world, parameter).try_for_each(|object| {
+        task.world.objects_of(&parameter.types).try_for_each(|object| {
             binding.insert(parameter.variable.slot, object);
             parts.truncate(known);
             self.bind(attempt, depth + 1, binding, parts)
@@ -224,7 +222,7 @@ impl Grounder<'_> {
         {
             self.literals += precondition.size();
             let arguments = binding.values().copied().take(source.parameters.len()).collect();
-            self.network.tasks[task].methods.push(self.network.methods.len());
+            self.network.tasks[task].methods.push(self.network.methods.next_key());
             self.network.methods.push(Method {
                 schema,
                 task,

@@ -8,24 +8,35 @@ mod verdicts;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use aem_semantics::Name;
+use aem_semantics::ids::IdVec;
+use aem_semantics::{Name, ObjectId, id_type};
 
 pub(crate) use self::chart::plan;
 pub(crate) use self::verdicts::analyse;
-use crate::ActionId;
 use crate::task::Formula;
+use crate::{ActionId, Outcome, Task};
+
+id_type! {
+/// A ground compound task.
+pub struct CompoundId;
+}
+
+id_type! {
+/// A ground method.
+pub struct MethodId;
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subtask {
     Action(ActionId),
-    Task(usize),
+    Task(CompoundId),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Compound {
     pub name: Name,
-    pub arguments: Vec<u32>,
-    pub methods: Vec<usize>,
+    pub arguments: Vec<ObjectId>,
+    pub methods: Vec<MethodId>,
     /// The fewest actions that it can take, whatever the state. `None` if no way of doing it ends.
     pub cost: Option<u32>,
 }
@@ -34,8 +45,8 @@ pub struct Compound {
 pub struct Method {
     /// Its index among the world's methods. That of an `:htn` or a role has none.
     pub schema: Option<usize>,
-    pub task: usize,
-    pub arguments: Vec<u32>,
+    pub task: CompoundId,
+    pub arguments: Vec<ObjectId>,
     pub precondition: Formula,
     pub subtasks: Vec<Subtask>,
     pub cost: Option<u32>,
@@ -44,26 +55,39 @@ pub struct Method {
 /// The tasks of one character's role.
 #[derive(Clone, Debug)]
 pub struct Role {
-    pub task: usize,
-    pub reactions: Vec<usize>,
+    pub task: CompoundId,
+    pub reactions: Vec<CompoundId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Htn {
+    pub root: CompoundId,
+    goal: Formula,
+}
+
+impl Htn {
+    /// Whether the story is won, if its tasks are done in this state.
+    fn is_won_in(&self, task: &Task, state: &[u64]) -> bool {
+        task.holds(state, &self.goal) && task.outcome(state) != Outcome::Loss
+    }
 }
 
 /// All that the `:htn` and the roles can lead to.
 #[derive(Clone, Debug, Default)]
 pub struct Network {
-    pub tasks: Vec<Compound>,
-    pub methods: Vec<Method>,
-    /// The `:htn`, and what must hold after it.
-    pub root: Option<(usize, Formula)>,
+    pub tasks: IdVec<CompoundId, Compound>,
+    pub methods: IdVec<MethodId, Method>,
+    pub htn: Option<Htn>,
     pub roles: Vec<Role>,
 }
 
 impl Network {
     /// The values of AO*, from the leaves up and cheapest first: an AND node sums, and an OR node takes the least.
     fn settle_costs(&mut self) {
-        let (mut callers, mut queue) = (vec![Vec::new(); self.tasks.len()], BinaryHeap::new());
-        let mut sums = Vec::new();
-        for (id, method) in self.methods.iter().enumerate() {
+        let mut callers = IdVec::from(vec![Vec::new(); self.tasks.len()]);
+        let mut queue = BinaryHeap::new();
+        let mut sums = IdVec::<MethodId, _>::new();
+        for (id, method) in self.methods.iter_enumerated() {
             let (mut open, mut actions) = (0, 0u32);
             for subtask in &method.subtasks {
                 match *subtask {

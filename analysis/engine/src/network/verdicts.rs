@@ -4,12 +4,11 @@ use itertools::Itertools;
 
 use super::{Network, Subtask, chart};
 use crate::report::{Adherence, Goal, Hindrance, Reason, Root};
-use crate::{Budget, Move, Outcome, Report, Task};
+use crate::{Budget, Move, Report, Task};
 
 /// Adds to the `report`, and gives the verdict on the goal where there is an `:htn`.
 pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, budget: &mut Budget) {
-    // Otherwise the world may allow more than the task does.
-    let is_exact = task.rules.limits.is_empty() && !task.source.is_intentional();
+    let is_exact = task.is_exact();
     let Ok(network) = Network::new(task, budget) else {
         return report.network.is_incomplete = true;
     };
@@ -21,7 +20,7 @@ pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, bud
     } else {
         report.network.is_incomplete = !impossible_roles.is_empty();
     }
-    let Some((_, goal)) = &network.root else { return };
+    let Some(htn) = &network.htn else { return };
     for moves in plans {
         let steps = task.number_path(moves);
         let Ok(adherence) = budget.keeping(0.5, |it| chart::adherence(task, &network, &steps, it))
@@ -29,11 +28,8 @@ pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, bud
             report.network.is_incomplete = true;
             continue;
         };
-        let end = task.follow(moves);
-        if adherence == Adherence::Complete
-            && task.holds(&end, goal)
-            && task.outcome(&end) != Outcome::Loss
-        {
+
+        if adherence == Adherence::Complete && htn.is_won_in(task, &task.follow(moves)) {
             report.goal = Goal::Reachable(moves.clone());
         }
         report.network.plans.push((moves.clone(), adherence));
@@ -59,10 +55,10 @@ fn unusable(task: &Task, network: &Network) -> Vec<(usize, Hindrance)> {
             let is_called = network
                 .tasks
                 .iter()
-                .any(|it| source.task.as_ref().is_some_and(|own| own.predicate == it.name));
+                .any(|it| source.task.as_ref().is_some_and(|own| own.predicate.name() == &it.name));
             let never_runs = |call: &aem_semantics::Atom| {
-                let mut schemas = world.actions.iter().positions(|it| it.name == call.predicate);
-                !world.network.tasks.contains_key(&call.predicate)
+                let mut schemas = world.actions_named(call.predicate.name());
+                !world.network.tasks.contains_key(call.predicate.name())
                     && schemas.all(|it| task.instances(it).is_empty())
             };
             let stuck = source.subtasks.iter().position(never_runs).map(Hindrance::Subtask);

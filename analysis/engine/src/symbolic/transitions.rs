@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_semantics::Side;
+use aem_semantics::{SchemaId, Side};
 use rustc_hash::FxHashMap;
 
 use super::counters::Tables;
@@ -23,7 +23,7 @@ pub(super) enum Direction {
 }
 
 pub(super) struct Relation {
-    pub(super) schema: usize,
+    pub(super) schema: SchemaId,
     pub(super) side: Side,
     /// Each ground action's own diagram.
     pub(super) actions: Vec<(ActionId, Bdd)>,

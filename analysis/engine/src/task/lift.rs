@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use aem_semantics::{self as lifted, Ending, World};
+use aem_semantics::ids::IdVec;
+use aem_semantics::{self as lifted, Ending, Predicate, World};
 use itertools::Itertools;
 
 use super::{Action, ActionId, Effect, Fact, Task};
@@ -23,7 +24,7 @@ impl Task {
         }
         let start = self.initial_state();
         let axiom = |axiom: &super::Axiom| {
-            let predicate = self.atom(Fact::boolean(axiom.variable, true))?.to_string().into();
+            let predicate = self.flat_atom(Fact::boolean(axiom.variable, true))?.predicate;
             Some(Arc::new(lifted::Axiom {
                 predicate,
                 parameters: Vec::new(),
@@ -36,8 +37,8 @@ impl Task {
             reward: *reward,
         };
         Some(World {
-            objects: Vec::new(),
-            actions,
+            objects: IdVec::new(),
+            actions: actions.into(),
             triggers: Vec::new(),
             axioms: self.rules.axioms.iter().filter_map(axiom).collect(),
             init: self
@@ -143,5 +144,6 @@ impl Task {
 }
 
 fn flatten(atom: &lifted::Atom) -> lifted::Atom {
-    lifted::Atom { predicate: atom.to_string().into(), arguments: Vec::new() }
+    let predicate = Predicate::statement(atom.predicate.subject(), atom.to_string());
+    lifted::Atom { predicate, arguments: Vec::new() }
 }

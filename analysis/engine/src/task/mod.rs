@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use aem_semantics::ids::{IdSlice, IdVec};
-use aem_semantics::{Atom, Name, Reward, Side, World, id_type};
+use aem_semantics::{Atom, Name, ObjectId, Reward, SchemaId, Side, World, id_type};
 use itertools::Itertools;
 use smallvec::SmallVec;
 
@@ -58,10 +58,9 @@ impl Variable {
 
 #[derive(Clone, Debug)]
 pub struct Action {
-    /// Its index among the world's actions.
-    pub schema: usize,
-    /// Indices of the world's objects.
-    pub arguments: SmallVec<[u32; 4]>,
+    pub schema: SchemaId,
+
+    pub arguments: SmallVec<[ObjectId; 4]>,
     pub side: Side,
     pub precondition: Condition,
     /// Where two set one variable, the later wins.
@@ -316,6 +315,11 @@ impl Task {
 
     pub fn actions_of(&self, side: Side) -> impl Iterator<Item = ActionId> {
         self.actions().keys().filter(move |&action| self.actions()[action].side == side)
+    }
+
+    /// Whether it allows all that its world does: no fluent is cut off, and no step needs a motive.
+    pub fn is_exact(&self) -> bool {
+        self.rules.limits.is_empty() && !self.source.is_intentional()
     }
 
     /// How many atoms can change.

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use aem_semantics::narrative::motives;
 use aem_semantics::numbers::{Comparison, Value};
-use aem_semantics::{self as lifted, Atom, Name, Ownership, Side, Term};
+use aem_semantics::{
+    self as lifted, Atom, Name, ObjectId, Ownership, Predicate, SchemaId, Side, Term,
+};
 use itertools::Itertools;
 
 use super::comparison::{Operand, where_it_holds};
@@ -14,8 +16,7 @@ use super::{Action, ActionId, Fact, Formula, Task, Truth};
 /// A ground action in the author's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {
-    /// Its index among the world's actions.
-    pub schema: usize,
+    pub schema: SchemaId,
     pub name: Name,
     pub arguments: Vec<Name>,
     pub side: Side,
@@ -36,10 +37,9 @@ impl Task {
         Move { side: action.side, ..self.name_instance(action.schema, &action.arguments) }
     }
 
-    pub(crate) fn name_instance(&self, schema: usize, arguments: &[u32]) -> Move {
+    pub(crate) fn name_instance(&self, schema: SchemaId, arguments: &[ObjectId]) -> Move {
         let action = &self.world.actions[schema];
-        let arguments =
-            arguments.iter().map(|&it| &self.world.objects[it as usize].name).collect_vec();
+        let arguments = arguments.iter().map(|&it| &self.world.objects[it].name).collect_vec();
         let Ownership { side, actor } = self.world.cast.owner(action, &arguments);
         let (name, actor) = (action.name.clone(), actor.cloned());
         Move { schema, name, side, actor, arguments: arguments.into_iter().cloned().collect() }
@@ -50,19 +50,19 @@ impl Task {
     }
 
     /// The instances of a schema that grounding found possible.
-    pub fn instances(&self, schema: usize) -> &[Action] {
+    pub fn instances(&self, schema: SchemaId) -> &[Action] {
         &self.actions()[self.instance_range(schema)].raw
     }
 
     pub fn instance_ids(
         &self,
-        schema: usize,
+        schema: SchemaId,
     ) -> impl ExactSizeIterator<Item = ActionId> + Clone + use<> {
         let Range { start, end } = self.instance_range(schema);
         (start.index()..end.index()).map(ActionId::new)
     }
 
-    fn instance_range(&self, schema: usize) -> Range<ActionId> {
+    fn instance_range(&self, schema: SchemaId) -> Range<ActionId> {
         self.actions().partition_point(|it| it.schema < schema)
             ..self.actions().partition_point(|it| it.schema <= schema)
     }
@@ -74,7 +74,7 @@ impl Task {
             == (right.schema, &right.effects, &right.updates)
     }
 
-    pub fn find_action(&self, schema: usize, arguments: &[u32]) -> Option<ActionId> {
+    pub fn find_action(&self, schema: SchemaId, arguments: &[ObjectId]) -> Option<ActionId> {
         let range = self.instance_range(schema);
         let sorted = &self.actions()[range.clone()].raw;
         let position = sorted.binary_search_by(|it| it.arguments.as_slice().cmp(arguments)).ok()?;
@@ -85,7 +85,7 @@ impl Task {
     pub fn atom(&self, fact: Fact) -> Option<Atom> {
         let (predicate, arguments) =
             self.atoms.get(*self.variables[fact.variable()].atoms.get(fact.value())?);
-        let objects = arguments.iter().map(|&it| self.world.objects[it as usize].name.clone());
+        let objects = arguments.iter().map(|&it| self.world.objects[it].name.clone());
         Some(Atom { predicate: predicate.clone(), arguments: objects.map(Term::Object).collect() })
     }
 
@@ -101,7 +101,7 @@ impl Task {
         atoms
     }
 
-    pub(crate) fn truth_of(&self, predicate: &Name, arguments: &[u32]) -> Truth {
+    pub(crate) fn truth_of(&self, predicate: &Predicate, arguments: &[ObjectId]) -> Truth {
         self.atoms.find(predicate, arguments).map_or(Truth::Constant(false), |it| self.truth[it])
     }
 
@@ -112,10 +112,7 @@ impl Task {
         };
         Some(match formula {
             lifted::Formula::Atom(atom) => {
-                let objects = atom
-                    .arguments
-                    .iter()
-                    .map(|it| Some(self.world.object_index(it.name())? as u32));
+                let objects = atom.arguments.iter().map(|it| self.world.find_object(it.name()));
                 self.truth_of(&atom.predicate, &objects.collect::<Option<Vec<_>>>()?).formula(true)
             }
             lifted::Formula::Compare(comparison) => {

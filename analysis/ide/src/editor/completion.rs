@@ -342,7 +342,7 @@ impl Completer<'_> {
         };
         let is_effect = in_effect && !self.place.lists().any(is_condition);
         let is_derived =
-            |name: &str| pieces.domain.axioms.iter().any(|it| it.axiom.predicate == name);
+            |name: &str| pieces.domain.axioms.iter().any(|it| it.axiom.predicate.name() == name);
         let signature = &pieces.domain.declarations.signature;
         let numeric = [keywords::COMPARISONS, keywords::ARITHMETIC, keywords::ASSIGNMENTS].concat();
         let owner = self

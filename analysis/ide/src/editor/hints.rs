@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aem_diagnostics::FileId;
 use aem_diagnostics::wording::{count, series};
 use aem_engine::report::{DeadEnds, Goal};
-use aem_semantics::{Name, Side, Types};
+use aem_semantics::{Name, SchemaId, Side, Types};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
 
@@ -44,8 +44,8 @@ impl Editor<'_> {
         else {
             return Vec::new();
         };
-        let actions = self.workspace.pieces(world).domain.actions.iter().enumerate();
-        let hint = |(schema, offset): (usize, TextSize)| {
+        let actions = self.workspace.pieces(world).domain.actions.iter_enumerated();
+        let hint = |(schema, offset): (SchemaId, TextSize)| {
             let (label, sentence) = self.owner(world, schema);
             let advice = "A story file can correct this, with `:player`, `:player-actions` or `:manager-actions`.";
             Hint {
@@ -59,7 +59,7 @@ impl Editor<'_> {
     }
 
     /// Who owns an action's moves: in a word or so, and as part of a sentence.
-    pub(super) fn owner(&self, world: WorldFiles, schema: usize) -> (&'static str, String) {
+    pub(super) fn owner(&self, world: WorldFiles, schema: SchemaId) -> (&'static str, String) {
         let pieces = self.workspace.pieces(world);
         let (cast, action) = (&pieces.linked.cast, &*pieces.domain.actions[schema].action);
         if !cast.has_player() {

@@ -126,14 +126,14 @@ impl Editor<'_> {
 
     fn how_it_changes(&self, file: FileId, predicate: &Name) -> Option<String> {
         let domain = self.pieces(file)?.domain;
-        if domain.axioms.iter().any(|source| source.axiom.predicate == *predicate) {
+        if domain.axioms.iter().any(|source| source.axiom.predicate.name() == predicate) {
             return Some("**Derived** from other facts.".to_owned());
         }
         let [adders, deleters] = [true, false].map(|adds| {
             let writes = |it: &aem_semantics::Effect| {
                 (if adds { &it.adds } else { &it.deletes })
                     .iter()
-                    .any(|atom| atom.predicate == *predicate)
+                    .any(|atom| atom.predicate.name() == predicate)
             };
             let actions = domain
                 .actions
@@ -157,7 +157,7 @@ impl Editor<'_> {
 
     fn describe_action(&self, world: WorldFiles, name: &Name, text: &mut Markdown) -> Option<()> {
         let pieces = self.workspace.pieces(world);
-        let schema = pieces.domain.actions.iter().position(|source| source.action.name == *name)?;
+        let schema = pieces.domain.actions.position(|source| source.action.name == *name)?;
         let analysis = self.workspace.analysis(world, self.analyses);
         let mut line =
             format!("In `{}`: {}.", pieces.problem?.name.as_ref()?, self.owner(world, schema).1);

@@ -2,7 +2,7 @@
 
 use aem_diagnostics::FileId;
 use aem_engine::{ActionId, State};
-use aem_semantics::{Atom, DocumentKind, Side, Symbol, SymbolKind};
+use aem_semantics::{Atom, DocumentKind, SchemaId, Side, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 
 use super::Editor;
@@ -13,7 +13,7 @@ use crate::replay::replay;
 pub enum Subject {
     /// A state, and the side to move.
     Position(State, Side),
-    Action(usize),
+    Action(SchemaId),
     InitFact(Atom),
     PlotPoint(usize),
     /// A task or a method.
@@ -82,11 +82,8 @@ impl Editor<'_> {
             let occurrence = self
                 .occurrence_at(file, offset)
                 .filter(|it| it.symbol.kind == SymbolKind::Action)?;
-            let schema = pieces
-                .domain
-                .actions
-                .iter()
-                .position(|it| it.action.name == occurrence.symbol.name)?;
+            let schema =
+                pieces.domain.actions.position(|it| it.action.name == occurrence.symbol.name)?;
             (occurrence.range, Subject::Action(schema))
         };
         Some((world, range, subject))

@@ -15,8 +15,8 @@ const MAX_SHOWN: usize = 3;
 impl Findings<'_> {
     /// Where the action makes other mistakes too, it names the very move.
     pub(super) fn way_in(&self, task: &Task, way_in: &WayIn, has_siblings: bool) -> Diagnostic {
-        if let Some(excuse) = &way_in.excuse {
-            return self.unmotivated_dead_end(way_in, excuse);
+        if let Some(missing_motive) = &way_in.missing_motive {
+            return self.unmotivated_dead_end(way_in, missing_motive);
         }
         let (fatal, world) = (way_in.fatal(), self.name());
         let action = if has_siblings { fatal.to_string() } else { fatal.name.to_string() };
@@ -101,7 +101,7 @@ impl Findings<'_> {
         let mut counts = vec![0; self.world.objects.len()];
         let firsts =
             task.actions().iter().filter_map(|it| Some((it.schema, *it.arguments.first()?)));
-        firsts.dedup().for_each(|(_, object)| counts[object as usize] += 1);
+        firsts.dedup().for_each(|(_, object)| counts[object.index()] += 1);
         let objects =
             self.world.objects.iter().map(|object| &object.name).zip(counts).filter(|it| it.1 > 0);
         let ranked = objects

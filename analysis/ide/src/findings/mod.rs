@@ -12,8 +12,8 @@ mod unreachable;
 use aem_diagnostics::{Diagnostic, Rule, Span, Step, Witness};
 use aem_engine::report::{Goal, PointOfNoReturn};
 use aem_engine::{Move, Report, Task};
-use aem_semantics::World;
 use aem_semantics::lower::Problem;
+use aem_semantics::{SchemaId, World};
 
 use crate::workspace::Pieces;
 use crate::{Analysis, Workspace, WorldFiles};
@@ -41,7 +41,7 @@ impl<'a> Findings<'a> {
     pub(crate) fn all(
         &self,
         analysis: &Analysis,
-        is_blamed: &dyn Fn(usize) -> bool,
+        is_blamed: &dyn Fn(SchemaId) -> bool,
     ) -> Vec<Diagnostic> {
         let (task, report) = match analysis {
             Analysis::Grounded { task, report, .. } => (task, report),
@@ -60,7 +60,7 @@ impl<'a> Findings<'a> {
         &self,
         task: &Task,
         report: &Report,
-        is_blamed: &dyn Fn(usize) -> bool,
+        is_blamed: &dyn Fn(SchemaId) -> bool,
     ) -> Vec<Diagnostic> {
         match &report.goal {
             _ if self.problem.htn.is_some() => return self.network(report),
@@ -103,11 +103,11 @@ impl<'a> Findings<'a> {
             .map_or(self.title(), |it| Span::new(self.problem.file, it.keyword))
     }
 
-    fn action(&self, schema: usize) -> Span {
+    fn action(&self, schema: SchemaId) -> Span {
         Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].name)
     }
 
-    fn precondition(&self, schema: usize, part: usize) -> Span {
+    fn precondition(&self, schema: SchemaId, part: usize) -> Span {
         Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].precondition[part])
     }
 

@@ -2,7 +2,8 @@
 
 use aem_diagnostics::wording::count;
 use aem_diagnostics::{Diagnostic, Rule, Span};
-use aem_engine::report::{Defence, Excuse, Motives, WayIn};
+use aem_engine::report::{Defence, MissingMotive, Motives, WayIn};
+use aem_semantics::SchemaId;
 use aem_semantics::narrative::Attitude;
 
 use super::Findings;
@@ -12,16 +13,16 @@ impl Findings<'_> {
     pub(super) fn motives(
         &self,
         motives: &Motives,
-        is_blamed: &dyn Fn(usize) -> bool,
+        is_blamed: &dyn Fn(SchemaId) -> bool,
     ) -> Vec<Diagnostic> {
-        let goal = motives.goal.iter().map(|excuse| {
+        let goal = motives.goal.iter().map(|missing_motive| {
             let message =
-                format!("{} could be finished, but {}", self.name(), self.refusal(excuse));
+                format!("{} could be finished, but {}", self.name(), self.refusal(missing_motive));
             let diagnostic = Diagnostic::new(Rule::Unmotivated, self.goal(), message);
             Diagnostic {
-                witness: Some(self.witness(&excuse.story)),
+                witness: Some(self.witness(&missing_motive.story)),
                 is_unsettled: true,
-                ..self.advise(diagnostic, excuse)
+                ..self.advise(diagnostic, missing_motive)
             }
         });
         let actions = motives.idle_actions.iter().filter(|&&schema| is_blamed(schema)).map(|&schema| {
@@ -45,13 +46,17 @@ impl Findings<'_> {
         itertools::chain!(goal, actions, intentions).collect()
     }
 
-    pub(super) fn unmotivated_dead_end(&self, way_in: &WayIn, excuse: &Excuse) -> Diagnostic {
+    pub(super) fn unmotivated_dead_end(
+        &self,
+        way_in: &WayIn,
+        missing_motive: &MissingMotive,
+    ) -> Diagnostic {
         let (action, moves) =
             (&self.world.actions[way_in.schema].name, count(way_in.witness.len(), "move"));
         let message = format!(
             "`{action}` can leave {} stuck in {moves}: it could still be finished, but {}",
             self.name(),
-            self.refusal(excuse)
+            self.refusal(missing_motive)
         );
         Diagnostic {
             witness: Some(self.witness(&way_in.witness)),
@@ -63,12 +68,15 @@ impl Findings<'_> {
             ),
             ..self.advise(
                 Diagnostic::new(Rule::Unmotivated, self.action(way_in.schema), message),
-                excuse,
+                missing_motive,
             )
         }
     }
 
-    fn refusal(&self, Excuse { story, step, character, may_be_depth, .. }: &Excuse) -> String {
+    fn refusal(
+        &self,
+        MissingMotive { story, step, character, may_be_depth, .. }: &MissingMotive,
+    ) -> String {
         let within = if *may_be_depth {
             format!(" within intention depth {}", self.world.intention_depth)
         } else {
@@ -77,8 +85,8 @@ impl Findings<'_> {
         format!("`{character}` has no reason for `{}`{within}", story[*step])
     }
 
-    fn advise(&self, diagnostic: Diagnostic, excuse: &Excuse) -> Diagnostic {
-        let advice = match (excuse.depth, excuse.may_be_depth) {
+    fn advise(&self, diagnostic: Diagnostic, missing_motive: &MissingMotive) -> Diagnostic {
+        let advice = match (missing_motive.depth, missing_motive.may_be_depth) {
             (Some(depth), _) => format!(
                 "With `(:intention-depth {depth})` in a story file, every step has a motive."
             ),
@@ -91,7 +99,10 @@ impl Findings<'_> {
             }
         };
         diagnostic
-            .label(self.action(excuse.story[excuse.step].schema), "the step that lacks a motive")
+            .label(
+                self.action(missing_motive.story[missing_motive.step].schema),
+                "the step that lacks a motive",
+            )
             .note(advice)
     }
 }

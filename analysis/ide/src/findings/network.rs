@@ -41,7 +41,7 @@ impl Findings<'_> {
             });
         let htn = self.problem.htn.as_ref().map(|it| Span::new(self.problem.file, it.name));
         let unsolvable = htn.filter(|_| matches!(report.goal, Goal::Unreachable(_))).map(|span| {
-            let goal = if network.goal.is_empty() { "" } else { " and ends in the goal" };
+            let goal = if network.goal().is_empty() { "" } else { " and ends in the goal" };
             let message = format!(
                 "{} cannot be finished: no way of doing these tasks is possible to the end{goal}",
                 self.name()

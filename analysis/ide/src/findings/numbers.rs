@@ -21,7 +21,7 @@ impl Findings<'_> {
 
     /// The fluents are of one function.
     fn undefined(&self, fluents: &[Atom]) -> Diagnostic {
-        let (function, file) = (&fluents[0].predicate, self.problem.file);
+        let (function, file) = (fluents[0].predicate.name(), self.problem.file);
         let mut names = fluents.iter().take(MAX_NAMED).map(code).collect_vec();
         names
             .extend((fluents.len() > MAX_NAMED).then(|| count(fluents.len() - MAX_NAMED, "other")));

@@ -57,7 +57,7 @@ fn clause(clause: &Clause) -> String {
         Clause::Atoms { atoms, one_holds } => (atoms, one_holds),
         Clause::Number(formula) => return format!("`{formula}` holds"),
     };
-    let runs = atoms.iter().chunk_by(|atom| &atom.predicate);
+    let runs = atoms.iter().chunk_by(|atom| atom.predicate.name());
     let runs = runs.into_iter().flat_map(|(_, run)| folded(&run.collect_vec())).collect_vec();
     match (&runs[..], one_holds) {
         ([one], true) => format!("{one} holds"),

@@ -4,7 +4,7 @@ use aem_diagnostics::wording::{code, count, series};
 use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_engine::report::{Need, Provider, Reason, Root};
 use aem_engine::{Outcome, Task};
-use aem_semantics::Formula;
+use aem_semantics::{Formula, SchemaId};
 
 use super::Findings;
 
@@ -48,7 +48,11 @@ impl Findings<'_> {
         diagnostic
     }
 
-    pub(super) fn unreachable_action(&self, schema: usize, reason: &Reason) -> Option<Diagnostic> {
+    pub(super) fn unreachable_action(
+        &self,
+        schema: SchemaId,
+        reason: &Reason,
+    ) -> Option<Diagnostic> {
         let action = &self.world.actions[schema];
         let lead = format!("`{}` can never run", action.name);
         let parts = reason
@@ -89,7 +93,7 @@ impl Findings<'_> {
         if let Some(last) = reason.needs.last().map(|need| &need.formula).or(reason.wanted.as_ref())
         {
             last.visit_atoms(true, &mut |atom, _| {
-                is_meant |= Some(atom.predicate.as_str()) == meant
+                is_meant |= Some(atom.predicate.name().as_str()) == meant
             });
         }
         is_meant && reason.root == Root::Unprovided
@@ -158,8 +162,8 @@ impl Findings<'_> {
 
     fn provider(&self, need: &Need) -> (&str, Option<Span>) {
         match need.provider {
-            Provider::Action(schema) if schema >= self.world.actions.len() => {
-                (&self.world.triggers[schema - self.world.actions.len()].name, None)
+            Provider::Action(schema) if schema >= self.world.actions.next_key() => {
+                (&self.world.triggers[schema.index() - self.world.actions.len()].name, None)
             }
             Provider::Action(schema) => {
                 let span =
@@ -169,7 +173,7 @@ impl Findings<'_> {
             Provider::Axiom(index) => {
                 let span =
                     Span::new(self.pieces.domain.file, self.pieces.domain.axioms[index].name);
-                (&self.world.axioms[index].predicate, Some(span))
+                (self.world.axioms[index].predicate.name(), Some(span))
             }
         }
     }

@@ -3,6 +3,7 @@
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
 use aem_engine::report::{Adherence, WayIn};
 use aem_engine::{Outcome, Report, StepFailure, Task};
+use aem_semantics::SchemaId;
 use aem_semantics::lower::{Domain, PlanStep};
 
 use super::{Replay, replay, resolve, steps_of};
@@ -59,13 +60,16 @@ impl Review<'_> {
         Diagnostic::new(rule, Span::new(self.file, range), message)
     }
 
-    fn action(&self, schema: usize) -> Span {
+    fn action(&self, schema: SchemaId) -> Span {
         Span::new(self.domain.file, self.domain.actions[schema].name)
     }
 
     fn dead_end(&self, step: usize, way_in: &WayIn) -> Diagnostic {
-        let proviso =
-            if way_in.excuse.is_some() { " by characters who act on their intentions" } else { "" };
+        let proviso = if way_in.missing_motive.is_some() {
+            " by characters who act on their intentions"
+        } else {
+            ""
+        };
         let message = format!("after step {} the story cannot be won{proviso}", step + 1);
         let diagnostic = self.at(Rule::DeadEndStep, step, message);
         let diagnostic =
@@ -116,7 +120,7 @@ impl Review<'_> {
             return None;
         }
         let world = &self.task.source;
-        let mut goal = world.goal.iter().flatten().chain(&world.network.goal);
+        let mut goal = world.goal.iter().flatten().chain(world.network.goal());
         let reason = match goal.find(|it| self.task.truth_in(state, it) != Some(true)) {
             _ if adherence == Some(Adherence::Partial) => {
                 ": the tasks of the `:htn` are not done".to_owned()
@@ -124,7 +128,7 @@ impl Review<'_> {
             Some(part) if self.task.truth_in(state, part) == Some(false) => {
                 format!(": `{part}` does not hold")
             }
-            _ if world.network.root.is_some() => return None,
+            _ if !world.formalism().wins_by_state() => return None,
             _ => String::new(),
         };
         Some(self.at(
@@ -134,7 +138,7 @@ impl Review<'_> {
         ))
     }
 
-    fn failure(&self, step: usize, schema: usize, failure: &StepFailure) -> Diagnostic {
+    fn failure(&self, step: usize, schema: SchemaId, failure: &StepFailure) -> Diagnostic {
         let failed = self.at(Rule::FailedStep, step, format!("step {} fails: {failure}", step + 1));
         match failure {
             StepFailure::Precondition { part, .. } => {

@@ -6,14 +6,14 @@ use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_engine::report::WayIn;
 use aem_engine::task::Formula;
 use aem_engine::{ActionId, Move, Outcome, Report, State, StepFailure, Task};
-use aem_semantics::lower::{Plan, PlanStep};
-use aem_semantics::{DocumentKind, Name, World};
+use aem_semantics::lower::{PlanSource, PlanStep};
+use aem_semantics::{DocumentKind, Name, ObjectId, SchemaId, World};
 use itertools::Itertools;
 
 use crate::{Workspace, WorldFiles, db};
 
 /// A step's action and objects, by their indices. Several actions can share a name.
-type Resolved = Vec<(usize, Vec<u32>)>;
+type Resolved = Vec<(SchemaId, Vec<ObjectId>)>;
 
 /// How many states the steps of a plan may lead to at once, where actions share a name.
 const MAX_READINGS: usize = 64;
@@ -24,7 +24,7 @@ pub(crate) struct Replay {
     pub(crate) states: Vec<State>,
     pub(crate) actions: Vec<ActionId>,
     /// The action of the next step, and what stopped it.
-    pub(crate) failure: Option<(usize, StepFailure)>,
+    pub(crate) failure: Option<(SchemaId, StepFailure)>,
     is_too_ambiguous: bool,
 }
 
@@ -34,8 +34,7 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
         Box::new(Diagnostic::new(rule, Span::new(file, range), message))
     };
     let mut arguments = Vec::new();
-    let named: Vec<usize> =
-        (0..world.actions.len()).filter(|&it| world.actions[it].name == *name).collect();
+    let named: Vec<SchemaId> = world.actions_named(name).collect();
     if named.is_empty() {
         let near = wording::nearest(name, world.actions.iter().map(|it| it.name.as_str()));
         return Err(error(Rule::UnknownName, *range, format!("there is no action `{name}`"))
@@ -43,15 +42,15 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
             .into());
     }
     for (object, range) in &step.arguments {
-        let Some(index) = world.object_index(object) else {
+        let Some(index) = world.find_object(object) else {
             let near = wording::nearest(object, world.objects.iter().map(|it| it.name.as_str()));
             return Err(error(Rule::UnknownName, *range, format!("there is no object `{object}`"))
                 .did_you_mean(near)
                 .into());
         };
-        arguments.push(index as u32);
+        arguments.push(index);
     }
-    let misfit = |schema: usize| {
+    let misfit = |schema: SchemaId| {
         let parameters = &world.actions[schema].parameters;
         if parameters.len() != arguments.len() {
             let takes = wording::count(parameters.len(), "argument");
@@ -59,7 +58,7 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
             return Some(error(Rule::WrongArity, step.range, message));
         }
         let at = (0..parameters.len())
-            .find(|&at| !world.objects[arguments[at] as usize].is_of(&parameters[at].types))?;
+            .find(|&at| !world.objects[arguments[at]].is_of(&parameters[at].types))?;
         let ((object, range), wanted) = (&step.arguments[at], &parameters[at]);
         let message = format!("`{name}` needs `{wanted}` here, and `{object}` is not of that type");
         Some(error(Rule::FailedStep, *range, message))
@@ -75,7 +74,7 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
 }
 
 /// FF closes a plan with a step of its own, where the goal has alternatives.
-fn steps_of<'p>(plan: &'p Plan, world: &World) -> &'p [PlanStep] {
+fn steps_of<'p>(plan: &'p PlanSource, world: &World) -> &'p [PlanStep] {
     let is_own = |name: &Name| world.actions.iter().any(|action| action.name == *name);
     match &plan.steps[..] {
         [steps @ .., last] if last.action.0 == "reach-goal" && !is_own(&last.action.0) => steps,
@@ -87,7 +86,7 @@ fn steps_of<'p>(plan: &'p Plan, world: &World) -> &'p [PlanStep] {
 type Branch = (State, Option<(ActionId, usize)>);
 
 /// Takes steps until one cannot be read or taken, or the story ends. A step that names several actions can be any.
-pub(crate) fn replay(task: &Task, plan: &Plan) -> Replay {
+pub(crate) fn replay(task: &Task, plan: &PlanSource) -> Replay {
     let mut layers: Vec<Vec<Branch>> = vec![vec![(task.initial_state(), None)]];
     let mut replay = Replay::default();
     for step in steps_of(plan, &task.world) {
@@ -138,7 +137,7 @@ pub(crate) struct KnownDeadEnds<'r>(Vec<(Formula, &'r WayIn)>);
 impl<'r> KnownDeadEnds<'r> {
     pub(crate) fn new(task: &Task, report: &'r Report) -> Self {
         // What no motive would mend comes first.
-        let ways_in = report.ways_in.iter().sorted_by_key(|it| it.excuse.is_some());
+        let ways_in = report.ways_in.iter().sorted_by_key(|it| it.missing_motive.is_some());
         Self(ways_in.filter_map(|it| Some((task.number_formula(&it.formula)?, it))).collect())
     }
 
@@ -157,7 +156,7 @@ impl Replay {
 }
 
 impl Workspace {
-    pub(crate) fn plan(&self, file: FileId) -> &Plan {
+    pub(crate) fn plan(&self, file: FileId) -> &PlanSource {
         db::plan(&self.db, self.source(file))
     }
 
@@ -178,8 +177,8 @@ impl Workspace {
     /// Those of a plan that replays to a win. Under an `:htn` only the engine can tell, so it gets every plan.
     pub(crate) fn walkthrough(&self, file: FileId, task: &Task) -> Option<Vec<Move>> {
         let Replay { states, actions, .. } = replay(task, self.plan(file));
-        let may_win =
-            task.outcome(states.last()?) == Outcome::Win || task.source.network.root.is_some();
+        let may_win = task.outcome(states.last()?) == Outcome::Win
+            || !task.source.formalism().wins_by_state();
         may_win.then(|| task.name_path(&actions))
     }
 

@@ -1,4 +1,4 @@
-use aem_diagnostics::{Rule, Stage};
+use aem_diagnostics::{Category, Rule};
 
 use crate::fixture::{Fixture, KITCHEN, check, kitchen, only, outcome};
 
@@ -281,7 +281,7 @@ fn many_slips_of_one_kind_fold_into_one() {
     let text = KITCHEN.replace(":effect", ":effects").replace(":precondition", ":preconditions");
     let mut checked = Fixture::new(&text.replace("(:init", "(:init (lying)")).check();
     checked.fold_slips();
-    let slips = checked.diagnostics.iter().filter(|it| it.rule.stage() == Stage::Slip);
+    let slips = checked.diagnostics.iter().filter(|it| it.rule.category() == Category::Slip);
     assert_eq!(
         slips.map(|it| (it.message.as_str(), it.labels.len())).collect::<Vec<_>>(),
         [

@@ -31,7 +31,7 @@ pub(super) fn only_first_argument(evidence: &Evidence<'_>) -> Option<Name> {
     let names = evidence.objects.keys().collect_vec();
     let mut actors = FixedBitSet::with_capacity(names.len());
     let objects = evidence.objects.values().zip(0..).into_group_map();
-    let derived = evidence.domain.axioms.iter().map(|it| &it.axiom.predicate).collect();
+    let derived = evidence.domain.axioms.iter().map(|it| it.axiom.predicate.name()).collect();
     let (typed, occupants) = Default::default();
     let mut places = Places { evidence, names, objects, typed, derived, occupants };
     for fact in evidence.init {
@@ -66,12 +66,12 @@ impl<'a> Places<'a> {
             action.variables().map(|it| (it.variable.slot, self.of_type(it))).collect();
         for part in &action.precondition {
             let Formula::Atom(atom) = part else { continue };
-            if !self.is_followed(&atom.predicate) {
+            if !self.is_followed(atom.predicate.name()) {
                 continue;
             }
             for (place, term) in atom.arguments.iter().enumerate() {
                 if let Term::Variable(variable) = term {
-                    let occupants = self.occupants.get(&(&atom.predicate, place))?;
+                    let occupants = self.occupants.get(&(atom.predicate.name(), place))?;
                     candidates.get_mut(&variable.slot)?.intersect_with(occupants);
                 }
             }
@@ -104,7 +104,7 @@ impl<'a> Places<'a> {
     fn admit(&mut self, atom: &'a Atom, candidates: &FxHashMap<usize, FixedBitSet>) -> bool {
         let mut has_grown = false;
         for (place, term) in atom.arguments.iter().enumerate() {
-            let occupants = self.occupants.entry((&atom.predicate, place));
+            let occupants = self.occupants.entry((atom.predicate.name(), place));
             let occupants =
                 occupants.or_insert_with(|| FixedBitSet::with_capacity(self.names.len()));
             if let Term::Variable(variable) = term {

@@ -94,7 +94,7 @@ pub(crate) struct Evidence<'a> {
 
 impl Evidence<'_> {
     fn marked(&self, predicate: &str) -> BTreeSet<Name> {
-        let marks = self.init.iter().filter(|it| it.predicate == predicate);
+        let marks = self.init.iter().filter(|it| it.predicate.name() == predicate);
         marks
             .filter(|it| it.arguments.len() == 1)
             .map(|it| it.arguments[0].name().clone())

@@ -122,8 +122,9 @@ impl Writer {
     }
 
     fn predicate(&mut self, atom: &Atom) -> String {
-        let name =
-            self.predicates.spell((atom.predicate.clone(), atom.arguments.len()), &atom.predicate);
+        let name = self
+            .predicates
+            .spell((atom.predicate.name().clone(), atom.arguments.len()), atom.predicate.name());
         self.arities.insert(name.clone(), atom.arguments.len());
         name
     }

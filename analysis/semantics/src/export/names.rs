@@ -29,7 +29,7 @@ impl<K: Eq + Hash> Names<K> {
     }
 }
 
-/// `(intends _ (at _ _))` is `intends-at`, `(= (gold) -1)` is `gold-minus1`, and `01` is `n01`.
+/// `(intends ? (at ? ?))` is `intends-at`, `(= (gold) -1)` is `gold-minus1`, and `01` is `n01`.
 pub(super) fn plain(name: &str) -> String {
     let spelt = name.replace(" -", " minus");
     let words = spelt.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use itertools::chain;
 
-use crate::{Action, Atom, Axiom, Formula, World};
+use crate::{Action, Atom, Axiom, Formula, Predicate, World};
 
 /// A trigger becomes an action that must be taken before any later one, and before anything else. A
 /// winning ending becomes a way to meet the goal, and a losing one stops every action.
 pub(super) fn without_triggers_or_endings(world: &World) -> World {
     let (mut plain, mut settled) =
         (World { triggers: Vec::new(), endings: Vec::new(), ..world.clone() }, Vec::new());
-    let mut define = |name: String, body: Formula| {
+    let mut define = |subject: &str, text: String, body: Formula| {
+        let predicate = Predicate::statement(subject, text);
         plain.axioms.push(Arc::new(Axiom {
-            predicate: name.as_str().into(),
+            predicate: predicate.clone(),
             parameters: Vec::new(),
             body,
         }));
-        Formula::Atom(Atom { predicate: name.into(), arguments: Vec::new() })
+        Formula::Atom(Atom { predicate, arguments: Vec::new() })
     };
     let mut steps = Vec::new();
     for (number, trigger) in (1..).zip(&world.triggers) {
@@ -39,6 +40,7 @@ pub(super) fn without_triggers_or_endings(world: &World) -> World {
         }));
         settled.push(
             define(
+                "unsettled",
                 format!("(unsettled {number})"),
                 Formula::exists(trigger.parameters.clone(), is_due),
             )
@@ -53,7 +55,7 @@ pub(super) fn without_triggers_or_endings(world: &World) -> World {
             .map(|it| it.condition.clone())
     };
     let goes_on = endings(false).next().map(|_| {
-        define("(story lost)".to_owned(), Formula::Or(endings(false).collect())).negated()
+        define("story", "(story lost)".to_owned(), Formula::Or(endings(false).collect())).negated()
     });
     let wins = Formula::Or(chain!(world.goal.clone().map(Formula::And), endings(true)).collect());
 

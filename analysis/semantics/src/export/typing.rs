@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use crate::{Atom, Formula, Name, Object, Parameter, Term, Types, World};
+use crate::{Atom, Formula, Name, Object, Parameter, Predicate, Term, Types, World};
 
 /// Stands for `object` where some objects, those of `expression`, are not of that type.
 const ORDINARY: &str = "ordinary-object";
@@ -91,7 +91,7 @@ impl Typing {
 
 fn mark(types: &Types, term: Term) -> Atom {
     Atom {
-        predicate: format!("(is {})", types.0.iter().join(" or ")).into(),
+        predicate: Predicate::statement("is", format!("(is {})", types.0.iter().join(" or "))),
         arguments: vec![term],
     }
 }

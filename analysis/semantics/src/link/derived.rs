@@ -15,13 +15,13 @@ impl Linker<'_> {
         let axioms = &self.domain.axioms;
         // An edge leads to a predicate that is read, and says whether it is read negated.
         let mut reads: DiGraphMap<&Name, bool> = DiGraphMap::new();
-        axioms.iter().for_each(|source| _ = reads.add_node(&source.axiom.predicate));
+        axioms.iter().for_each(|source| _ = reads.add_node(source.axiom.predicate.name()));
         for source in axioms {
-            let head = &source.axiom.predicate;
+            let head = source.axiom.predicate.name();
             source.axiom.body.visit_atoms(true, &mut |atom, positive| {
-                if reads.contains_node(&atom.predicate) {
-                    let was_negated = reads.edge_weight(head, &atom.predicate) == Some(&true);
-                    reads.add_edge(head, &atom.predicate, was_negated || !positive);
+                if reads.contains_node(atom.predicate.name()) {
+                    let was_negated = reads.edge_weight(head, atom.predicate.name()) == Some(&true);
+                    reads.add_edge(head, atom.predicate.name(), was_negated || !positive);
                 }
             });
         }
@@ -33,7 +33,7 @@ impl Linker<'_> {
             let circular =
                 edges.find(|(_, to, negated)| **negated && strata.get(*to) == Some(&stratum));
             if let Some((name, ..)) = circular
-                && let Some(source) = axioms.iter().find(|it| it.axiom.predicate == *name)
+                && let Some(source) = axioms.iter().find(|it| it.axiom.predicate.name() == name)
             {
                 let message = format!("`{name}` is derived from its own negation");
                 let span = Span::new(self.domain.file, source.name);

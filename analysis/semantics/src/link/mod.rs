@@ -11,7 +11,7 @@ mod unused;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use aem_diagnostics::{Diagnostic, Edit, FileId, Rule, Span, Stage, wording};
+use aem_diagnostics::{Category, Diagnostic, Edit, FileId, Rule, Span, wording};
 use aem_syntax::{TextRange, keywords};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -82,13 +82,13 @@ pub fn link(sources: &Sources<'_>) -> Linked {
 
     let is_clear = !sources.is_damaged
         && linker.files().all(|(_, notes)| !notes.has_fault())
-        && linker.diagnostics.iter().all(|it| it.rule.stage() != Stage::Fault);
+        && linker.diagnostics.iter().all(|it| it.rule.category() != Category::Fault);
     let typed = linker
         .problem
         .filter(|_| is_clear)
         .and_then(|it| Some((it, linker.typed_objects(&objects)?)));
     let world = typed.map(|(problem, objects)| World {
-        objects,
+        objects: objects.into(),
         actions: linker.domain.actions.iter().map(|it| it.action.clone()).collect(),
         triggers: linker.domain.triggers.iter().map(|it| it.action.clone()).collect(),
         axioms: linker.domain.axioms.iter().map(|it| it.axiom.clone()).collect(),

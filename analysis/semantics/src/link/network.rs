@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Linker;
-use crate::network::Network;
+use crate::network::{Htn, Network};
 use crate::{Name, Role, SymbolKind, World};
 
 impl Linker<'_> {
@@ -82,7 +82,8 @@ impl Linker<'_> {
         let subtasks = subtasks.flat_map(|it| &it.method.subtasks);
         let roles = story.iter().flat_map(|it| &it.casting.casting.roles);
         let roles = roles.flat_map(|it| it.reactions.iter().chain([&it.task]));
-        let called: FxHashSet<&Name> = subtasks.chain(roles).map(|it| &it.predicate).collect();
+        let called: FxHashSet<&Name> =
+            subtasks.chain(roles).map(|it| it.predicate.name()).collect();
         let mut repeated = domain.actions.iter().duplicates_by(|it| &it.action.name);
         if let Some(second) = repeated.find(|it| called.contains(&it.action.name)) {
             let construct = format!("two actions named `{}` in a task network", second.action.name);
@@ -92,7 +93,10 @@ impl Linker<'_> {
 
     /// With an `:htn`, a story goes on until the network is done, so the goal becomes the network's.
     pub(super) fn with_network(&self, mut world: World) -> World {
-        let root = self.problem.and_then(|it| it.htn.as_ref()).map(|it| it.method.clone());
+        let htn = self.problem.and_then(|it| it.htn.as_ref()).map(|source| Htn {
+            root: source.method.clone(),
+            goal: world.goal.take().unwrap_or_default(),
+        });
         world.network = Network {
             tasks: self
                 .signature
@@ -101,8 +105,7 @@ impl Linker<'_> {
                 .map(|(name, it)| (name.clone(), it[0].clone()))
                 .collect(),
             methods: self.domain.methods.iter().map(|it| it.method.clone()).collect(),
-            goal: world.goal.take_if(|_| root.is_some()).unwrap_or_default(),
-            root,
+            htn,
             casting: self.sources.story.map(|it| it.casting.casting.clone()).unwrap_or_default(),
         };
         world

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aem_diagnostics::{Diagnostic, Rule, Span, Stage};
+use aem_diagnostics::{Category, Diagnostic, Rule, Span};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,7 @@ use crate::{Formula, Name, Role, Symbol, SymbolKind, Term, Types};
 
 impl Linker<'_> {
     pub(super) fn check_unused(&mut self, objects: &BTreeMap<Name, Name>) {
-        let is_unclear = self.diagnostics.iter().any(|it| it.rule.stage() == Stage::Fault);
+        let is_unclear = self.diagnostics.iter().any(|it| it.rule.category() == Category::Fault);
         if self.is_partial() || is_unclear {
             return;
         }

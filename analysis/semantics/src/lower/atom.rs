@@ -166,7 +166,7 @@ impl Lowerer<'_> {
                 arguments: terms.clone(),
             });
         }
-        Atom { predicate: name, arguments: terms }
+        Atom { predicate: name.into(), arguments: terms }
     }
 
     /// `expected` is the predicate that takes the term, and the types that it declares for it.

@@ -3,15 +3,18 @@
 use aem_syntax::{List, Sexp, SyntaxKind, Word, keywords};
 
 use super::Lowerer;
-use crate::narrative::{Attitude, DELEGATED, INTENDS, Literal, expressions};
-use crate::{Atom, Formula, Role, Term};
+use crate::narrative::{Attitude, Literal, Verb, expressions};
+use crate::{Atom, Formula, Predicate, Role, Term};
 
 impl Lowerer<'_> {
     /// An atom, or one for each literal of an intended conjunction.
     pub(super) fn atoms(&mut self, list: &List, role: Role) -> Vec<Atom> {
         match list.head().filter(|head| self.is_modal(head, &list.tail())) {
-            Some(head) if head.is(INTENDS) || head.is(DELEGATED) => {
-                self.attitudes(list, &head).unwrap_or_default()
+            Some(head) if head.is("intends") => {
+                self.attitudes(list, Verb::Intends).unwrap_or_default()
+            }
+            Some(head) if head.is("delegated") => {
+                self.attitudes(list, Verb::Delegated).unwrap_or_default()
             }
             Some(head) => {
                 self.unsupported(&format!("`{}`", head.name()), head.range());
@@ -30,8 +33,8 @@ impl Lowerer<'_> {
             && (!self.is_predicate(head) || arguments.iter().any(is_formula))
     }
 
-    fn attitudes(&mut self, list: &List, verb: &Word) -> Option<Vec<Atom>> {
-        let (holder, content, delegate) = if verb.is(INTENDS) {
+    fn attitudes(&mut self, list: &List, verb: Verb) -> Option<Vec<Atom>> {
+        let (holder, content, delegate) = if verb == Verb::Intends {
             self.arguments(list, "(intends WHO FACT)")
                 .map(|[holder, content]| (holder, content, None))?
         } else {
@@ -47,13 +50,8 @@ impl Lowerer<'_> {
                 Some((atom, positive)) => {
                     let literal = Literal { atom: atom.clone(), positive };
                     atoms.push(
-                        Attitude {
-                            verb: verb.name(),
-                            holder: holder.clone(),
-                            literal,
-                            others: others.clone(),
-                        }
-                        .atom(),
+                        Attitude { verb, holder: holder.clone(), literal, others: others.clone() }
+                            .atom(),
                     );
                 }
                 None => self.unsupported(
@@ -84,6 +82,6 @@ impl Lowerer<'_> {
         if !self.is_in_action {
             self.unsupported("an `expression` variable outside an action", word.range());
         }
-        Some(Atom { predicate: expressions::VARIABLE.into(), arguments: vec![parameter.term()] })
+        Some(Atom { predicate: Predicate::expression(), arguments: vec![parameter.term()] })
     }
 }

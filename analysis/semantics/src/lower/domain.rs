@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::action::TRIGGER;
 use super::{ActionSource, AxiomSource, DeclaredObject, Item, Lowerer, MethodSource};
+use crate::ids::IdVec;
 use crate::narrative::Constraint;
-use crate::{Document, Name, Notes, Parameter, Role, Signature, SymbolKind, Variable, edits};
+use crate::{
+    Document, Name, Notes, Parameter, Role, SchemaId, Signature, SymbolKind, Variable, edits,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Declarations {
@@ -154,7 +157,7 @@ impl Lowerer<'_> {
 pub struct Domain {
     pub file: FileId,
     pub declarations: Declarations,
-    pub actions: Vec<ActionSource>,
+    pub actions: IdVec<SchemaId, ActionSource>,
     /// The `:axiom`s, which change the state.
     pub triggers: Vec<ActionSource>,
     pub axioms: Vec<AxiomSource>,
@@ -170,7 +173,9 @@ impl Domain {
     ) -> Self {
         let mut declarations = declarations.clone();
         let mut notes = std::mem::take(&mut declarations.notes);
-        let (mut actions, mut triggers, mut axioms) = (Vec::new(), Vec::new(), Vec::new());
+        let mut actions = IdVec::new();
+        let mut triggers = Vec::new();
+        let mut axioms = Vec::new();
         let mut methods = Vec::new();
         let mut defined: FxHashMap<Name, TextRange> = FxHashMap::default();
         for (offset, item) in items {

@@ -63,7 +63,7 @@ impl Lowerer<'_> {
             None if self.notes.is_exhaustive() => {
                 self.malformed(range, format!("`{name}` has no `:task`"))
             }
-            Some(task) if self.is_primitive(&task.predicate) => {
+            Some(task) if self.is_primitive(task.predicate.name()) => {
                 self.malformed(
                     range,
                     format!("`{}` is an action, so it can have no method", task.predicate),

@@ -27,7 +27,7 @@ pub use self::casting::CastingSource;
 pub use self::domain::{Declarations, Domain, declarations};
 pub use self::drama::{DramaSource, INTERVENTION_FIELDS, PLAYER_GOAL_FIELDS, PLOT_POINT_FIELDS};
 pub use self::method::MethodSource;
-pub use self::plan::{Plan, PlanStep, plan};
+pub use self::plan::{PlanSource, PlanStep, plan};
 pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};
 pub use self::typed_list::DeclaredObject;

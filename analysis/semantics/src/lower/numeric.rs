@@ -54,7 +54,9 @@ impl Lowerer<'_> {
 
     /// A finding that stands only if the fluent's function matters.
     pub(super) fn doubt(&mut self, fluent: &Atom, rule: Rule, range: TextRange, message: String) {
-        self.notes.doubts.push((fluent.predicate.clone(), self.diagnostic(rule, range, message)));
+        self.notes
+            .doubts
+            .push((fluent.predicate.name().clone(), self.diagnostic(rule, range, message)));
     }
 
     /// `None` for what is not a number, such as an object.

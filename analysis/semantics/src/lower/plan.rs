@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Plan {
+pub struct PlanSource {
     pub file: FileId,
     /// In the order of their times, and else as they are written.
     pub steps: Vec<PlanStep>,
@@ -25,7 +25,7 @@ pub struct PlanStep {
     pub arguments: Vec<(Name, TextRange)>,
 }
 
-pub fn plan(file: FileId, root: &List) -> Plan {
+pub fn plan(file: FileId, root: &List) -> PlanSource {
     let signature = Signature::default();
     let mut lowerer = Lowerer::new(file, &signature);
     for (key, kind) in [("domain", SymbolKind::Domain), ("problem", SymbolKind::Problem)] {
@@ -46,7 +46,11 @@ pub fn plan(file: FileId, root: &List) -> Plan {
         lowerer.line(line, &mut time, &mut steps);
     }
     steps.sort_by(|left, right| left.0.cmp(&right.0));
-    Plan { file, steps: steps.into_iter().map(|(_, step)| step).collect(), notes: lowerer.notes }
+    PlanSource {
+        file,
+        steps: steps.into_iter().map(|(_, step)| step).collect(),
+        notes: lowerer.notes,
+    }
 }
 
 impl Lowerer<'_> {

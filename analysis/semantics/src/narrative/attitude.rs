@@ -1,13 +1,33 @@
 //! Facts about facts, flattened into plain atoms.
 //!
-//! `(intends hero (not (alive ?m)))` is an atom of `hero` and `?m`, whose predicate is that very text
-//! with a hole for each. So it grounds like any other atom, and prints as the author wrote it.
+//! `(intends hero (not (alive ?m)))` is an atom of `hero` and `?m`. Its predicate stands for the rest: the
+//! verb, and the shape of the literal.
 
-use crate::world::HOLE;
-use crate::{Atom, Formula, Name, Parameter, Term, Types, Variable};
+use std::fmt::{self, Display, Formatter};
 
-pub(crate) const INTENDS: &str = "intends";
-pub(crate) const DELEGATED: &str = "delegated";
+use crate::predicate::Meaning;
+use crate::{Atom, Formula, Parameter, Predicate, Term, Types, Variable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Intends,
+    Delegated,
+    /// The holder is the object that stands for the literal.
+    Denotes,
+    /// As a means to an intention, so many subgoals away from it.
+    Wants(usize),
+}
+
+impl Display for Verb {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Intends => f.write_str("intends"),
+            Self::Delegated => f.write_str("delegated"),
+            Self::Denotes => f.write_str("denotes"),
+            Self::Wants(level) => write!(f, "wants-{level}"),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Literal {
@@ -18,7 +38,7 @@ pub struct Literal {
 /// A literal without its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
-    pub predicate: Name,
+    pub predicate: Predicate,
     pub arity: usize,
     pub positive: bool,
 }
@@ -59,7 +79,7 @@ impl Parameter {
 /// What a character thinks of a literal: `(verb holder literal others...)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attitude {
-    pub verb: Name,
+    pub verb: Verb,
     pub holder: Term,
     pub literal: Literal,
     /// To whom it is delegated.
@@ -68,34 +88,31 @@ pub struct Attitude {
 
 impl Attitude {
     pub fn atom(&self) -> Atom {
-        let Self { verb, holder, literal: Literal { atom, positive }, others } = self;
-        let holes = |count: usize| format!(" {HOLE}").repeat(count);
-        let inner = format!("({}{})", atom.predicate, holes(atom.arguments.len()));
-        let inner = if *positive { inner } else { format!("(not {inner})") };
+        let Self { verb, holder, literal, others } = self;
         Atom {
-            predicate: format!("({verb} {HOLE} {inner}{})", holes(others.len())).into(),
-            arguments: itertools::chain!([holder], &atom.arguments, others).cloned().collect(),
+            predicate: Predicate::attitude(*verb, literal.shape(), others.len()),
+            arguments: itertools::chain!([holder], &literal.atom.arguments, others)
+                .cloned()
+                .collect(),
         }
     }
 
     pub fn of(atom: &Atom) -> Option<Self> {
-        let (verb, rest) = atom.predicate.strip_prefix('(')?.split_once(' ')?;
-        let rest = rest.strip_prefix(HOLE)?.strip_prefix(" (")?;
-        let negated = rest.strip_prefix("not (");
-        let (inner, _) = negated.unwrap_or(rest).split_once(')')?;
+        let Meaning::Attitude { verb, literal: shape } = atom.predicate.meaning()? else {
+            return None;
+        };
         let (holder, terms) = atom.arguments.split_first()?;
-        let (arguments, others) = terms.split_at(inner.matches(HOLE).count());
-        let atom =
-            Atom { predicate: inner.split(' ').next()?.into(), arguments: arguments.to_vec() };
+        let (arguments, others) = terms.split_at(shape.arity);
+        let atom = Atom { predicate: shape.predicate.clone(), arguments: arguments.to_vec() };
         Some(Self {
-            verb: verb.into(),
+            verb: *verb,
             holder: holder.clone(),
-            literal: Literal { atom, positive: negated.is_none() },
+            literal: Literal { atom, positive: shape.positive },
             others: others.to_vec(),
         })
     }
 
     pub fn intention(atom: &Atom) -> Option<Self> {
-        Self::of(atom).filter(|it| it.verb == INTENDS)
+        Self::of(atom).filter(|it| it.verb == Verb::Intends)
     }
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::world::HOLE;
-use crate::{Action, Atom, Effect, Formula, Parameter, World};
+use crate::{Action, Atom, Effect, Formula, Parameter, Predicate, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
@@ -51,11 +50,10 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    fn memory(&self, word: &str, about: &impl std::fmt::Display) -> Atom {
-        let bound =
-            self.variables.iter().map(|it| format!(" {}={HOLE}", it.variable.name)).join("");
+    fn memory(&self, status: &'static str, text: &str) -> Atom {
+        let variables = self.variables.iter().map(|it| it.variable.name.clone()).collect();
         Atom {
-            predicate: format!("({word} {about}{bound})").into(),
+            predicate: Predicate::monitor(status, text.to_owned(), variables),
             arguments: self.variables.iter().map(Parameter::term).collect(),
         }
     }

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Attitude, Literal, Shape};
+use super::{Attitude, Literal, Shape, Verb};
+use crate::predicate::Meaning;
 use crate::{Action, Atom, Effect, Formula, Name, Object, Parameter, Term, World};
 
 /// The types of such parameters, in the two dialects.
 pub(crate) const TYPES: [&str; 2] = ["expression", "fact"];
-/// Until this pass, `(VARIABLE ?e)` is the literal that `?e` stands for. No file can spell it.
-pub(crate) const VARIABLE: &str = ":expression";
+
 pub(crate) const MAX_LITERALS: usize = 50_000;
 
 /// The parameter, and what is to be made of each literal that it can stand for.
@@ -23,7 +23,8 @@ fn open_use(atom: &Atom) -> Option<(Term, impl Fn(&Literal) -> Literal + use<>)>
     let inner = attitude
         .as_ref()
         .map_or(Literal { atom: atom.clone(), positive: true }, |it| it.literal.clone());
-    let parameter = (inner.atom.predicate == VARIABLE).then(|| inner.atom.arguments[0].clone())?;
+    let Some(Meaning::Expression) = inner.atom.predicate.meaning() else { return None };
+    let parameter = inner.atom.arguments[0].clone();
     let fill = move |literal: &Literal| {
         let literal = Literal { positive: literal.positive == inner.positive, ..literal.clone() };
         match &attitude {
@@ -37,13 +38,8 @@ fn open_use(atom: &Atom) -> Option<(Term, impl Fn(&Literal) -> Literal + use<>)>
 }
 
 fn denotation(object: Term, literal: &Literal) -> Atom {
-    Attitude {
-        verb: "denotes".into(),
-        holder: object,
-        literal: literal.clone(),
-        others: Vec::new(),
-    }
-    .atom()
+    Attitude { verb: Verb::Denotes, holder: object, literal: literal.clone(), others: Vec::new() }
+        .atom()
 }
 
 /// `allowed` is what `:delegatable` lists. Fails where there are more than [`MAX_LITERALS`].
@@ -82,10 +78,14 @@ fn achievable<'w>(
         world.schemas().flat_map(|action| action.effects.iter().map(move |it| (action, it)));
     for (action, effect) in effects {
         let is_allowed = |it: &Literal| {
-            allowed.is_none_or(|names| it.positive && names.contains(&it.atom.predicate))
+            allowed.is_none_or(|names| it.positive && names.contains(it.atom.predicate.name()))
         };
-        let is_plain =
-            |it: &Literal| it.atom.predicate != VARIABLE && Attitude::of(&it.atom).is_none();
+        let is_plain = |it: &Literal| {
+            !matches!(
+                it.atom.predicate.meaning(),
+                Some(Meaning::Expression | Meaning::Attitude { .. })
+            )
+        };
         for literal in effect.literals().filter(is_plain).filter(is_allowed) {
             let columns = columns
                 .entry(literal.shape())

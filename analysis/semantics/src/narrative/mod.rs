@@ -10,6 +10,6 @@ pub(crate) mod expressions;
 pub mod motives;
 pub(crate) mod triggers;
 
-pub use self::attitude::{Attitude, Literal, Shape};
-pub(crate) use self::attitude::{DELEGATED, INTENDS};
+pub use self::attitude::{Attitude, Literal, Shape, Verb};
+
 pub use self::constraints::{Constraint, Timing};

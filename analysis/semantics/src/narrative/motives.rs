@@ -12,34 +12,34 @@ use std::sync::Arc;
 
 use itertools::{Itertools, chain};
 
-use super::{Attitude, INTENDS, Literal, Shape};
-use crate::{Action, Atom, Axiom, Effect, Formula, Name, Parameter, Term, World};
+use super::{Attitude, Literal, Shape, Verb};
+use crate::predicate::Meaning;
+use crate::{Action, Atom, Axiom, Effect, Formula, Name, Parameter, Predicate, Term, World};
 
 pub const DEFAULT_DEPTH: usize = 4;
 pub const MAX_DEPTH: usize = 64;
 
-const WANTS: &str = "wants-";
-/// Before a function's name, it makes a literal that any change of the fluent brings about.
-const CHANGED: &str = "changed:";
-
 /// How many subgoals away from an intention this is, and who wants what.
 pub fn want(atom: &Atom) -> Option<(usize, Attitude)> {
     let attitude = Attitude::of(atom)?;
-    Some((attitude.verb.strip_prefix(WANTS)?.parse().ok()?, attitude))
+    if let Verb::Wants(level) = attitude.verb { Some((level, attitude)) } else { None }
 }
 
 pub fn wants(level: usize, holder: &Term, literal: &Literal) -> Atom {
-    let verb = format!("{WANTS}{level}").into();
+    let verb = Verb::Wants(level);
     Attitude { verb, holder: holder.clone(), literal: literal.clone(), others: Vec::new() }.atom()
 }
 
 /// What is wanted, in the author's terms.
 pub fn describe(literal: &Literal) -> String {
-    match literal.atom.predicate.strip_prefix(CHANGED) {
-        Some(function) => {
-            format!("a change in `{}`", Atom { predicate: function.into(), ..literal.atom.clone() })
+    match literal.atom.predicate.meaning() {
+        Some(Meaning::Change(function)) => {
+            format!(
+                "a change in `{}`",
+                Atom { predicate: function.clone(), ..literal.atom.clone() }
+            )
         }
-        None => format!("`{}`", literal.formula()),
+        _ => format!("`{}`", literal.formula()),
     }
 }
 
@@ -90,7 +90,9 @@ pub fn compile(world: &World, depth: Option<usize>) -> World {
     let achievable =
         means.iter().flat_map(|it| &it.action.effects).flat_map(outcomes).map(|it| it.0.shape());
     // Nobody acts for the sake of a constraint's bookkeeping.
-    let achievable = achievable.filter(|it| !it.predicate.starts_with('(')).collect();
+    let achievable = achievable
+        .filter(|it| !matches!(it.predicate.meaning(), Some(Meaning::Monitor { .. })))
+        .collect();
     let mut compiler = Compiler {
         world,
         means,
@@ -129,7 +131,7 @@ fn derivations(axiom: &Axiom) -> [Action; 2] {
         effect.push(Literal { atom, positive });
         let precondition = vec![if positive { axiom.body.clone() } else { axiom.body.negated() }];
         Action {
-            name: axiom.predicate.clone(),
+            name: axiom.predicate.name().clone(),
             parameters: axiom.parameters.clone(),
             precondition,
             effects: vec![effect],
@@ -140,7 +142,7 @@ fn derivations(axiom: &Axiom) -> [Action; 2] {
 
 fn changed(fluent: &Atom) -> Literal {
     Literal {
-        atom: Atom { predicate: format!("{CHANGED}{}", fluent.predicate).into(), ..fluent.clone() },
+        atom: Atom { predicate: Predicate::change(fluent.predicate.clone()), ..fluent.clone() },
         positive: true,
     }
 }
@@ -149,9 +151,8 @@ fn changed(fluent: &Atom) -> Literal {
 fn outcomes(effect: &Effect) -> impl Iterator<Item = (Literal, Option<Formula>)> {
     let literals = effect.literals().filter_map(|literal| match Attitude::of(&literal.atom) {
         None => Some((literal, None)),
-        Some(it) => {
-            (it.verb == INTENDS && literal.positive).then(|| (it.literal, Some(literal.formula())))
-        }
+        Some(it) => (it.verb == Verb::Intends && literal.positive)
+            .then(|| (it.literal, Some(literal.formula()))),
     });
     literals.chain(effect.assignments.iter().map(|it| (changed(&it.target), None)))
 }
@@ -190,7 +191,7 @@ impl Compiler<'_> {
             let (holder, (variables, literal)) =
                 (Parameter::fresh(self.free), shape.instance(self.free + 1));
             let intends = Attitude {
-                verb: INTENDS.into(),
+                verb: Verb::Intends,
                 holder: holder.term(),
                 literal: literal.clone(),
                 others: Vec::new(),
@@ -283,7 +284,7 @@ impl Compiler<'_> {
         let is_fixed = |part: &&Formula| {
             let mut is_fixed = part.fluents().is_empty();
             part.visit_atoms(true, &mut |atom, _| {
-                is_fixed &= self.world.is_static(&atom.predicate)
+                is_fixed &= self.world.is_static(atom.predicate.name())
             });
             is_fixed
         };
@@ -310,7 +311,7 @@ impl Compiler<'_> {
             });
         }
         let above = self.world.strata.values().max().map_or(0, |it| it + 1);
-        self.strata.insert(head.predicate.clone(), above + level as u32);
+        self.strata.insert(head.predicate.name().clone(), above + level as u32);
         self.axioms.push(Arc::new(Axiom {
             predicate: head.predicate,
             parameters,

@@ -85,9 +85,8 @@ impl Actor {
         let (script, world, advice) = (scene.script, &scene.game.task.world, &self.advice);
         let (part, task) = (&script.parts[scene.part], &scene.game.task);
         let appeal = |method: &Method| {
-            let concerns = |other: &Name| {
-                method.arguments.iter().any(|&it| world.objects[it as usize].name == *other)
-            };
+            let concerns =
+                |other: &Name| method.arguments.iter().any(|&it| world.objects[it].name == *other);
             let tags = method.schema.into_iter().flat_map(|it| &script.tags[it]);
             tags.map(|(name, weight)| {
                 let own = part.personality.get(name).map_or(0.0, |it| it.0);

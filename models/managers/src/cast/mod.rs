@@ -11,8 +11,9 @@ use std::ops::RangeInclusive;
 use aem_engine::network::{Network, Role};
 use aem_engine::task::Fact;
 use aem_engine::{ActionId, Budget, Cancel, State, Task};
+use aem_semantics::ids::IdVec;
 use aem_semantics::network::Traits;
-use aem_semantics::{Name, Term};
+use aem_semantics::{Name, SchemaId, Term};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -50,8 +51,7 @@ pub(crate) struct Script {
     pub(crate) parts: Vec<Part>,
     /// By the method's schema.
     tags: Vec<Traits>,
-    /// By the action's.
-    durations: Vec<RangeInclusive<u8>>,
+    durations: IdVec<SchemaId, RangeInclusive<u8>>,
 }
 
 pub(crate) struct Part {
@@ -88,8 +88,8 @@ impl Script {
                     .collect(),
             })
             .collect_vec();
-        if let Some((root, _)) = network.root.as_ref().filter(|_| parts.is_empty()) {
-            let role = Role { task: *root, reactions: Vec::new() };
+        if let Some(htn) = network.htn.as_ref().filter(|_| parts.is_empty()) {
+            let role = Role { task: htn.root, reactions: Vec::new() };
             parts.push(Part {
                 character: Name::default(),
                 role,

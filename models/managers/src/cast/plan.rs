@@ -4,7 +4,7 @@
 //! unfinished subtask until it meets an action. A failure makes its method's value infinite, which
 //! passes up to the nearest task that has another method. Nothing that was done is undone.
 
-use aem_engine::network::{Method, Network, Subtask};
+use aem_engine::network::{CompoundId, Method, MethodId, Network, Subtask};
 use aem_engine::{ActionId, State, Task};
 use rand::Rng;
 use smallvec::SmallVec;
@@ -20,14 +20,20 @@ const COST_PER_ACTION: f64 = 0.1;
 const MAX_COST: f64 = 2.0;
 const COST_OF_ENDLESSNESS: f64 = 10.0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Frame {
-    task: usize,
-    method: Option<usize>,
+    task: CompoundId,
+    method: Option<MethodId>,
     done: usize,
-    failed: SmallVec<[usize; 2]>,
+    failed: SmallVec<[MethodId; 2]>,
     /// How many actions the plan had taken when this was opened.
     opened: usize,
+}
+
+impl Frame {
+    fn new(task: CompoundId, opened: usize) -> Self {
+        Self { task, method: None, done: 0, failed: SmallVec::new(), opened }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,8 +46,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(task: usize) -> Self {
-        Self { frames: vec![Frame { task, ..Frame::default() }], ..Self::default() }
+    pub(super) fn new(task: CompoundId) -> Self {
+        Self { frames: vec![Frame::new(task, 0)], ..Self::default() }
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -49,9 +55,9 @@ impl Plan {
     }
 
     pub(super) fn memory(&self) -> impl Iterator<Item = usize> {
-        self.frames
-            .iter()
-            .flat_map(|it| [it.method.unwrap_or(usize::MAX), it.done, it.failed.len()])
+        self.frames.iter().flat_map(|it| {
+            [it.method.map_or(usize::MAX, MethodId::index), it.done, it.failed.len()]
+        })
     }
 
     fn remaining<'n>(network: &'n Network, frame: &Frame) -> &'n [Subtask] {
@@ -107,8 +113,8 @@ impl Plan {
         self.frames.last_mut().into_iter().for_each(|it| it.done += 1);
     }
 
-    fn open(&mut self, task: usize, scene: &mut Scene<'_>) {
-        let fresh = Frame { task, opened: self.actions, ..Frame::default() };
+    fn open(&mut self, task: CompoundId, scene: &mut Scene<'_>) {
+        let fresh = Frame::new(task, self.actions);
         let is_last = |frame: &Frame| Self::remaining(&scene.script.network, frame).len() == 1;
         match self.frames.iter().rposition(|it| it.task == task) {
             _ if self.frames.len() >= MAX_DEPTH => self.fail(scene),
@@ -162,7 +168,11 @@ impl Plan {
 }
 
 /// Draws a method with odds that grow exponentially with its value, and then one of its instances.
-fn choose(frame: &Frame, scene: &mut Scene<'_>, appeal: &impl Fn(&Method) -> f64) -> Option<usize> {
+fn choose(
+    frame: &Frame,
+    scene: &mut Scene<'_>,
+    appeal: &impl Fn(&Method) -> f64,
+) -> Option<MethodId> {
     let (task, state, network) = (&scene.game.task, &scene.position.state, &scene.script.network);
     let can_begin = |method: &Method| !matches!(method.subtasks.first(), Some(&Subtask::Action(it)) if !task.is_applicable(state, it));
     let random = &mut *scene.random;
@@ -174,7 +184,7 @@ fn choose(frame: &Frame, scene: &mut Scene<'_>, appeal: &impl Fn(&Method) -> f64
                 .cost
                 .map_or(COST_OF_ENDLESSNESS, |it| (COST_PER_ACTION * f64::from(it)).min(MAX_COST))
     };
-    let mut best: Option<((bool, f64), usize)> = None;
+    let mut best: Option<((bool, f64), MethodId)> = None;
     for instances in network.tasks[frame.task]
         .methods
         .chunk_by(|&left, &right| network.methods[left].schema == network.methods[right].schema)

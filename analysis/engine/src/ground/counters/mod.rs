@@ -12,7 +12,7 @@ mod usage;
 use std::sync::Arc;
 
 use aem_semantics::numbers::{self, Assignment, Comparison, Expression, Number, Value};
-use aem_semantics::{Atom, Name};
+use aem_semantics::{Atom, Predicate};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -87,7 +87,11 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
     for (id, (range, tables)) in ranges.iter().zip(tabulator.tables).enumerate() {
         let (fluent, variable) = (&arithmetic.fluents[id], tabulator.variables[id]);
         let start = range.position(&arithmetic.start[id]);
-        let members = (0..range.size()).map(|it| atoms.add(name(fluent, range, it), it == start));
+        let members = (0..range.size()).map(|it| {
+            let predicate =
+                Predicate::statement(fluent.predicate.subject(), text(fluent, range, it));
+            atoms.add(predicate, it == start)
+        });
         let members = members.collect_vec();
         atoms.fluents.insert(fluent.clone(), (range.values.clone(), members[0]));
         let Some(variable) = variable else {
@@ -119,17 +123,17 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
 }
 
 /// The text of the atom that says that a fluent has a value.
-fn name(fluent: &Atom, range: &Range, position: usize) -> Name {
+fn text(fluent: &Atom, range: &Range, position: usize) -> String {
     let Some(value) = range.values.get(position) else {
-        return format!("(beyond {fluent})").into();
+        return format!("(beyond {fluent})");
     };
-    let Some(number) = value else { return format!("(= {fluent} undefined)").into() };
+    let Some(number) = value else { return format!("(= {fluent} undefined)") };
     let symbol = match range.extent {
         Extent::SaturatesAbove if position + 1 == range.values.len() => ">=",
         Extent::SaturatesBelow if position == 0 => "<=",
         _ => "=",
     };
-    format!("({symbol} {fluent} {})", numbers::written(number)).into()
+    format!("({symbol} {fluent} {})", numbers::written(number))
 }
 
 impl<'a> Tabulator<'a> {

@@ -17,7 +17,7 @@ pub(crate) struct Causes<'w> {
 
 impl<'w> Causes<'w> {
     pub(crate) fn new(world: &'w World) -> Self {
-        let bodies = world.axioms.iter().map(|it| (&it.predicate, &it.body)).into_group_map();
+        let bodies = world.axioms.iter().map(|it| (it.predicate.name(), &it.body)).into_group_map();
         Self { world, bodies: bodies.into_iter().collect() }
     }
 
@@ -29,10 +29,11 @@ impl<'w> Causes<'w> {
                 formula
                     .fluents()
                     .into_iter()
-                    .flat_map(|it| [(&it.predicate, true), (&it.predicate, false)]),
+                    .flat_map(|it| [(it.predicate.name(), true), (it.predicate.name(), false)]),
             );
             let mut atoms = Vec::new();
-            formula.visit_atoms(value, &mut |atom, value| atoms.push((&atom.predicate, value)));
+            formula
+                .visit_atoms(value, &mut |atom, value| atoms.push((atom.predicate.name(), value)));
             for (predicate, value) in atoms {
                 let own = self.world.strata.get(predicate);
                 // Only predicates that read each other share a stratum.
@@ -63,7 +64,7 @@ impl<'w> Causes<'w> {
             .iter()
             .flat_map(|it| &it.assignments)
             .flat_map(|it| it.operand.fluents());
-        found.extend(operands.map(|it| (&it.predicate, true)));
+        found.extend(operands.map(|it| (it.predicate.name(), true)));
         Some(found)
     }
 
@@ -78,13 +79,12 @@ impl<'w> Causes<'w> {
 
 pub(super) fn changes(trigger: &Action) -> impl Iterator<Item = Change<'_>> {
     trigger.effects.iter().flat_map(|effect| {
-        let numbers = effect
-            .assignments
-            .iter()
-            .flat_map(|it| [(&it.target.predicate, true), (&it.target.predicate, false)]);
+        let numbers = effect.assignments.iter().flat_map(|it| {
+            [(it.target.predicate.name(), true), (it.target.predicate.name(), false)]
+        });
         let atoms = [(&effect.adds, true), (&effect.deletes, false)].into_iter();
         atoms
-            .flat_map(|(atoms, grows)| atoms.iter().map(move |it| (&it.predicate, grows)))
+            .flat_map(|(atoms, grows)| atoms.iter().map(move |it| (it.predicate.name(), grows)))
             .chain(numbers)
     })
 }

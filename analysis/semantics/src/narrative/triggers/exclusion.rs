@@ -31,8 +31,8 @@ pub(super) fn are_opposites<'w>(
     second: &'w Action,
 ) -> bool {
     let Some((own, other)) = conclusion(first).zip(conclusion(second)) else { return false };
-    let name = &own.atom.predicate;
-    if *name != other.atom.predicate {
+    let name = own.atom.predicate.name();
+    if *name != *other.atom.predicate.name() {
         return false;
     }
     let is_independent = |trigger: &'w Action, concluded: &Literal| {
@@ -60,7 +60,7 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
     let ([assignment], 0) = (&effect.assignments[..], effect.literals().count()) else {
         return false;
     };
-    let (function, value) = (&assignment.target.predicate, assignment.constant());
+    let (function, value) = (assignment.target.predicate.name(), assignment.constant());
     let mut readers = second
         .conditions()
         .filter(|part| causes.of(part, true).is_none_or(|it| it.contains(&(function, true))))
@@ -71,7 +71,7 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
     value.is_some()
         && (readers.peek().is_some() || std::ptr::eq(first, second))
         && readers.all(fails)
-        && operands.all(|it| it.predicate != *function)
+        && operands.all(|it| it.predicate.name() != function)
 }
 
 /// A conjunction, in the form in which it is compared with others.

@@ -80,7 +80,7 @@ fn switches_off<'w>(causes: &Causes<'w>, first: &Action, second: &'w Action) -> 
         let mut read = Vec::new();
         part.visit_atoms(true, &mut |atom, positive| read.push((atom, positive)));
         if !part.fluents().is_empty()
-            || read.iter().any(|(atom, _)| causes.is_derived(&atom.predicate))
+            || read.iter().any(|(atom, _)| causes.is_derived(atom.predicate.name()))
         {
             return causes
                 .of(part, false)
