@@ -9,7 +9,8 @@ use itertools::Itertools;
 use crate::case::{self, Case};
 use crate::{adventures, budget};
 
-static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| case::cases(400, 4000, adventures::random));
+pub(crate) static CASES: LazyLock<Vec<Case>> =
+    LazyLock::new(|| case::cases(400, 4000, adventures::random));
 
 fn only(engine: Engine) -> Settings {
     Settings { engine, effort: 0.05, ..Settings::default() }

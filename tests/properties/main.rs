@@ -9,6 +9,7 @@ mod interpreter;
 mod naive;
 mod networks;
 mod order;
+mod solutions;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

@@ -116,18 +116,28 @@ impl Solved {
 
     /// The fewest turns in which the player forces a dead-end.
     pub(crate) fn forced_in(&self) -> Option<usize> {
-        let mut lost = self.is_dead.clone();
+        self.turns_to_loss()[0]
+    }
+
+    /// The same from each state, with the player to move.
+    pub(crate) fn turns_to_loss(&self) -> Vec<Option<usize>> {
+        let mut fewest = self.is_dead.iter().map(|dead| dead.then_some(0)).collect_vec();
         for turns in 1.. {
-            let has_no_reply =
-                |state: usize| self.is_dead[state] || self.options(state, false).all(|it| lost[it]);
-            let next =
-                self.all().map(|state| self.options(state, true).any(has_no_reply)).collect_vec();
-            if next[0] || next == lost {
-                return next[0].then_some(turns);
+            let has_no_reply = |state: usize| {
+                self.is_dead[state] || self.options(state, false).all(|it| fewest[it].is_some())
+            };
+            let falls = |&state: &usize| {
+                fewest[state].is_none() && self.options(state, true).any(has_no_reply)
+            };
+            let fallen = self.all().filter(falls).collect_vec();
+            if fallen.is_empty() {
+                break;
             }
-            lost = next;
+            for state in fallen {
+                fewest[state] = Some(turns);
+            }
         }
-        None
+        fewest
     }
 
     /// The safe region: with the manager to move, and with the player.

@@ -177,7 +177,7 @@ pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, 
     if task.source.formalism() == Formalism::Hierarchical {
         return hierarchical(task, false, budget);
     }
-    let task = &task.coarsened().as_ref().unwrap_or(task).relevant();
+    let task = &task.coarsened().as_ref().map_or(task, |(coarse, _)| coarse).relevant();
     let plan =
         budget.share(0.01, |budget| greedy(task, budget)).or_else(|_| portfolio(task, budget))?;
     Ok(plan.map(|plan| task.name_path(&plan)))

@@ -6,7 +6,7 @@
 use aem_semantics::Side;
 use itertools::Itertools;
 
-use super::{Door, Solution};
+use super::{Door, SolvedSpace};
 use crate::report::{DeadEnds, Defence};
 use crate::{ActionId, Budget, State, Stop};
 
@@ -24,10 +24,11 @@ pub(super) struct Judgement {
     pub(super) stop: Option<Stop>,
 }
 
-struct Judge<'a, S> {
+struct Judge<'a, S: SolvedSpace> {
     solution: &'a mut S,
     doors: &'a [Door],
     start: State,
+    whole_game: Option<S::Game>,
 }
 
 impl Judgement {
@@ -35,18 +36,21 @@ impl Judgement {
         Self { dead_ends: DeadEnds::Reachable, verdicts: vec![None; doors], stop: None }
     }
 
-    pub(super) fn make(
+    /// Gives the game of all the player's threats, if that was solved.
+    pub(super) fn make<S: SolvedSpace>(
         &mut self,
-        solution: &mut impl Solution,
+        solution: &mut S,
         doors: &[Door],
         budget: &mut Budget,
-    ) {
+    ) -> Option<S::Game> {
         let start = solution.task().initial_state();
-        self.stop = Judge { solution, doors, start }.judge(self, budget).err();
+        let mut judge = Judge { solution, doors, start, whole_game: None };
+        self.stop = judge.judge(self, budget).err();
+        judge.whole_game
     }
 }
 
-impl<S: Solution> Judge<'_, S> {
+impl<S: SolvedSpace> Judge<'_, S> {
     /// The player's moves through these doors.
     fn actions(&self, threats: &[usize]) -> Vec<ActionId> {
         let actions = threats.iter().flat_map(|&door| &self.doors[door].actions).copied();
@@ -71,6 +75,7 @@ impl<S: Solution> Judge<'_, S> {
             return Ok(());
         }
         let mut game = self.play(&guarded, budget)?;
+        self.whole_game = Some(game.clone());
         let dead_ends = match self.solution.turns_to_loss(&game, &self.start) {
             Some(_) => DeadEnds::Forced,
             None if self.starts_safe(&game) => DeadEnds::Avoidable,
@@ -145,20 +150,14 @@ impl<S: Solution> Judge<'_, S> {
     }
 }
 
-fn moves_of(solution: &impl Solution, state: &[u64], side: Side) -> Vec<(ActionId, State)> {
-    let mut moves = solution.task().moves(state);
-    moves.retain(|(action, _)| solution.task().actions()[*action].side == side);
-    moves
-}
-
 /// The reply that holds out longest, with how long. Passing wins a tie.
-fn best_reply<S: Solution>(
+fn best_reply<S: SolvedSpace>(
     solution: &S,
     game: &S::Game,
     state: &[u64],
 ) -> Option<(u32, Option<(ActionId, State)>)> {
     let mut best = (solution.turns_to_loss(game, state)?, None);
-    for (action, next) in moves_of(solution, state, Side::Manager) {
+    for (action, next) in solution.task().moves_of(state, Side::Manager) {
         if !solution.is_dead(&next) {
             let turns = solution.turns_to_loss(game, &next)?;
             if turns > best.0 {
@@ -170,7 +169,7 @@ fn best_reply<S: Solution>(
 }
 
 /// The player's quickest way to force a dead-end, against the replies that delay it most.
-fn best_play<S: Solution>(
+fn best_play<S: SolvedSpace>(
     solution: &S,
     game: &S::Game,
     threats: &[ActionId],
@@ -179,7 +178,7 @@ fn best_play<S: Solution>(
     let (mut state, mut path) = (task.initial_state(), Vec::new());
     loop {
         let turns = solution.turns_to_loss(game, &state)?;
-        let moves = moves_of(solution, &state, Side::Player);
+        let moves = solution.task().moves_of(&state, Side::Player);
         let is_fatal = |(action, next): &&(ActionId, State)| {
             threats.contains(action) && solution.is_dead(next)
         };
@@ -198,7 +197,7 @@ fn best_play<S: Solution>(
 }
 
 /// Plays the witness against a manager that stays in the safe region, moving only when it must.
-fn defend<S: Solution>(solution: &S, game: &S::Game, witness: &[ActionId]) -> Defence {
+fn defend<S: SolvedSpace>(solution: &S, game: &S::Game, witness: &[ActionId]) -> Defence {
     let task = solution.task();
     let is_safe = |state: &[u64]| solution.is_safe(game, state, Side::Player);
     let (mut state, mut saving) = (task.initial_state(), Vec::new());
@@ -220,7 +219,7 @@ fn defend<S: Solution>(solution: &S, game: &S::Game, witness: &[ActionId]) -> De
         if is_safe(&state) || witness.get(position + 1).is_some_and(goes_on_safely) {
             continue;
         }
-        let mut replies = moves_of(solution, &state, Side::Manager).into_iter();
+        let mut replies = solution.task().moves_of(&state, Side::Manager).into_iter();
         let Some((reply, next)) = replies.find(|(_, next)| is_safe(next)) else { break };
         saving.push(reply);
         state = next;

@@ -4,7 +4,7 @@ use aem_semantics::Side;
 use itertools::Itertools;
 
 use super::mistake::{MAX_MISTAKES, Mistake};
-use super::{Fall, Solution, formulas};
+use super::{Fall, SolvedSpace, formulas};
 use crate::{ActionId, Budget, Stop};
 
 /// The most of the whole budget that telling one action's mistakes apart may have.
@@ -21,7 +21,7 @@ pub(super) struct Door {
 }
 
 /// By schema.
-pub(super) fn find<S: Solution>(
+pub(super) fn find<S: SolvedSpace>(
     solution: &S,
     survivors: &S::Set,
     budget: &mut Budget,
@@ -50,7 +50,7 @@ pub(super) fn find<S: Solution>(
 }
 
 /// `None` where the falls are all one mistake.
-fn split<S: Solution>(
+fn split<S: SolvedSpace>(
     solution: &S,
     survivors: &S::Set,
     falls: &[Fall],
@@ -68,7 +68,7 @@ fn split<S: Solution>(
     Ok(Some(doors))
 }
 
-fn group<S: Solution>(
+fn group<S: SolvedSpace>(
     solution: &S,
     survivors: &S::Set,
     falls: &[Fall],
@@ -103,7 +103,7 @@ fn group<S: Solution>(
 
 /// `None` where the story never gets to a state in which one of them is fatal.
 fn door(
-    solution: &impl Solution,
+    solution: &impl SolvedSpace,
     actions: Vec<ActionId>,
     budget: &mut Budget,
 ) -> Result<Option<Door>, Stop> {

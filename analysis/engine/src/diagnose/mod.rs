@@ -12,7 +12,7 @@ use aem_semantics::{SchemaId, Side};
 pub(crate) use self::cube::Cube;
 use self::doors::Door;
 pub(crate) use self::mistake::{MAX_MISTAKES, Mistake};
-use crate::report::{DeadEnds, Defence, WayIn};
+use crate::report::{Classifier, DeadEnds, Defence, WayIn};
 use crate::task::Formula;
 use crate::{ActionId, Budget, State, Stop, Task};
 
@@ -48,9 +48,9 @@ impl Fall {
 }
 
 /// A world whose dead-ends are all known, and in which a win is reachable.
-pub(crate) trait Solution {
+pub(crate) trait SolvedSpace {
     type Set: StateSet;
-    type Game;
+    type Game: Clone;
 
     fn task(&self) -> &Task;
     fn is_dead(&self, state: &[u64]) -> bool;
@@ -76,6 +76,9 @@ pub(crate) trait Solution {
     fn turns_to_loss(&self, game: &Self::Game, state: &[u64]) -> Option<u32>;
     /// Whether that is the fewest, and not only enough.
     fn counts_exactly(game: &Self::Game) -> bool;
+    /// What outlives it, with the `game` of all the player's threats. `None` if it would exceed `max_bytes`.
+    fn classifier(&self, game: Option<Self::Game>, max_bytes: usize)
+    -> Option<Box<dyn Classifier>>;
 }
 
 /// A way in, in the numbers of a task.
@@ -102,9 +105,11 @@ pub(crate) struct Diagnosis {
     pub(crate) stop: Option<Stop>,
 }
 
-pub(crate) fn diagnose(
-    solution: &mut impl Solution,
+/// Leaves in `whole_game` the game of all the player's threats, if it gets as far as solving that.
+pub(crate) fn diagnose<S: SolvedSpace>(
+    solution: &mut S,
     plays_the_game: bool,
+    whole_game: &mut Option<S::Game>,
     budget: &mut Budget,
 ) -> Result<Diagnosis, Stop> {
     let none = Diagnosis {
@@ -123,7 +128,7 @@ pub(crate) fn diagnose(
     }
     let mut judgement = blame::Judgement::new(doors.len());
     if plays_the_game {
-        budget.keeping(0.2, |budget| judgement.make(solution, &doors, budget));
+        *whole_game = budget.keeping(0.2, |budget| judgement.make(solution, &doors, budget));
     }
 
     let (task, mut findings) = (solution.task(), Vec::new());
@@ -153,6 +158,14 @@ pub(crate) fn diagnose(
         .map(|it| task.actions()[it.actions[0]].schema)
         .collect();
     Ok(Diagnosis { dead_ends: judgement.dead_ends, findings, lumped, stop: judgement.stop })
+}
+
+impl Diagnosis {
+    /// Whether no move of the player's is fatal. A finding would show one if there were.
+    pub(crate) fn is_player_harmless(&self, task: &Task) -> bool {
+        let mut fatal = self.findings.iter().filter_map(|finding| finding.witness.last());
+        fatal.all(|&action| task.actions()[action].side == Side::Manager)
+    }
 }
 
 impl Finding {

@@ -23,10 +23,17 @@ pub(super) struct Board {
     pub(super) options: IdVec<StateId, u32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Game {
     /// For the player to move in each state, the turns needed to force a loss, or 0 if it cannot.
-    pub(super) turns: IdVec<StateId, u32>,
+    turns: IdVec<StateId, u32>,
     pub(super) unsafe_positions: FixedBitSet,
+}
+
+impl Game {
+    pub(super) fn turns_to_loss(&self, state: StateId) -> Option<u32> {
+        Some(self.turns[state]).filter(|&turns| turns > 0)
+    }
 }
 
 pub(super) fn position(state: StateId, side: Side) -> usize {

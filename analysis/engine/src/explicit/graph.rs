@@ -25,7 +25,7 @@ const WORK_PER_MOVE: usize = 14;
 
 pub(crate) struct Graph<'t> {
     pub(crate) task: &'t Task,
-    table: StateTable,
+    pub(super) table: StateTable,
     parents: IdVec<StateId, StateId>,
     outcomes: IdVec<StateId, Outcome>,
     expanded: usize,

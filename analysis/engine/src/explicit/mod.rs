@@ -1,5 +1,6 @@
 //! The explicit engine: every reachable state, listed.
 
+mod classifier;
 mod columns;
 mod game;
 mod graph;

@@ -6,11 +6,13 @@ use aem_semantics::Side;
 use aem_semantics::ids::{IdSet, IdVec};
 use itertools::Itertools;
 
+use super::classifier::LabelledStates;
 use super::columns::Columns;
 use super::game::{Board, Game, position};
 use super::graph::Predecessors;
 use super::{Graph, StateId, live_states};
-use crate::diagnose::{Fall, Reach, Solution};
+use crate::diagnose::{Fall, Reach, SolvedSpace};
+use crate::report::Classifier;
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
@@ -101,7 +103,7 @@ impl Reach for Graph<'_> {
     }
 }
 
-impl<'g> Solution for Explicit<'g> {
+impl<'g> SolvedSpace for Explicit<'g> {
     type Set = Columns<'g>;
     type Game = Game;
 
@@ -159,6 +161,14 @@ impl<'g> Solution for Explicit<'g> {
     }
 
     fn turns_to_loss(&self, game: &Game, state: &[u64]) -> Option<u32> {
-        Some(game.turns[self.graph.find(state)?]).filter(|&turns| turns > 0)
+        game.turns_to_loss(self.graph.find(state)?)
+    }
+
+    fn classifier(&self, game: Option<Game>, max_bytes: usize) -> Option<Box<dyn Classifier>> {
+        if self.graph.bytes() > max_bytes {
+            return None;
+        }
+        let dead_ends = self.graph.ids().filter(|&id| self.is_dead_id(id)).collect();
+        Some(Box::new(LabelledStates { table: self.graph.table.clone(), dead_ends, game }))
     }
 }

@@ -4,13 +4,12 @@ use std::collections::VecDeque;
 
 use aem_semantics::Side;
 use aem_semantics::ids::{IdSet, IdVec};
-use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::game::position;
+use super::game::{Game, position};
 use super::graph::Predecessors;
 use super::{Explicit, Graph, StateId, StateTable};
-use crate::diagnose::Solution;
+use crate::diagnose::SolvedSpace;
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +23,7 @@ pub struct SolvedGraph {
     table: StateTable,
     outcomes: IdVec<StateId, Outcome>,
     live: IdSet<StateId>,
-    unsafe_positions: FixedBitSet,
-    turns_to_loss: IdVec<StateId, u32>,
+    game: Game,
     /// By position.
     starts: Vec<u32>,
     edges: Vec<Edge>,
@@ -62,15 +60,7 @@ impl SolvedGraph {
         }
         let (table, outcomes) = graph.into_states();
         let edges = edges.into_iter().map(|(_, edge)| edge).collect();
-        Ok(Self {
-            table,
-            outcomes,
-            live,
-            unsafe_positions: game.unsafe_positions,
-            turns_to_loss: game.turns,
-            starts,
-            edges,
-        })
+        Ok(Self { table, outcomes, live, game, starts, edges })
     }
 
     pub fn state_count(&self) -> usize {
@@ -106,12 +96,12 @@ impl SolvedGraph {
 
     #[inline]
     pub fn is_safe(&self, id: StateId, to_move: Side) -> bool {
-        !self.is_dead(id) && !self.unsafe_positions[position(id, to_move)]
+        !self.is_dead(id) && !self.game.unsafe_positions[position(id, to_move)]
     }
 
     /// How many turns the player, to move, needs to force a dead-end.
     pub fn turns_to_loss(&self, id: StateId) -> Option<u32> {
-        Some(self.turns_to_loss[id]).filter(|&turns| turns > 0)
+        self.game.turns_to_loss(id)
     }
 
     /// In the order of their actions.

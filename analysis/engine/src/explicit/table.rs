@@ -22,6 +22,7 @@ impl StateId {
     pub const START: Self = Self(0);
 }
 
+#[derive(Clone)]
 pub(crate) struct StateTable {
     words: usize,
     states: Vec<u64>,

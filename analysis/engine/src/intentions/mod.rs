@@ -35,8 +35,15 @@ pub(crate) fn analyse(
     settings: Settings,
     budget: &mut Budget,
 ) -> Report {
-    let mut report =
+    let mut compiled =
         budget.keeping(0.3, |budget| ladder::climb(task, plans, settings, budget, &|_| {}));
+    // Play goes by the compiled rules, whatever the findings come to say of the others.
+    compiled.draw_implications(task);
+    let solution = compiled.solution.clone();
+    Report { solution, ..sort_out(task, compiled, settings, budget) }
+}
+
+fn sort_out(task: &Task, mut report: Report, settings: Settings, budget: &mut Budget) -> Report {
     let free = ground::as_it_is(&task.source, &task.source, settings.effort, &|| {}).ok();
     let Some(free) = free.filter(|_| !budget.is_cancelled()) else {
         return if report.goal.plan().is_some() && report.ways_in.is_empty() {

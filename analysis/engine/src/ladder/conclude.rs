@@ -5,27 +5,27 @@ use std::ops::ControlFlow::{Break, Continue};
 use aem_semantics::Side;
 
 use super::{Ladder, Rung, Solved};
-use crate::diagnose::{self, Diagnosis, Reach, Solution};
+use crate::diagnose::{self, Diagnosis, Reach, SolvedSpace};
 use crate::reduce::Lens;
-use crate::report::{DeadEnds, Defence, Goal, WayIn};
-use crate::task::{Formula, Renumbering};
+use crate::report::{DeadEnds, Defence, Goal, SolvedStates, WayIn};
+use crate::task::{Formula, Renumbering, StateMap};
 use crate::{Budget, Stop};
+
+/// A report may be held for long, and beside many others, so it keeps only this part of the budget's memory.
+const KEPT_PART: usize = 16;
 
 impl Ladder<'_> {
     pub(super) fn conclude(
         &mut self,
         lens: Lens<'_>,
-        solved: Result<impl Solution, Stop>,
+        solved: Result<impl SolvedSpace, Stop>,
         reach: &impl Reach,
         budget: &mut Budget,
     ) -> Rung {
-        let plays_the_game = self.task.world.cast.has_player() && !lens.is_reduced();
-        let diagnosis =
-            solved.and_then(|mut it| diagnose::diagnose(&mut it, plays_the_game, budget));
-        let diagnosis = match diagnosis {
+        let diagnosis = match solved.and_then(|space| self.diagnose(lens, space, budget)) {
             Ok(diagnosis) if self.report.goal != Goal::Unknown => diagnosis,
-            _ => {
-                self.shortfall.stop = diagnosis.err().unwrap_or(Stop::Work);
+            unfinished => {
+                self.shortfall.stop = unfinished.err().unwrap_or(Stop::Work);
                 return Continue(());
             }
         };
@@ -40,6 +40,30 @@ impl Ladder<'_> {
         self.shortfall.stop = stop.unwrap_or(Stop::Work);
         let is_open = |it: &WayIn| !it.is_covered || it.defence == Defence::Unproved;
         if self.report.ways_in.iter().any(is_open) { Continue(()) } else { Break(()) }
+    }
+
+    /// Keeps what the space knows of single states, even if the budget ends before it is explained.
+    fn diagnose(
+        &mut self,
+        lens: Lens<'_>,
+        mut space: impl SolvedSpace,
+        budget: &mut Budget,
+    ) -> Result<Diagnosis, Stop> {
+        let plays_the_game = self.task.world.cast.has_player() && !lens.is_reduced();
+        let mut game = None;
+        let diagnosis = diagnose::diagnose(&mut space, plays_the_game, &mut game, budget);
+        let is_player_harmless =
+            diagnosis.as_ref().is_ok_and(|it| it.is_player_harmless(lens.task()));
+        let is_news =
+            game.is_some() || is_player_harmless || !self.report.solution.has_solved_states();
+        if is_news
+            && !budget.is_cancelled()
+            && let Some(classifier) = space.classifier(game, budget.memory() / KEPT_PART)
+        {
+            let map = StateMap::new(lens.extend(&self.abstraction), self.given, lens.task());
+            self.report.solution.keep(SolvedStates { map, classifier, is_player_harmless });
+        }
+        diagnosis
     }
 
     /// Says whether every finding could be restored.

@@ -20,7 +20,7 @@ use crate::hunt::Hunter;
 use crate::mutexes::Mutexes;
 use crate::reduce::{Lens, Reduction};
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
-use crate::task::{Action, Fact};
+use crate::task::{Abstraction, Action, Fact};
 use crate::{
     ActionId, Budget, Cancel, Move, Outcome, Report, Task, intentions, network, plot, survey,
 };
@@ -71,13 +71,21 @@ pub fn analyse_with(
     progress: &dyn Fn(&Report),
 ) -> Option<Report> {
     let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
+    let announce = |report: &Report| {
+        let mut report = report.clone();
+        report.draw_implications(task);
+        progress(&report);
+    };
     let formalism = task.source.formalism();
     let mut report = match formalism {
-        Formalism::Classical => climb(task, plans, settings, &mut budget, progress),
+        Formalism::Classical => climb(task, plans, settings, &mut budget, &announce),
         Formalism::Intentional => intentions::analyse(task, plans, settings, &mut budget),
         // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
         Formalism::Hierarchical => Report::default(),
     };
+    if formalism.wins_by_state() {
+        report.draw_implications(task);
+    }
     if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
         progress(&report);
         report.plot = plot::analyse(
@@ -109,9 +117,14 @@ pub(crate) fn climb(
         |action: &Action| mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition));
     let explainer = Explainer::new(task, mutexes.as_ref());
     let coarse = task.coarsened();
-    let whole = coarse.as_ref().unwrap_or(task);
+    let whole = coarse.as_ref().map_or(task, |(coarse, _)| coarse);
     let variables = whole.story_variables();
     let relevant = whole.project(&variables, is_possible);
+    let projection = Abstraction::projection(whole, &variables);
+    let abstraction = match &coarse {
+        Some((_, coarsening)) => coarsening.then(&projection),
+        None => projection,
+    };
     let originals = variables.ones().collect_vec();
     let can_coexist = |left: Fact, right: Fact| {
         let [left, right] = [left, right].map(|it| Fact::new(originals[it.variable()], it.value()));
@@ -119,7 +132,9 @@ pub(crate) fn climb(
     };
     let reduction = OnceCell::new();
     let mut ladder = Ladder {
+        given: task,
         whole,
+        abstraction,
         task: &relevant,
         variables: &variables,
         explainer,
@@ -151,10 +166,14 @@ pub(crate) fn climb(
 }
 
 struct Ladder<'a> {
+    given: &'a Task,
+    /// The same with its counters coarsened.
     whole: &'a Task,
     /// The relevant part, which has the `variables` of the whole.
     task: &'a Task,
     variables: &'a FixedBitSet,
+    /// From the given task to the relevant part.
+    abstraction: Abstraction,
     explainer: Explainer<'a>,
     /// By the mutexes of the whole, for facts of the task.
     can_coexist: &'a dyn Fn(Fact, Fact) -> bool,

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Reduction;
 use crate::diagnose::Finding;
 use crate::search::shorten;
-use crate::task::Formula;
+use crate::task::{Abstraction, Formula};
 use crate::{ActionId, Budget, Outcome, Task};
 
 /// The most of the whole budget that tidying one restored path may have.
@@ -40,6 +40,14 @@ impl<'t> Lens<'t> {
 
     pub(crate) fn is_reduced(self) -> bool {
         matches!(self, Self::Reduced(_))
+    }
+
+    /// Extends an abstraction onto the original to one onto the task.
+    pub(crate) fn extend(self, abstraction: &Abstraction) -> Abstraction {
+        match self {
+            Self::Plain(_) => abstraction.clone(),
+            Self::Reduced(reduction) => abstraction.then(&reduction.abstraction),
+        }
     }
 
     pub(crate) fn reduce_path(self, path: &[ActionId]) -> Vec<ActionId> {

@@ -22,14 +22,13 @@ pub(crate) use self::lens::Lens;
 use self::merge::Merger;
 use crate::diagnose::Cube;
 use crate::mutexes::Mutexes;
-use crate::task::{Fact, Formula, Variable};
+use crate::task::{Abstraction, Fact, Formula, Source, Variable};
 use crate::{ActionId, Budget, State, Task};
 
 pub(crate) struct Reduction<'t> {
     original: &'t Task,
     task: Task,
-    /// For each variable, the original one, with what became of each of its values.
-    variables: Vec<(usize, Vec<u32>)>,
+    abstraction: Abstraction,
     /// For each action, its number in the history.
     actions: IdVec<ActionId, usize>,
     history: History,
@@ -83,7 +82,9 @@ impl<'t> Reduction<'t> {
         Some(Self {
             original,
             task: merged.project(&kept, |_| true),
-            variables: variables.collect(),
+            abstraction: Abstraction(
+                variables.map(|(variable, values)| Source { variable, values }).collect(),
+            ),
             actions,
             history,
         })
@@ -97,10 +98,8 @@ impl<'t> Reduction<'t> {
     }
 
     fn image(&self, state: &[u64]) -> State {
-        self.task.state_from(|variable| {
-            let (original, values) = &self.variables[variable];
-            values[self.original.fact_of(state, *original).value()] as usize
-        })
+        self.task
+            .state_from(|variable| self.abstraction.value(&self.original.layout, state, variable))
     }
 
     /// A path of the original from its start, less the moves that change nothing here.
@@ -122,12 +121,15 @@ impl<'t> Reduction<'t> {
 
     fn reduce_formula(&self, formula: &Formula) -> Formula {
         formula.rewritten(&|literal| {
-            let Ok(variable) = self.variables.binary_search_by_key(&literal.variable(), |it| it.0)
+            let Ok(variable) =
+                self.abstraction.0.binary_search_by_key(&literal.variable(), |it| it.variable)
             else {
                 return Formula::TRUE;
             };
-            let images =
-                self.original.facts_of(literal).map(|it| self.variables[variable].1[it.value()]);
+            let images = self
+                .original
+                .facts_of(literal)
+                .map(|it| self.abstraction.0[variable].values[it.value()]);
             match self.task.counter(variable) {
                 Some(_) => Formula::Literal(literal.of(variable)),
                 None => Formula::any(
@@ -139,7 +141,7 @@ impl<'t> Reduction<'t> {
 
     fn restore_cube(&self, cube: &Cube) -> Cube {
         let restore = |(variable, allowed): &(usize, FixedBitSet)| {
-            let (original, values) = &self.variables[*variable];
+            let Source { variable: original, values } = &self.abstraction.0[*variable];
             let mut restored = FixedBitSet::with_capacity(values.len());
             restored.extend(values.iter().positions(|&it| allowed[it as usize]));
             (*original, restored)

@@ -99,6 +99,13 @@ impl<'a> Encoding<'a> {
         2 * self.bits[self.owners[level as usize / 2].0].start
     }
 
+    /// Where in a packed state the bit of `level` lies.
+    pub(super) fn packed_bit(&self, level: u32) -> u32 {
+        let (variable, weight) = self.owners[level as usize / 2];
+        let field = self.task.layout.fields[variable];
+        64 * field.word + u32::from(field.shift) + weight.ilog2()
+    }
+
     pub(super) fn value(
         &self,
         fact: Fact,

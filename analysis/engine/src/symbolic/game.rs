@@ -13,12 +13,13 @@ use super::transitions::Direction;
 use crate::task::{Action, Fact};
 use crate::{Budget, Stop};
 
+#[derive(Clone)]
 pub(crate) struct Game {
     /// The states in which the player, to move, forces a loss within 1, 2, ... turns.
     pub(super) losing: Vec<Bdd>,
     pub(super) is_exact: bool,
     /// For the player and the manager to move. Not worked out where the start is lost.
-    pub(super) safe: [Bdd; 2],
+    pub(super) safe: Option<[Bdd; 2]>,
 }
 
 pub(super) struct Board<'s, 'a> {
@@ -35,7 +36,7 @@ impl Board<'_, '_> {
                 .keeping(0.3, |budget| self.attract(brinks, Bdd::FALSE, managed, true, budget));
             match losing {
                 Ok(losing) if self.has_start(&losing) => {
-                    Ok(Game { losing, is_exact: false, safe: [Bdd::FALSE; 2] })
+                    Ok(Game { losing, is_exact: false, safe: None })
                 }
                 _ => self.solve_exactly(brinks, budget),
             }
@@ -45,7 +46,7 @@ impl Board<'_, '_> {
     fn solve_exactly(&self, brinks: Bdd, budget: &mut Budget) -> Result<Game, Stop> {
         let (space, forest) = (self.space, self.space.forest);
         let losing = self.attract(brinks, Bdd::FALSE, Bdd::TRUE, true, budget)?;
-        let mut game = Game { is_exact: true, safe: [Bdd::FALSE; 2], losing };
+        let mut game = Game { is_exact: true, safe: None, losing };
         let mut fallen = game.losing.last().copied().unwrap_or(Bdd::FALSE);
         let ends = forest.or(space.wins, space.losses, budget)?;
         let mut stalled_for_manager = Bdd::FALSE;
@@ -56,7 +57,8 @@ impl Board<'_, '_> {
             let manager = forest.and(self.live, !lost, budget)?;
             let hopeful = self.hopeful([player, manager], budget)?;
             if hopeful == [player, manager] {
-                game.safe = [forest.or(player, ends, budget)?, forest.or(manager, ends, budget)?];
+                game.safe =
+                    Some([forest.or(player, ends, budget)?, forest.or(manager, ends, budget)?]);
                 break;
             }
             stalled_for_manager = forest.and(self.live, !hopeful[1], budget)?;

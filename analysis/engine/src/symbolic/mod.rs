@@ -1,5 +1,6 @@
 //! The symbolic engine: sets of states as binary decision diagrams.
 
+mod classifier;
 mod counters;
 mod encoding;
 mod forest;

@@ -5,11 +5,13 @@ use aem_semantics::ids::IdSet;
 use itertools::Itertools;
 
 use super::Space;
+use super::classifier::Diagrams;
 use super::encoding::Encoding;
 use super::forest::Bdd;
 use super::game::{Board, Game};
 use super::transitions::{Direction, Relation};
-use crate::diagnose::{Cube, Fall, Solution, StateSet};
+use crate::diagnose::{Cube, Fall, SolvedSpace, StateSet};
+use crate::report::Classifier;
 use crate::{ActionId, Budget, State, Stop, Task};
 
 /// Where not every state is reachable, a schema's moves are looked into only until so many that
@@ -110,7 +112,7 @@ impl StateSet for Set<'_, '_> {
     }
 }
 
-impl<'s, 'a> Solution for Symbolic<'s, 'a> {
+impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
     type Set = Set<'s, 'a>;
     type Game = Game;
 
@@ -165,7 +167,7 @@ impl<'s, 'a> Solution for Symbolic<'s, 'a> {
     }
 
     fn is_safe(&self, game: &Game, state: &[u64], side: Side) -> bool {
-        self.space.encoding.contains(game.safe[side as usize], state)
+        game.safe.is_some_and(|safe| self.space.encoding.contains(safe[side as usize], state))
     }
 
     fn turns_to_loss(&self, game: &Game, state: &[u64]) -> Option<u32> {
@@ -176,5 +178,9 @@ impl<'s, 'a> Solution for Symbolic<'s, 'a> {
 
     fn counts_exactly(game: &Game) -> bool {
         game.is_exact
+    }
+
+    fn classifier(&self, game: Option<Game>, max_bytes: usize) -> Option<Box<dyn Classifier>> {
+        Some(Box::new(Diagrams::new(self.space, [self.live, self.dead], game.as_ref(), max_bytes)?))
     }
 }

@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::counter::{Extent, Table};
-use super::{Counter, Formula, Literal, Task};
+use super::{Abstraction, Counter, Formula, Literal, Source, Task};
 
 impl Task {
     /// The facts that are the first of their variable, or that a condition or one of the `others`
@@ -38,7 +38,7 @@ impl Task {
     }
 
     /// With the same variables and actions. `None` where there is nothing to cut.
-    pub(crate) fn coarsened(&self) -> Option<Self> {
+    pub(crate) fn coarsened(&self) -> Option<(Self, Abstraction)> {
         self.counter(self.variables.len().checked_sub(1)?)?;
         let boundaries = self.boundaries(&[]);
         let kept = (0..self.variables.len())
@@ -89,7 +89,12 @@ impl Task {
             );
             Formula::Literal(if literal.is_negated() { within.negated() } else { within })
         });
-        Some(self.recoded(variables, initial_values, rules))
+        let source = |(variable, kept)| Source {
+            variable,
+            values: self.values(variable).map(|fact| clamp(fact.value(), kept) as u32).collect(),
+        };
+        let abstraction = Abstraction(kept.iter().enumerate().map(source).collect());
+        Some((self.recoded(variables, initial_values, rules), abstraction))
     }
 
     /// All of a variable's values, less an end of a counter's range that can be one value.

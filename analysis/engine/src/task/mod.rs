@@ -1,5 +1,6 @@
 //! The ground task: one transition system over finite-domain variables, packed into words.
 
+mod abstraction;
 mod axioms;
 mod clash;
 mod coarsen;
@@ -21,6 +22,7 @@ use aem_semantics::{Atom, Name, ObjectId, Reward, SchemaId, Side, World, id_type
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+pub(crate) use self::abstraction::{Abstraction, Source, StateMap};
 pub(crate) use self::clash::{Clash, Rivalry};
 pub(crate) use self::components::Components;
 pub use self::counter::{Counter, Update};

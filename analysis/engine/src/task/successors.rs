@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use aem_semantics::Side;
 use aem_semantics::ids::IdVec;
 
 use super::layout::{Bits, Field};
@@ -214,6 +215,12 @@ impl Task {
         let mut moves = Vec::new();
         self.for_each_move(state, |action, next| moves.push((action, State::from_slice(next))));
         moves.sort_unstable_by_key(|(action, _)| *action);
+        moves
+    }
+
+    pub(crate) fn moves_of(&self, state: &[u64], side: Side) -> Vec<(ActionId, State)> {
+        let mut moves = self.moves(state);
+        moves.retain(|(action, _)| self.actions()[*action].side == side);
         moves
     }
 

@@ -1,7 +1,12 @@
 //! What the analysis proved, in the author's terms.
 
+mod implications;
+mod solution;
+
 use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
 
+pub(crate) use self::solution::{Classifier, SolvedStates};
+pub use self::solution::{Danger, Liveness, Solution};
 use crate::{Move, Stop};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +25,7 @@ pub struct Report {
     pub network: NetworkReport,
     /// `None` where everything was settled.
     pub shortfall: Option<Shortfall>,
+    pub solution: Solution,
 }
 
 /// Methods and roles are given by their positions in their files.
