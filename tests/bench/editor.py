@@ -1,7 +1,8 @@
-"""The language server on a world of 5,000 lines."""
+"""The language server on a world of 5,000 lines, and among many small ones."""
 
 import json
 import random
+import statistics
 import subprocess
 import tempfile
 import time
@@ -9,13 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from harness import Bench, header, median_of, row
+from harness import ROOT, Bench, header, median_of, row
 
 Json = Any
 QUESTS = 700
+WORLDS = 400
 
 
-def world(folder: Path, is_hard: bool) -> str:
+def world(folder: Path, is_hard: bool) -> Path:
     """A chain of quests. The hard one adds a puzzle with no solution, which takes any budget."""
     lines = ["(define (domain saga)", "  (:requirements :adl)", "  (:types player npc - character character room tile)",
              "  (:predicates", "    (at ?c - character ?r - room) (door ?a ?b - room) (on ?t ?u - tile) (next ?t ?u - tile)"]
@@ -38,16 +40,19 @@ def world(folder: Path, is_hard: bool) -> str:
         f"(define (problem p) (:domain saga) (:objects hero - player sage - npc r0 r1 r2 r3 r4 - room"
         f" {' '.join(f't{at} - tile' for at in tiles)})\n(:init (done0) (at hero r0) (at sage r4) {' '.join(init)})\n"
         f"(:goal (and (done{QUESTS}) {' '.join(goal)})))")
-    (folder / "domain.pddl").write_text(text := "\n".join(lines) + "\n")
-    return text
+    (folder / "domain.pddl").write_text("\n".join(lines) + "\n")
+    return folder
 
 
 class Session:
-    def __init__(self, aem: Path, folder: Path, text: str, effort: float) -> None:
+    """Has the `domain.pddl` of a folder open."""
+
+    def __init__(self, aem: Path, folder: Path, effort: float = 1, root: Path | None = None) -> None:
+        text = (folder / "domain.pddl").read_text()
         self.process = subprocess.Popen([aem, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.uri, self.version = (folder / "domain.pddl").as_uri(), 0
         self.lines = [at for at, line in enumerate(text.splitlines()) if ":precondition (and (done" in line]
-        self.send("initialize", {"rootUri": folder.as_uri(), "initializationOptions": {"effort": effort},
+        self.send("initialize", {"rootUri": (root or folder).as_uri(), "initializationOptions": {"effort": effort},
                                  "capabilities": {"experimental": {"aemStatus": True}}}, id=0)
         self.send("initialized", {})
         self.send("textDocument/didOpen",
@@ -76,12 +81,12 @@ class Session:
         self.wait_for(lambda body: is_answer in body)
         return time.perf_counter() - start
 
-    def type_and_erase(self, chance: random.Random, pauses: bool) -> list[float]:
+    def type_and_erase(self, chance: random.Random, line: int, column: int, pauses: bool) -> list[float]:
         """Misspells a predicate and mends it. In a pause, the engine analyses the misspelt world."""
-        line, times = chance.choice(self.lines), []
-        for end, text in [(26, chance.choice("abcdefghijklmnopqrstuvwxyz")), (27, "")]:
+        times = []
+        for end, text in [(column, chance.choice("abcdefghijklmnopqrstuvwxyz")), (column + 1, "")]:
             self.version += 1
-            place = {"start": {"line": line, "character": 26}, "end": {"line": line, "character": end}}
+            place = {"start": {"line": line, "character": column}, "end": {"line": line, "character": end}}
             times.append(self.timed(b'"version":%d' % self.version, "textDocument/didChange", {
                 "textDocument": {"uri": self.uri, "version": self.version},
                 "contentChanges": [{"range": place, "text": text}]}))
@@ -107,27 +112,49 @@ def p95(times: list[float]) -> float:
     return sorted(times)[len(times) * 95 // 100] * 1000
 
 
+def keystroke_among(aem: Path, count: int, chance: random.Random) -> float:
+    """The median in milliseconds, in one of some offices that each have a room of their own and a plan."""
+    domain, problem = ((ROOT / "examples" / "office" / name).read_text() for name in ["domain.pddl", "problem.pddl"])
+    with tempfile.TemporaryDirectory() as name:
+        for number in range(count):
+            folder = Path(name, f"office{number}")
+            folder.mkdir()
+            (folder / "domain.pddl").write_text(domain)
+            (folder / "problem.pddl").write_text(problem.replace("(:objects", f"(:objects attic{number} - room"))
+            (folder / "start.plan").write_text("(move visitor porch hall)\n")
+        session = Session(aem, folder, root=Path(name))
+        session.settle()
+        line, text = next(it for it in enumerate(domain.splitlines()) if ":precondition (and (" in it[1])
+        column = text.index("(and (") + len("(and (")
+        times = [it for _ in range(1000) for it in session.type_and_erase(chance, line, column, pauses=False)]
+        session.process.kill()
+    return statistics.median(times) * 1000
+
+
 def table(bench: Bench) -> None:
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        session = Session(bench.aem, folder, world(folder, is_hard=False), effort=1)
+        session = Session(bench.aem, world(folder, is_hard=False))
         cold = median_of(5, [bench.aem, "check", folder]).seconds * 1000
         session.settle()
         idle, keystrokes, memory = p95(session.hovers(chance)), [], []
         for edits in range(2, 10_001, 2):
-            keystrokes += session.type_and_erase(chance, pauses=edits % 20 == 0 and edits <= 100 or edits % 100 == 0)
+            pauses = edits % 20 == 0 and edits <= 100 or edits % 100 == 0
+            keystrokes += session.type_and_erase(chance, chance.choice(session.lines), 26, pauses)
             if edits % 100 == 0:
                 memory.append(session.megabytes())
         session.process.kill()
 
-        session = Session(bench.aem, folder, world(folder, is_hard=True), effort=100)
+        session = Session(bench.aem, world(folder, is_hard=True), effort=100)
         time.sleep(1)
         busy = p95(session.hovers(chance))
         session.send("workspace/didChangeConfiguration", {"settings": {"effort": 100}})
         session.wait_for(lambda body: b'"busy":true' in body)
         session.process.kill()
+    alone, among = (keystroke_among(bench.aem, count, chance) for count in [1, WORLDS])
     header("Measure", "aem", "Compared with", "Ratio")
     row("Keystroke to diagnostics, p95", f"{p95(keystrokes):.1f} ms", f"a cold check, {cold:.0f} ms", f"{p95(keystrokes) / cold:.2f}")
+    row(f"Keystroke among {WORLDS} worlds, median", f"{among:.2f} ms", f"in one alone, {alone:.2f} ms", f"{among / alone:.2f}")
     row("Hover during a search, p95", f"{busy:.2f} ms", f"when idle, {idle:.2f} ms", f"{busy / idle:.2f}")
     row("Memory after 10,000 edits", f"{memory[-1]:.0f} MB", f"after 100, {memory[0]:.0f} MB", f"{memory[-1] / memory[0]:.2f}")

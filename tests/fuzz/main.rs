@@ -60,11 +60,11 @@ fn mutant(rng: &mut SmallRng) -> Files {
 fn check(workspace: &Workspace, analyses: &Analyses) -> Checked {
     let layout = workspace.layout();
     for &world in &layout.worlds {
-        if let Some(job) = workspace.prepare(world, &workspace.plan_files(&layout), analyses) {
+        if let Some(job) = workspace.prepare(world, &workspace.plan_files(layout), analyses) {
             job.run(analyses, Cancel::default(), &|| {});
         }
     }
-    let checked = workspace.check(&layout, analyses);
+    let checked = workspace.check(layout, analyses);
     for found in &checked.diagnostics {
         assert_ne!(found.rule, Rule::InternalError, "{}", found.message);
         let edits = found.fixes.iter().flat_map(|fix| fix.edits()).map(|edit| edit.span);
@@ -128,7 +128,8 @@ fn try_case(files: &Files, rng: &mut SmallRng) -> bool {
     let (mut workspace, analyses) = (Workspace::default(), Analyses::default());
     workspace.overrides.effort = Some(EFFORT);
     files.iter().for_each(|(path, text)| _ = workspace.set_file(path, Ok(text.clone())));
-    let (before, layout) = (check(&workspace, &analyses), workspace.layout());
+    let before = check(&workspace, &analyses);
+    let layout = workspace.layout().clone();
     ask_the_editor(
         Editor { workspace: &workspace, layout: &layout, analyses: &analyses },
         &before,

@@ -44,7 +44,7 @@ fn strictly(world: &aem_semantics::World) -> Arc<Task> {
         aem_semantics::export::strict(world, "d", "p");
     let files = [("d.pddl", domain), ("p.pddl", problem)];
     let workspace = workspace(files.clone());
-    let findings = workspace.check(&workspace.layout(), &Analyses::default()).diagnostics;
+    let findings = workspace.check(workspace.layout(), &Analyses::default()).diagnostics;
     assert!(
         findings.iter().all(|it| it.rule.code().starts_with("unused")),
         "{findings:?} in {files:?}"
@@ -184,7 +184,7 @@ fn every_verdict_has_its_diagnostic() {
             .expect("nothing is cached");
         job.run(&analyses, Cancel::default(), &|| {});
         let codes = workspace
-            .check(&layout, &analyses)
+            .check(layout, &analyses)
             .diagnostics
             .iter()
             .map(|it| it.rule.code())

@@ -1,53 +1,82 @@
-//! The engine's results, kept under a fingerprint of the world so that an edit which changes no
-//! meaning finds them again.
+//! The engine's results, kept under a key of all that a search reads, so that an edit which changes
+//! none of that finds them again.
 //!
-//! Plan files are no part of the fingerprint, so that a result outlives the typing of one. It is made
-//! again only when the plans that win are no longer the same.
+//! A search is given the world without what only a drama manager reads, so it cannot come to depend
+//! on that. Those who play the world get a second task, which has it all.
+//!
+//! Plan files are no part of the key, so that a result outlives the typing of one. It is made again
+//! only when the plans that win are no longer the same.
 
-use std::any::Any;
-use std::hash::BuildHasher;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_engine::{Cancel, Engine, Move, Report, Settings, Task, TooLarge};
-use dashmap::DashMap;
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use aem_engine::{Engine, Move, Report, Settings, Task, TooLarge};
+use dashmap::{DashMap, DashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Layout, Workspace, WorldFiles, db};
 
+/// Changes with anything in a world or its settings, and not with how the files spell it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint {
+    pub(crate) search: SearchKey,
+    drama: u128,
+}
+
+impl Fingerprint {
+    /// Whether the worlds differ in nothing that a search reads.
+    pub fn shares_search_with(self, other: Self) -> bool {
+        self.search == other.search
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SearchKey {
     world: u128,
     effort_bits: u64,
     trap_size: usize,
     engine: Engine,
 }
 
+/// Worlds that share a search share their plan files, and so do the stories of one problem.
 #[derive(Clone, Debug, Default)]
-pub struct PlanFiles(FxHashMap<Fingerprint, Vec<FileId>>);
+pub struct PlanFiles(FxHashMap<SearchKey, Vec<FileId>>);
 
 impl PlanFiles {
-    fn of(&self, world: Fingerprint) -> &[FileId] {
-        self.0.get(&world).map_or(&[], Vec::as_slice)
+    pub(crate) fn new(layout: &Layout, worlds: &[(WorldFiles, Fingerprint)]) -> Self {
+        let mut by_problem: FxHashMap<_, Vec<FileId>> =
+            worlds.iter().map(|(world, _)| (world.problem, Vec::new())).collect();
+        for (plan, world) in &layout.plans {
+            if let Some(plans) = by_problem.get_mut(&world.problem) {
+                plans.push(*plan);
+            }
+        }
+        let mut files = Self::default();
+        for (world, fingerprint) in worlds {
+            files.0.entry(fingerprint.search).or_default().extend(&by_problem[&world.problem]);
+        }
+        files
+    }
+
+    pub(crate) fn of(&self, world: Fingerprint) -> &[FileId] {
+        self.0.get(&world.search).map_or(&[], Vec::as_slice)
     }
 }
 
 /// The plans that win a world.
 #[derive(Clone, Debug)]
 pub struct Walkthroughs {
-    plans: Arc<[Vec<Move>]>,
+    pub(crate) plans: Arc<[Vec<Move>]>,
     /// Of the texts of all the world's plan files.
-    stamp: u64,
+    pub(crate) text_hash: u64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Analysis {
     Grounded {
         task: Arc<Task>,
         walkthroughs: Walkthroughs,
-        report: Box<Report>,
+        report: Arc<Report>,
         /// False while the engine is still at work.
         is_final: bool,
     },
@@ -60,182 +89,104 @@ impl Analysis {
         !matches!(self, Self::Grounded { is_final: false, .. })
     }
 
+    /// Whether the story can be won, and nothing more about it is to be found.
+    pub(crate) fn is_settled(&self) -> bool {
+        let is_whole = |report: &Report| report.shortfall.is_none() && report.goal.plan().is_some();
+        self.is_final() && self.grounded().is_some_and(|(_, report)| is_whole(report))
+    }
+
     pub fn grounded(&self) -> Option<(&Task, &Report)> {
         if let Self::Grounded { task, report, .. } = self { Some((task, report)) } else { None }
     }
 }
 
+/// A clone shares its contents.
 #[derive(Clone, Debug, Default)]
-pub struct Analyses(Arc<DashMap<Fingerprint, Arc<Analysis>>>);
+pub struct Analyses(Arc<Store>);
+
+#[derive(Debug, Default)]
+struct Store {
+    /// Their tasks have only what a search reads.
+    results: DashMap<SearchKey, Arc<Analysis>>,
+    whole_tasks: DashMap<Fingerprint, Arc<Task>>,
+    /// The searches of which more is known than when a [`crate::Tracker`] last looked.
+    news: DashSet<SearchKey>,
+}
 
 impl Analyses {
+    /// With the task of that very world, and never one with another's texts.
     pub fn get(&self, fingerprint: Fingerprint) -> Option<Arc<Analysis>> {
-        self.0.get(&fingerprint).map(|entry| entry.clone())
+        let mut analysis = Analysis::clone(&*self.result(fingerprint.search)?);
+        if let Analysis::Grounded { task, .. } = &mut analysis {
+            *task = self.0.whole_tasks.get(&fingerprint)?.clone();
+        }
+        Some(Arc::new(analysis))
     }
 
-    fn insert(&self, fingerprint: Fingerprint, analysis: Analysis) {
-        self.0.insert(fingerprint, Arc::new(analysis));
+    pub(crate) fn result(&self, search: SearchKey) -> Option<Arc<Analysis>> {
+        self.0.results.get(&search).map(|entry| entry.clone())
     }
 
-    pub fn retain(&self, wanted: &FxHashSet<Fingerprint>) {
-        self.0.retain(|fingerprint, _| wanted.contains(fingerprint));
+    pub(crate) fn set_result(&self, search: SearchKey, analysis: Analysis) {
+        self.0.results.insert(search, Arc::new(analysis));
+        self.0.news.insert(search);
     }
-}
 
-/// A search that holds nothing of the workspace, and so does not delay an edit.
-pub struct Job {
-    pub fingerprint: Fingerprint,
-    task: Arc<Task>,
-    walkthroughs: Walkthroughs,
-    settings: Settings,
-}
-
-impl Job {
-    /// Stores results as they come, calling `on_news` after each.
-    pub fn run(self, analyses: &Analyses, cancel: Cancel, on_news: &dyn Fn()) {
-        let store = |report: Report, is_final: bool| {
-            let (task, walkthroughs) = (self.task.clone(), self.walkthroughs.clone());
-            analyses.insert(
-                self.fingerprint,
-                Analysis::Grounded { task, walkthroughs, report: report.into(), is_final },
-            );
-            on_news();
-        };
-        let progress = |report: &Report| store(report.clone(), false);
-        let search = || {
-            aem_engine::analyse_with(
-                &self.task,
-                &self.walkthroughs.plans,
-                self.settings,
-                cancel,
-                &progress,
-            )
-        };
-        match catch_unwind(AssertUnwindSafe(search)) {
-            Ok(Some(report)) => store(report, true),
-            Ok(None) => {}
-            Err(panic) => {
-                analyses.insert(self.fingerprint, crashed(&*panic));
-                on_news();
-            }
+    pub(crate) fn set_whole_task(
+        &self,
+        fingerprint: Fingerprint,
+        task: impl FnOnce() -> Arc<Task>,
+    ) {
+        if !self.0.whole_tasks.contains_key(&fingerprint) {
+            self.0.whole_tasks.insert(fingerprint, task());
         }
     }
-}
 
-fn crashed(panic: &(dyn Any + Send)) -> Analysis {
-    let literal = panic.downcast_ref::<&str>().copied();
-    let message = literal.or(panic.downcast_ref::<String>().map(String::as_str));
-    Analysis::Crashed(message.unwrap_or("a panic").to_owned())
+    pub(crate) fn take_news(&self) -> FxHashSet<SearchKey> {
+        let news: FxHashSet<SearchKey> = self.0.news.iter().map(|it| *it).collect();
+        for search in &news {
+            self.0.news.remove(search);
+        }
+        news
+    }
+
+    pub(crate) fn retain(&self, wanted: &FxHashSet<Fingerprint>) {
+        let searches: FxHashSet<SearchKey> = wanted.iter().map(|it| it.search).collect();
+        self.0.results.retain(|search, _| searches.contains(search));
+        self.0.whole_tasks.retain(|fingerprint, _| wanted.contains(fingerprint));
+    }
 }
 
 impl Workspace {
     /// `None` where the world's meaning is not clear.
     pub fn fingerprint(&self, world: WorldFiles) -> Option<Fingerprint> {
         let Settings { effort, trap_size, engine } = self.settings(world);
-        let world = db::world_hash(&self.db, self.key(world))?;
-        Some(Fingerprint { world, effort_bits: effort.to_bits(), trap_size, engine })
+        let key = self.key(world);
+        let search = SearchKey {
+            world: db::searched_hash(&self.db, key)?,
+            effort_bits: effort.to_bits(),
+            trap_size,
+            engine,
+        };
+        Some(Fingerprint { search, drama: db::drama_hash(&self.db, key)? })
     }
 
-    pub fn ground(&self, world: WorldFiles) -> Option<Result<Arc<Task>, TooLarge>> {
-        db::ground(&self.db, self.key(world), self.settings(world).effort.to_bits())
-    }
-
-    /// Worlds that mean the same share their plan files, and so do the stories of one problem.
     pub fn plan_files(&self, layout: &Layout) -> PlanFiles {
-        let by_problem =
-            layout.plans.iter().map(|(plan, world)| (world.problem, *plan)).into_group_map();
-        let mut files = PlanFiles::default();
-        for &world in &layout.worlds {
-            if let Some(plans) = by_problem.get(&world.problem)
-                && let Some(fingerprint) = self.fingerprint(world)
-            {
-                files.0.entry(fingerprint).or_default().extend(plans);
-            }
-        }
-        files
+        let worlds = layout.worlds.iter().filter_map(|&it| Some((it, self.fingerprint(it)?)));
+        PlanFiles::new(layout, &worlds.collect::<Vec<_>>())
     }
 
-    /// Whether [`Self::prepare`] has anything to do.
-    pub fn lacks_result(
-        &self,
-        fingerprint: Fingerprint,
-        plans: &PlanFiles,
-        analyses: &Analyses,
-    ) -> bool {
-        match analyses.get(fingerprint).as_deref() {
-            Some(Analysis::Grounded { walkthroughs, is_final, .. }) => {
-                !is_final || walkthroughs.stamp != self.stamp(plans.of(fingerprint))
-            }
-            Some(_) => false,
-            None => true,
-        }
-    }
-
-    /// Grounds the world into `analyses`, and gives the search that remains to be done, if any.
-    pub fn prepare(
-        &self,
-        world: WorldFiles,
-        plans: &PlanFiles,
-        analyses: &Analyses,
-    ) -> Option<Job> {
-        let fingerprint =
-            self.fingerprint(world).filter(|&it| self.lacks_result(it, plans, analyses))?;
-        let (files, known) = (plans.of(fingerprint), analyses.get(fingerprint));
-        let analysis = match catch_unwind(AssertUnwindSafe(|| {
-            self.brought_up_to_date(world, files, known.as_deref())
-        })) {
-            Ok(analysis) => analysis?,
-            Err(panic) if panic.is::<salsa::Cancelled>() => std::panic::resume_unwind(panic),
-            Err(panic) => crashed(&*panic),
-        };
-        let job = match &analysis {
-            Analysis::Grounded { task, walkthroughs, is_final: false, .. } => Some(Job {
-                fingerprint,
-                task: task.clone(),
-                walkthroughs: walkthroughs.clone(),
-                settings: self.settings(world),
-            }),
-            _ => None,
-        };
-        analyses.insert(fingerprint, analysis);
-        job
-    }
-
-    fn brought_up_to_date(
-        &self,
-        world: WorldFiles,
-        plans: &[FileId],
-        known: Option<&Analysis>,
-    ) -> Option<Analysis> {
-        if let Some(Analysis::Grounded { task, walkthroughs: old, report, is_final }) = known {
-            let walkthroughs = self.walkthroughs(task, plans);
-            let is_final = *is_final && walkthroughs.plans == old.plans;
-            return Some(Analysis::Grounded {
-                task: task.clone(),
-                walkthroughs,
-                report: report.clone(),
-                is_final,
-            });
-        }
-        Some(match self.ground(world)? {
-            Ok(task) => {
-                let walkthroughs = self.walkthroughs(&task, plans);
-                Analysis::Grounded { task, walkthroughs, report: Box::default(), is_final: false }
-            }
-            Err(too_large) => Analysis::TooLarge(too_large),
-        })
-    }
-
-    fn walkthroughs(&self, task: &Task, files: &[FileId]) -> Walkthroughs {
-        let plans = files.iter().unique().filter_map(|&file| self.walkthrough(file, task));
-        Walkthroughs { plans: plans.collect(), stamp: self.stamp(files) }
-    }
-
-    fn stamp(&self, files: &[FileId]) -> u64 {
-        FxBuildHasher.hash_one(files.iter().map(|&file| self.text(file)).collect_vec())
-    }
-
+    /// As for [`Analyses::get`].
     pub fn analysis(&self, world: WorldFiles, analyses: &Analyses) -> Option<Arc<Analysis>> {
         analyses.get(self.fingerprint(world)?)
+    }
+
+    /// This outlasts a change of prose, but its task has only what a search reads.
+    pub(crate) fn search_result(
+        &self,
+        world: WorldFiles,
+        analyses: &Analyses,
+    ) -> Option<Arc<Analysis>> {
+        analyses.result(self.fingerprint(world)?.search)
     }
 }

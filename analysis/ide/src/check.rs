@@ -1,6 +1,10 @@
-//! Every diagnostic of a layout, from what is known so far.
+//! The diagnostics of some files, from what is known so far.
+//!
+//! What follows from the text alone comes from queries, one for each file or world. The results of
+//! searches are outside salsa, so they are merged in here. A finding can depend on the other worlds
+//! of its domain, and on no world beyond those.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule, Span};
@@ -10,6 +14,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::findings::Findings;
+use crate::slips::{domain_slips, world_slips};
+use crate::suppress::{Suppression, suppressions};
 use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles};
 
 #[derive(Clone, Debug)]
@@ -32,83 +38,64 @@ pub struct WorldSummary {
     pub is_game: bool,
 }
 
-type Analysed = (WorldFiles, Option<Arc<Analysis>>);
-
 /// A domain is shared, so these hold only if they do with every one of its problems.
 const OF_ALL_PROBLEMS: [Rule; 3] = [Rule::UnusedPredicate, Rule::UnusedType, Rule::UnusedObject];
 
 impl Workspace {
     /// Grounds nothing and searches nothing: the engine's findings are those in `analyses`.
     pub fn check(&self, layout: &Layout, analyses: &Analyses) -> Checked {
-        let mut diagnostics = layout.diagnostics.clone();
-        diagnostics.extend(layout.files.iter().flat_map(|&file| self.syntax_errors(file)));
-        let mut by_domain: BTreeMap<FileId, Vec<Analysed>> = BTreeMap::new();
-        for &world in &layout.worlds {
-            by_domain
-                .entry(world.domain)
-                .or_default()
-                .push((world, self.analysis(world, analyses)));
+        let by_file = self.diagnostics(layout, analyses, &layout.files);
+        let by_path = by_file.into_iter().sorted_by_key(|(file, _)| self.path(*file));
+        Checked {
+            worlds: layout.worlds.iter().filter_map(|&it| self.summary(it, analyses)).collect(),
+            lone_domains: layout.worlds.iter().filter(|it| it.problem.is_none()).count(),
+            diagnostics: by_path.flat_map(|(_, found)| found).collect(),
         }
-        for (&domain, worlds) in &by_domain {
-            diagnostics.extend(self.slips(domain, worlds.iter().map(|it| it.0)));
-            diagnostics.extend(self.engine_findings(worlds));
+    }
+
+    /// What [`Self::check`] has for each of the `files`, by position.
+    pub fn diagnostics(
+        &self,
+        layout: &Layout,
+        analyses: &Analyses,
+        files: &BTreeSet<FileId>,
+    ) -> BTreeMap<FileId, Vec<Diagnostic>> {
+        let mut found = layout.config_errors.clone();
+        for &file in files.intersection(&layout.files) {
+            if let Some(tied) = layout.unpaired.get(&file) {
+                found.push(self.unpaired_file(file, tied));
+            }
+            found.extend(self.syntax_errors(file));
         }
-        for &(plan, world) in &layout.plans {
-            diagnostics.extend(self.plan_findings(
+        for (domain, worlds) in layout.domains_of(files) {
+            found.extend(self.slips(domain, &worlds));
+            found.extend(self.engine_findings(&worlds, analyses));
+        }
+        for &(plan, world) in layout.plans.iter().filter(|(plan, _)| files.contains(plan)) {
+            found.extend(self.plan_findings(
                 plan,
                 world,
-                self.analysis(world, analyses).as_deref(),
+                self.search_result(world, analyses).as_deref(),
             ));
         }
 
-        let mut diagnostics = self.apply_suppressions(diagnostics, layout, analyses);
-        diagnostics.retain_mut(|diagnostic| {
-            self.match_line_endings(diagnostic);
-            self.level(diagnostic.rule, diagnostic.span.file)
-                .map(|level| diagnostic.level = level)
-                .is_some()
-        });
-        for diagnostic in diagnostics.iter_mut().filter(|it| it.is_open_risk()) {
-            diagnostic.notes.push(diagnostic.rule.how_to_accept());
-        }
-        diagnostics.sort_by_key(|it| (self.path(it.span.file), it.span.position(), it.rule));
-        let worlds =
-            layout.worlds.iter().filter_map(|&world| self.summary(world, analyses)).collect();
-        let lone_domains = layout.worlds.iter().filter(|it| it.problem.is_none()).count();
-        Checked { worlds, lone_domains, diagnostics }
+        let mut by_file = found.into_iter().into_group_map_by(|it| it.span.file);
+        let finished = |&file: &FileId| {
+            let mut found = by_file.remove(&file).unwrap_or_default();
+            self.apply_suppressions(file, &mut found, layout, analyses);
+            self.apply_levels(&mut found);
+            self.match_line_endings(&mut found);
+            found.sort_by_key(|it| (it.span.position(), it.rule));
+            (file, found)
+        };
+        files.iter().map(finished).collect()
     }
 
     /// What lowering and linking found in the worlds of one domain.
-    fn slips(
-        &self,
-        domain: FileId,
-        worlds: impl ExactSizeIterator<Item = WorldFiles>,
-    ) -> Vec<Diagnostic> {
-        let world_count = worlds.len();
-        let mut found: Vec<Diagnostic> = Vec::new();
-        for (index, world) in worlds.enumerate() {
-            let pieces = self.pieces(world);
-            let is_template = |file: FileId| self.template_mark(file).is_some();
-            let own = pieces
-                .notes()
-                .skip(usize::from(index > 0))
-                .filter(|(file, _)| !is_template(*file))
-                .flat_map(|(_, notes)| &notes.diagnostics);
-            let is_cut_short =
-                world.iter().any(|file| self.is_cut_short(file) || is_template(file));
-            let is_damaged = world.iter().any(|file| !self.parse(file).errors.is_empty());
-            let start = found.len();
-            // What another file seems to lack may be in the part of this one that is missing.
-            let is_sure = |it: &&Diagnostic| {
-                world.iter().all(|file| file == it.span.file || !self.ends_early(file))
-            };
-            let all = own
-                .chain(pieces.linked.diagnostics.iter().filter(|_| !is_cut_short))
-                .filter(is_sure);
-            found.extend(all.filter(|it| !is_damaged || !self.echoes_syntax_error(it)).cloned());
-            for fix in found[start..].iter_mut().flat_map(|diagnostic| &mut diagnostic.fixes) {
-                fix.is_safe &= !is_damaged;
-            }
+    fn slips(&self, domain: FileId, worlds: &[WorldFiles]) -> Vec<Diagnostic> {
+        let mut found = domain_slips(&self.db, self.key(worlds[0])).iter().collect_vec();
+        for &world in worlds {
+            found.extend(world_slips(&self.db, self.key(world)));
         }
         let define = self.document(domain, DocumentKind::Domain).map(|it| it.define.range());
         let is_in_domain = |span: Span| {
@@ -117,27 +104,29 @@ impl Workspace {
         let needs_all =
             |it: &Diagnostic| is_in_domain(it.span) && OF_ALL_PROBLEMS.contains(&it.rule);
         let counts = found.iter().filter(|it| needs_all(it)).map(|it| it.span).counts();
-        found.retain(|it| !needs_all(it) || counts[&it.span] == world_count);
-        found.into_iter().unique_by(|it| (it.rule, it.span, it.message.clone())).collect()
+        found.retain(|it| !needs_all(it) || counts[&it.span] == worlds.len());
+        found.into_iter().unique_by(|&it| (it.rule, it.span, &it.message)).cloned().collect()
     }
 
-    fn engine_findings(&self, worlds: &[Analysed]) -> Vec<Diagnostic> {
+    /// What the searches found in the worlds of one domain.
+    fn engine_findings(&self, worlds: &[WorldFiles], analyses: &Analyses) -> Vec<Diagnostic> {
+        let results: Vec<Option<Arc<Analysis>>> =
+            worlds.iter().map(|&world| self.search_result(world, analyses)).collect();
         let never_runs = |schema: SchemaId| {
-            worlds.iter().all(|(_, analysis)| {
-                let report =
-                    analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
-                report.is_some_and(|it| {
+            results.iter().all(|analysis| {
+                analysis.as_deref().and_then(Analysis::grounded).is_some_and(|(_, it)| {
                     it.motives.idle_actions.contains(&schema)
                         || it.unreachable_actions.iter().any(|(own, _)| *own == schema)
                 })
             })
         };
         let mut found = Vec::new();
-        for (index, (world, analysis)) in worlds.iter().enumerate() {
-            let (Some(analysis), Some(findings)) = (analysis, Findings::new(self, *world)) else {
-                continue;
-            };
-            found.extend(findings.all(analysis, &|schema| index == 0 && never_runs(schema)));
+        for (index, (&world, analysis)) in worlds.iter().zip(&results).enumerate() {
+            if let Some(analysis) = analysis
+                && let Some(findings) = Findings::new(self, world)
+            {
+                found.extend(findings.all(analysis, &|schema| index == 0 && never_runs(schema)));
+            }
         }
         // One problem may need a method that another has no use for.
         let mut unusable =
@@ -154,36 +143,55 @@ impl Workspace {
 
     fn apply_suppressions(
         &self,
-        mut diagnostics: Vec<Diagnostic>,
+        file: FileId,
+        found: &mut Vec<Diagnostic>,
         layout: &Layout,
         analyses: &Analyses,
-    ) -> Vec<Diagnostic> {
-        let mut suppressions: Vec<_> =
-            layout.files.iter().flat_map(|&file| self.suppressions(file)).collect();
-        diagnostics.retain(|it| !suppressions.iter_mut().any(|own| own.silences(it)));
-        let is_settled = |world: WorldFiles| {
-            let analysis = self.analysis(world, analyses).filter(|it| it.is_final());
-            analysis.is_some_and(|it| {
-                it.grounded()
-                    .is_some_and(|(_, it)| it.shortfall.is_none() && it.goal.plan().is_some())
-            })
-        };
-        for suppression in &suppressions {
-            let mut worlds = layout.worlds_of(suppression.file());
-            let could_be_hidden = match suppression.rule().map(Rule::category) {
-                Some(Category::Play) => !worlds.all(is_settled),
-                Some(_) => {
-                    worlds.any(|world| world.problem.is_some() && self.fingerprint(world).is_none())
-                }
-                None => false,
-            };
-            diagnostics.extend(suppression.report_if_unused().filter(|_| !could_be_hidden));
+    ) {
+        let mut unused = Vec::new();
+        for suppression in suppressions(&self.db, self.source(file)) {
+            let before = found.len();
+            found.retain(|it| !suppression.silences(it));
+            if found.len() == before
+                && !layout.worlds_of(file).any(|it| self.may_yet_need(it, suppression, analyses))
+            {
+                unused.push(suppression.unused());
+            }
         }
-        diagnostics
+        found.extend(unused);
     }
 
-    fn match_line_endings(&self, diagnostic: &mut Diagnostic) {
-        for edit in diagnostic.fixes.iter_mut().flat_map(Fix::edits_mut) {
+    /// Whether the world could have a finding for the suppression that is not known.
+    fn may_yet_need(
+        &self,
+        world: WorldFiles,
+        suppression: &Suppression,
+        analyses: &Analyses,
+    ) -> bool {
+        match suppression.rule().map(Rule::category) {
+            Some(Category::Play) => {
+                !self.search_result(world, analyses).is_some_and(|it| it.is_settled())
+            }
+            Some(_) => world.problem.is_some() && self.fingerprint(world).is_none(),
+            None => false,
+        }
+    }
+
+    fn apply_levels(&self, found: &mut Vec<Diagnostic>) {
+        found.retain_mut(|diagnostic| {
+            let Some(level) = self.level(diagnostic.rule, diagnostic.span.file) else {
+                return false;
+            };
+            diagnostic.level = level;
+            if diagnostic.is_open_risk() {
+                diagnostic.notes.push(diagnostic.rule.how_to_accept());
+            }
+            true
+        });
+    }
+
+    fn match_line_endings(&self, found: &mut [Diagnostic]) {
+        for edit in found.iter_mut().flat_map(|it| &mut it.fixes).flat_map(Fix::edits_mut) {
             if edit.text.contains('\n') {
                 let line_ending = self.line_ending(edit.span.file);
                 edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_ending);
@@ -193,7 +201,7 @@ impl Workspace {
 
     pub fn summary(&self, files: WorldFiles, analyses: &Analyses) -> Option<WorldSummary> {
         let pieces = self.pieces(files);
-        let analysis = self.analysis(files, analyses);
+        let analysis = self.search_result(files, analyses);
         let report = analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
         Some(WorldSummary {
             files,

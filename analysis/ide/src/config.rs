@@ -11,7 +11,7 @@ use salsa::Database;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::db::SourceFile;
+use crate::source::{SourceFile, file_at};
 use crate::{Workspace, WorldFiles, with_line_feeds};
 
 pub const CONFIG_FILE: &str = "aem.toml";
@@ -82,8 +82,9 @@ pub(crate) fn can_be_silenced(rule: Rule) -> bool {
 }
 
 #[salsa::tracked(no_eq)]
-fn config(db: &dyn Database, source: SourceFile) -> Config {
-    let (file, mut config) = (source.id(db), Config::default());
+pub(crate) fn config(db: &dyn Database, source: SourceFile) -> Config {
+    let file = source.id(db);
+    let mut config = Config::default();
     let written: Written = match toml::from_str(&with_line_feeds(source.text(db))) {
         Ok(written) => written,
         Err(error) => {
@@ -114,7 +115,9 @@ fn config(db: &dyn Database, source: SourceFile) -> Config {
         };
         let mistake = |message: String| invalid(file, code.span(), message);
         match Rule::from_code(code.get_ref()) {
-            Some(rule) if can_be_silenced(rule) => drop(config.levels.insert(rule, level)),
+            Some(rule) if can_be_silenced(rule) => {
+                config.levels.insert(rule, level);
+            }
             Some(_) => config.diagnostics.push(mistake(format!("`{code}` is always an error"))),
             None => {
                 let near = wording::nearest(code.get_ref(), Rule::ALL.iter().map(|it| it.code()));
@@ -127,59 +130,57 @@ fn config(db: &dyn Database, source: SourceFile) -> Config {
     Config { pairings: written.world, ..config }
 }
 
-impl Workspace {
-    pub(crate) fn is_config(&self, file: FileId) -> bool {
-        self.path(file).file_name().is_some_and(|name| name == CONFIG_FILE)
-    }
+#[salsa::tracked(returns(copy))]
+fn nearest_config(db: &dyn Database, file: SourceFile) -> Option<SourceFile> {
+    file.folder(db).ancestors().find_map(|folder| file_at(db, &folder.join(CONFIG_FILE)))
+}
 
-    pub(crate) fn config(&self, file: FileId) -> &Config {
-        config(&self.db, self.source(file))
-    }
-
-    pub(crate) fn config_above(&self, file: FileId) -> Option<FileId> {
-        self.path(file)
-            .ancestors()
-            .skip(1)
-            .find_map(|folder| self.file_id(&folder.join(CONFIG_FILE)))
-    }
-
-    /// A path that the config `file` gives, from its own folder.
-    pub(crate) fn resolve(&self, file: FileId, written: &Path) -> PathBuf {
-        let mut path = self.path(file).with_file_name("");
-        for component in written.components() {
-            match component {
-                Component::ParentDir => drop(path.pop()),
-                Component::CurDir => {}
-                other => path.push(other),
+/// A path that a config in `folder` gives.
+pub(crate) fn resolve(folder: &Path, written: &Path) -> PathBuf {
+    let mut path = folder.to_owned();
+    for component in written.components() {
+        match component {
+            Component::ParentDir => {
+                path.pop();
             }
+            Component::CurDir => {}
+            other => path.push(other),
         }
-        path
+    }
+    path
+}
+
+impl Workspace {
+    pub(crate) fn config_above(&self, file: FileId) -> Option<FileId> {
+        nearest_config(&self.db, self.source(file)).map(|it| it.id(&self.db))
+    }
+
+    fn config_for(&self, file: FileId) -> Option<&Config> {
+        nearest_config(&self.db, self.source(file)).map(|it| config(&self.db, it))
     }
 
     /// What the `[[world]]` tables of some files name, for whoever loads files.
     pub fn configured_paths(&self, files: impl Iterator<Item = FileId>) -> Vec<PathBuf> {
-        let paths = files.filter(|&file| self.is_config(file)).flat_map(|file| {
-            let pairings = self.config(file).pairings.iter();
-            let named =
-                pairings.flat_map(|it| [&it.domain, &it.problem].into_iter().chain(&it.story));
-            named.map(move |path| self.resolve(file, path.get_ref()))
-        });
-        paths.collect()
+        let mut paths = Vec::new();
+        for file in files.map(|it| self.source(it)).filter(|it| it.is_config(&self.db)) {
+            for Pairing { domain, problem, story } in &config(&self.db, file).pairings {
+                for path in [domain, problem].into_iter().chain(story) {
+                    paths.push(resolve(file.folder(&self.db), path.get_ref()));
+                }
+            }
+        }
+        paths
     }
 
     pub fn settings(&self, world: WorldFiles) -> Settings {
-        let config =
-            self.config_above(world.problem.unwrap_or(world.domain)).map(|it| self.config(it));
+        let config = self.config_for(world.problem.unwrap_or(world.domain));
+        let effort = self.overrides.effort.or(config.and_then(|it| it.effort));
+        let trap_size = self.overrides.trap_size.or(config.and_then(|it| it.trap_size));
         let default = Settings::default();
         Settings {
             engine: self.overrides.engine,
-            effort: self
-                .overrides
-                .effort
-                .or(config.and_then(|it| it.effort))
-                .unwrap_or(default.effort),
-            trap_size: (self.overrides.trap_size.or(config.and_then(|it| it.trap_size)))
-                .unwrap_or(default.trap_size),
+            effort: effort.unwrap_or(default.effort),
+            trap_size: trap_size.unwrap_or(default.trap_size),
         }
     }
 
@@ -188,7 +189,7 @@ impl Workspace {
         if self.overrides.denied.contains(&rule) {
             return Some(Level::Error);
         }
-        let configured = self.config_above(file).and_then(|it| self.config(it).levels.get(&rule));
+        let configured = self.config_for(file).and_then(|it| it.levels.get(&rule));
         match configured.copied().unwrap_or(Some(rule.level()))? {
             Level::Warning if self.overrides.deny_warnings => Some(Level::Error),
             level => Some(level),

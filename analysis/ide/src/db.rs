@@ -1,25 +1,26 @@
 //! The salsa queries, from text to ground task.
 //!
-//! Two results have no spans, and so stop an edit from spreading: a domain's signature, and the
-//! lifted world. Each action is a tracked struct of its own, compared by its text alone.
+//! Three results stop an edit from spreading: a domain's signature and the lifted world, which have no
+//! spans, and the part of that world that a search reads, which has no prose. Each action is a tracked
+//! struct of its own, compared by its text alone.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use aem_diagnostics::FileId;
+use aem_engine::task::searched_part;
 use aem_engine::{Task, TooLarge};
 use aem_semantics::link::{self, Linked, Sources};
 use aem_semantics::lower::{self, Declarations, Domain, PlanSource, Problem, Story};
-use aem_semantics::{Document, DocumentKind, Header, Name, Signature, World};
-use aem_syntax::{GreenNode, List, Parse, TextSize};
-use line_index::LineIndex;
-use salsa::Database;
+use aem_semantics::{DocumentKind, Name, Signature, World};
+use aem_syntax::{GreenNode, List, TextSize};
+use salsa::{Database, EventKind};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{index_lines, with_line_feeds};
+use crate::source::{FileList, SourceFile};
 
 #[salsa::db]
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct RootDatabase {
     storage: salsa::Storage<Self>,
 }
@@ -27,27 +28,31 @@ pub(crate) struct RootDatabase {
 #[salsa::db]
 impl Database for RootDatabase {}
 
-impl RootDatabase {
-    /// Calls `log` with the name of each query that runs.
-    pub(crate) fn observed(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        let observe = move |event: salsa::Event| {
-            if let salsa::EventKind::WillExecute { database_key } = event.kind {
-                let described = format!("{database_key:?}");
-                log(described.split('(').next().unwrap_or_default());
-            }
-        };
-        Self { storage: salsa::Storage::new(Some(Box::new(observe))) }
+impl Default for RootDatabase {
+    fn default() -> Self {
+        Self::new(salsa::Storage::default())
     }
 }
 
-#[salsa::input]
-pub(crate) struct SourceFile {
-    #[returns(copy)]
-    pub(crate) id: FileId,
-    #[returns(copy)]
-    pub(crate) has_plan_name: bool,
-    #[returns(deref)]
-    pub(crate) text: String,
+impl RootDatabase {
+    fn new(storage: salsa::Storage<Self>) -> Self {
+        let db = Self { storage };
+        FileList::new(&db, BTreeMap::new());
+        db
+    }
+
+    pub(crate) fn observed(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        let observe = move |event: salsa::Event| {
+            let (key, prefix) = match event.kind {
+                EventKind::WillExecute { database_key } => (database_key, ""),
+                EventKind::DidValidateMemoizedValue { database_key } => (database_key, "kept "),
+                _ => return,
+            };
+            let described = format!("{prefix}{key:?}");
+            log(described.split('(').next().unwrap_or_default());
+        };
+        Self::new(salsa::Storage::new(Some(Box::new(observe))))
+    }
 }
 
 #[salsa::tracked]
@@ -63,44 +68,27 @@ struct Item<'db> {
 #[salsa::interned]
 pub(crate) struct WorldKey<'db> {
     #[returns(copy)]
-    domain: SourceFile,
+    pub(crate) domain: SourceFile,
     #[returns(copy)]
-    problem: Option<SourceFile>,
+    pub(crate) problem: Option<SourceFile>,
     #[returns(copy)]
-    story: Option<SourceFile>,
+    pub(crate) story: Option<SourceFile>,
 }
 
-#[salsa::tracked]
-pub(crate) fn parse(db: &dyn Database, file: SourceFile) -> Parse {
-    let parse = if file.has_plan_name(db) { aem_syntax::parse_plan } else { aem_syntax::parse };
-    parse(&with_line_feeds(file.text(db)))
-}
+impl<'db> WorldKey<'db> {
+    pub(crate) fn files(self, db: &'db dyn Database) -> impl Iterator<Item = SourceFile> {
+        [Some(self.domain(db)), self.problem(db), self.story(db)].into_iter().flatten()
+    }
 
-#[salsa::tracked]
-pub(crate) fn lines(db: &dyn Database, file: SourceFile) -> LineIndex {
-    index_lines(file.text(db))
-}
-
-pub(crate) fn documents(db: &dyn Database, file: SourceFile) -> Vec<Document> {
-    Document::all(&parse(db, file).root())
-}
-
-pub(crate) fn document(
-    db: &dyn Database,
-    file: SourceFile,
-    kind: DocumentKind,
-) -> Option<Document> {
-    documents(db, file).into_iter().find(|document| document.kind == kind)
-}
-
-#[salsa::tracked(returns(deref))]
-pub(crate) fn headers(db: &dyn Database, file: SourceFile) -> Vec<Header> {
-    Header::all(&parse(db, file).root(), file.has_plan_name(db))
+    /// Whether the parser had to repair one of the files.
+    pub(crate) fn is_damaged(self, db: &'db dyn Database) -> bool {
+        self.files(db).any(|file| !file.parse(db).errors.is_empty())
+    }
 }
 
 #[salsa::tracked]
 fn declarations(db: &dyn Database, file: SourceFile) -> Declarations {
-    let document = document(db, file, DocumentKind::Domain);
+    let document = file.document(db, DocumentKind::Domain);
     document.map(|it| lower::declarations(file.id(db), &it)).unwrap_or_default()
 }
 
@@ -117,7 +105,7 @@ fn check_item<'db>(db: &'db dyn Database, item: Item<'db>) -> lower::Item {
 
 #[salsa::tracked]
 pub(crate) fn domain(db: &dyn Database, file: SourceFile) -> Domain {
-    let lists = document(db, file, DocumentKind::Domain).into_iter().flat_map(|it| it.items());
+    let lists = file.document(db, DocumentKind::Domain).into_iter().flat_map(|it| it.items());
     let items = lists.map(|list| -> (TextSize, &lower::Item) {
         let name = list.items().nth(1).and_then(|it| it.as_name().map(|word| word.name()));
         (list.range().start(), check_item(db, Item::new(db, file, name, list.green())))
@@ -130,7 +118,7 @@ pub(crate) fn problem<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<
     let file = key.problem(db)?;
     Some(lower::problem(
         file.id(db),
-        &document(db, file, DocumentKind::Problem)?,
+        &file.document(db, DocumentKind::Problem)?,
         signature(db, key.domain(db)),
     ))
 }
@@ -140,28 +128,27 @@ pub(crate) fn story<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<St
     let file = key.story(db)?;
     Some(lower::story(
         file.id(db),
-        &document(db, file, DocumentKind::Story)?,
+        &file.document(db, DocumentKind::Story)?,
         signature(db, key.domain(db)),
     ))
 }
 
 #[salsa::tracked]
 pub(crate) fn plan(db: &dyn Database, file: SourceFile) -> PlanSource {
-    lower::plan(file.id(db), &parse(db, file).root())
+    lower::plan(file.id(db), &file.parse(db).root())
 }
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn linked<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Linked {
-    let Some(domain_document) = document(db, key.domain(db), DocumentKind::Domain) else {
+    let Some(domain_document) = key.domain(db).document(db, DocumentKind::Domain) else {
         return Linked::default();
     };
-    let mut files = [Some(key.domain(db)), key.problem(db), key.story(db)].into_iter().flatten();
     link::link(&Sources {
         domain: (domain(db, key.domain(db)), domain_document),
         problem: problem(db, key)
-            .zip(key.problem(db).and_then(|file| document(db, file, DocumentKind::Problem))),
+            .zip(key.problem(db).and_then(|file| file.document(db, DocumentKind::Problem))),
         story: story(db, key),
-        is_damaged: files.any(|file| !parse(db, file).errors.is_empty()),
+        is_damaged: key.is_damaged(db),
     })
 }
 
@@ -170,11 +157,31 @@ pub(crate) fn lifted<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<A
     linked(db, key).world.clone()
 }
 
+/// The lifted world, less what no search reads.
+#[salsa::tracked(returns(as_ref))]
+fn searched<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<Arc<World>> {
+    let world = lifted(db, key)?;
+    let drama = searched_part(&world.drama);
+    if drama == world.drama {
+        return Some(world.clone());
+    }
+    Some(Arc::new(World { drama, ..World::clone(world) }))
+}
+
 #[salsa::tracked(returns(copy))]
-pub(crate) fn world_hash<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<u128> {
+pub(crate) fn searched_hash<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<u128> {
+    searched(db, key).map(hash)
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn drama_hash<'db>(db: &'db dyn Database, key: WorldKey<'db>) -> Option<u128> {
+    lifted(db, key).map(|world| hash(&world.drama))
+}
+
+fn hash(value: &impl Hash) -> u128 {
     let mut hasher = Xxh3Default::new();
-    lifted(db, key)?.hash(&mut hasher);
-    Some(hasher.digest128())
+    value.hash(&mut hasher);
+    hasher.digest128()
 }
 
 #[salsa::tracked(no_eq, returns(clone))]
@@ -184,5 +191,5 @@ pub(crate) fn ground<'db>(
     effort_bits: u64,
 ) -> Option<Result<Arc<Task>, TooLarge>> {
     let poll = || db.unwind_if_revision_cancelled();
-    Some(aem_engine::ground(lifted(db, key)?, f64::from_bits(effort_bits), &poll).map(Arc::new))
+    Some(aem_engine::ground(searched(db, key)?, f64::from_bits(effort_bits), &poll).map(Arc::new))
 }

@@ -61,7 +61,7 @@ impl Workspace {
 
     /// Pairs the files anew, since a fix can change a name that pairing goes by.
     fn standing(&self, chosen: &Layout) -> Standing {
-        let mut layout = self.layout();
+        let mut layout = self.layout().clone();
         layout.worlds = layout.worlds.iter().chain(&chosen.worlds).copied().unique().collect();
         let is_conflict = |it: &&Diagnostic| {
             matches!(it.rule, Rule::TypeMismatch | Rule::Duplicate)

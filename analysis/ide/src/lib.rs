@@ -4,6 +4,7 @@
 //! A [`Workspace`] holds the files and pairs them into a [`Layout`]. Salsa covers everything from
 //! text to ground task. Long searches run outside it, as [`Job`]s whose results go into [`Analyses`]
 //! under the world's fingerprint, and [`Workspace::check`] reports whatever is there so far.
+//! A [`Tracker`] tells an editor which part of that an edit has touched.
 
 mod analyses;
 mod check;
@@ -13,19 +14,26 @@ pub mod editor;
 mod findings;
 mod fix;
 mod fold;
+mod job;
+mod layout;
 mod lines;
 mod pairing;
 mod replay;
+mod slips;
+mod source;
 mod suppress;
 mod syntax_errors;
+mod tracker;
 mod workspace;
 
 pub use aem_semantics::DocumentKind;
-pub use analyses::{Analyses, Analysis, Fingerprint, Job, PlanFiles};
+pub use analyses::{Analyses, Analysis, Fingerprint, PlanFiles};
 pub use check::{Checked, WorldSummary};
 pub use config::{CONFIG_FILE, Overrides};
+pub use job::Job;
+pub use layout::{Layout, WorldFiles};
 pub use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
 pub use lines::{index_lines, with_line_feeds};
-pub use pairing::{Layout, WorldFiles};
 pub use salsa::Cancelled;
+pub use tracker::Tracker;
 pub use workspace::{MAX_FILE_BYTES, Workspace};

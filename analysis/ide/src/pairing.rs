@@ -1,306 +1,340 @@
 //! Which files make a world together.
+//!
+//! Pairing reads paths, headers and `aem.toml`, and its result has no span in a file that an author
+//! types PDDL in. So nearly every edit leaves it as it is.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
+use aem_diagnostics::{Diagnostic, FileId, Rule, wording};
 use aem_semantics::{DocumentKind, Name};
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::Database;
 use toml::Spanned;
 
-use crate::{Workspace, config};
+use crate::source::{SourceFile, all_files, file_at};
+use crate::{Layout, Workspace, WorldFiles, config};
 
-/// With no problem, a domain that is checked by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct WorldFiles {
-    pub domain: FileId,
-    pub problem: Option<FileId>,
-    pub story: Option<FileId>,
+#[salsa::tracked]
+pub(crate) fn layout(db: &dyn Database) -> Arc<Layout> {
+    Arc::new(pair(db, &NamedFiles::default()))
 }
 
-impl WorldFiles {
-    pub fn iter(self) -> impl Iterator<Item = FileId> {
-        [Some(self.domain), self.problem, self.story].into_iter().flatten()
-    }
+/// The files that a command line names one by one.
+#[derive(Default)]
+pub(crate) struct NamedFiles {
+    all: Vec<SourceFile>,
+    /// The domain and the problem, where there is just one of each.
+    pair: Option<(SourceFile, SourceFile)>,
+}
 
-    pub fn contains(self, file: FileId) -> bool {
-        self.iter().any(|own| own == file)
+impl NamedFiles {
+    pub(crate) fn new(db: &dyn Database, all: Vec<SourceFile>) -> Self {
+        let only =
+            |kind| all.iter().copied().filter(|it| it.kind(db) == Some(kind)).exactly_one().ok();
+        let pair = only(DocumentKind::Domain).zip(only(DocumentKind::Problem));
+        Self { all, pair }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
-    pub worlds: Vec<WorldFiles>,
-    pub plans: Vec<(FileId, WorldFiles)>,
-    /// The files to report on, whether they are part of a world or not.
-    pub files: BTreeSet<FileId>,
-    pub(crate) diagnostics: Vec<Diagnostic>,
+pub(crate) fn pair(db: &dyn Database, named: &NamedFiles) -> Layout {
+    let files = all_files(db).collect_vec();
+    let broken = files.iter().filter(|file| file.is_broken(db));
+    let mut pairer = Pairer {
+        db,
+        named,
+        files: &files,
+        broken_folders: broken.map(|file| file.folder(db)).collect(),
+        worlds: Vec::new(),
+        layout: Layout { files: files.iter().map(|it| it.id(db)).collect(), ..Layout::default() },
+    };
+    pairer.add_configured_worlds();
+    pairer.add_named_pair();
+    let placed = pairer.worlds.iter().flat_map(|it| [it.problem, it.story]).flatten().collect();
+    pairer.add_problems(&placed);
+    pairer.add_stories_and_plans(&placed);
+    pairer.add_lone_domains();
+    pairer.finish()
 }
 
-impl Layout {
-    /// The worlds that the file is part of, or that it is a plan for.
-    pub fn worlds_of(&self, file: FileId) -> impl Iterator<Item = WorldFiles> {
-        let planned = self.plans.iter().filter(move |(plan, _)| *plan == file).map(|it| it.1);
-        let worlds = self.worlds.iter().copied().filter(move |world| world.contains(file));
-        // A domain's own problem comes before others that use it.
-        worlds.sorted_by_key(move |world| world.problem != Some(file)).chain(planned)
+/// A file's partner, or else the candidates that tie.
+type Choice = Result<SourceFile, Vec<SourceFile>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Group {
+    domain: SourceFile,
+    problem: Option<SourceFile>,
+    story: Option<SourceFile>,
+}
+
+impl Group {
+    fn ids(self, db: &dyn Database) -> WorldFiles {
+        WorldFiles {
+            domain: self.domain.id(db),
+            problem: self.problem.map(|file| file.id(db)),
+            story: self.story.map(|file| file.id(db)),
+        }
+    }
+}
+
+struct Pairer<'a> {
+    db: &'a dyn Database,
+    named: &'a NamedFiles,
+    files: &'a [SourceFile],
+    /// A broken file has its own error, and is probably the partner that one beside it lacks.
+    broken_folders: FxHashSet<&'a Path>,
+    worlds: Vec<Group>,
+    layout: Layout,
+}
+
+impl<'a> Pairer<'a> {
+    fn files_with(&self, kind: DocumentKind) -> impl Iterator<Item = SourceFile> + use<'a> {
+        let db = self.db;
+        self.files.iter().copied().filter(move |file| file.header(db, kind).is_some())
     }
 
-    pub fn has_unpaired_file(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.rule == Rule::UnpairedFile)
+    fn add_configured_worlds(&mut self) {
+        let db = self.db;
+        for &file in self.files.iter().filter(|file| file.is_config(db)) {
+            for pairing in &config::config(db, file).pairings {
+                let domain = self.configured(file, &pairing.domain, DocumentKind::Domain);
+                let problem = self.configured(file, &pairing.problem, DocumentKind::Problem);
+                let story = pairing.story.as_ref();
+                let story = story.and_then(|it| self.configured(file, it, DocumentKind::Story));
+                let (Some(domain), Some(_)) = (domain, problem) else { continue };
+                let world = Group { domain, problem, story };
+                if !self.worlds.contains(&world) {
+                    self.worlds.push(world);
+                }
+            }
+        }
     }
 
-    pub fn has_world(&self) -> bool {
-        self.worlds.iter().any(|world| world.problem.is_some())
+    /// Reports it if there is none.
+    fn configured(
+        &mut self,
+        config: SourceFile,
+        path: &Spanned<PathBuf>,
+        kind: DocumentKind,
+    ) -> Option<SourceFile> {
+        let db = self.db;
+        let found = file_at(db, &config::resolve(config.folder(db), path.get_ref()));
+        let found = found.filter(|file| file.header(db, kind).is_some());
+        if found.is_none() {
+            let message =
+                format!("there is no {} at `{}`", kind.keyword(), path.get_ref().display());
+            self.layout.config_errors.push(config::invalid(config.id(db), path.span(), message));
+        }
+        found
+    }
+
+    fn add_named_pair(&mut self) {
+        let Some((domain, problem)) = self.named.pair else { return };
+        let problem = Some(problem);
+        if !self.worlds.iter().any(|it| it.domain == domain && it.problem == problem) {
+            self.worlds.retain(|world| world.problem != problem);
+            self.worlds.push(Group { domain, problem, story: None });
+        }
+    }
+
+    fn add_problems(&mut self, placed: &FxHashSet<SourceFile>) {
+        let kind = DocumentKind::Domain;
+        let domains = Candidates::new(self.db, kind, self.files_with(kind));
+        for problem in self.files_with(DocumentKind::Problem).filter(|it| !placed.contains(it)) {
+            match self.domain_for(problem, &domains) {
+                Ok(domain) => {
+                    self.worlds.push(Group { domain, problem: Some(problem), story: None });
+                }
+                Err(tied) => self.leave_unpaired(problem, &tied),
+            }
+        }
+    }
+
+    fn add_stories_and_plans(&mut self, placed: &FxHashSet<SourceFile>) {
+        let problems = self.worlds.iter().filter_map(|world| world.problem).unique();
+        let problems = Candidates::new(self.db, DocumentKind::Problem, problems);
+        for story in self.files_with(DocumentKind::Story).filter(|it| !placed.contains(it)) {
+            match self.problem_for(story, &problems) {
+                Ok(problem) => self.add_story(problem, story),
+                Err(tied) => self.leave_unpaired(story, &tied),
+            }
+        }
+        for plan in self.files_with(DocumentKind::Plan) {
+            match self.problem_for(plan, &problems) {
+                Ok(problem) => self.add_plan(problem, plan),
+                Err(tied) => self.leave_unpaired(plan, &tied),
+            }
+        }
+    }
+
+    /// A second story for one problem makes a second world.
+    fn add_story(&mut self, problem: SourceFile, story: SourceFile) {
+        let Some(world) = self.worlds.iter_mut().find(|it| it.problem == Some(problem)) else {
+            return;
+        };
+        let told = Group { story: Some(story), ..*world };
+        if world.story.is_none() { *world = told } else { self.worlds.push(told) }
+    }
+
+    /// Of the problem's worlds, one whose story file was named comes first.
+    fn add_plan(&mut self, problem: SourceFile, plan: SourceFile) {
+        let worlds = self.worlds.iter().filter(|world| world.problem == Some(problem));
+        let is_named = |world: &Group| world.story.is_some_and(|it| self.named.all.contains(&it));
+        if let Some(world) = worlds.min_by_key(|world| !is_named(world)) {
+            self.layout.plans.push((plan.id(self.db), world.ids(self.db)));
+        }
+    }
+
+    fn add_lone_domains(&mut self) {
+        let used: FxHashSet<SourceFile> = self.worlds.iter().map(|world| world.domain).collect();
+        for domain in self.files_with(DocumentKind::Domain).filter(|it| !used.contains(it)) {
+            self.worlds.push(Group { domain, problem: None, story: None });
+        }
+    }
+
+    fn finish(mut self) -> Layout {
+        let db = self.db;
+        self.worlds.sort_by_key(|world| {
+            (world.problem.unwrap_or(world.domain).path(db), world.story.map(|it| it.path(db)))
+        });
+        Layout { worlds: self.worlds.iter().map(|world| world.ids(db)).collect(), ..self.layout }
+    }
+
+    fn leave_unpaired(&mut self, file: SourceFile, tied: &[SourceFile]) {
+        let db = self.db;
+        if !tied.is_empty() || !self.broken_folders.contains(file.folder(db)) {
+            self.layout.unpaired.insert(file.id(db), tied.iter().map(|it| it.id(db)).collect());
+        }
+    }
+
+    /// The domain that the problem names, or else the only one beside it.
+    fn domain_for(&self, problem: SourceFile, domains: &Candidates<'_>) -> Choice {
+        let db = self.db;
+        let named = domains.named(problem.partner_name(db));
+        let beside = domains.in_folder(problem.folder(db));
+        let has_own_domain = problem.header(db, DocumentKind::Domain).is_some();
+        if has_own_domain && (named.is_empty() || named.contains(&problem)) {
+            return Ok(problem);
+        }
+        match (named, beside) {
+            (_, []) if self.broken_folders.contains(problem.folder(db)) => Err(Vec::new()),
+            ([], &[only]) => Ok(only),
+            _ => domains.closest_named(problem),
+        }
+    }
+
+    fn problem_for(&self, file: SourceFile, problems: &Candidates<'_>) -> Choice {
+        if let Some((_, problem)) = self.named.pair
+            && self.named.all.contains(&file)
+        {
+            return Ok(problem);
+        }
+        if file.partner_name(self.db).is_some() {
+            return problems.closest_named(file);
+        }
+        let folders = file.folder(self.db).ancestors().take(2);
+        closest(
+            self.db,
+            file,
+            &folders.flat_map(|it| problems.in_folder(it)).copied().collect_vec(),
+        )
+    }
+}
+
+/// The domains or the problems that another file can belong to.
+struct Candidates<'a> {
+    db: &'a dyn Database,
+    kind: DocumentKind,
+    by_name: FxHashMap<&'a Name, Vec<SourceFile>>,
+    by_folder: BTreeMap<&'a Path, Vec<SourceFile>>,
+}
+
+impl<'a> Candidates<'a> {
+    fn new(
+        db: &'a dyn Database,
+        kind: DocumentKind,
+        files: impl Iterator<Item = SourceFile>,
+    ) -> Self {
+        let mut all = Self { db, kind, by_name: FxHashMap::default(), by_folder: BTreeMap::new() };
+        for file in files {
+            all.by_folder.entry(file.folder(db)).or_default().push(file);
+            if let Some(name) = file.name_as(db, kind) {
+                all.by_name.entry(name).or_default().push(file);
+            }
+        }
+        all
+    }
+
+    fn named(&self, name: Option<&Name>) -> &[SourceFile] {
+        name.and_then(|name| self.by_name.get(name)).map_or(&[], Vec::as_slice)
+    }
+
+    fn in_folder(&self, folder: &Path) -> &[SourceFile] {
+        self.by_folder.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// Of those that have the name which `file` asks for.
+    fn closest_named(&self, file: SourceFile) -> Choice {
+        let Some(name) = file.partner_name(self.db) else { return Err(Vec::new()) };
+        // None is closer than one beside it, and there may be a namesake in every folder.
+        let mut beside = self.in_folder(file.folder(self.db)).to_vec();
+        beside.retain(|it| it.name_as(self.db, self.kind) == Some(name));
+        closest(self.db, file, if beside.is_empty() { self.named(Some(name)) } else { &beside })
+    }
+}
+
+/// The nearest by folder, and then by file name.
+fn closest(db: &dyn Database, file: SourceFile, candidates: &[SourceFile]) -> Choice {
+    let stem = |file: SourceFile| file.path(db).file_stem().unwrap_or_default().to_string_lossy();
+    let number_in = |stem: &str| {
+        stem.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<u64>().ok())
+    };
+    let own_stem = stem(file);
+    let own_number = number_in(&own_stem);
+    let likeness = |other: &SourceFile| {
+        let there = other.folder(db).components();
+        let steps = file.folder(db).components().zip(there.clone());
+        let shared = steps.take_while(|(left, right)| left == right).count();
+        let other_stem = stem(*other);
+        // `satprob03` goes with `satdom03`, and not with `dom03`.
+        let has_same_number = own_number.is_some() && own_number == number_in(&other_stem);
+        let distance =
+            has_same_number.then(|| Reverse(strsim::levenshtein(&own_stem, &other_stem)));
+        (shared, Reverse(there.count()), own_stem == other_stem, distance)
+    };
+    let best = candidates.iter().copied().max_set_by_key(likeness);
+    if let [only] = best[..] { Ok(only) } else { Err(best) }
+}
+
+impl SourceFile {
+    pub(crate) fn name_as(self, db: &dyn Database, kind: DocumentKind) -> Option<&Name> {
+        self.header(db, kind)?.name.as_ref()
+    }
+
+    /// The domain that a problem asks for, or the problem that a story or a plan does.
+    pub(crate) fn partner_name(self, db: &dyn Database) -> Option<&Name> {
+        self.headers(db).last()?.belongs_to.as_ref()
+    }
+
+    /// Whether it is nothing that aem can read.
+    pub(crate) fn is_broken(self, db: &dyn Database) -> bool {
+        self.kind(db).is_none() && !self.is_config(db)
     }
 }
 
 impl Workspace {
-    /// Pairs all the files.
-    pub fn layout(&self) -> Layout {
-        self.pair(None, &[])
-    }
-
-    /// The worlds that the `chosen` files are part of. One domain and one problem among the `named`
-    /// files are a pair whatever they say.
-    pub fn layout_of(&self, chosen: &BTreeSet<FileId>, named: &[FileId]) -> Layout {
-        let only = |kind| {
-            named
-                .iter()
-                .copied()
-                .unique()
-                .filter(|&it| self.kind(it) == Some(kind))
-                .exactly_one()
-                .ok()
-        };
-        let pair = only(DocumentKind::Domain).zip(only(DocumentKind::Problem));
-        let pair = pair.map(|(domain, problem)| WorldFiles {
-            domain,
-            problem: Some(problem),
-            story: None,
-        });
-        let mut layout = self.pair(pair, named);
-        layout.plans.retain(|(plan, _)| chosen.contains(plan));
-
-        let is_singled_out = |world: &WorldFiles| {
-            world.iter().skip(1).any(|file| chosen.contains(&file))
-                || layout.plans.iter().any(|it| it.1 == *world)
-        };
-        let narrowed: BTreeSet<FileId> =
-            layout.worlds.iter().filter(|it| is_singled_out(it)).map(|it| it.domain).collect();
-        layout.worlds.retain(|it| {
-            is_singled_out(it) || (chosen.contains(&it.domain) && !narrowed.contains(&it.domain))
-        });
-
-        layout.files = layout
-            .worlds
-            .iter()
-            .flat_map(|world| world.iter())
-            .chain(chosen.iter().copied())
-            .collect();
-        let configs: Vec<FileId> =
-            layout.files.iter().filter_map(|&file| self.config_above(file)).collect();
-        layout.files.extend(configs);
-        // A story file that cannot be read may be this world's, and would change its verdicts.
-        let folders: BTreeSet<&Path> =
-            layout.worlds.iter().filter_map(|it| Some(self.folder(it.problem?))).collect();
-        let is_lost_story = |&file: &FileId| {
-            self.path(file).extension().is_some_and(|it| it == "story")
-                && folders.contains(self.folder(file))
-                && (self.kind(file).is_none()
-                    || layout.diagnostics.iter().any(|it| it.span.file == file))
-        };
-        let lost: Vec<FileId> = self.files().filter(is_lost_story).collect();
-        layout.files.extend(lost);
-        let broken = self.broken_partners(chosen, &layout);
-        layout.files.extend(broken);
-        layout.diagnostics.retain(|diagnostic| layout.files.contains(&diagnostic.span.file));
-        layout
-    }
-
-    /// The files that are nothing that aem can read, near a chosen file that is in no world. They may be why.
-    fn broken_partners(&self, chosen: &BTreeSet<FileId>, layout: &Layout) -> Vec<FileId> {
-        let mut folders = BTreeSet::new();
-        for &file in chosen.iter().filter(|&&it| self.kind(it).is_some()) {
-            if layout.worlds_of(file).all(|world| world.problem.is_none()) {
-                folders.extend(self.folder(file).ancestors().take(2));
-            }
-        }
-        self.files().filter(|&it| self.is_broken(it) && folders.contains(self.folder(it))).collect()
-    }
-
-    /// Whether the problem names another domain than this, which may be in a file that was not loaded.
-    pub fn is_guess(&self, world: WorldFiles) -> bool {
-        world.problem.is_some_and(|problem| !self.is_wanted_by(world.domain, problem))
-    }
-
-    fn pair(&self, pair: Option<WorldFiles>, named: &[FileId]) -> Layout {
-        let mut layout = Layout { files: self.files().collect(), ..Layout::default() };
-        layout.worlds = self.configured_worlds(&mut layout.diagnostics);
-        if let Some(pair) = pair
-            .filter(|it| !layout.worlds.iter().any(|old| WorldFiles { story: None, ..*old } == *it))
-        {
-            layout.worlds.retain(|world| world.problem != pair.problem);
-            layout.worlds.push(pair);
-        }
-        let of_kind =
-            |kind| self.files().filter(|&it| self.header(it, kind).is_some()).collect_vec();
-        let (domains, problems) = (of_kind(DocumentKind::Domain), of_kind(DocumentKind::Problem));
-        let placed: BTreeSet<FileId> =
-            layout.worlds.iter().flat_map(|world| world.iter().skip(1)).collect();
-
-        for &problem in problems.iter().filter(|it| !placed.contains(it)) {
-            match self.domain_for(problem, &domains) {
-                Ok(domain) => {
-                    layout.worlds.push(WorldFiles { domain, problem: Some(problem), story: None })
-                }
-                Err(rivals) => layout.diagnostics.extend(self.unpaired(problem, "domain", &rivals)),
-            }
-        }
-        let problems: Vec<FileId> =
-            layout.worlds.iter().filter_map(|world| world.problem).unique().collect();
-        let problem_for = |file: FileId| match pair.and_then(|pair| pair.problem) {
-            Some(problem) if named.contains(&file) => Ok(problem),
-            _ => self.problem_for(file, &problems),
-        };
-        for story in of_kind(DocumentKind::Story).into_iter().filter(|it| !placed.contains(it)) {
-            match problem_for(story) {
-                Ok(problem) => add_story(&mut layout.worlds, problem, story),
-                Err(rivals) => layout.diagnostics.extend(self.unpaired(story, "problem", &rivals)),
-            }
-        }
-        for plan in of_kind(DocumentKind::Plan) {
-            match problem_for(plan) {
-                Ok(problem) => {
-                    let worlds =
-                        layout.worlds.iter().filter(|world| world.problem == Some(problem));
-                    let world = worlds
-                        .min_by_key(|it| !it.story.is_some_and(|story| named.contains(&story)));
-                    layout.plans.extend(world.map(|&world| (plan, world)));
-                }
-                Err(rivals) => layout.diagnostics.extend(self.unpaired(plan, "problem", &rivals)),
-            }
-        }
-
-        let used: BTreeSet<FileId> = layout.worlds.iter().map(|world| world.domain).collect();
-        let lone = domains.into_iter().filter(|domain| !used.contains(domain));
-        layout.worlds.extend(lone.map(|domain| WorldFiles { domain, problem: None, story: None }));
-        layout.worlds.sort_by_key(|it| {
-            (self.path(it.problem.unwrap_or(it.domain)), it.story.map(|it| self.path(it)))
-        });
-        layout
-    }
-
-    fn configured_worlds(&self, diagnostics: &mut Vec<Diagnostic>) -> Vec<WorldFiles> {
-        let mut worlds = Vec::new();
-        for file in self.files().filter(|&file| self.is_config(file)) {
-            let mut find = |path: &Spanned<PathBuf>, kind: DocumentKind| {
-                let found = self.file_id(&self.resolve(file, path.get_ref()));
-                let found = found.filter(|&it| self.header(it, kind).is_some());
-                if found.is_none() {
-                    let message =
-                        format!("there is no {} at `{}`", kind.keyword(), path.get_ref().display());
-                    diagnostics.push(config::invalid(file, path.span(), message));
-                }
-                found
-            };
-            for pairing in &self.config(file).pairings {
-                let domain = find(&pairing.domain, DocumentKind::Domain);
-                let problem = find(&pairing.problem, DocumentKind::Problem);
-                let story = pairing.story.as_ref().and_then(|it| find(it, DocumentKind::Story));
-                worlds.extend(domain.filter(|_| problem.is_some()).map(|domain| WorldFiles {
-                    domain,
-                    problem,
-                    story,
-                }));
-            }
-        }
-        worlds.into_iter().unique().collect()
-    }
-
-    fn folder(&self, file: FileId) -> &Path {
-        self.path(file).parent().unwrap_or(Path::new(""))
-    }
-
-    fn wanted_by(&self, file: FileId) -> Option<&Name> {
-        self.headers(file).last()?.belongs_to.as_ref()
-    }
-
-    fn is_wanted_by(&self, candidate: FileId, file: FileId) -> bool {
+    pub(crate) fn unpaired_file(&self, file: FileId, tied: &[FileId]) -> Diagnostic {
+        let source = self.source(file);
         let is_problem = self.header(file, DocumentKind::Problem).is_some();
-        let wanted = if is_problem { DocumentKind::Domain } else { DocumentKind::Problem };
-        let name = self.header(candidate, wanted).and_then(|header| header.name.as_ref());
-        name.is_some() && name == self.wanted_by(file)
-    }
-
-    /// The domain that the problem names, or else the only one beside it.
-    fn domain_for(&self, problem: FileId, domains: &[FileId]) -> Result<FileId, Vec<FileId>> {
-        if domains.contains(&problem) && self.is_wanted_by(problem, problem) {
-            return Ok(problem);
-        }
-        let is_beside = |file: &FileId| self.folder(*file) == self.folder(problem);
-        let named: Vec<FileId> =
-            domains.iter().copied().filter(|&it| self.is_wanted_by(it, problem)).collect();
-        if !domains.iter().any(is_beside) && self.has_broken_neighbour(problem) {
-            return Err(Vec::new());
-        }
-        match domains.iter().copied().filter(is_beside).exactly_one() {
-            _ if named.is_empty() && domains.contains(&problem) => Ok(problem),
-            Ok(only) if named.is_empty() => Ok(only),
-            _ => self.closest(problem, &named),
-        }
-    }
-
-    fn problem_for(&self, file: FileId, problems: &[FileId]) -> Result<FileId, Vec<FileId>> {
-        let fits = |problem: &FileId| match self.wanted_by(file) {
-            Some(_) => self.is_wanted_by(*problem, file),
-            None => self.folder(file).ancestors().take(2).any(|it| it == self.folder(*problem)),
-        };
-        self.closest(file, &problems.iter().copied().filter(fits).collect_vec())
-    }
-
-    /// The nearest by folder and then by file name, or else those that tie.
-    fn closest(&self, file: FileId, candidates: &[FileId]) -> Result<FileId, Vec<FileId>> {
-        let stem = |file: FileId| self.path(file).file_stem().unwrap_or_default().to_string_lossy();
-        let number = |file: FileId| {
-            let stem = stem(file);
-            stem.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<u64>().ok())
-        };
-        let likeness = |other: &&FileId| {
-            let (here, there) = (self.folder(file).components(), self.folder(**other).components());
-            let shared = here.zip(there.clone()).take_while(|(left, right)| left == right).count();
-            let has_same_number = number(file).is_some() && number(file) == number(**other);
-            let (own, others) = (stem(file), stem(**other));
-            // `satprob03` goes with `satdom03`, and not with `dom03`.
-            let distance = has_same_number.then(|| Reverse(strsim::levenshtein(&own, &others)));
-            (shared, Reverse(there.count()), own == others, distance)
-        };
-        match candidates.iter().max_set_by_key(likeness)[..] {
-            [&best] => Ok(best),
-            ref tied => Err(tied.iter().map(|&&it| it).collect()),
-        }
-    }
-
-    /// Such a file has its own error, and is probably the missing partner.
-    fn has_broken_neighbour(&self, file: FileId) -> bool {
-        let mut neighbours = self.files().filter(|&it| self.folder(it) == self.folder(file));
-        neighbours.any(|it| self.is_broken(it))
-    }
-
-    fn is_broken(&self, file: FileId) -> bool {
-        self.kind(file).is_none() && !self.is_config(file)
-    }
-
-    fn unpaired(&self, file: FileId, lacking: &str, rivals: &[FileId]) -> Option<Diagnostic> {
-        if rivals.is_empty() && self.has_broken_neighbour(file) {
-            return None;
-        }
-        let message = match (self.wanted_by(file), rivals) {
+        let lacking = if is_problem { "domain" } else { "problem" };
+        let message = match (source.partner_name(&self.db), tied) {
             (Some(name), []) => format!("no {lacking} named `{name}` was found"),
             (None, []) => format!("no {lacking} was found for this file"),
             _ => {
-                let names = rivals.iter().take(4).map(|&it| {
+                let names = tied.iter().take(4).map(|&it| {
                     let name: PathBuf = self.path(it).iter().tail(2).collect();
                     wording::code(name.display())
                 });
@@ -314,22 +348,7 @@ impl Workspace {
         let document = self.documents(file).pop();
         let range =
             document.map(|it| it.belongs_to().map_or(it.title.focus(), |word| word.range()));
-        Some(
-            Diagnostic::new(
-                Rule::UnpairedFile,
-                Span::new(file, range.unwrap_or_default()),
-                message,
-            )
-            .note(advice),
-        )
+        let span = source.span(&self.db, range.unwrap_or_default());
+        Diagnostic::new(Rule::UnpairedFile, span, message).note(advice)
     }
-}
-
-/// A second story for one problem makes a second world.
-fn add_story(worlds: &mut Vec<WorldFiles>, problem: FileId, story: FileId) {
-    let Some(world) = worlds.iter_mut().find(|world| world.problem == Some(problem)) else {
-        return;
-    };
-    let told = WorldFiles { story: Some(story), ..*world };
-    if world.story.is_none() { *world = told } else { worlds.push(told) }
 }

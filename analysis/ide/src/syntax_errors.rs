@@ -2,8 +2,10 @@
 
 use aem_diagnostics::{Category, Diagnostic, Edit, FileId, Rule, Span, wording};
 use aem_syntax::{MAX_DEPTH, SyntaxError, SyntaxErrorKind, TextRange};
+use salsa::Database;
 
-use crate::{DocumentKind, Layout, Workspace};
+use crate::source::{SourceFile, Status};
+use crate::{DocumentKind, Layout, Workspace, config};
 
 /// More than this says only that the file is not PDDL.
 const MAX_ERRORS: usize = 20;
@@ -15,70 +17,77 @@ impl Workspace {
             layout.files.iter().filter(|&&file| self.kind(file) != Some(DocumentKind::Plan));
         files.all(|&file| {
             self.syntax_errors(file).iter().all(|it| it.rule.category() != Category::Fault)
-                && layout.diagnostics.iter().all(|it| it.span.file != file)
+                && !layout.has_pairing_error(file)
         })
     }
 
     pub fn syntax_errors(&self, file: FileId) -> Vec<Diagnostic> {
-        let name = self.path(file).file_name().unwrap_or_default().display();
-        let unreadable = |reason: &str| {
-            let message = format!("cannot read `{name}`: {reason}");
-            vec![Diagnostic::new(Rule::UnreadableFile, Span::start_of(file), message)]
-        };
-        if let Some(reason) = self.unreadable(file) {
-            return unreadable(reason);
+        syntax_errors(&self.db, self.source(file))
+    }
+}
+
+#[salsa::tracked(returns(clone))]
+fn syntax_errors(db: &dyn Database, file: SourceFile) -> Vec<Diagnostic> {
+    let name = file.path(db).file_name().unwrap_or_default().display();
+    let unreadable = |reason: &str| {
+        let message = format!("cannot read `{name}`: {reason}");
+        vec![Diagnostic::new(Rule::UnreadableFile, Span::start_of(file.id(db)), message)]
+    };
+    if let Status::Unreadable(reason) = file.status(db) {
+        return unreadable(reason);
+    }
+    if file.is_config(db) {
+        return config::config(db, file).diagnostics.clone();
+    }
+    if let Some(mark) = file.template_mark(db) {
+        let message = "aem does not analyse a template, so the verdicts are unknown";
+        let diagnostic = Diagnostic::new(Rule::Unsupported, file.span(db, mark), message);
+        return vec![diagnostic.note("Check the PDDL that is made from it.")];
+    }
+    let parse = file.parse(db);
+    let errors = parse.errors.iter().take(MAX_ERRORS).map(|error| file.syntax_error(db, error));
+    match parse.root().items().next() {
+        _ if file.kind(db).is_some() => {
+            errors.chain(file.commas(db)).chain(file.dashes(db)).collect()
         }
-        if self.is_config(file) {
-            return self.config(file).diagnostics.clone();
-        }
-        if let Some(mark) = self.template_mark(file) {
-            let message = "aem does not analyse a template, so the verdicts are unknown";
-            let diagnostic = Diagnostic::new(Rule::Unsupported, Span::new(file, mark), message);
-            return vec![diagnostic.note("Check the PDDL that is made from it.")];
-        }
-        let parse = self.parse(file);
-        let errors =
-            parse.errors.iter().take(MAX_ERRORS).map(|error| self.syntax_error(file, error));
-        match parse.root().items().next() {
-            _ if self.kind(file).is_some() => {
-                errors.chain(self.commas(file)).chain(self.dashes(file)).collect()
-            }
-            None if parse.errors.is_empty() => unreadable("it is empty"),
-            _ if self.is_cut_short(file) => errors.take(1).collect(),
-            first => {
-                let span = Span::new(file, first.map(|first| first.focus()).unwrap_or_default());
-                let message =
-                    "expected `(define (domain NAME) ...)`, or a `problem` or `story` in its place";
-                vec![Diagnostic::new(Rule::Syntax, span, message)]
-            }
+        None if parse.errors.is_empty() => unreadable("it is empty"),
+        _ if file.is_cut_short(db) => errors.take(1).collect(),
+        first => {
+            let span = file.span(db, first.map(|first| first.focus()).unwrap_or_default());
+            let message =
+                "expected `(define (domain NAME) ...)`, or a `problem` or `story` in its place";
+            vec![Diagnostic::new(Rule::Syntax, span, message)]
         }
     }
+}
 
-    fn commas(&self, file: FileId) -> Option<Diagnostic> {
-        let commas = &self.parse(file).commas;
+impl SourceFile {
+    fn commas(self, db: &dyn Database) -> Option<Diagnostic> {
+        let commas = &self.parse(db).commas;
         let edits = commas.iter().map(|&comma| {
-            let has_space = self.text(file)[comma.end().into()..].starts_with(char::is_whitespace);
-            Edit::replace(Span::new(file, comma), if has_space { "" } else { " " })
+            let has_space = self.text(db)[comma.end().into()..].starts_with(char::is_whitespace);
+            Edit::replace(self.span(db, comma), if has_space { "" } else { " " })
         });
-        let span = Span::new(file, *commas.first()?);
+        let span = self.span(db, *commas.first()?);
         let diagnostic =
             Diagnostic::new(Rule::Nonstandard, span, "PDDL has no commas: each is read as a space");
         Some(diagnostic.safe_fix("Remove the commas", edits))
     }
 
-    fn dashes(&self, file: FileId) -> Option<Diagnostic> {
-        let dashes = &self.parse(file).typeset_dashes;
+    fn dashes(self, db: &dyn Database) -> Option<Diagnostic> {
+        let dashes = &self.parse(db).typeset_dashes;
         let first = *dashes.first()?;
         let message =
-            format!("`{}` is a word processor's dash, and is read as `-`", &self.text(file)[first]);
-        let edits = dashes.iter().map(|&dash| Edit::replace(Span::new(file, dash), "-"));
-        let diagnostic = Diagnostic::new(Rule::Nonstandard, Span::new(file, first), message);
+            format!("`{}` is a word processor's dash, and is read as `-`", &self.text(db)[first]);
+        let edits = dashes.iter().map(|&dash| Edit::replace(self.span(db, dash), "-"));
+        let diagnostic = Diagnostic::new(Rule::Nonstandard, self.span(db, first), message);
         Some(diagnostic.safe_fix("Change each to `-`", edits))
     }
 
     /// The first sign that the file is not PDDL, but a template from which some is made.
-    pub(crate) fn template_mark(&self, file: FileId) -> Option<TextRange> {
-        let (parse, text) = (self.parse(file), self.text(file));
+    pub(crate) fn template_mark(self, db: &dyn Database) -> Option<TextRange> {
+        let parse = self.parse(db);
+        let text = self.text(db);
         let is_tag = |range: &TextRange| {
             let (before, rest) = text.split_at(range.start().into());
             ["{{", "{%", "{#"].iter().any(|it| rest.starts_with(it))
@@ -88,25 +97,27 @@ impl Workspace {
         declared.or_else(|| parse.errors.iter().map(|error| error.range).find(is_tag))
     }
 
-    fn syntax_error(&self, file: FileId, error: &SyntaxError) -> Diagnostic {
-        let (span, text) = (Span::new(file, error.range), self.text(file));
+    fn syntax_error(self, db: &dyn Database, error: &SyntaxError) -> Diagnostic {
+        let span = self.span(db, error.range);
+        let text = self.text(db);
         let diagnostic = |message: String| Diagnostic::new(Rule::Syntax, span, message);
         match error.kind {
             SyntaxErrorKind::MissingClose { opening, count, at_end_of_file } => {
-                let (opened, brackets) = (&text[opening], ")".repeat(count));
+                let opened = &text[opening];
+                let brackets = ")".repeat(count);
                 let message = if at_end_of_file {
                     let missing = wording::count(count, "bracket");
                     format!("the file ends inside `{opened}`: it is cut short, or lacks {missing}")
                 } else {
                     format!("a `{brackets}` is missing after this, to close `{opened}`")
                 };
-                let edit = Edit::insert(file, error.range.end(), &brackets);
+                let edit = Edit::insert(self.id(db), error.range.end(), &brackets);
                 diagnostic(message)
-                    .label(Span::new(file, opening), "opened here")
+                    .label(self.span(db, opening), "opened here")
                     .offer(format!("Add `{brackets}`"), [edit])
             }
             SyntaxErrorKind::MissingOpen => diagnostic("a `(` is missing before this".to_owned())
-                .offer("Add `(`", [Edit::insert(file, error.range.start(), "(")]),
+                .offer("Add `(`", [Edit::insert(self.id(db), error.range.start(), "(")]),
             SyntaxErrorKind::SurplusBracket => {
                 let message = format!("this `{}` is a bracket too many", &text[error.range][..1]);
                 diagnostic(message).offer("Remove it", [Edit::delete(span)])
@@ -132,14 +143,14 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn ends_early(&self, file: FileId) -> bool {
-        let last = self.parse(file).errors.last().map(|error| &error.kind);
+    pub(crate) fn ends_early(self, db: &dyn Database) -> bool {
+        let last = self.parse(db).errors.last().map(|error| &error.kind);
         matches!(last, Some(SyntaxErrorKind::MissingClose { at_end_of_file: true, .. }))
     }
 
     /// Whether so much is missing that nothing else about the file is worth saying.
-    pub(crate) fn is_cut_short(&self, file: FileId) -> bool {
-        self.parse(file).errors.iter().any(|error| match error.kind {
+    pub(crate) fn is_cut_short(self, db: &dyn Database) -> bool {
+        self.parse(db).errors.iter().any(|error| match error.kind {
             SyntaxErrorKind::MissingClose { count, at_end_of_file, .. } => {
                 at_end_of_file && count > 1
             }
@@ -148,14 +159,14 @@ impl Workspace {
         })
     }
 
-    /// Whether a finding may be no more than an echo of a syntax error.
-    pub(crate) fn echoes_syntax_error(&self, diagnostic: &Diagnostic) -> bool {
-        let Span { file, range } = diagnostic.span;
-        let errors = &self.parse(file).errors;
+    /// Whether a finding in this file may be no more than an echo of a syntax error.
+    pub(crate) fn echoes_syntax_error(self, db: &dyn Database, diagnostic: &Diagnostic) -> bool {
+        let range = diagnostic.span.range;
+        let errors = &self.parse(db).errors;
         if errors.is_empty() {
             return false;
         }
-        let documents = self.documents(file);
+        let documents = self.documents(db);
         let sections = documents.iter().flat_map(|document| document.sections());
         let section = sections.map(|it| it.range()).find(|it| it.contains_range(range));
         let is_near = |error: &SyntaxError| {
@@ -163,7 +174,7 @@ impl Workspace {
         };
         match diagnostic.rule {
             Rule::Syntax | Rule::WrongArity | Rule::Unsupported => errors.iter().any(is_near),
-            _ => self.is_cut_short(file) && errors.last().is_some_and(is_near),
+            _ => self.is_cut_short(db) && errors.last().is_some_and(is_near),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The files, by path. A clone is a snapshot, which another thread can query until the next change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,10 +9,12 @@ use aem_semantics::link::Linked;
 use aem_semantics::lower::{Domain, Problem, Story};
 use aem_semantics::wording::Wording;
 use aem_semantics::{Document, DocumentKind, Header};
+use aem_syntax::{Parse, TextRange, TextSize};
 use line_index::LineIndex;
 use salsa::Setter;
 
-use crate::db::{self, RootDatabase, SourceFile, WorldKey};
+use crate::db::{self, RootDatabase, WorldKey};
+use crate::source::{self, FileList, SourceFile, Status};
 use crate::{Overrides, WorldFiles, lines};
 
 /// The largest file that aem reads.
@@ -21,33 +23,16 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub(crate) db: RootDatabase,
-    files: Arc<Files>,
+    /// By id.
+    sources: Arc<Vec<SourceFile>>,
+    /// The files that have been set or removed since a [`crate::Tracker`] last looked.
+    pub(crate) edited: BTreeSet<FileId>,
     pub overrides: Overrides,
 }
 
-#[derive(Clone, Default)]
-struct Files {
-    /// By id. A removed file keeps its place, since salsa never frees an input.
-    entries: Vec<Entry>,
-    ids: BTreeMap<PathBuf, FileId>,
-}
-
-#[derive(Clone)]
-struct Entry {
-    path: PathBuf,
-    source: SourceFile,
-    status: Status,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-enum Status {
-    Read,
-    Unreadable(String),
-    Removed,
-}
-
 impl Workspace {
-    /// An empty workspace that calls `log` with the name of each query that it runs.
+    /// An empty workspace that calls `log` with the name of each query that it runs, and with
+    /// `kept NAME` for each whose old result it looks at and finds still good.
     pub fn observed(log: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { db: RootDatabase::observed(log), ..Self::default() }
     }
@@ -72,41 +57,54 @@ impl Workspace {
         }
     }
 
+    /// Sets only what differs, since salsa takes every write for a change.
     fn update(&mut self, path: &Path, text: String, status: Status) -> FileId {
-        let Some(&id) = self.files.ids.get(path) else {
-            let files = Arc::make_mut(&mut self.files);
-            let id = FileId(files.entries.len() as u32);
-            // Fast Downward calls its plans `sas_plan`.
-            let is_plan = !["pddl", "hddl", "story"].iter().any(|it| has_extension(path, it));
-            let source = SourceFile::new(&self.db, id, is_plan, text);
-            files.entries.push(Entry { path: path.to_owned(), source, status });
-            files.ids.insert(path.to_owned(), id);
-            return id;
-        };
-        if self.text(id) != text {
-            self.source(id).set_text(&mut self.db).to(text);
+        let known = FileList::get(&self.db).by_path(&self.db).get(path).copied();
+        let file = known.unwrap_or_else(|| self.add_file(path));
+        let db = &mut self.db;
+        if file.text(db) != text {
+            file.set_text(db).to(text);
         }
-        if self.entry(id).status != status {
-            Arc::make_mut(&mut self.files).entries[id.0 as usize].status = status;
+        if *file.status(db) != status {
+            file.set_status(db).to(status);
         }
-        id
+        let headers = file.read_headers(db);
+        if file.headers(db) != headers {
+            file.set_headers(db).to(headers);
+        }
+        self.edited.insert(file.id(db));
+        file.id(db)
     }
 
-    fn entry(&self, file: FileId) -> &Entry {
-        &self.files.entries[file.0 as usize]
+    fn add_file(&mut self, path: &Path) -> SourceFile {
+        let id = FileId(self.sources.len() as u32);
+        let db = &mut self.db;
+        let file =
+            SourceFile::new(db, id, path.to_owned(), Status::Read, String::new(), Vec::new());
+        // Taken out and put back, so that loading many files does not copy the list for each.
+        let list = FileList::get(db);
+        let mut by_path = list.set_by_path(db).to(BTreeMap::new());
+        by_path.insert(path.to_owned(), file);
+        list.set_by_path(db).to(by_path);
+        Arc::make_mut(&mut self.sources).push(file);
+        file
+    }
+
+    pub(crate) fn source(&self, file: FileId) -> SourceFile {
+        self.sources[file.0 as usize]
     }
 
     pub fn file_id(&self, path: &Path) -> Option<FileId> {
-        self.files.ids.get(path).copied().filter(|&id| self.entry(id).status != Status::Removed)
+        source::file_at(&self.db, path).map(|file| file.id(&self.db))
     }
 
     /// In the order of their paths.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.files.ids.values().copied().filter(|&id| self.entry(id).status != Status::Removed)
+        source::all_files(&self.db).map(|file| file.id(&self.db))
     }
 
     pub fn path(&self, file: FileId) -> &Path {
-        &self.entry(file).path
+        self.source(file).path(&self.db)
     }
 
     pub fn text(&self, file: FileId) -> &str {
@@ -114,41 +112,40 @@ impl Workspace {
     }
 
     pub fn line_index(&self, file: FileId) -> &LineIndex {
-        db::lines(&self.db, self.source(file))
+        self.source(file).line_index(&self.db)
+    }
+
+    /// With its line ending.
+    pub(crate) fn line_at(&self, file: FileId, offset: TextSize) -> TextRange {
+        self.source(file).line_at(&self.db, offset)
     }
 
     pub fn unreadable(&self, file: FileId) -> Option<&str> {
-        if let Status::Unreadable(reason) = &self.entry(file).status { Some(reason) } else { None }
+        match self.source(file).status(&self.db) {
+            Status::Unreadable(reason) => Some(reason),
+            Status::Read | Status::Removed => None,
+        }
     }
 
     /// What the file holds, if it is one of ours. A domain may have its problem with it.
     pub fn kind(&self, file: FileId) -> Option<DocumentKind> {
-        self.headers(file).first().map(|header| header.kind)
-    }
-
-    pub(crate) fn headers(&self, file: FileId) -> &[Header] {
-        let is_pddl = self.unreadable(file).is_none() && !self.is_config(file);
-        if is_pddl { db::headers(&self.db, self.source(file)) } else { &[] }
+        self.source(file).kind(&self.db)
     }
 
     pub(crate) fn header(&self, file: FileId, kind: DocumentKind) -> Option<&Header> {
-        self.headers(file).iter().find(|header| header.kind == kind)
+        self.source(file).header(&self.db, kind)
     }
 
     pub(crate) fn documents(&self, file: FileId) -> Vec<Document> {
-        db::documents(&self.db, self.source(file))
+        self.source(file).documents(&self.db)
     }
 
     pub(crate) fn document(&self, file: FileId, kind: DocumentKind) -> Option<Document> {
-        db::document(&self.db, self.source(file), kind)
+        self.source(file).document(&self.db, kind)
     }
 
-    pub(crate) fn source(&self, file: FileId) -> SourceFile {
-        self.entry(file).source
-    }
-
-    pub(crate) fn parse(&self, file: FileId) -> &aem_syntax::Parse {
-        db::parse(&self.db, self.source(file))
+    pub(crate) fn parse(&self, file: FileId) -> &Parse {
+        self.source(file).parse(&self.db)
     }
 
     pub(crate) fn key(&self, world: WorldFiles) -> WorldKey<'_> {
@@ -237,8 +234,4 @@ impl<'a> Pieces<'a> {
         let story = self.story.map(|it| (it.file, &it.notes));
         [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use aem_engine::Cancel;
 use aem_ide::Cancelled;
 
-use super::state::{Running, Shared, State};
+use super::state::{Running, Shared};
 
 /// How long the author must pause. Work begun between two keystrokes would be thrown away.
 const PAUSE: Duration = Duration::from_millis(60);
@@ -24,9 +24,10 @@ pub(super) fn run(shared: &Shared) {
             shared.wake_analyst.wait(&mut state);
             continue;
         };
-        let (snapshot, analyses, cancel) =
-            (state.workspace.clone(), state.analyses.clone(), Cancel::default());
-        let plans = state.plans.clone();
+        let snapshot = state.workspace.clone();
+        let analyses = state.analyses.clone();
+        let plans = state.tracker.plan_files(fingerprint);
+        let cancel = Cancel::default();
         state.running = Some(Running { world, fingerprint, cancel: cancel.clone() });
         drop(state);
 
@@ -35,12 +36,10 @@ pub(super) fn run(shared: &Shared) {
         let job =
             Cancelled::catch(AssertUnwindSafe(move || snapshot.prepare(world, &plans, store)));
         if let Ok(Some(job)) = job {
-            shared.announce(State::forget_diagnostics);
-            job.run(&analyses, cancel, &|| shared.announce(State::forget_diagnostics));
+            let on_news = || shared.announce(|_| {});
+            on_news();
+            job.run(&analyses, cancel, &on_news);
         }
-        shared.announce(|state| {
-            state.running = None;
-            state.forget_diagnostics();
-        });
+        shared.announce(|state| state.running = None);
     }
 }

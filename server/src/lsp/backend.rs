@@ -35,10 +35,7 @@ impl Backend {
     }
 
     fn answer<T>(&self, question: impl FnOnce(&State) -> T) -> Result<T> {
-        guarded(&self.shared, |state| {
-            state.pair_files();
-            question(state)
-        })
+        guarded(&self.shared, |state| question(state))
     }
 
     /// For notifications, which have no answer to carry an error. The panic is in the log.
@@ -260,7 +257,6 @@ impl LanguageServer for Backend {
         &self,
         params: lsp::CodeActionParams,
     ) -> Result<Option<lsp::CodeActionResponse>> {
-        guarded(&self.shared, State::check)?;
         self.answer(|state| state.code_actions(&params))
     }
 
@@ -273,22 +269,17 @@ impl LanguageServer for Backend {
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
         let url = params.arguments.first().and_then(|it| it.as_str()?.parse().ok());
-        let result = guarded(&self.shared, |state| {
-            state.pair_files();
-            match params.command.as_str() {
-                PICTURE => state.picture(url.as_ref()).map(|svg| Some(svg.into())),
-                TRAIN => {
-                    state.start_training(url.as_ref(), &self.shared, &self.client).map(|()| None)
-                }
-                STOP_TRAINING => state.stop_training(url.as_ref()).map(|()| None),
-                OPEN_FILE => {
-                    let file = serde_json::from_value(
-                        params.arguments.into_iter().next().unwrap_or_default(),
-                    )?;
-                    state.create(file).map(|uri| Some(self.show(uri)))
-                }
-                _ => anyhow::bail!("no such command"),
+        let result = guarded(&self.shared, |state| match params.command.as_str() {
+            PICTURE => state.picture(url.as_ref()).map(|svg| Some(svg.into())),
+            TRAIN => state.start_training(url.as_ref(), &self.shared, &self.client).map(|()| None),
+            STOP_TRAINING => state.stop_training(url.as_ref()).map(|()| None),
+            OPEN_FILE => {
+                let file = serde_json::from_value(
+                    params.arguments.into_iter().next().unwrap_or_default(),
+                )?;
+                state.create(file).map(|uri| Some(self.show(uri)))
             }
+            _ => anyhow::bail!("no such command"),
         })?;
         // VS Code says only that the request failed.
         if let Some(error) = result.as_ref().err().filter(|_| params.command == TRAIN) {

@@ -57,7 +57,7 @@ impl State {
             }
             self.rescan();
             let file = self.workspace.file_id(&path);
-            let layout = self.pair_files();
+            let layout = self.workspace.layout();
             let world = file.and_then(|file| layout.worlds_of(file).next());
             if world.is_some_and(|world| !self.workspace.is_guess(world)) {
                 break;
@@ -71,7 +71,8 @@ impl State {
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
     ) {
-        let (path, Some(file)) = (path_of(url), self.file(url)) else { return };
+        let path = path_of(url);
+        let Some(file) = self.workspace.file_id(&path) else { return };
         let Some(document) = self.open.get_mut(&path) else { return };
         document.version = version;
         let is_lost = self.workspace.unreadable(file).is_some();
@@ -84,8 +85,8 @@ impl State {
                 text = change.text;
                 continue;
             };
-            let fresh = (position > 0).then(|| index_lines(&text));
-            let index = fresh.as_ref().unwrap_or_else(|| self.workspace.line_index(file));
+            let index =
+                if position == 0 { self.workspace.line_index(file) } else { &index_lines(&text) };
             let range = convert::text_range(&text, index, self.encoding, range);
             text.replace_range(std::ops::Range::<usize>::from(range), &change.text);
         }
@@ -107,6 +108,8 @@ impl State {
     pub(super) fn changed_on_disk(&mut self, urls: impl Iterator<Item = Url>) {
         self.rescan();
         // A change can be too quick to show in a file's time.
-        urls.for_each(|url| self.reload(&path_of(&url)));
+        for url in urls {
+            self.reload(&path_of(&url));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What the author is offered to do: code lenses and code actions.
 
-use aem_diagnostics::{Rule, Span};
+use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_ide::editor::{Action, ActionKind, Lens};
 use itertools::Itertools;
 use tower_lsp::lsp_types as lsp;
@@ -32,11 +32,12 @@ impl State {
         params: &lsp::CodeActionParams,
     ) -> Option<lsp::CodeActionResponse> {
         let span = self.span(&params.text_document.uri, params.range)?;
-        let actions = self.editor().actions(span, self.diagnostics());
+        let diagnostics = self.diagnostics(span.file);
+        let actions = self.editor().actions(span, &diagnostics);
         let actions = actions
             .into_iter()
             .map(|action| self.code_action(action))
-            .chain(self.training_actions(span));
+            .chain(self.training_actions(span, &diagnostics));
         let is_wanted = |action: &lsp::CodeAction| {
             let kind = action.kind.as_ref().map_or("", lsp::CodeActionKind::as_str);
             params
@@ -65,10 +66,9 @@ impl State {
     }
 
     /// Training is on offer anywhere in a world, but as a quick fix only at a dead-end, or the lightbulb would never go out.
-    fn training_actions(&self, span: Span) -> Vec<lsp::CodeAction> {
-        let is_at_dead_end = self.diagnostics().iter().any(|it| {
+    fn training_actions(&self, span: Span, diagnostics: &[Diagnostic]) -> Vec<lsp::CodeAction> {
+        let is_at_dead_end = diagnostics.iter().any(|it| {
             matches!(it.rule, Rule::DeadEnd | Rule::Softlock)
-                && it.span.file == span.file
                 && it.span.range.intersect(span.range).is_some()
         });
         let worlds =

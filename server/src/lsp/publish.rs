@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use aem_diagnostics::FileId;
+use aem_ide::WorldFiles;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tower_lsp::Client;
-use tower_lsp::lsp_types::notification::Notification;
+use tower_lsp::lsp_types::notification::{Notification, PublishDiagnostics};
 use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::progress::{self, Reporter};
@@ -14,6 +17,7 @@ use super::state::State;
 #[derive(Clone, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub(super) struct Status {
     busy: bool,
+    /// Those of the open files.
     worlds: Vec<WorldStatus>,
 }
 
@@ -31,60 +35,68 @@ impl Notification for Status {
     const METHOD: &'static str = "aem/status";
 }
 
-type Diagnostics = HashMap<Url, (Option<i32>, Vec<lsp::Diagnostic>)>;
+/// One `textDocument/publishDiagnostics`. It has a version where the file is open.
+type FileDiagnostics = lsp::PublishDiagnosticsParams;
 
 pub(super) struct News {
-    diagnostics: Diagnostics,
+    /// Only of the files where they may have changed.
+    diagnostics: Vec<(FileId, FileDiagnostics)>,
     status: Status,
     /// The world being searched.
     searching: Option<String>,
     wants_status: bool,
     wants_progress: bool,
-    refreshes: [bool; 2],
+    refreshes_lenses: bool,
+    refreshes_hints: bool,
     studies: usize,
 }
 
 impl State {
     pub(super) fn news(&mut self) -> Option<News> {
-        std::mem::take(&mut self.has_news).then_some(())?;
-        self.check();
+        if !std::mem::take(&mut self.has_news) {
+            return None;
+        }
+        let touched = self.tracker.catch_up(&mut self.workspace, &self.analyses);
         self.schedule();
         self.plan_studies();
-        let mut diagnostics: Diagnostics =
-            self.open.values().map(|it| (it.url.clone(), (Some(it.version), Vec::new()))).collect();
-        for of_file in self.diagnostics().chunk_by(|left, right| left.span.file == right.span.file)
-        {
-            let file = of_file[0].span.file;
-            diagnostics.insert(
-                self.url(file),
-                (self.version(file), of_file.iter().map(|it| self.diagnostic(it)).collect()),
-            );
+        let mut diagnostics = Vec::new();
+        let layout = self.workspace.layout();
+        for (file, found) in self.workspace.diagnostics(layout, &self.analyses, &touched) {
+            let found = found.iter().map(|it| self.diagnostic(it)).collect();
+            diagnostics
+                .push((file, FileDiagnostics::new(self.url(file), found, self.version(file))));
         }
-        let editor = self.editor();
-        let world = |&files| {
-            let summary = self.workspace.summary(files, &self.analyses)?;
-            let plans = editor.layout.plans.iter().filter(|it| it.1 == files).map(|it| it.0);
-            Some(WorldStatus {
-                files: files.iter().chain(plans).map(|file| self.url(file)).collect(),
-                name: summary.name.to_string(),
-                goal: summary.goal.name().to_owned(),
-                dead_ends: summary.dead_ends.name().to_owned(),
-                verdict: editor.verdict(files),
-            })
-        };
-        let busy = !self.queue.is_empty() || self.running.is_some();
         Some(News {
             diagnostics,
-            status: Status {
-                busy,
-                worlds: editor.layout.worlds.iter().filter_map(world).collect(),
-            },
-            searching: self.running.as_ref().and_then(|it| world(&it.world)).map(|it| it.name),
+            status: self.status(),
+            searching: self.running.as_ref().map(|it| self.workspace.world_name(it.world)),
             studies: self.studies.borrow().version,
             wants_status: self.supports("/experimental/aemStatus"),
             wants_progress: self.supports("/window/workDoneProgress"),
-            refreshes: ["codeLens", "inlayHint"]
-                .map(|it| self.supports(&format!("/workspace/{it}/refreshSupport"))),
+            refreshes_lenses: self.supports("/workspace/codeLens/refreshSupport"),
+            refreshes_hints: self.supports("/workspace/inlayHint/refreshSupport"),
+        })
+    }
+
+    fn status(&self) -> Status {
+        let layout = self.workspace.layout();
+        let open = self.open.keys().filter_map(|path| self.workspace.file_id(path));
+        let worlds = open.flat_map(|file| layout.worlds_of(file)).unique();
+        Status {
+            busy: !self.queue.is_empty() || self.running.is_some(),
+            worlds: worlds.filter_map(|world| self.world_status(world)).collect(),
+        }
+    }
+
+    fn world_status(&self, world: WorldFiles) -> Option<WorldStatus> {
+        let summary = self.workspace.summary(world, &self.analyses)?;
+        let plans = self.workspace.layout().plans.iter().filter(|it| it.1 == world).map(|it| it.0);
+        Some(WorldStatus {
+            files: world.iter().chain(plans).map(|file| self.url(file)).collect(),
+            name: summary.name.to_string(),
+            goal: summary.goal.name().to_owned(),
+            dead_ends: summary.dead_ends.name().to_owned(),
+            verdict: self.editor().verdict(world),
         })
     }
 }
@@ -92,7 +104,8 @@ impl State {
 /// What the client has been told.
 #[derive(Default)]
 pub(super) struct Publisher {
-    diagnostics: Diagnostics,
+    /// Of the files that are open, or that have any.
+    diagnostics: HashMap<FileId, FileDiagnostics>,
     status: Status,
     progress: Option<Reporter>,
     tokens: i32,
@@ -101,36 +114,49 @@ pub(super) struct Publisher {
 
 impl Publisher {
     pub(super) async fn publish(&mut self, client: &Client, news: News) {
-        for url in self.diagnostics.keys().filter(|url| !news.diagnostics.contains_key(url)) {
-            client.publish_diagnostics(url.clone(), Vec::new(), None).await;
+        for (file, diagnostics) in news.diagnostics {
+            self.publish_diagnostics(client, file, diagnostics).await;
         }
-        for (url, (version, found)) in
-            news.diagnostics.iter().filter(|(url, it)| self.diagnostics.get(url) != Some(it))
-        {
-            client.publish_diagnostics(url.clone(), found.clone(), *version).await;
-        }
-        self.diagnostics = news.diagnostics;
-
-        match news.searching.filter(|_| news.wants_progress) {
-            Some(name) => drop(self.progress(client).send((name, None))),
-            None if news.status.busy => {}
-            None => self.progress = None,
+        match news.searching {
+            Some(name) if news.wants_progress => {
+                let _ = self.progress(client).send((name, None));
+            }
+            _ if news.status.busy => {}
+            _ => self.progress = None,
         }
         if news.status != self.status || news.studies != self.studies {
-            let (client, [lenses, hints]) = (client.clone(), news.refreshes);
+            let client = client.clone();
             // The client's answers come through the loop that is calling this.
             tokio::spawn(async move {
-                if lenses {
+                if news.refreshes_lenses {
                     let _ = client.code_lens_refresh().await;
                 }
-                if hints {
+                if news.refreshes_hints {
                     let _ = client.inlay_hint_refresh().await;
                 }
             });
         }
-        (self.status, self.studies) = (news.status, news.studies);
+        self.status = news.status;
+        self.studies = news.studies;
         if news.wants_status {
             client.send_notification::<Status>(self.status.clone()).await;
+        }
+    }
+
+    async fn publish_diagnostics(&mut self, client: &Client, file: FileId, new: FileDiagnostics) {
+        let old = self.diagnostics.remove(&file);
+        let is_shown = new.version.is_some() || !new.diagnostics.is_empty();
+        // The editor may spell the address of an open file otherwise than the server does.
+        if let Some(old) = &old
+            && (!is_shown || old.uri != new.uri)
+        {
+            client.publish_diagnostics(old.uri.clone(), Vec::new(), None).await;
+        }
+        if is_shown {
+            if old.as_ref() != Some(&new) {
+                client.send_notification::<PublishDiagnostics>(new.clone()).await;
+            }
+            self.diagnostics.insert(file, new);
         }
     }
 

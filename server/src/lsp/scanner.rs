@@ -51,7 +51,8 @@ impl Scope {
 
 pub(super) fn run(shared: &Shared) {
     loop {
-        let (scope, started) = (Scope::of(&shared.state.lock()), Instant::now());
+        let scope = Scope::of(&shared.state.lock());
+        let started = Instant::now();
         let listing = scope.list();
         let rest = SHORTEST_REST.max(started.elapsed() * REST_PER_SCAN);
         if shared.state.lock().on_disk != listing {

@@ -16,7 +16,7 @@ pub(crate) struct Rivalry {
 }
 
 /// Where a move could be made, but that two such rivals would both fire.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Clash {
     pub(crate) schema: SchemaId,
     pub(crate) arguments: SmallVec<[ObjectId; 4]>,

@@ -107,7 +107,7 @@ impl Completer<'_> {
     /// Just the moves that are possible after the steps above.
     fn moves(&mut self) -> Option<()> {
         let Editor { workspace, analyses, .. } = self.editor;
-        let analysis = workspace.analysis(self.editor.world(self.file)?, analyses)?;
+        let analysis = workspace.search_result(self.editor.world(self.file)?, analyses)?;
         let (task, report) = Analysis::grounded(&analysis)?;
         let line = workspace.line_at(self.file, self.place.word.start());
         let step = Some(self.place.list.range())

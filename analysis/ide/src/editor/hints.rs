@@ -68,7 +68,7 @@ impl Editor<'_> {
                 "no player is named, so it is assumed to be the player's".to_owned(),
             );
         }
-        let analysis = self.workspace.analysis(world, self.analyses);
+        let analysis = self.workspace.search_result(world, self.analyses);
         let task = analysis.as_ref().and_then(|it| it.grounded()).map(|(task, _)| task);
         let owners: BTreeSet<(Side, Option<Name>)> =
             match task.filter(|it| !it.instances(schema).is_empty()) {
@@ -150,7 +150,7 @@ impl Editor<'_> {
         if self.workspace.fingerprint(world).is_none() {
             return "not analysed: see the findings".to_owned();
         }
-        let analysis = self.workspace.analysis(world, self.analyses);
+        let analysis = self.workspace.search_result(world, self.analyses);
         let open = if analysis.as_ref().is_some_and(|it| it.is_final()) {
             "unknown"
         } else {

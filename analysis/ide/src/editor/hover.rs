@@ -158,7 +158,7 @@ impl Editor<'_> {
     fn describe_action(&self, world: WorldFiles, name: &Name, text: &mut Markdown) -> Option<()> {
         let pieces = self.workspace.pieces(world);
         let schema = pieces.domain.actions.position(|source| source.action.name == *name)?;
-        let analysis = self.workspace.analysis(world, self.analyses);
+        let analysis = self.workspace.search_result(world, self.analyses);
         let mut line =
             format!("In `{}`: {}.", pieces.problem?.name.as_ref()?, self.owner(world, schema).1);
         if let Some((task, report)) = analysis.as_deref().and_then(Analysis::grounded) {
@@ -203,7 +203,7 @@ impl Editor<'_> {
             "pddl",
             overloads.map(|parameters| signature_help::label(&symbol.name, parameters).0),
         );
-        let analysis = self.workspace.analysis(self.world(file)?, self.analyses)?;
+        let analysis = self.workspace.search_result(self.world(file)?, self.analyses)?;
         let (task, report) = analysis.grounded()?;
         let replay = replay(task, plan);
         let Some([before, after]) = replay.states.get(step..step + 2) else {

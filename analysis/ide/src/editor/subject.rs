@@ -31,7 +31,7 @@ impl Editor<'_> {
     ) -> Option<(WorldFiles, TextRange, Subject)> {
         let world = self.layout.worlds_of(file).find(|world| world.problem.is_some())?;
         let (pieces, analysis) =
-            (self.workspace.pieces(world), self.workspace.analysis(world, self.analyses)?);
+            (self.workspace.pieces(world), self.workspace.search_result(world, self.analyses)?);
         let is_here = |range: &TextRange| range.contains_inclusive(offset);
         let is_in_problem = || {
             let problem = self.workspace.document(file, DocumentKind::Problem);
@@ -93,7 +93,7 @@ impl Editor<'_> {
     pub fn story_so_far(&self, file: FileId, offset: TextSize) -> Option<Subject> {
         let analysis = self
             .workspace
-            .analysis(self.world(file).filter(|_| self.is_plan(file))?, self.analyses)?;
+            .search_result(self.world(file).filter(|_| self.is_plan(file))?, self.analyses)?;
         let plan = self.workspace.plan(file);
         let last = plan.steps.iter().position(|step| step.range.contains_inclusive(offset))?;
         Some(Subject::Story(replay(analysis.grounded()?.0, plan).actions.get(..=last)?.to_vec()))
@@ -104,7 +104,7 @@ impl Editor<'_> {
         let analysis = self
             .world(file)
             .filter(|_| self.is_plan(file))
-            .and_then(|it| self.workspace.analysis(it, self.analyses));
+            .and_then(|it| self.workspace.search_result(it, self.analyses));
         let Some((task, report)) = analysis.as_ref().and_then(|it| it.grounded()) else {
             return Vec::new();
         };

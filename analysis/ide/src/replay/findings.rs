@@ -30,7 +30,7 @@ impl Workspace {
     ) -> Vec<Diagnostic> {
         let (plan, pieces) = (self.plan(file), self.pieces(files));
         let mut found = plan.notes.diagnostics.clone();
-        found.retain(|it| !self.echoes_syntax_error(it));
+        found.retain(|it| !self.source(file).echoes_syntax_error(&self.db, it));
         let Some(world) = &pieces.linked.world else { return found };
         let steps = steps_of(plan, world);
         let misnamed = steps.iter().filter_map(|step| resolve(world, file, step).err());

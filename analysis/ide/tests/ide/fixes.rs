@@ -3,7 +3,7 @@ use crate::fixture::{Fixture, verdicts};
 fn fixed(text: &str) -> Fixture {
     let mut fixture = Fixture::new(text);
     let before = verdicts(&fixture.check());
-    let layout = fixture.workspace.layout();
+    let layout = fixture.workspace.layout().clone();
     fixture.workspace.apply_safe_fixes(&layout);
     assert_eq!(verdicts(&fixture.check()), before);
     fixture

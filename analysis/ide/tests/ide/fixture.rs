@@ -65,13 +65,13 @@ impl Fixture {
 
     pub(crate) fn check(&self) -> Checked {
         let layout = self.workspace.layout();
-        let plans = self.workspace.plan_files(&layout);
+        let plans = self.workspace.plan_files(layout);
         for &world in &layout.worlds {
             if let Some(job) = self.workspace.prepare(world, &plans, &self.analyses) {
                 job.run(&self.analyses, Cancel::default(), &|| {});
             }
         }
-        self.workspace.check(&layout, &self.analyses)
+        self.workspace.check(layout, &self.analyses)
     }
 
     pub(crate) fn text(&self, name: &str) -> &str {
@@ -151,7 +151,7 @@ pub(crate) fn at_cursor<T>(text: &str, ask: impl FnOnce(Editor<'_>, FileId, Text
     fixture.check();
     let editor = Editor {
         workspace: &fixture.workspace,
-        layout: &fixture.workspace.layout(),
+        layout: fixture.workspace.layout(),
         analyses: &fixture.analyses,
     };
     ask(editor, file, TextSize::new(offset as u32))

@@ -73,7 +73,7 @@ fn typing_in_a_plan_starts_a_search_only_when_the_plans_that_win_change() {
         fixture.workspace.set_file(Path::new("/try.plan"), Ok(steps.to_owned()));
         let (workspace, layout) = (&fixture.workspace, fixture.workspace.layout());
         let job =
-            workspace.prepare(layout.worlds[0], &workspace.plan_files(&layout), &fixture.analyses);
+            workspace.prepare(layout.worlds[0], &workspace.plan_files(layout), &fixture.analyses);
         assert_eq!(job.is_some(), is_news, "{steps}");
         assert_eq!(messages(&fixture, Rule::Softlock).len(), 2);
     }
@@ -94,7 +94,7 @@ fn each_finding_is_announced_as_it_is_made() {
     let (workspace, layout) = (&fixture.workspace, fixture.workspace.layout());
     let job = workspace.prepare(layout.worlds[0], &Default::default(), &fixture.analyses).unwrap();
     job.run(&fixture.analyses, Cancel::default(), &|| {
-        let diagnostics = workspace.check(&layout, &fixture.analyses).diagnostics;
+        let diagnostics = workspace.check(layout, &fixture.analyses).diagnostics;
         counts.borrow_mut().push(diagnostics.iter().filter(|it| it.rule == Rule::Softlock).count());
     });
     assert_eq!(counts.take().into_iter().dedup().collect_vec(), [0, 1, 2]);

@@ -15,3 +15,4 @@ mod plans;
 mod play;
 mod plot;
 mod settings;
+mod tracking;

@@ -15,7 +15,7 @@ fn problem(path: &str, domain: &str) -> String {
 
 fn pairs(files: &[String]) -> String {
     let workspace = Fixture::new(&files.concat()).workspace;
-    let worlds = workspace.layout().worlds.into_iter().filter(|world| world.problem.is_some());
+    let worlds = workspace.layout().worlds.iter().filter(|world| world.problem.is_some());
     worlds.map(|world| world.iter().map(|file| workspace.path(file).display()).join("+")).join(" ")
 }
 
