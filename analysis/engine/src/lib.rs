@@ -1,7 +1,17 @@
 //! Lifted world to ground task, and what can be proved of it. The engine knows no file and no span.
 //!
 //! [`ground`] makes the [`Task`], and [`analyse`] climbs a ladder of methods on it, cheapest first.
+//!
+//! Imports point one way. Each line uses only those above it:
+//!
+//! - `relation`, `lists`, `task`, `budget`, `report`: the data;
+//! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
+//!   `hunt`, `survey`, `replay`, `network`: the methods, each using only those before it;
+//! - `ladder`: which of them is tried when;
+//! - `intentions`, `plot`: questions that take several climbs;
+//! - `analysis`: all of it, for one world.
 
+mod analysis;
 mod budget;
 mod detect;
 mod diagnose;
@@ -15,8 +25,9 @@ mod lists;
 mod mutexes;
 pub mod network;
 mod plot;
-mod queries;
+
 mod reduce;
+mod relation;
 mod replay;
 pub mod report;
 mod search;
@@ -25,12 +36,15 @@ mod symbolic;
 pub mod task;
 mod traps;
 
+pub use analysis::{analyse, analyse_with};
 pub use budget::{Budget, Cancel, Stop};
 pub use explicit::{Edge, SolvedGraph, StateId};
 pub use ground::{Limit, MAX_ACTIONS, MAX_VALUES, TooLarge, ground};
 pub use intentions::Motive;
-pub use ladder::{Engine, Settings, analyse, analyse_with};
-pub use queries::{Census, census, find_plan, is_lack_of_plan_conclusive, shortest_plan};
+pub use ladder::{
+    Census, Engine, Settings, census, find_plan, is_lack_of_plan_conclusive, shortest_plan,
+};
+
 pub use replay::StepFailure;
 pub use report::Report;
 pub use search::{Relaxation, Search};

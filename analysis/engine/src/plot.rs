@@ -15,7 +15,7 @@ use crate::explain::Explainer;
 use crate::explicit::{Graph, live_states};
 use crate::report::{DeadEnds, PlotReport, Reason, Root};
 use crate::task::{Action, Formula, Rules};
-use crate::{ActionId, Budget, Move, State, Stop, Task, queries};
+use crate::{ActionId, Budget, Move, State, Stop, Task, ladder};
 
 /// The most of the budget that one question may have.
 const SHARE: f64 = 0.1;
@@ -76,7 +76,7 @@ impl Inquiry<'_> {
     fn way(&self, from: &[u64], target: &Formula, shunned: &Formula, budget: &mut Budget) -> Way {
         budget.spend(300 * self.task.actions().len())?;
         let quest = self.task.quest(target, shunned).starting_at(from);
-        budget.share(SHARE, |budget| queries::find_plan(&quest, budget))
+        budget.share(SHARE, |budget| ladder::find_plan(&quest, budget))
     }
 
     /// From the start, for a question that a finding depends on.
@@ -173,8 +173,8 @@ impl Inquiry<'_> {
         let (quest, occasion) = self.task.quest(&self.task.win, point).relevant_to(&occasion);
         let mut graph = Graph::new(&quest);
         // What was listed serves all the same.
-        let listed = budget.keeping(0.6, |budget| graph.grow_until(budget, |_| false));
-        let is_whole = listed.is_ok() && graph.outgrown().is_none();
+        let listed = budget.keeping(0.6, |budget| graph.complete(budget));
+        let is_whole = listed.is_ok() && graph.is_exhaustive();
         let mut suspects =
             graph.ids().filter(|&id| quest.holds(graph.state(id), &occasion)).collect_vec();
         if is_denial && is_whole {
@@ -207,7 +207,7 @@ impl Inquiry<'_> {
         let (moves, shunned) = match influence {
             Influence::Cause => {
                 let quest = task.quest(point, &Formula::FALSE).starting_at(&before);
-                let Some(caused) = queries::shortest_plan(&quest, budget)? else { return Ok(None) };
+                let Some(caused) = ladder::shortest_plan(&quest, budget)? else { return Ok(None) };
                 ([moves, caused].concat(), &Formula::FALSE)
             }
             _ => (moves, point),

@@ -2,10 +2,10 @@
 
 use aem_semantics::{Atom, Formula, Name, ObjectId, SchemaId};
 
-use crate::explain::binding::Binding;
+use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::{Evaluator, Knowledge};
 use crate::task::{self, Clash};
-use crate::{ActionId, Budget, Move, State, Task};
+use crate::{ActionId, Budget, Move, Task};
 
 /// An editor waits for the answer, so it may take only some hundredths of a second.
 const MAX_LOOK_UPS: usize = 300_000;
@@ -81,21 +81,16 @@ impl Task {
         failure.unwrap_or(StepFailure::Unexplained)
     }
 
-    pub(crate) fn number_arguments(&self, step: &Move) -> Vec<ObjectId> {
-        step.arguments.iter().filter_map(|name| self.world.find_object(name)).collect()
-    }
-
-    /// The state after moves that are possible in the world. A projection skips those that it has dropped.
-    pub(crate) fn follow(&self, moves: &[Move]) -> State {
-        let actions = self.number_path(moves).into_iter();
-        actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
-    }
-
-    pub(crate) fn number_path(&self, moves: &[Move]) -> Vec<ActionId> {
-        moves
-            .iter()
-            .filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)))
-            .collect()
+    /// Whose motive a part of a precondition asks for, if it is not one that the author wrote.
+    pub(crate) fn agent_of(
+        &self,
+        schema: SchemaId,
+        part: usize,
+        binding: &Binding,
+    ) -> Option<Name> {
+        let written = &self.source.actions[schema];
+        let agent = written.agents.as_ref()?.get(part.checked_sub(written.precondition.len())?)?;
+        Some(self.world.objects[binding::object(&self.world, agent, binding)?].name.clone())
     }
 
     /// The smallest part of a formula that shows it not to hold.

@@ -66,7 +66,7 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
     let (doors, schemas) = (Doors::new(task), task.world.actions.len());
     let mut survey = Survey {
         seen: IdSet::with_capacity(schemas),
-        is_complete: graph.is_complete() && graph.outgrown().is_none(),
+        is_complete: graph.is_exhaustive(),
         points_of_no_return: Vec::new(),
     };
     let mut is_noted = IdSet::with_capacity(schemas);

@@ -129,6 +129,11 @@ impl<'t> Graph<'t> {
         self.expanded == self.len()
     }
 
+    /// Whether these are all the states that play can reach, with no fluent cut off in any.
+    pub(crate) fn is_exhaustive(&self) -> bool {
+        self.is_complete() && self.outgrown().is_none()
+    }
+
     pub(super) fn is_large(&self) -> bool {
         self.len() >= PARALLEL_FROM
     }

@@ -33,7 +33,7 @@ impl SolvedGraph {
     pub fn new(task: &Task, max_states: usize, budget: &mut Budget) -> Result<Self, Stop> {
         let mut graph = Graph::new(task);
         budget.keeping(0.7, |budget| graph.grow_until(budget, |graph| graph.len() > max_states))?;
-        if !graph.is_complete() || graph.outgrown().is_some() {
+        if !graph.is_exhaustive() {
             return Err(Stop::Memory);
         }
         let mut solution = Explicit::solve(&graph, budget)?;

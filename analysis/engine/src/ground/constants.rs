@@ -1,7 +1,6 @@
 //! Takes out the atoms that nothing changes, and then the actions that needed them otherwise.
 
-use super::Atoms;
-use crate::task::{Fact, Formula, Rules};
+use crate::task::{Atoms, Fact, Formula, Rules};
 
 /// Each pass can reveal more. Those that are missed cost a bit of the state, and no more.
 const MAX_PASSES: usize = 6;

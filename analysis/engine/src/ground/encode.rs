@@ -7,8 +7,9 @@ use std::sync::Arc;
 use aem_semantics::World;
 use itertools::Itertools;
 
-use super::{AtomId, Atoms};
-use crate::task::{Action, Condition, Effect, Fact, Formula, Parts, Rules, Task, Truth, Variable};
+use crate::task::{
+    Action, AtomId, Atoms, Condition, Effect, Fact, Formula, Parts, Rules, Task, Truth, Variable,
+};
 
 /// It has a variable for each of so many comparisons, after all the others. They count as derived,
 /// though nothing derives them, so that no proof takes their values for known.

@@ -6,13 +6,13 @@ use aem_semantics::{Name, ObjectId, SchemaId, Side, World};
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
-use super::atoms::{self, Atoms};
+
+use super::database::Database;
 use super::join::{Join, Query};
 use super::program::{self, Literal, Pattern, Program, Slot};
 use super::reach::Instances;
-use super::relation::Database;
-use super::{AtomId, Limit, Meter, clashes};
-use crate::task::{Action, Axiom, Condition, Effect, Fact, Formula, Rules};
+use super::{Limit, Meter, clashes};
+use crate::task::{Action, AtomId, Atoms, Axiom, Condition, Effect, Fact, Formula, Rules};
 
 struct Instantiator<'a> {
     world: &'a World,
@@ -39,7 +39,7 @@ pub(super) fn instantiate(
         Join::plan(&query, None, &query.variables, &mut database)
     };
     let guards = program.quantifiers.iter().map(guard).collect();
-    let offsets = atoms::offsets(&database);
+    let offsets = database.atom_offsets();
     let arithmetic = RefCell::new(Arithmetic::new(world, offsets[offsets.len() - 1]));
     let this =
         Instantiator { world, arithmetic, program, database: &database, meter, offsets, guards };
@@ -79,7 +79,7 @@ pub(super) fn instantiate(
         rules.watched.push(this.formula(condition, true, binding)?);
     }
     let arithmetic = this.arithmetic.into_inner();
-    Ok((rules, Atoms::new(database, |it| world.strata.contains_key(it.name())), arithmetic))
+    Ok((rules, database.into_atoms(|it| world.strata.contains_key(it.name())), arithmetic))
 }
 
 fn bind(variables: &[Slot], row: &[ObjectId], binding: &mut [ObjectId]) {

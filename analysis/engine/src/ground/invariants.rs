@@ -14,8 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::program::{Argument, Effect as LiftedEffect, Pattern, Program, Schema};
-use super::{AtomId, Atoms};
-use crate::task::{Action, Effect, Fact, Rules};
+use crate::task::{Action, AtomId, Atoms, Effect, Fact, Rules};
 
 /// Missing a group costs only bits, so the search stops after this much for each part of the task.
 const WORK_PER_EFFECT: usize = 60;

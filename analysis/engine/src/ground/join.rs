@@ -7,8 +7,8 @@
 use aem_semantics::ObjectId;
 use smallvec::SmallVec;
 
+use super::database::Database;
 use super::program::{Argument, Literal, Pattern, Slot};
-use super::relation::Database;
 use super::{Limit, Meter};
 
 /// The literals, less those that a relaxed world cannot refute: that a changing atom is false.

@@ -11,10 +11,11 @@
 //! 8. `clashes` takes away the moves whose updates contradict each other.
 
 mod arithmetic;
-mod atoms;
+
 mod clashes;
 mod constants;
 mod counters;
+mod database;
 mod encode;
 mod instantiate;
 mod invariants;
@@ -22,7 +23,7 @@ mod join;
 mod places;
 mod program;
 mod reach;
-mod relation;
+
 mod sharing;
 mod triggers;
 
@@ -30,9 +31,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use aem_semantics::narrative::motives;
-use aem_semantics::{Predicate, SchemaId, World};
+use aem_semantics::{SchemaId, World};
 
-pub(crate) use self::atoms::{AtomId, Atoms};
 pub use self::counters::MAX_VALUES;
 use crate::{Budget, Cancel, Task};
 
@@ -167,6 +167,3 @@ impl Meter<'_> {
         if self.size.get() == 0 { Err(Limit::Size) } else { self.steps(STEPS_PER_ITEM * size) }
     }
 }
-
-/// A predicate with its arity.
-type PredicateKey = (Predicate, usize);

@@ -6,10 +6,9 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::AtomId;
 use super::invariants::Groups;
 use crate::mutexes::Mutexes;
-use crate::task::{Fact, Truth};
+use crate::task::{AtomId, Fact, Truth};
 use crate::{Budget, Task};
 
 /// A group with fewer atoms that are in no other is not worth the trouble.

@@ -9,10 +9,11 @@ use std::collections::VecDeque;
 use aem_semantics::ids::IdVec;
 use aem_semantics::{ObjectId, SchemaId};
 
+use super::database::Database;
 use super::join::{Join, Query};
 use super::program::{Argument, Condition, Literal, Pattern, Program, Slot};
-use super::relation::{Database, Rows};
 use super::{Limit, Meter};
+use crate::relation::Rows;
 
 /// Past this many cases a disjunction is taken to hold, and instantiation sorts it out.
 const MAX_CASES: usize = 24;

@@ -9,8 +9,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::Arithmetic;
-use super::{AtomId, Atoms, Limit, Meter};
-use crate::task::{Axiom, Condition, Fact, Formula, Literal, Rules};
+use super::{Limit, Meter};
+use crate::task::{AtomId, Atoms, Axiom, Condition, Fact, Formula, Literal, Rules};
 
 /// A definition with more literals than this is shared, and not copied.
 const MAX_COPIED: usize = 256;

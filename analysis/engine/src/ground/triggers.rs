@@ -15,8 +15,10 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::{Arithmetic, FluentId};
 use super::sharing::{Auxiliaries, Definitions};
-use super::{AtomId, Atoms, Limit, Meter};
-use crate::task::{Action, Condition, Effect, Fact, Formula, Literal, Rules, Update};
+use super::{Limit, Meter};
+use crate::task::{
+    Action, AtomId, Atoms, Condition, Effect, Fact, Formula, Literal, Rules, Update,
+};
 
 /// Each effect and update has its whole condition, with no derived atom in it but the `shared` ones.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::report::{Defence, Shortfall, WayIn};
 use crate::task::Formula;
-use crate::{Budget, Move, Report, Settings, Task, ladder, queries};
+use crate::{Budget, Move, Report, Settings, Task, ladder};
 
 pub(super) fn uncover(
     task: &Task,
@@ -32,7 +32,7 @@ pub(super) fn uncover(
             target.negated(),
         ]);
         let quest = task.quest(&target, &shunned);
-        match budget.keeping(0.5, |budget| queries::shortest_plan(&quest, budget)) {
+        match budget.keeping(0.5, |budget| ladder::shortest_plan(&quest, budget)) {
             Ok(Some(witness)) => found.extend(through(task, witness, real, &report.ways_in)),
             Ok(None) => {}
             Err(_) => is_settled = false,

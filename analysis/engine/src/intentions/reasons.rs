@@ -1,7 +1,7 @@
 //! Why a character takes a step, or will not.
 
 use aem_semantics::narrative::motives::{self, want, wants};
-use aem_semantics::{Atom, Formula, Name, SchemaId};
+use aem_semantics::{Atom, Formula, Name};
 
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::Evaluator;
@@ -15,18 +15,6 @@ pub struct Motive {
 }
 
 impl Task {
-    /// Whose motive a part of a precondition asks for, if it is not one that the author wrote.
-    pub(crate) fn agent_of(
-        &self,
-        schema: SchemaId,
-        part: usize,
-        binding: &Binding,
-    ) -> Option<Name> {
-        let written = &self.source.actions[schema];
-        let agent = written.agents.as_ref()?.get(part.checked_sub(written.precondition.len())?)?;
-        Some(self.world.objects[binding::object(&self.world, agent, binding)?].name.clone())
-    }
-
     /// The first step of a possible story that a character has no motive for, and that character.
     pub(super) fn first_refusal(&self, story: &[Move]) -> Option<(usize, Name)> {
         let mut state = self.initial_state();

@@ -1,8 +1,10 @@
 //! The methods in order, cheapest first, each on a share of the budget.
 
+mod census;
 mod conclude;
 mod exhaust;
 mod explore;
+mod plans;
 mod schedule;
 
 use std::cell::OnceCell;
@@ -10,20 +12,20 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use aem_semantics::{Formalism, Name, SchemaId};
+use aem_semantics::{Name, SchemaId};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use self::schedule::{Exhaustive, Method, schedule};
+pub use self::census::{Census, census};
+pub use self::plans::{find_plan, is_lack_of_plan_conclusive, shortest_plan};
+use self::schedule::{Exhaustive, Method};
 use crate::explain::Explainer;
 use crate::hunt::Hunter;
 use crate::mutexes::Mutexes;
 use crate::reduce::{Lens, Reduction};
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
 use crate::task::{Abstraction, Action, Fact};
-use crate::{
-    ActionId, Budget, Cancel, Move, Outcome, Report, Task, intentions, network, plot, survey,
-};
+use crate::{ActionId, Budget, Move, Outcome, Report, Task, survey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -54,54 +56,6 @@ impl Default for Settings {
     fn default() -> Self {
         Self { effort: 1.0, trap_size: 2, engine: Engine::Auto }
     }
-}
-
-/// What the task alone proves. `None` if cancelled.
-pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report> {
-    analyse_with(task, &[], settings, cancel, &|_| {})
-}
-
-/// The same with some `plans` that win, or for an `:htn`, that can be taken. Calls `progress` with what is
-/// known each time that there is more.
-pub fn analyse_with(
-    task: &Task,
-    plans: &[Vec<Move>],
-    settings: Settings,
-    cancel: Cancel,
-    progress: &dyn Fn(&Report),
-) -> Option<Report> {
-    let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
-    let announce = |report: &Report| {
-        let mut report = report.clone();
-        report.draw_implications(task);
-        progress(&report);
-    };
-    let formalism = task.source.formalism();
-    let mut report = match formalism {
-        Formalism::Classical => climb(task, plans, settings, &mut budget, &announce),
-        Formalism::Intentional => intentions::analyse(task, plans, settings, &mut budget),
-        // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
-        Formalism::Hierarchical => Report::default(),
-    };
-    if formalism.wins_by_state() {
-        report.draw_implications(task);
-    }
-    if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
-        progress(&report);
-        report.plot = plot::analyse(
-            task,
-            report.dead_ends,
-            &mut Budget::new(settings.effort / 2.0, cancel.clone()),
-        );
-    }
-    // Each of these has a part of its own, so that the others cannot starve it.
-    report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
-    if task.source.network.has_roles() {
-        let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
-        let mut budget = Budget::for_task(task, settings.effort, cancel);
-        budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
-    }
-    (!budget.is_cancelled()).then_some(report)
 }
 
 /// By the task's rules, whatever they were compiled from.
@@ -217,7 +171,7 @@ impl Ladder<'_> {
     fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> Rung {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
-        for &(method, share) in schedule(self.settings.engine, self.task) {
+        for &(method, share) in schedule::for_analysis(self.settings.engine, self.task) {
             let has_plan = self.report.goal != Goal::Unknown;
             match method {
                 Method::Greedy | Method::Milestones | Method::ListForAWin if has_plan => {}

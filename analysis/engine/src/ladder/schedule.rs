@@ -1,13 +1,15 @@
-//! Which methods are tried, in what order, and on how much of the budget.
+//! Which methods are tried, in what order, and on how much of the budget: to analyse a world, to count
+//! its states, and to find a plan.
 
 use self::Exhaustive::{Backward, Forward, List};
 use self::Method::{
     Exhaust, Greedy, HuntAfar, HuntInATrap, HuntNearby, HuntOn, ListForAWin, Milestones, Reduce,
 };
+use self::Share::{OfAll, OfRest};
 use super::Engine;
-use crate::Task;
 use crate::symbolic::Order::{self, HubsFirst, HubsLast, Local};
 use crate::task::Action;
+use crate::{Budget, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
@@ -36,8 +38,47 @@ pub(super) enum Exhaustive {
     Backward(Order),
 }
 
-/// Each method with the most of the budget that it may have.
-type Schedule = &'static [(Method, f64)];
+/// How [`super::census`] counts.
+#[derive(Clone, Copy)]
+pub(super) enum Counting {
+    List,
+    Forward(Order),
+}
+
+/// How a plan is sought, where nothing else is.
+#[derive(Clone, Copy)]
+pub(super) enum Planning {
+    /// From here on, the heuristic searches work on the reduced task.
+    Reduce,
+    Greedy,
+    /// The greedy search, only for a proof that there is no plan.
+    Refute,
+    Milestones,
+    Diagrams {
+        is_shortest: bool,
+    },
+    BreadthFirst,
+}
+
+/// A plan is often sought on a small part of another search's budget, so most of its shares are relative.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    OfAll(f64),
+    OfRest(f64),
+}
+
+impl Share {
+    pub(super) fn of<T>(self, budget: &mut Budget, work: impl FnOnce(&mut Budget) -> T) -> T {
+        match self {
+            Self::OfAll(fraction) => budget.share(fraction, work),
+            Self::OfRest(fraction) => budget.keeping(1.0 - fraction, work),
+        }
+    }
+}
+
+/// Each method with the most of the whole budget that it may have.
+type Schedule<M = Method> = &'static [(M, f64)];
+pub(super) type PlanSchedule = &'static [(Planning, Share)];
 
 /// Which order suits a world cannot be told beforehand, and the right one is usually quick, so each
 /// has a short try before a long one.
@@ -91,7 +132,44 @@ const HUNTING: Schedule = &[
     (Exhaust(List), 1.0),
 ];
 
-pub(super) fn schedule(engine: Engine, task: &Task) -> Schedule {
+const COUNTING: Schedule<Counting> = &[
+    (Counting::List, 0.01),
+    (Counting::Forward(Local), 0.03),
+    (Counting::Forward(HubsLast), 0.03),
+    (Counting::Forward(HubsFirst), 0.03),
+    (Counting::Forward(Local), 0.17),
+    (Counting::Forward(HubsLast), 0.17),
+    (Counting::Forward(HubsFirst), 0.17),
+    (Counting::List, 1.0),
+];
+
+/// Each heuristic search has a short try before a long one.
+pub(super) const ANY_PLAN: PlanSchedule = &[
+    (Planning::Greedy, OfAll(0.01)),
+    (Planning::Reduce, OfRest(0.05)),
+    (Planning::Milestones, OfRest(0.1)),
+    (Planning::Greedy, OfRest(0.1)),
+    (Planning::Milestones, OfRest(0.45)),
+    (Planning::Greedy, OfRest(0.6)),
+    (Planning::Diagrams { is_shortest: false }, OfRest(0.5)),
+    (Planning::BreadthFirst, OfRest(1.0)),
+];
+
+pub(super) const SHORTEST_PLAN: PlanSchedule = &[
+    (Planning::Refute, OfAll(0.05)),
+    (Planning::BreadthFirst, OfAll(0.65)),
+    (Planning::Diagrams { is_shortest: true }, OfRest(1.0)),
+];
+
+pub(super) fn for_census(engine: Engine) -> Schedule<Counting> {
+    match engine {
+        Engine::Explicit => &[(Counting::List, 1.0)],
+        Engine::Symbolic => &COUNTING[1..],
+        _ => COUNTING,
+    }
+}
+
+pub(super) fn for_analysis(engine: Engine, task: &Task) -> Schedule {
     match engine {
         Engine::Auto if is_a_large_game(task) => HUNTING,
         Engine::Auto => EXHAUSTING,

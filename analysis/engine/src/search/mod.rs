@@ -17,7 +17,7 @@ pub(crate) use self::milestones::Planner;
 pub use self::relaxation::Relaxation;
 pub(crate) use self::shorten::shorten;
 use crate::task::{Fact, Formula};
-use crate::{ActionId, Task};
+use crate::{ActionId, Budget, Move, Stop, Task};
 
 /// Where a search is to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,5 +60,19 @@ impl Errand<'_> {
     /// How many of the protected facts a state lacks.
     fn loss(&self, task: &Task, state: &[u64]) -> usize {
         self.protected.iter().filter(|&&fact| !task.has(state, fact)).count()
+    }
+}
+
+impl Task {
+    /// Moves that go on from `past` to where `target` holds, or `None` if there are provably none.
+    pub(crate) fn way_to(
+        &self,
+        past: &[Move],
+        target: &Formula,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Move>>, Stop> {
+        let (relevant, target) = self.relevant_to(target);
+        let path = Search::new(&relevant, target, budget)?.run(&relevant.follow(past), budget)?;
+        Ok(path.map(|path| relevant.name_path(&path)))
     }
 }

@@ -1,6 +1,7 @@
 //! The ground task: one transition system over finite-domain variables, packed into words.
 
 mod abstraction;
+mod atoms;
 mod axioms;
 mod clash;
 mod coarsen;
@@ -12,6 +13,7 @@ mod formula;
 mod layout;
 mod lift;
 mod names;
+mod reach_avoid;
 mod relevance;
 mod successors;
 
@@ -24,6 +26,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 pub(crate) use self::abstraction::{Abstraction, Source, StateMap};
+pub(crate) use self::atoms::{AtomId, Atoms, Extension};
 pub(crate) use self::clash::{Clash, Rivalry};
 pub(crate) use self::components::Components;
 pub use self::counter::{Counter, Update};
@@ -34,7 +37,6 @@ pub use self::names::Move;
 pub(crate) use self::relevance::Renumbering;
 use self::successors::Successors;
 pub(crate) use self::successors::same;
-use crate::ground::{AtomId, Atoms};
 
 /// Packed values, those of derived variables included.
 pub type State = SmallVec<[u64; 4]>;

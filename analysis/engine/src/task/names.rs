@@ -11,7 +11,7 @@ use aem_semantics::{
 use itertools::Itertools;
 
 use super::comparison::{Operand, where_it_holds};
-use super::{Action, ActionId, Fact, Formula, Task, Truth};
+use super::{Action, ActionId, Fact, Formula, State, Task, Truth};
 
 /// A ground action in the author's terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +47,23 @@ impl Task {
 
     pub fn name_path(&self, path: &[ActionId]) -> Vec<Move> {
         path.iter().map(|&action| self.name_move(action)).collect()
+    }
+
+    pub(crate) fn number_arguments(&self, step: &Move) -> Vec<ObjectId> {
+        step.arguments.iter().filter_map(|name| self.world.find_object(name)).collect()
+    }
+
+    /// The state after moves that are possible in the world. A projection skips those that it has dropped.
+    pub(crate) fn follow(&self, moves: &[Move]) -> State {
+        let actions = self.number_path(moves).into_iter();
+        actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
+    }
+
+    pub(crate) fn number_path(&self, moves: &[Move]) -> Vec<ActionId> {
+        moves
+            .iter()
+            .filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)))
+            .collect()
     }
 
     /// The instances of a schema that grounding found possible.

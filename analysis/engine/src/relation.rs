@@ -1,10 +1,8 @@
 //! Sets of tuples that only grow, with hash indexes for joins.
 
 use aem_semantics::ObjectId;
-use aem_semantics::ids::IdSet;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::FxHashMap;
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -20,38 +18,38 @@ fn hash(values: impl Iterator<Item = ObjectId>) -> u64 {
 
 /// Rows of one length, in one allocation.
 #[derive(Debug, Default)]
-pub(super) struct Rows {
+pub(crate) struct Rows {
     arity: usize,
     count: usize,
     values: Vec<ObjectId>,
 }
 
 impl Rows {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.count
     }
 
     #[inline]
-    pub(super) fn get(&self, row: usize) -> &[ObjectId] {
+    pub(crate) fn get(&self, row: usize) -> &[ObjectId] {
         &self.values[row * self.arity..][..self.arity]
     }
 
-    pub(super) fn push(&mut self, row: impl Iterator<Item = ObjectId>) {
+    pub(crate) fn push(&mut self, row: impl Iterator<Item = ObjectId>) {
         self.values.extend(row);
         self.count += 1;
     }
 
-    pub(super) fn reset(&mut self, arity: usize) {
+    pub(crate) fn reset(&mut self, arity: usize) {
         self.values.clear();
         (self.arity, self.count) = (arity, 0);
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Relation {
-    pub(super) rows: Rows,
+pub(crate) struct Relation {
+    pub(crate) rows: Rows,
     /// Joins see only the rows before this one.
-    pub(super) visible: usize,
+    pub(crate) visible: usize,
     lookup: HashTable<u32>,
     indexes: Vec<Index>,
 }
@@ -81,12 +79,16 @@ impl Index {
 }
 
 impl Relation {
-    pub(super) fn arity(&self) -> usize {
+    pub(crate) fn new(arity: usize) -> Self {
+        Self { rows: Rows { arity, ..Rows::default() }, ..Self::default() }
+    }
+
+    pub(crate) fn arity(&self) -> usize {
         self.rows.arity
     }
 
     #[inline]
-    pub(super) fn find(&self, tuple: impl Iterator<Item = ObjectId> + Clone) -> Option<usize> {
+    pub(crate) fn find(&self, tuple: impl Iterator<Item = ObjectId> + Clone) -> Option<usize> {
         let is_it = |&row: &u32| {
             self.rows.get(row as usize).iter().zip(tuple.clone()).all(|(a, b)| *a == b)
         };
@@ -94,7 +96,7 @@ impl Relation {
     }
 
     /// Whether the tuple is new.
-    pub(super) fn insert(&mut self, tuple: impl Iterator<Item = ObjectId> + Clone) -> bool {
+    pub(crate) fn insert(&mut self, tuple: impl Iterator<Item = ObjectId> + Clone) -> bool {
         if self.find(tuple.clone()).is_some() {
             return false;
         }
@@ -106,7 +108,7 @@ impl Relation {
     }
 
     /// Shows the next row to joins, and returns it.
-    pub(super) fn reveal(&mut self) -> Option<usize> {
+    pub(crate) fn reveal(&mut self) -> Option<usize> {
         (self.visible < self.rows.len()).then(|| {
             self.indexes.iter_mut().for_each(|index| index.add_next(&self.rows));
             self.visible += 1;
@@ -114,7 +116,7 @@ impl Relation {
         })
     }
 
-    pub(super) fn index_on(&mut self, columns: Vec<usize>) -> usize {
+    pub(crate) fn index_on(&mut self, columns: Vec<usize>) -> usize {
         self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
             let mut index = Index { columns, latest: HashTable::new(), earlier: Vec::new() };
             (0..self.visible).for_each(|_| index.add_next(&self.rows));
@@ -124,7 +126,7 @@ impl Relation {
     }
 
     #[inline]
-    pub(super) fn matching<'r>(
+    pub(crate) fn matching<'r>(
         &'r self,
         index: usize,
         key: &[ObjectId],
@@ -139,34 +141,7 @@ impl Relation {
             .map(|row| self.rows.get(row as usize))
     }
 
-    pub(super) fn drop_indexes(&mut self) {
+    pub(crate) fn drop_indexes(&mut self) {
         self.indexes = Vec::new();
-    }
-}
-
-/// The objects of a type.
-#[derive(Debug)]
-pub(super) struct Domain {
-    pub(super) members: Vec<ObjectId>,
-    pub(super) contains: IdSet<ObjectId>,
-}
-
-/// Predicates come first among the relations, and then the instances of actions and effects.
-#[derive(Debug, Default)]
-pub(super) struct Database {
-    pub(super) relations: Vec<Relation>,
-    pub(super) is_static: Vec<bool>,
-    pub(super) domains: Vec<Domain>,
-    pub(super) predicates: FxHashMap<super::PredicateKey, usize>,
-    /// How many rows of each predicate are from `:init`.
-    pub(super) initial: Vec<usize>,
-}
-
-impl Database {
-    pub(super) fn add_relation(&mut self, arity: usize, is_static: bool) -> usize {
-        self.relations
-            .push(Relation { rows: Rows { arity, ..Rows::default() }, ..Relation::default() });
-        self.is_static.push(is_static);
-        self.relations.len() - 1
     }
 }

@@ -6,17 +6,24 @@ use aem_semantics::numbers::Value;
 use aem_semantics::{Atom, ObjectId, Predicate};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::PredicateKey;
-use super::relation::{Database, Relation};
+use crate::relation::Relation;
 
 pub(crate) type AtomId = usize;
 
-#[derive(Debug)]
+/// The atoms of one predicate and arity.
+pub(crate) struct Extension {
+    pub(crate) predicate: Predicate,
+    pub(crate) rows: Relation,
+    /// So many of the rows, the first, hold at the start.
+    pub(crate) initial: usize,
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Atoms {
-    predicates: FxHashMap<PredicateKey, usize>,
+    /// The relation of each predicate and arity.
+    predicates: FxHashMap<(Predicate, usize), usize>,
     names: Vec<Predicate>,
     relations: Vec<Relation>,
     offsets: Vec<AtomId>,
@@ -25,48 +32,43 @@ pub(crate) struct Atoms {
     made_up: IndexSet<Predicate>,
     /// So many of those, the first, are derived, and mean nothing to the author.
     auxiliary_count: usize,
-    pub(super) initial: FixedBitSet,
+    pub(crate) initial: FixedBitSet,
     /// The values that a fluent takes, and the atom of the first. The others follow it.
     pub(crate) fluents: FxHashMap<Atom, (Vec<Value>, AtomId)>,
 }
 
-/// The first atom of each predicate, and then the number of atoms.
-pub(super) fn offsets(database: &Database) -> Vec<AtomId> {
-    let mut offsets = vec![0];
-    for relation in &database.relations[..database.predicates.len()] {
-        offsets.push(offsets[offsets.len() - 1] + relation.rows.len());
-    }
-    offsets
-}
-
 impl Atoms {
-    pub(super) fn new(database: Database, is_derived: impl Fn(&Predicate) -> bool) -> Self {
-        let offsets = offsets(&database);
-        let Database { mut relations, predicates, initial, .. } = database;
-        relations.truncate(predicates.len());
-        relations.iter_mut().for_each(Relation::drop_indexes);
-        let in_order = predicates.iter().sorted_by_key(|(_, relation)| **relation);
-        let names = in_order.map(|((predicate, _), _)| predicate.clone()).collect_vec();
-        let is_derived = names.iter().map(is_derived).collect();
-        let mut holds = FixedBitSet::with_capacity(offsets[relations.len()]);
-        offsets
-            .iter()
-            .zip(&initial[..relations.len()])
-            .for_each(|(&first, count)| holds.insert_range(first..first + count));
-        Self {
-            predicates,
-            names,
-            relations,
+    pub(crate) fn new(extensions: Vec<Extension>, is_derived: impl Fn(&Predicate) -> bool) -> Self {
+        let offsets = Self::offsets(extensions.iter().map(|it| &it.rows));
+        let mut atoms = Self {
+            initial: FixedBitSet::with_capacity(offsets[extensions.len()]),
             offsets,
-            is_derived,
-            made_up: IndexSet::new(),
-            auxiliary_count: 0,
-            initial: holds,
-            fluents: FxHashMap::default(),
+            ..Self::default()
+        };
+        for (relation, Extension { predicate, mut rows, initial }) in
+            extensions.into_iter().enumerate()
+        {
+            let first = atoms.offsets[relation];
+            atoms.initial.insert_range(first..first + initial);
+            atoms.is_derived.push(is_derived(&predicate));
+            atoms.predicates.insert((predicate.clone(), rows.arity()), relation);
+            atoms.names.push(predicate);
+            rows.drop_indexes();
+            atoms.relations.push(rows);
         }
+        atoms
     }
 
-    pub(super) fn add(&mut self, predicate: Predicate, is_initial: bool) -> AtomId {
+    /// The first atom of each relation, and then the number of atoms.
+    pub(crate) fn offsets<'r>(relations: impl IntoIterator<Item = &'r Relation>) -> Vec<AtomId> {
+        let mut offsets = vec![0];
+        for relation in relations {
+            offsets.push(offsets[offsets.len() - 1] + relation.rows.len());
+        }
+        offsets
+    }
+
+    pub(crate) fn add(&mut self, predicate: Predicate, is_initial: bool) -> AtomId {
         let atom = self.len();
         self.made_up.insert(predicate);
         self.initial.grow(atom + 1);
@@ -75,7 +77,7 @@ impl Atoms {
     }
 
     /// Before any other is made up.
-    pub(super) fn add_auxiliary(&mut self) -> AtomId {
+    pub(crate) fn add_auxiliary(&mut self) -> AtomId {
         self.auxiliary_count += 1;
         let text = format!("(auxiliary {})", self.auxiliary_count);
         self.add(Predicate::statement("auxiliary", text), false)
@@ -112,15 +114,15 @@ impl Atoms {
         Some(self.offsets[relation] + self.relations[relation].find(arguments.iter().copied())?)
     }
 
-    pub(super) fn is_initial(&self, atom: AtomId) -> bool {
+    pub(crate) fn is_initial(&self, atom: AtomId) -> bool {
         self.initial[atom]
     }
 
-    pub(super) fn is_derived(&self, atom: AtomId) -> bool {
+    pub(crate) fn is_derived(&self, atom: AtomId) -> bool {
         self.is_derived.get(self.locate(atom).0) == Some(&true) || self.is_auxiliary(atom)
     }
 
-    pub(super) fn of_relation(
+    pub(crate) fn of_relation(
         &self,
         relation: usize,
     ) -> impl Iterator<Item = (AtomId, &[ObjectId])> {
