@@ -53,7 +53,7 @@ impl Task {
     }
 }
 
-struct Inquiry<'a> {
+struct PlotChecker<'a> {
     task: &'a Task,
     may_have_dead_ends: bool,
     report: PlotReport,
@@ -61,27 +61,27 @@ struct Inquiry<'a> {
 
 pub(crate) fn analyse(task: &Task, dead_ends: DeadEnds, budget: &mut Budget) -> PlotReport {
     let may_have_dead_ends = dead_ends != DeadEnds::None;
-    let mut inquiry = Inquiry { task, may_have_dead_ends, report: PlotReport::default() };
+    let mut checker = PlotChecker { task, may_have_dead_ends, report: PlotReport::default() };
     let witnesses = (0..task.world.drama.points.len())
-        .map(|point| inquiry.check_point(point, budget))
+        .map(|point| checker.check_point(point, budget))
         .collect_vec();
     for intervention in 0..task.world.drama.interventions.len() {
-        budget.share(SHARE, |budget| inquiry.check_intervention(intervention, budget));
+        budget.share(SHARE, |budget| checker.check_intervention(intervention, budget));
     }
-    inquiry.derive_order(&witnesses, budget);
-    inquiry.report
+    checker.derive_order(&witnesses, budget);
+    checker.report
 }
 
-impl Inquiry<'_> {
-    fn way(&self, from: &[u64], target: &Formula, shunned: &Formula, budget: &mut Budget) -> Way {
+impl PlotChecker<'_> {
+    fn way(&self, from: &[u64], target: &Formula, avoided: &Formula, budget: &mut Budget) -> Way {
         budget.spend(300 * self.task.actions().len())?;
-        let quest = self.task.quest(target, shunned).starting_at(from);
-        budget.share(SHARE, |budget| ladder::find_plan(&quest, budget))
+        let question = self.task.reach_avoid(target, avoided).starting_at(from);
+        budget.share(SHARE, |budget| ladder::find_plan(&question, budget))
     }
 
     /// From the start, for a question that a finding depends on.
-    fn ask(&mut self, target: &Formula, shunned: &Formula, budget: &mut Budget) -> Way {
-        self.way(&self.task.initial_state(), target, shunned, budget)
+    fn ask(&mut self, target: &Formula, avoided: &Formula, budget: &mut Budget) -> Way {
+        self.way(&self.task.initial_state(), target, avoided, budget)
             .inspect_err(|_| self.report.open_questions += 1)
     }
 
@@ -170,13 +170,14 @@ impl Inquiry<'_> {
         }
         let is_denial = influence == Influence::Deny;
         let occasion = Formula::all([is_usable.clone(), point.negated()]);
-        let (quest, occasion) = self.task.quest(&self.task.win, point).relevant_to(&occasion);
-        let mut graph = Graph::new(&quest);
+        let (question, occasion) =
+            self.task.reach_avoid(&self.task.win, point).relevant_to(&occasion);
+        let mut graph = Graph::new(&question);
         // What was listed serves all the same.
         let listed = budget.keeping(0.6, |budget| graph.complete(budget));
         let is_whole = listed.is_ok() && graph.is_exhaustive();
         let mut suspects =
-            graph.ids().filter(|&id| quest.holds(graph.state(id), &occasion)).collect_vec();
+            graph.ids().filter(|&id| question.holds(graph.state(id), &occasion)).collect_vec();
         if is_denial && is_whole {
             let live = live_states(&graph, budget)?;
             suspects.retain(|&id| !live.contains(id));
@@ -186,7 +187,7 @@ impl Inquiry<'_> {
         for first in 0..stride {
             for &id in suspects[first..].iter().step_by(stride) {
                 let harm =
-                    self.harm(quest.name_path(&graph.path_to(id)), influence, point, budget)?;
+                    self.harm(question.name_path(&graph.path_to(id)), influence, point, budget)?;
                 if harm.is_some() {
                     return Ok(harm);
                 }
@@ -204,17 +205,19 @@ impl Inquiry<'_> {
         budget: &mut Budget,
     ) -> Way {
         let (task, before): (_, State) = (self.task, self.task.follow(&moves));
-        let (moves, shunned) = match influence {
+        let (moves, avoided) = match influence {
             Influence::Cause => {
-                let quest = task.quest(point, &Formula::FALSE).starting_at(&before);
-                let Some(caused) = ladder::shortest_plan(&quest, budget)? else { return Ok(None) };
+                let question = task.reach_avoid(point, &Formula::FALSE).starting_at(&before);
+                let Some(caused) = ladder::shortest_plan(&question, budget)? else {
+                    return Ok(None);
+                };
                 ([moves, caused].concat(), &Formula::FALSE)
             }
             _ => (moves, point),
         };
         let after = task.follow(&moves);
         let is_harmed = !task.holds(&after, &task.loss)
-            && self.way(&after, &task.win, shunned, budget)?.is_none()
+            && self.way(&after, &task.win, avoided, budget)?.is_none()
             && self.way(&before, &task.win, &Formula::FALSE, budget)?.is_some();
         Ok(is_harmed.then_some(moves))
     }

@@ -20,30 +20,32 @@ pub(crate) struct Survey {
 }
 
 /// For each variable, the values that some action can enter and can leave.
-struct Doors {
+struct ValueChanges {
     entered: FixedBitSet,
     left: FixedBitSet,
 }
 
-impl Doors {
+impl ValueChanges {
     fn new(task: &Task) -> Self {
         let none = FixedBitSet::with_capacity(task.fact_count());
-        let mut doors = Self { entered: none.clone(), left: none };
+        let mut value_changes = Self { entered: none.clone(), left: none };
         for action in task.actions() {
             for effect in &action.effects {
                 let (variable, set) = (effect.fact.variable, task.fact_index(effect.fact));
-                doors.entered.insert(set);
+                value_changes.entered.insert(set);
                 let required = effect.when.as_ref().and_then(|when| when.value_of(variable));
                 match required.or(action.precondition.value_of(variable)) {
                     Some(value) if value == effect.fact.value => {}
-                    Some(value) => doors.left.insert(task.fact_index(Fact { variable, value })),
-                    None => doors
+                    Some(value) => {
+                        value_changes.left.insert(task.fact_index(Fact { variable, value }))
+                    }
+                    None => value_changes
                         .left
                         .extend(task.fact_range(variable as usize).filter(|&it| it != set)),
                 }
             }
         }
-        doors
+        value_changes
     }
 
     /// What stays true after a variable changes from one value to another, if anything does.
@@ -63,7 +65,7 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
     let mut graph = Graph::new(task);
     // What was listed serves all the same.
     let _ = budget.keeping(0.6, |budget| graph.grow_until(budget, |it| it.len() > MAX_STATES));
-    let (doors, schemas) = (Doors::new(task), task.world.actions.len());
+    let (value_changes, schemas) = (ValueChanges::new(task), task.world.actions.len());
     let mut survey = Survey {
         seen: IdSet::with_capacity(schemas),
         is_complete: graph.is_exhaustive(),
@@ -81,7 +83,8 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
                 effects.iter().map(|it| (task.fact_of(state, it.fact.variable()), it.fact));
             let may_be_final = |(from, to): (Fact, Fact)| {
                 from != to
-                    && !(doors.left[task.fact_index(to)] && doors.entered[task.fact_index(from)])
+                    && !(value_changes.left[task.fact_index(to)]
+                        && value_changes.entered[task.fact_index(from)])
             };
             if is_noted.contains(schema) || !changes.clone().any(may_be_final) {
                 return;
@@ -89,7 +92,7 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
             let next = task.apply(state, action);
             work += 100 + task.work_per_move();
             let trap = changes.find_map(|(from, to)| {
-                doors.trap(task, from, to).filter(|_| from != to && task.has(&next, to))
+                value_changes.trap(task, from, to).filter(|_| from != to && task.has(&next, to))
             });
             if let Some(trap) = trap.filter(|_| task.outcome(&next) == Outcome::Ongoing) {
                 is_noted.insert(schema);

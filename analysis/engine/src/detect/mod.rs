@@ -47,8 +47,8 @@ pub(crate) struct Detector<'t> {
     index: Index<'t>,
     components: Components,
     /// In the order of [`Strength`].
-    patterns: Vec<Member>,
-    finest: Member,
+    patterns: Vec<RationedPattern>,
+    finest: RationedPattern,
     /// No state in any of these can win.
     cubes: Vec<Cube>,
     /// The same, but narrower than they would be had the budget lasted.
@@ -56,13 +56,13 @@ pub(crate) struct Detector<'t> {
 }
 
 /// One that proves too costly sits out more and more of its turns.
-struct Member {
+struct RationedPattern {
     pattern: Pattern,
     overruns: Cell<u32>,
     turns_out: Cell<u32>,
 }
 
-impl Member {
+impl RationedPattern {
     fn new(pattern: Pattern) -> Self {
         Self { pattern, overruns: Cell::new(0), turns_out: Cell::new(0) }
     }
@@ -90,11 +90,11 @@ impl<'t> Detector<'t> {
             finest.split(task, variable);
         }
         Ok(Self {
-            finest: Member::new(finest),
+            finest: RationedPattern::new(finest),
             task,
             components: Components::new(task),
             index: Index::new(task, budget)?,
-            patterns: [relaxed, placed, counted].map(Member::new).into(),
+            patterns: [relaxed, placed, counted].map(RationedPattern::new).into(),
             cubes: Vec::new(),
             hasty_cubes: Vec::new(),
         })
@@ -147,19 +147,19 @@ impl<'t> Detector<'t> {
     ) -> Result<Option<usize>, Stop> {
         let count =
             if strength == Strength::Learned { self.patterns.len() } else { strength as usize + 1 };
-        for (position, member) in self.patterns[..count].iter().enumerate() {
-            let is_repeat = position > 0 && member.pattern == self.patterns[position - 1].pattern;
+        for (position, rationed) in self.patterns[..count].iter().enumerate() {
+            let is_repeat = position > 0 && rationed.pattern == self.patterns[position - 1].pattern;
             let is_optional = strength == Strength::Learned && position > Strength::Placed as usize;
-            if is_repeat || (is_optional && is_thrifty && member.sits_out()) {
+            if is_repeat || (is_optional && is_thrifty && rationed.sits_out()) {
                 continue;
             }
             let share = if is_optional && is_thrifty { SHARE } else { 1.0 };
-            match budget.share(share, |budget| self.explore(&member.pattern, state, budget)) {
+            match budget.share(share, |budget| self.explore(&rationed.pattern, state, budget)) {
                 Ok(Some(_)) => return Ok(Some(position)),
                 Ok(None) => {}
                 Err(stop) => {
                     budget.spend(0).and(if is_optional { Ok(()) } else { Err(stop) })?;
-                    member.note_overrun();
+                    rationed.note_overrun();
                 }
             }
         }
@@ -244,7 +244,7 @@ impl<'t> Detector<'t> {
             if self.patterns.len() == MAX_PATTERNS {
                 self.patterns.remove(Strength::Learned as usize);
             }
-            self.patterns.push(Member::new(pattern.clone()));
+            self.patterns.push(RationedPattern::new(pattern.clone()));
         }
         Ok(Some(cube))
     }

@@ -65,9 +65,9 @@ struct Learner<'a, S> {
 }
 
 impl<S: StateSet> Learner<'_, S> {
-    fn generalise(&mut self, landings: &S, is_exact: bool) -> Result<Cube, Stop> {
+    fn generalise(&mut self, landings: &S, seeks_the_smallest: bool) -> Result<Cube, Stop> {
         let mut cores = vec![self.drop_variables(self.task.basic_variables().collect())?];
-        if is_exact {
+        if seeks_the_smallest {
             cores.push(self.drop_variables(
                 self.task.basic_variables().collect_vec().into_iter().rev().collect(),
             )?);

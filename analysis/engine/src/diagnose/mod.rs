@@ -3,14 +3,14 @@
 
 mod blame;
 pub(crate) mod cube;
-mod doors;
 mod formulas;
+mod groups;
 mod mistake;
 
 use aem_semantics::{SchemaId, Side};
 
 pub(crate) use self::cube::Cube;
-use self::doors::Door;
+use self::groups::FatalGroup;
 pub(crate) use self::mistake::{MAX_MISTAKES, Mistake};
 use crate::report::{Classifier, DeadEnds, Defence, WayIn};
 use crate::task::Formula;
@@ -34,14 +34,14 @@ pub(crate) trait Reach {
 
 /// A move from a live state into a dead-end. The state may be one that the story never gets to.
 #[derive(Clone)]
-pub(crate) struct Fall {
+pub(crate) struct FatalMove {
     pub(crate) before: State,
     pub(crate) action: ActionId,
     /// More moves of its schema that may be fatal, where there were too many to look into.
     pub(crate) others: Vec<ActionId>,
 }
 
-impl Fall {
+impl FatalMove {
     pub(crate) fn actions(&self) -> impl Iterator<Item = ActionId> {
         [self.action].into_iter().chain(self.others.iter().copied())
     }
@@ -55,9 +55,9 @@ pub(crate) trait SolvedSpace {
     fn task(&self) -> &Task;
     fn is_dead(&self, state: &[u64]) -> bool;
     /// One for each ground action that can be fatal, by schema.
-    fn falls(&self) -> &[Fall];
+    fn fatal_moves(&self) -> &[FatalMove];
     /// Whether all of those are from reachable states.
-    fn counts_falls_exactly(&self) -> bool;
+    fn counts_fatal_moves_exactly(&self) -> bool;
     /// A short path that ends with a fatal move of one of the `actions`, if there is any.
     fn witness(
         &self,
@@ -107,7 +107,7 @@ pub(crate) struct Diagnosis {
 
 /// Leaves in `whole_game` the game of all the player's threats, if it gets as far as solving that.
 pub(crate) fn diagnose<S: SolvedSpace>(
-    solution: &mut S,
+    space: &mut S,
     plays_the_game: bool,
     whole_game: &mut Option<S::Game>,
     budget: &mut Budget,
@@ -118,30 +118,30 @@ pub(crate) fn diagnose<S: SolvedSpace>(
         lumped: Vec::new(),
         stop: None,
     };
-    if solution.falls().is_empty() {
+    if space.fatal_moves().is_empty() {
         return Ok(none);
     }
-    let survivors = solution.survivors(budget)?;
-    let doors = doors::find(solution, &survivors, budget)?;
-    if doors.is_empty() {
+    let survivors = space.survivors(budget)?;
+    let groups = groups::find(space, &survivors, budget)?;
+    if groups.is_empty() {
         return Ok(none);
     }
-    let mut judgement = blame::Judgement::new(doors.len());
+    let mut judgement = blame::Judgement::new(groups.len());
     if plays_the_game {
-        *whole_game = budget.keeping(0.2, |budget| judgement.make(solution, &doors, budget));
+        *whole_game = budget.keeping(0.2, |budget| judgement.make(space, &groups, budget));
     }
 
-    let (task, mut findings) = (solution.task(), Vec::new());
-    for (done, (Door { actions, witness, .. }, verdict)) in
-        doors.iter().zip(judgement.verdicts).enumerate()
+    let (task, mut findings) = (space.task(), Vec::new());
+    for (done, (FatalGroup { actions, witness, .. }, verdict)) in
+        groups.iter().zip(judgement.verdicts).enumerate()
     {
         let (witness, defence) =
             verdict.map_or((witness.clone(), None), |it| (it.witness, Some(it.defence)));
-        let landings = solution.landings(actions, budget)?;
-        let kept = 1.0 - 1.0 / (doors.len() - done + 1) as f64;
+        let landings = space.landings(actions, budget)?;
+        let kept = 1.0 - 1.0 / (groups.len() - done + 1) as f64;
         let (cubes, is_covered) = budget
             .keeping(kept, |budget| formulas::cover(task, &survivors, landings, &witness, budget));
-        let instances = solution.counts_falls_exactly().then_some(actions.len());
+        let instances = space.counts_fatal_moves_exactly().then_some(actions.len());
         findings.push(Finding {
             witness,
             cubes,
@@ -152,7 +152,7 @@ pub(crate) fn diagnose<S: SolvedSpace>(
             defence,
         });
     }
-    let lumped = doors
+    let lumped = groups
         .iter()
         .filter(|it| it.is_lumped)
         .map(|it| task.actions()[it.actions[0]].schema)

@@ -140,13 +140,13 @@ impl<'a> Explainer<'a> {
     /// A breadth-first search from the `wanted` literals, for the most telling end of a trail.
     fn follow(&self, part: usize, wanted: Vec<Formula>) -> Reason {
         let mut seen: FxHashSet<Formula> = wanted.iter().cloned().collect();
-        let start = |formula| Stage { formula, from: None, pattern: None, variety: 0 };
-        let mut stages: Vec<Stage> = wanted.into_iter().map(start).collect();
+        let start = |formula| Link { formula, from: None, pattern: None, variety: 0 };
+        let mut links: Vec<Link> = wanted.into_iter().map(start).collect();
         let (mut next, mut is_circular, mut ends) = (0, true, Vec::new());
-        while next < stages.len() && next < MAX_LITERALS && !self.is_spent() {
-            let (current, stage) = (next, stages[next].clone());
+        while next < links.len() && next < MAX_LITERALS && !self.is_spent() {
+            let (current, link) = (next, links[next].clone());
             next += 1;
-            let Some((atom, positive)) = stage.formula.as_literal() else {
+            let Some((atom, positive)) = link.formula.as_literal() else {
                 ends.push((current, Root::Never));
                 continue;
             };
@@ -160,7 +160,7 @@ impl<'a> Explainer<'a> {
                 obstacles.retain(|(_, obstacle)| !obstacle.is_structural());
             }
             for (way, obstacle) in obstacles {
-                let further = |part: Option<usize>, formula: Formula| Stage {
+                let further = |part: Option<usize>, formula: Formula| Link {
                     pattern: part
                         .map(|it| {
                             binding::substitute(&self.task.world, way.parts[it], &way.binding)
@@ -168,20 +168,20 @@ impl<'a> Explainer<'a> {
                         .filter(|it| *it != formula && it.as_literal().is_some()),
                     formula,
                     from: Some((current, way.provider, part.filter(|&it| it < way.own_parts))),
-                    variety: stage.variety
-                        + usize::from(stage.from.is_none_or(|it| it.1 != way.provider)),
+                    variety: link.variety
+                        + usize::from(link.from.is_none_or(|it| it.1 != way.provider)),
                 };
                 match obstacle {
                     Obstacle::Part { part, examples, .. } => {
                         let fresh = examples.into_iter().filter(|it| seen.insert(it.clone()));
-                        stages.extend(fresh.map(|example| further(Some(part), example)));
+                        links.extend(fresh.map(|example| further(Some(part), example)));
                     }
                     Obstacle::Root(parts, Root::Exclusive(left, right)) => {
-                        stages.push(further(
+                        links.push(further(
                             parts.last().copied(),
                             Formula::And(vec![left.clone(), right.clone()]),
                         ));
-                        ends.push((stages.len() - 1, Root::Exclusive(left, right)));
+                        ends.push((links.len() - 1, Root::Exclusive(left, right)));
                     }
                     Obstacle::Root(_, root @ Root::EmptyType(_)) if ways.len() == 1 => {
                         ends.push((current, root));
@@ -190,20 +190,20 @@ impl<'a> Explainer<'a> {
                 }
             }
         }
-        let root = if is_circular && next == stages.len() { Root::Circular } else { Root::Never };
-        let open_ends = (0..stages.len()).map(|stage| (stage, root.clone()));
+        let root = if is_circular && next == links.len() { Root::Circular } else { Root::Never };
+        let open_ends = (0..links.len()).map(|link| (link, root.clone()));
         let best =
-            ends.into_iter().chain(open_ends).rev().max_by_key(|(end, _)| stages[*end].variety);
+            ends.into_iter().chain(open_ends).rev().max_by_key(|(end, _)| links[*end].variety);
         let Some((end, root)) = best else { return Reason::plain(vec![part], Root::Never) };
         // Where any of several objects would have done, what one of them lacks is beside the point.
-        if let (Root::Unprovided, Some((parent, ..))) = (&root, stages[end].from)
-            && let Some(pattern) = stages[parent].pattern.clone()
-            && stages.iter().filter(|it| it.from == stages[parent].from).count() > 1
+        if let (Root::Unprovided, Some((parent, ..))) = (&root, links[end].from)
+            && let Some(pattern) = links[parent].pattern.clone()
+            && links.iter().filter(|it| it.from == links[parent].from).count() > 1
         {
-            stages[parent].formula = pattern;
-            return trail(part, &stages, parent, Root::Unfilled);
+            links[parent].formula = pattern;
+            return trail(part, &links, parent, Root::Unfilled);
         }
-        trail(part, &stages, end, root)
+        trail(part, &links, end, root)
     }
 
     fn ways(&self, atom: &Atom, positive: bool) -> Vec<Way<'a>> {
@@ -267,9 +267,9 @@ impl<'a> Explainer<'a> {
 
 /// A literal on a trail.
 #[derive(Clone)]
-struct Stage {
+struct Link {
     formula: Formula,
-    /// The stage that needs it, for which provider, and in which part of its precondition.
+    /// The link that needs it, for which provider, and in which part of its precondition.
     from: Option<(usize, Provider, Option<usize>)>,
     /// The precondition, where the formula is just one example of it.
     pattern: Option<Formula>,
@@ -277,14 +277,14 @@ struct Stage {
     variety: usize,
 }
 
-fn trail(part: usize, stages: &[Stage], mut end: usize, root: Root) -> Reason {
+fn trail(part: usize, links: &[Link], mut end: usize, root: Root) -> Reason {
     let mut needs = Vec::new();
-    while let Some((before, provider, part)) = stages[end].from {
-        needs.push(Need { provider, part, formula: stages[end].formula.clone() });
+    while let Some((before, provider, part)) = links[end].from {
+        needs.push(Need { provider, part, formula: links[end].formula.clone() });
         end = before;
     }
     needs.reverse();
-    Reason { parts: vec![part], wanted: Some(stages[end].formula.clone()), needs, root }
+    Reason { parts: vec![part], wanted: Some(links[end].formula.clone()), needs, root }
 }
 
 impl Reason {

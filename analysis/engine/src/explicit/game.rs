@@ -16,7 +16,7 @@ use super::graph::{Graph, Predecessors};
 use crate::{Budget, Outcome, Stop};
 
 /// The moves between states that are not dead-ends.
-pub(super) struct Board {
+pub(super) struct GameGraph {
     pub(super) player_moves: Predecessors,
     pub(super) manager_moves: Predecessors,
     /// The manager's options in each state, passing included.
@@ -40,7 +40,7 @@ pub(super) fn position(state: StateId, side: Side) -> usize {
     2 * state.index() + usize::from(side == Side::Manager)
 }
 
-impl Board {
+impl GameGraph {
     /// Solves the game in which the player can step into a dead-end from the `brinks`.
     pub(super) fn solve(
         &self,

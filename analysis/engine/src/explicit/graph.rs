@@ -66,7 +66,7 @@ impl Batch {
 
 /// What one run of states found new. The buffers are kept from round to round.
 #[derive(Default)]
-struct Harvest {
+struct Expansion {
     scratch: Batch,
     fresh: Batch,
     outcomes: Vec<Outcome>,
@@ -147,26 +147,26 @@ impl<'t> Graph<'t> {
         budget: &mut Budget,
         is_enough: impl Fn(&Self) -> bool,
     ) -> Result<(), Stop> {
-        let mut harvests: Vec<Harvest> = Vec::new();
+        let mut expansions: Vec<Expansion> = Vec::new();
         // A round must be short enough to cancel, however dear a state is.
         let mut width = 16;
         while !self.is_complete() && !is_enough(self) {
             let (first, end) = (self.expanded, self.len().min(self.expanded + width));
             let run = (end - first).div_ceil(RUNS).max(8);
             let runs = (end - first).div_ceil(run);
-            harvests.resize_with(harvests.len().max(runs), Harvest::default);
-            let harvests = &mut harvests[..runs];
-            let expand = |(index, harvest): (usize, &mut Harvest)| {
-                self.expand(first + index * run..end.min(first + (index + 1) * run), harvest);
+            expansions.resize_with(expansions.len().max(runs), Expansion::default);
+            let expansions = &mut expansions[..runs];
+            let expand = |(index, expansion): (usize, &mut Expansion)| {
+                self.expand(first + index * run..end.min(first + (index + 1) * run), expansion);
             };
             if self.is_large() {
-                harvests.par_iter_mut().enumerate().for_each(expand);
+                expansions.par_iter_mut().enumerate().for_each(expand);
             } else {
-                harvests.iter_mut().enumerate().for_each(expand);
+                expansions.iter_mut().enumerate().for_each(expand);
             }
-            harvests.iter().for_each(|harvest| self.insert(harvest));
+            expansions.iter().for_each(|expansion| self.insert(expansion));
             self.expanded = end;
-            let work: usize = harvests.iter().map(|harvest| harvest.work).sum();
+            let work: usize = expansions.iter().map(|expansion| expansion.work).sum();
             width = ((end - first) * 10_000_000 / work.max(1)).clamp(16, RUN * RUNS).min(4 * width);
             budget.spend(work)?;
             budget.fit(self.bytes())?;
@@ -174,8 +174,8 @@ impl<'t> Graph<'t> {
         Ok(())
     }
 
-    fn expand(&self, ids: Range<usize>, harvest: &mut Harvest) {
-        let Harvest { scratch, fresh, outcomes, work } = harvest;
+    fn expand(&self, ids: Range<usize>, expansion: &mut Expansion) {
+        let Expansion { scratch, fresh, outcomes, work } = expansion;
         fresh.clear();
         outcomes.clear();
         *work = self.look_up_moves(ids.map(StateId::new), scratch, |origin, state, hash, found| {
@@ -187,7 +187,7 @@ impl<'t> Graph<'t> {
         *work += outcomes.len() * WORK_PER_STATE;
     }
 
-    fn insert(&mut self, Harvest { fresh, outcomes, .. }: &Harvest) {
+    fn insert(&mut self, Expansion { fresh, outcomes, .. }: &Expansion) {
         for (index, (origin, state, hash)) in fresh.iter(self.task.layout.words).enumerate() {
             if index % BATCH == 0 {
                 self.table.warm_slots(&fresh.hashes[index..fresh.hashes.len().min(index + BATCH)]);

@@ -5,13 +5,13 @@ mod columns;
 mod game;
 mod graph;
 mod liveness;
-mod solution;
 mod solved_graph;
+mod solved_space;
 mod table;
 
 pub(crate) use self::graph::Graph;
 pub(crate) use self::liveness::live_states;
-pub(crate) use self::solution::Explicit;
 pub use self::solved_graph::{Edge, SolvedGraph};
+pub(crate) use self::solved_space::Explicit;
 pub use self::table::StateId;
 pub(crate) use self::table::StateTable;

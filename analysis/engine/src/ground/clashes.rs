@@ -8,11 +8,11 @@ use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
 use super::{Limit, Meter};
-use crate::task::{Action, Clash, Condition, Fact, Formula, Rivalry, Update};
+use crate::task::{Action, Clash, CompetingUpdates, Condition, Fact, Formula, Update};
 use crate::{ActionId, Task};
 
 /// Those of an action's own updates. A trigger's come after them, and so clash with none.
-pub(super) fn rivalries(action: &Action, arithmetic: &Arithmetic) -> Vec<Rivalry> {
+pub(super) fn competing_updates(action: &Action, arithmetic: &Arithmetic) -> Vec<CompetingUpdates> {
     let mut found = Vec::new();
     let sorted = action.updates.iter().sorted_by_key(|update| update.variable).collect_vec();
     for updates in sorted.chunk_by(|left, right| left.variable == right.variable) {
@@ -24,7 +24,7 @@ pub(super) fn rivalries(action: &Action, arithmetic: &Arithmetic) -> Vec<Rivalry
             .collect();
         if kinds.len() > 1 {
             let fluent = arithmetic.fluents[updates[0].variable].clone();
-            found.push(Rivalry {
+            found.push(CompetingUpdates {
                 schema: action.schema,
                 arguments: action.arguments.clone(),
                 fluent,
@@ -38,7 +38,9 @@ pub(super) fn rivalries(action: &Action, arithmetic: &Arithmetic) -> Vec<Rivalry
 /// Takes each move away where it would clash, now that it is known which conditions exclude each other.
 pub(super) fn forbid(mut task: Task, meter: &Meter<'_>) -> Result<Task, Limit> {
     let (mut clashes, mut forbidden) = (Vec::new(), BTreeMap::<ActionId, Vec<Formula>>::new());
-    for Rivalry { schema, arguments, fluent, rivals } in std::mem::take(&mut task.rules.rivalries) {
+    for CompetingUpdates { schema, arguments, fluent, rivals } in
+        std::mem::take(&mut task.rules.competing_updates)
+    {
         meter.schema.set(Some(schema));
         let Some(action) = task.find_action(schema, &arguments) else { continue };
         let precondition = &task.actions()[action].precondition;

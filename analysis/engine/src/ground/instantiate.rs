@@ -54,7 +54,9 @@ pub(super) fn instantiate(
         this.actions(schema, instances, binding, &mut rules.actions.raw)?;
     }
     for action in rules.actions.iter().filter(|it| it.updates.len() > 1) {
-        rules.rivalries.extend(clashes::rivalries(action, &this.arithmetic.borrow()));
+        rules
+            .competing_updates
+            .extend(clashes::competing_updates(action, &this.arithmetic.borrow()));
     }
     meter.schema.set(None);
     for (axiom, &relation) in program.axioms.iter().zip(&instances.axioms) {

@@ -71,11 +71,11 @@ pub(super) struct Join {
     cut: usize,
 }
 
-struct Planner {
+struct JoinPlanner {
     unbound: Vec<Slot>,
 }
 
-impl Planner {
+impl JoinPlanner {
     fn find(&self, argument: Argument) -> Option<usize> {
         self.unbound.iter().position(|slot| Argument::Slot(slot.index) == argument)
     }
@@ -131,7 +131,7 @@ impl Join {
         wanted: &[Slot],
         database: &mut Database,
     ) -> Self {
-        let mut planner = Planner { unbound: query.variables.clone() };
+        let mut planner = JoinPlanner { unbound: query.variables.clone() };
         let mut pending: Vec<&Literal> = query.literals.iter().collect();
         let mut join = Self::default();
         if let Some(Literal::Atom(pattern, _)) = trigger.map(|position| pending.remove(position)) {

@@ -6,29 +6,33 @@
 use itertools::Itertools;
 
 use super::Hunter;
-use super::aims::Risk;
+use super::hazards::Risk;
 use crate::{ActionId, Budget, Stop};
 
 /// How often each kind of trial is made again, from other points and with more patience.
 const ROUNDS: usize = 8;
 const WALKS: usize = 200;
 
-/// Aims are given by their positions, and then comes the round.
+/// Hazards are given by their positions, and then comes the round.
 #[derive(Clone, Debug)]
 pub(super) enum Trial {
-    /// An aim's moves, from some of the points of a plan at which they are open.
-    StepOff {
-        aim: usize,
+    /// A hazard's moves, from some of the points of a plan at which they are open.
+    Deviate {
+        hazard: usize,
         plan: usize,
         occasions: Vec<(usize, ActionId)>,
     },
-    Rush(usize),
+    /// A hazard's move, as early and as unprepared as can be.
+    Earliest(usize),
+    /// The same, under stronger detectors and after other moves.
     Vary(usize, usize),
+    /// The same, with a search to decide whether the result can be won.
     Settle(usize, usize),
-    /// From a position on the first plan.
-    Burn(usize),
-    Spree(usize),
-    Wander,
+    /// Runs the counters down, from a position on the first plan.
+    Drain(usize),
+    /// Many moves that no plan makes, one after another.
+    Needless(usize),
+    RandomWalk,
 }
 
 pub(super) struct Lane {
@@ -46,17 +50,17 @@ impl Lane {
 impl Hunter<'_> {
     /// The trials that need little or no search.
     pub(crate) fn hunt_nearby(&mut self, budget: &mut Budget) -> Result<(), Stop> {
-        let steps = self.steps_off_the_plans(budget)?;
+        let steps = self.deviations(budget)?;
         budget
             .keeping(0.6, |budget| self.run(&mut vec![Lane::new(1, steps)], budget))
             .or(budget.spend(0))?;
-        let rushes = self.aims_where(|risk| risk < Risk::Doubtful).map(Trial::Rush);
-        let burns = self.points_to_burn_from().into_iter().map(Trial::Burn);
+        let earliest = self.hazards_where(|risk| risk < Risk::Doubtful).map(Trial::Earliest);
+        let drains = self.points_to_drain_from().into_iter().map(Trial::Drain);
         self.run(
             &mut vec![
-                Lane::new(9, rushes),
-                Lane::new(3, burns),
-                Lane::new(1, std::iter::repeat_n(Trial::Wander, WALKS / 4)),
+                Lane::new(9, earliest),
+                Lane::new(3, drains),
+                Lane::new(1, std::iter::repeat_n(Trial::RandomWalk, WALKS / 4)),
             ],
             budget,
         )
@@ -71,22 +75,22 @@ impl Hunter<'_> {
     }
 
     fn far_lanes(&self) -> Vec<Lane> {
-        let certain = self.aims_where(|risk| risk < Risk::Doubtful).collect_vec();
-        let doubtful = self.aims_where(|risk| risk == Risk::Doubtful).collect_vec();
-        let rounds = |aims: &[usize]| (1..=ROUNDS).cartesian_product(aims.to_vec());
-        let untried = certain.iter().copied().filter(|&it| !self.tried[it]).map(Trial::Rush);
+        let certain = self.hazards_where(|risk| risk < Risk::Doubtful).collect_vec();
+        let doubtful = self.hazards_where(|risk| risk == Risk::Doubtful).collect_vec();
+        let rounds = |hazards: &[usize]| (1..=ROUNDS).cartesian_product(hazards.to_vec());
+        let untried = certain.iter().copied().filter(|&it| !self.tried[it]).map(Trial::Earliest);
         vec![
             Lane::new(4, untried),
-            Lane::new(4, rounds(&certain).map(|(round, aim)| Trial::Vary(aim, round))),
-            Lane::new(2, rounds(&doubtful).map(|(round, aim)| Trial::Vary(aim, round))),
-            Lane::new(2, rounds(&certain).map(|(round, aim)| Trial::Settle(aim, round))),
-            Lane::new(3, (1..=2 * ROUNDS).map(Trial::Spree)),
-            Lane::new(2, std::iter::repeat_n(Trial::Wander, WALKS)),
+            Lane::new(4, rounds(&certain).map(|(round, hazard)| Trial::Vary(hazard, round))),
+            Lane::new(2, rounds(&doubtful).map(|(round, hazard)| Trial::Vary(hazard, round))),
+            Lane::new(2, rounds(&certain).map(|(round, hazard)| Trial::Settle(hazard, round))),
+            Lane::new(3, (1..=2 * ROUNDS).map(Trial::Needless)),
+            Lane::new(2, std::iter::repeat_n(Trial::RandomWalk, WALKS)),
         ]
     }
 
-    fn aims_where(&self, is_wanted: impl Fn(Risk) -> bool) -> impl Iterator<Item = usize> {
-        self.aims.all.iter().positions(move |aim| is_wanted(aim.risk))
+    fn hazards_where(&self, is_wanted: impl Fn(Risk) -> bool) -> impl Iterator<Item = usize> {
+        self.hazards.all.iter().positions(move |hazard| is_wanted(hazard.risk))
     }
 
     fn run(&mut self, lanes: &mut Vec<Lane>, budget: &mut Budget) -> Result<(), Stop> {
@@ -107,17 +111,17 @@ impl Hunter<'_> {
 
     fn make(&mut self, trial: Trial, budget: &mut Budget) -> Result<(), Stop> {
         match trial {
-            Trial::StepOff { aim, plan, occasions } => {
-                budget.share(0.005, |it| self.step_off(aim, plan, &occasions, it))
+            Trial::Deviate { hazard, plan, occasions } => {
+                budget.share(0.005, |it| self.deviate(hazard, plan, &occasions, it))
             }
-            Trial::Rush(aim) => budget.share(0.01, |it| self.rush(aim, it)),
-            Trial::Vary(aim, round) => budget.share(0.03, |it| self.vary(aim, round, it)),
-            Trial::Settle(aim, round) => {
-                budget.share(0.03, |it| self.make_and_settle(aim, round, it))
+            Trial::Earliest(hazard) => budget.share(0.01, |it| self.make_earliest(hazard, it)),
+            Trial::Vary(hazard, round) => budget.share(0.03, |it| self.vary(hazard, round, it)),
+            Trial::Settle(hazard, round) => {
+                budget.share(0.03, |it| self.make_and_settle(hazard, round, it))
             }
-            Trial::Burn(position) => budget.share(0.02, |it| self.burn_from(position, it)),
-            Trial::Spree(round) => budget.share(0.06, |it| self.go_on_a_spree(round, it)),
-            Trial::Wander => budget.share(0.005, |it| self.wander(it)),
+            Trial::Drain(position) => budget.share(0.02, |it| self.drain_from(position, it)),
+            Trial::Needless(round) => budget.share(0.06, |it| self.make_needless_moves(round, it)),
+            Trial::RandomWalk => budget.share(0.005, |it| self.walk_at_random(it)),
         }
     }
 }

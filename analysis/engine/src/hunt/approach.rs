@@ -10,47 +10,47 @@ use crate::{ActionId, Budget, Outcome, Stop};
 
 /// The most of the whole budget that the search for one move may have, in round 0.
 const SHARE: f64 = 0.004;
-/// How many of an aim's moves are weighed against each other.
+/// How many of a hazard's moves are weighed against each other.
 const MAX_CHOICES: usize = 8;
 
 impl Hunter<'_> {
-    /// One of an aim's moves, and a route to where it is open. `None` for a move that needs no more trials.
+    /// One of a hazard's moves, and a route to where it is open. `None` for a move that needs no more trials.
     pub(super) fn set_out(
         &mut self,
-        aim: usize,
+        hazard: usize,
         round: usize,
         budget: &mut Budget,
     ) -> Result<Option<(ActionId, Route)>, Stop> {
         let plan = self.plans.choose(&mut self.random).cloned().unwrap_or_else(|| self.base());
-        let (action, position) = self.choose_occasion(aim, &plan, round, budget)?;
+        let (action, position) = self.choose_occasion(hazard, &plan, round, budget)?;
         if self.is_settled(action) {
             return Ok(None);
         }
-        let facts = self.aims.all[aim].facts.clone();
+        let facts = self.hazards.all[hazard].facts.clone();
         let before = self.approach(&plan.prefix(position), action, facts, round, budget)?;
         Ok(before.map(|before| (action, before)))
     }
 
-    /// One of an aim's moves, and the position in the plan to start from: up to round 1 the first that
+    /// One of a hazard's moves, and the position in the plan to start from: up to round 1 the first that
     /// is most ready for it, and after that any that is ready.
     pub(super) fn choose_occasion(
         &mut self,
-        aim: usize,
+        hazard: usize,
         plan: &Route,
         round: usize,
         budget: &mut Budget,
     ) -> Result<(ActionId, usize), Stop> {
-        let (task, aim, is_early) = (self.task, &self.aims.all[aim], round <= 1);
+        let (task, hazard, is_early) = (self.task, &self.hazards.all[hazard], round <= 1);
         let is_bystanders = |&action: &ActionId| !self.planners[0].may_take(action);
         let actions = match is_early {
-            true => aim
+            true => hazard
                 .actions
                 .iter()
                 .copied()
                 .sorted_by_key(is_bystanders)
                 .take(MAX_CHOICES)
                 .collect_vec(),
-            false => aim.actions.choose(&mut self.random).copied().into_iter().collect(),
+            false => hazard.actions.choose(&mut self.random).copied().into_iter().collect(),
         };
         let positions = 0..plan.len().max(1);
         budget.spend(30 * actions.len() * positions.len())?;
@@ -60,7 +60,7 @@ impl Hunter<'_> {
             let component = |fact: Fact| self.components.of(task, fact);
             let is_far =
                 |&&fact: &&Fact| component(fact) != component(task.fact_of(state, fact.variable()));
-            let far = needs.facts.iter().chain(&aim.facts).filter(is_far).count();
+            let far = needs.facts.iter().chain(&hazard.facts).filter(is_far).count();
             far + needs.rest.iter().filter(|it| !task.holds(state, it)).count()
         };
         let distance = |&(action, position): &(ActionId, usize)| {

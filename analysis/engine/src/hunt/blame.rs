@@ -14,7 +14,7 @@ const SHARE: f64 = 0.06;
 const MAX_TRIES: usize = 3;
 
 /// A mistake that has been found, in the terms of the task, and its finding in those of the original.
-pub(super) struct Catch {
+pub(super) struct Discovery {
     mistake: Mistake,
     pub(super) finding: Finding,
     /// The states before it that were not proved live.
@@ -78,33 +78,33 @@ impl Hunter<'_> {
         }
     }
 
-    /// The position of an earlier catch of the same mistake.
+    /// The position of an earlier discovery of the same mistake.
     fn earlier(&self, mistake: &Mistake, before: &[u64]) -> Option<usize> {
-        self.catches.iter().position(|Catch { mistake: known, .. }| {
+        self.discoveries.iter().position(|Discovery { mistake: known, .. }| {
             known.is_repeated_by(self.task, self.hub, before, mistake.action)
                 || known.exhausts_the_same(self.task, mistake)
         })
     }
 
-    /// Whether a catch that is not blamed adds nothing to one that is: it ends in the same dead-end, or
+    /// Whether a discovery that is not blamed adds nothing to one that is: it ends in the same dead-end, or
     /// its move is the manager's, or can be undone.
-    pub(super) fn is_explained(&self, catch: &Catch) -> bool {
-        let mut blamed = self.catches.iter().filter(|it| it.finding.is_blamed);
-        let is_managers = self.task.actions()[catch.mistake.action].side == Side::Manager;
+    pub(super) fn is_explained(&self, discovery: &Discovery) -> bool {
+        let mut blamed = self.discoveries.iter().filter(|it| it.finding.is_blamed);
+        let is_managers = self.task.actions()[discovery.mistake.action].side == Side::Manager;
         let is_harmless =
-            !self.aims.all.iter().any(|it| it.actions.contains(&catch.mistake.action));
-        !catch.finding.is_blamed
+            !self.hazards.all.iter().any(|it| it.actions.contains(&discovery.mistake.action));
+        !discovery.finding.is_blamed
             && blamed.any(|it| {
-                is_managers || is_harmless || it.mistake.cube.contains(self.task, &catch.end)
+                is_managers || is_harmless || it.mistake.cube.contains(self.task, &discovery.end)
             })
     }
 
     fn is_known(&self, mistake: &Mistake, before: &[u64]) -> bool {
         let (task, action) = (self.task, &self.task.actions()[mistake.action]);
-        let Some(earlier) = self.earlier(mistake, before).map(|it| &self.catches[it]) else {
+        let Some(earlier) = self.earlier(mistake, before).map(|it| &self.discoveries[it]) else {
             let is_alike =
-                |it: &&Catch| it.finding.is_blamed && it.mistake.schema(task) == action.schema;
-            return self.catches.iter().filter(is_alike).count() >= MAX_MISTAKES;
+                |it: &&Discovery| it.finding.is_blamed && it.mistake.schema(task) == action.schema;
+            return self.discoveries.iter().filter(is_alike).count() >= MAX_MISTAKES;
         };
         let is_hopeless =
             earlier.doubts.len() >= MAX_TRIES || earlier.doubts.iter().any(|it| **it == *before);
@@ -114,15 +114,15 @@ impl Hunter<'_> {
     /// Whether a move that does the same has been caught, so that there is no need to try this one.
     pub(super) fn is_settled(&self, action: ActionId) -> bool {
         let side = self.task.actions()[action].side;
-        self.catches
+        self.discoveries
             .iter()
             .any(|it| self.settles(it, side) && self.task.do_the_same(it.mistake.action, action))
     }
 
-    /// Whether a catch leaves nothing to say about the same mistake by this side.
-    fn settles(&self, catch: &Catch, side: Side) -> bool {
-        let is_players = self.task.actions()[catch.mistake.action].side == Side::Player;
-        (catch.finding.is_blamed || !self.has_plan()) && (is_players || side == Side::Manager)
+    /// Whether a discovery leaves nothing to say about the same mistake by this side.
+    fn settles(&self, discovery: &Discovery, side: Side) -> bool {
+        let is_players = self.task.actions()[discovery.mistake.action].side == Side::Player;
+        (discovery.finding.is_blamed || !self.has_plan()) && (is_players || side == Side::Manager)
     }
 
     /// Without the moves that the fatal one does not need to end in the cube.
@@ -158,12 +158,12 @@ impl Hunter<'_> {
         let is_blamed = is_live || is_short_live;
         let is_as_good = is_short_live || !is_live || short.end() == before.end();
         let witness = if is_as_good { short } else { before }.then(self.task, &[mistake.action]);
-        let mut doubts = earlier.map(|it| self.catches[it].doubts.clone()).unwrap_or_default();
+        let mut doubts = earlier.map(|it| self.discoveries[it].doubts.clone()).unwrap_or_default();
         doubts.extend((self.has_plan() && !is_blamed).then_some(doubt));
         if let Some(earlier) =
-            earlier.filter(|&it| !is_blamed && self.catches[it].finding.is_blamed)
+            earlier.filter(|&it| !is_blamed && self.discoveries[it].finding.is_blamed)
         {
-            return self.catches[earlier].doubts = doubts;
+            return self.discoveries[earlier].doubts = doubts;
         }
         let finding = Finding {
             witness: witness.actions.clone(),
@@ -174,17 +174,17 @@ impl Hunter<'_> {
             instances: None,
             defence: None,
         };
-        let Some(mut finding) = self.lens.restore_finding(finding, budget) else { return };
+        let Some(mut finding) = self.view.restore_finding(finding, budget) else { return };
         if self.has_plan() {
-            finding.try_to_prove_forced(self.lens.original(), budget);
+            finding.try_to_prove_forced(self.view.original(), budget);
         }
-        let catch = Catch { mistake, finding, doubts, end: witness.end().clone() };
+        let discovery = Discovery { mistake, finding, doubts, end: witness.end().clone() };
         if !self.has_plan() {
             self.unblamed.push(witness);
         }
         match earlier {
-            Some(earlier) => self.catches[earlier] = catch,
-            None => self.catches.push(catch),
+            Some(earlier) => self.discoveries[earlier] = discovery,
+            None => self.discoveries.push(discovery),
         }
         (self.on_news)(self.findings());
     }

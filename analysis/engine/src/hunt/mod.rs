@@ -1,21 +1,21 @@
 //! Finds ways into dead-ends in a world of any size, and proves each.
 //!
-//! Nearly every move of a game can be undone, and none of those is fatal. So `aims` lists the others,
+//! Nearly every move of a game can be undone, and none of those is fatal. So `hazards` lists the others,
 //! and `trials` makes each of them where it is likely to hurt: as early and as unprepared as can be,
 //! with something left behind, after a counter has run down, or after many others. The detector
-//! proves the result dead. Then `blame` goes back to the first dead state of the path, and `life`
+//! proves the result dead. Then `blame` goes back to the first dead state of the path, and `liveness`
 //! proves the state before it live, by finding a way to win from there.
 
 mod agenda;
-mod aims;
 mod approach;
 mod blame;
-mod burn;
-mod life;
+mod drain;
+mod hazards;
+mod liveness;
+mod needless;
 mod route;
 mod settle;
-mod spree;
-mod trapdoors;
+mod trap_entries;
 mod trials;
 
 use fixedbitset::FixedBitSet;
@@ -23,12 +23,12 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 use rustc_hash::FxHashSet;
 
-use self::aims::{Aim, Aims, Risk};
-use self::blame::Catch;
+use self::blame::Discovery;
+use self::hazards::{Hazard, Hazards, Risk};
 use self::route::Route;
 use crate::detect::Detector;
 use crate::diagnose::Finding;
-use crate::reduce::Lens;
+use crate::reduce::TaskView;
 use crate::report::Coverage;
 use crate::search::{Planner, Target};
 use crate::task::Components;
@@ -36,14 +36,14 @@ use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
 pub(crate) struct Hunter<'t> {
     /// It hunts in this one's `task`. The paths and findings that it takes and gives are of the original.
-    lens: Lens<'t>,
+    view: TaskView<'t>,
     task: &'t Task,
     hub: Option<usize>,
     components: Components,
     detector: Detector<'t>,
     /// The first may leave out the bystanders' moves. Then there is a second, once it is needed.
     planners: Vec<Planner<'t>>,
-    aims: Aims,
+    hazards: Hazards,
     /// The trials start from the states of these, which win.
     plans: Vec<Route>,
     live: FxHashSet<State>,
@@ -51,8 +51,8 @@ pub(crate) struct Hunter<'t> {
     suspects: Vec<Route>,
     /// The same, of findings that were made before there was a plan.
     unblamed: Vec<Route>,
-    catches: Vec<Catch>,
-    /// By aim.
+    discoveries: Vec<Discovery>,
+    /// By hazard.
     tried: FixedBitSet,
     points: FxHashSet<State>,
     lanes: Option<Vec<agenda::Lane>>,
@@ -61,28 +61,28 @@ pub(crate) struct Hunter<'t> {
 }
 
 impl<'t> Hunter<'t> {
-    pub(crate) fn new(lens: Lens<'t>, budget: &mut Budget) -> Result<Self, Stop> {
-        let task = lens.task();
+    pub(crate) fn new(view: TaskView<'t>, budget: &mut Budget) -> Result<Self, Stop> {
+        let task = view.task();
         let components = Components::new(task);
-        let aims = Aims::new(task, &components, budget)?;
+        let hazards = Hazards::new(task, &components, budget)?;
         let planner = match Planner::without_bystanders(task, budget)? {
             Some(planner) => planner,
             None => Planner::new(task, budget)?,
         };
         Ok(Self {
-            lens,
+            view,
             task,
             hub: task.hub(),
             components,
             detector: Detector::new(task, budget)?,
             planners: vec![planner],
-            tried: FixedBitSet::with_capacity(aims.all.len()),
-            aims,
+            tried: FixedBitSet::with_capacity(hazards.all.len()),
+            hazards,
             plans: Vec::new(),
             live: FxHashSet::default(),
             suspects: Vec::new(),
             unblamed: Vec::new(),
-            catches: Vec::new(),
+            discoveries: Vec::new(),
             points: FxHashSet::default(),
             lanes: None,
             random: Pcg32::seed_from_u64(0),
@@ -96,7 +96,7 @@ impl<'t> Hunter<'t> {
     }
 
     pub(crate) fn add_plan(&mut self, plan: &[ActionId]) {
-        let route = Route::new(self.task, self.lens.reduce_path(plan));
+        let route = Route::new(self.task, self.view.reduce_path(plan));
         if self.task.outcome(route.end()) == Outcome::Win {
             self.adopt(route);
         }
@@ -110,7 +110,7 @@ impl<'t> Hunter<'t> {
     }
 
     pub(crate) fn plan(&self, budget: &mut Budget) -> Option<Vec<ActionId>> {
-        self.lens.restore_plan(self.plans.first()?.actions.clone(), budget)
+        self.view.restore_plan(self.plans.first()?.actions.clone(), budget)
     }
 
     /// The first plan, or just the start.
@@ -121,7 +121,7 @@ impl<'t> Hunter<'t> {
     /// The variables that are neither numbers, nor the player's place, nor bookkeeping.
     fn things(&self) -> impl Iterator<Item = usize> {
         let is_thing = |&it: &usize| {
-            self.task.counter(it).is_none() && Some(it) != self.hub && !self.aims.bookkeeping[it]
+            self.task.counter(it).is_none() && Some(it) != self.hub && !self.hazards.bookkeeping[it]
         };
         self.task.basic_variables().filter(is_thing)
     }
@@ -174,7 +174,7 @@ impl<'t> Hunter<'t> {
     }
 
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        self.catches
+        self.discoveries
             .iter()
             .filter(|it| !self.is_explained(it))
             .map(|it| it.finding.clone())
@@ -182,10 +182,10 @@ impl<'t> Hunter<'t> {
     }
 
     pub(crate) fn coverage(&self) -> Coverage {
-        let is_certain = |aim: &Aim| aim.risk < Risk::Doubtful;
+        let is_certain = |hazard: &Hazard| hazard.risk < Risk::Doubtful;
         Coverage {
-            moves: self.aims.all.iter().filter(|it| is_certain(it)).count(),
-            tried: self.tried.ones().filter(|&it| is_certain(&self.aims.all[it])).count(),
+            moves: self.hazards.all.iter().filter(|it| is_certain(it)).count(),
+            tried: self.tried.ones().filter(|&it| is_certain(&self.hazards.all[it])).count(),
             points: self.points.len(),
         }
     }

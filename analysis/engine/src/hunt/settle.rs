@@ -73,10 +73,10 @@ impl Hunter<'_> {
     fn try_without_a_lead(&mut self, route: &Route, budget: &mut Budget) -> Result<bool, Stop> {
         let (before, state) = (route.before_the_end(), route.end());
         let things = self.things().collect_vec();
-        let mut errands = self.planners[0].errands(state, budget)?;
-        errands.retain(|it| things.contains(it));
+        let mut pending = self.planners[0].variables_to_change(state, budget)?;
+        pending.retain(|it| things.contains(it));
         let is_dead =
-            budget.keeping(0.4, |budget| self.detector.look_ahead(before, state, &errands, budget));
+            budget.keeping(0.4, |budget| self.detector.look_ahead(before, state, &pending, budget));
         Ok(is_dead == Ok(true) || self.detector.exhaust(before, state, budget)?)
     }
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::agenda::Trial;
-use super::aims::Risk;
+use super::hazards::Risk;
 use super::{Hunter, Route};
 use crate::detect::Strength;
 use crate::search::Target;
@@ -20,19 +20,19 @@ impl Hunter<'_> {
     /// Says whether the result is dead.
     pub(super) fn try_move(
         &mut self,
-        aim: usize,
+        hazard: usize,
         before: &Route,
         action: ActionId,
         strength: Strength,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        self.tried.insert(aim);
+        self.tried.insert(hazard);
         self.points.insert(before.end().clone());
         budget.spend(60 * before.len())?;
         self.judge(before.playing_out(self.task, action), strength, budget)
     }
 
-    pub(super) fn steps_off_the_plans(&self, budget: &mut Budget) -> Result<Vec<Trial>, Stop> {
+    pub(super) fn deviations(&self, budget: &mut Budget) -> Result<Vec<Trial>, Stop> {
         let mut trials = Vec::new();
         for (plan, route) in self.plans.iter().enumerate() {
             let mut open: FxHashMap<ActionId, Vec<(usize, ActionId)>> = FxHashMap::default();
@@ -44,8 +44,8 @@ impl Hunter<'_> {
                     }
                 }))?;
             }
-            for (aim, it) in self
-                .aims
+            for (hazard, it) in self
+                .hazards
                 .all
                 .iter()
                 .enumerate()
@@ -64,16 +64,16 @@ impl Hunter<'_> {
                         .step_by(all.len().div_ceil(DIRECT_TRIES))
                         .map(|&&it| it)
                         .collect();
-                    trials.push(Trial::StepOff { aim, plan, occasions });
+                    trials.push(Trial::Deviate { hazard, plan, occasions });
                 }
             }
         }
         Ok(trials)
     }
 
-    pub(super) fn step_off(
+    pub(super) fn deviate(
         &mut self,
-        aim: usize,
+        hazard: usize,
         plan: usize,
         occasions: &[(usize, ActionId)],
         budget: &mut Budget,
@@ -81,7 +81,7 @@ impl Hunter<'_> {
         for &(position, action) in occasions {
             let before = self.plans[plan].prefix(position);
             if self.is_settled(action)
-                || self.try_move(aim, &before, action, Strength::Relaxed, budget)?
+                || self.try_move(hazard, &before, action, Strength::Relaxed, budget)?
             {
                 break;
             }
@@ -90,25 +90,25 @@ impl Hunter<'_> {
     }
 
     /// As soon as the plan is ready for it, and with no more done than it needs.
-    pub(super) fn rush(&mut self, aim: usize, budget: &mut Budget) -> Result<(), Stop> {
-        let Some((action, before)) = self.set_out(aim, 0, budget)? else { return Ok(()) };
+    pub(super) fn make_earliest(&mut self, hazard: usize, budget: &mut Budget) -> Result<(), Stop> {
+        let Some((action, before)) = self.set_out(hazard, 0, budget)? else { return Ok(()) };
         // The one that keeps to the plan is the easier to blame, so it is looked into first.
         let unprepared = self.unprepared(&before, action, budget);
-        self.try_move(aim, &unprepared, action, Strength::Relaxed, budget)?;
-        self.try_move(aim, &before, action, Strength::Relaxed, budget).map(drop)
+        self.try_move(hazard, &unprepared, action, Strength::Relaxed, budget)?;
+        self.try_move(hazard, &before, action, Strength::Relaxed, budget).map(drop)
     }
 
     /// Where no detector sees anything, a failure to win from there may show what to look for.
     pub(super) fn make_and_settle(
         &mut self,
-        aim: usize,
+        hazard: usize,
         round: usize,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let Some((action, before)) = self.set_out(aim, round, budget)? else { return Ok(()) };
+        let Some((action, before)) = self.set_out(hazard, round, budget)? else { return Ok(()) };
         let before =
             if round.is_multiple_of(2) { self.unprepared(&before, action, budget) } else { before };
-        if !self.try_move(aim, &before, action, Strength::Relaxed, budget)? {
+        if !self.try_move(hazard, &before, action, Strength::Relaxed, budget)? {
             self.settle(before.playing_out(self.task, action), budget)?;
         }
         Ok(())
@@ -117,16 +117,16 @@ impl Hunter<'_> {
     /// Under stronger detectors, after one other move, with counters run down, and with things left behind.
     pub(super) fn vary(
         &mut self,
-        aim: usize,
+        hazard: usize,
         round: usize,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let Some((action, before)) = self.set_out(aim, round, budget)? else { return Ok(()) };
-        let (task, is_certain) = (self.task, self.aims.all[aim].risk < Risk::Doubtful);
+        let Some((action, before)) = self.set_out(hazard, round, budget)? else { return Ok(()) };
+        let (task, is_certain) = (self.task, self.hazards.all[hazard].risk < Risk::Doubtful);
         let unprepared = self.unprepared(&before, action, budget);
         let strength = if is_certain { Strength::Learned } else { Strength::Relaxed };
-        self.try_move(aim, &unprepared, action, strength.min(Strength::Placed), budget)?;
-        if self.try_move(aim, &before, action, strength, budget)? {
+        self.try_move(hazard, &unprepared, action, strength.min(Strength::Placed), budget)?;
+        if self.try_move(hazard, &before, action, strength, budget)? {
             return Ok(());
         }
 
@@ -143,7 +143,7 @@ impl Hunter<'_> {
             }
             let left = self.detector.reachable(after.end(), budget)?;
             if !self.detector.may_win(&left) {
-                self.try_move(aim, &before, action, Strength::Relaxed, budget)?;
+                self.try_move(hazard, &before, action, Strength::Relaxed, budget)?;
                 continue;
             }
             let is_lost = |&fact: &Fact| {
@@ -155,14 +155,14 @@ impl Hunter<'_> {
             let lost = kept.filter_map(|it| task.values(it).filter(is_lost).last());
             for fact in lost.filter(|it| !losses.contains(it)).collect_vec() {
                 losses.push(fact);
-                if self.leave_behind(aim, &before, action, fact, budget)? {
+                if self.leave_behind(hazard, &before, action, fact, budget)? {
                     return Ok(());
                 }
             }
         }
         if is_certain {
             for fact in self.places_for_what_undoes(&before, action, budget)? {
-                if self.leave_behind(aim, &before, action, fact, budget)? {
+                if self.leave_behind(hazard, &before, action, fact, budget)? {
                     break;
                 }
             }
@@ -194,16 +194,16 @@ impl Hunter<'_> {
         budget: &mut Budget,
     ) -> Result<Vec<Route>, Stop> {
         let (task, mut moments) = (self.task, Vec::new());
-        for burnt in self.burnt(before, budget)? {
+        for drained in self.drained(before, budget)? {
             let fired = |&length: &usize| {
                 let conditions =
                     task.actions()[action].effects.iter().filter_map(|it| it.when.as_ref());
-                conditions.map(|it| task.satisfies(&burnt.states[length], it)).collect_vec()
+                conditions.map(|it| task.satisfies(&drained.states[length], it)).collect_vec()
             };
-            let open = (before.len() + 1..=burnt.len())
+            let open = (before.len() + 1..=drained.len())
                 .rev()
-                .filter(|&it| task.is_applicable(&burnt.states[it], action));
-            moments.extend(open.unique_by(fired).map(|length| burnt.prefix(length)));
+                .filter(|&it| task.is_applicable(&drained.states[it], action));
+            moments.extend(open.unique_by(fired).map(|length| drained.prefix(length)));
         }
         Ok(moments)
     }
@@ -235,7 +235,7 @@ impl Hunter<'_> {
     /// Tries a move with a thing in a place that it shuts off, if the story would be lost by that.
     fn leave_behind(
         &mut self,
-        aim: usize,
+        hazard: usize,
         before: &Route,
         action: ActionId,
         fact: Fact,
@@ -260,6 +260,6 @@ impl Hunter<'_> {
         let Some(before) = self.approach(&placed, action, facts, 2, budget)? else {
             return Ok(false);
         };
-        self.try_move(aim, &before, action, Strength::Relaxed, budget)
+        self.try_move(hazard, &before, action, Strength::Relaxed, budget)
     }
 }

@@ -20,19 +20,19 @@ pub(super) fn uncover(
     let truth = budget.keeping(0.4, |budget| ladder::climb(free, &[], settings, budget, &|_| {}));
     let mut is_settled = truth.shortfall.is_none_or(|it| it.found_every_way_in)
         && truth.ways_in.iter().all(|it| it.is_covered);
-    let (excused, plain): (Vec<&WayIn>, Vec<&WayIn>) =
+    let (unmotivated, plain): (Vec<&WayIn>, Vec<&WayIn>) =
         report.ways_in.iter().partition(|it| it.missing_motive.is_some());
-    let (excused_states, reported) = (any_of(task, &excused), any_of(task, &plain));
+    let (unmotivated_states, reported) = (any_of(task, &unmotivated), any_of(task, &plain));
     let mut found: Vec<WayIn> = Vec::new();
     for real in &truth.ways_in {
         let is_dead = any_of(task, &[real]);
-        let target = Formula::all([is_dead, excused_states.clone()]);
-        let shunned = Formula::all([
-            Formula::any([excused_states.clone(), reported.clone()]),
+        let target = Formula::all([is_dead, unmotivated_states.clone()]);
+        let avoided = Formula::all([
+            Formula::any([unmotivated_states.clone(), reported.clone()]),
             target.negated(),
         ]);
-        let quest = task.quest(&target, &shunned);
-        match budget.keeping(0.5, |budget| ladder::shortest_plan(&quest, budget)) {
+        let question = task.reach_avoid(&target, &avoided);
+        match budget.keeping(0.5, |budget| ladder::shortest_plan(&question, budget)) {
             Ok(Some(witness)) => found.extend(through(task, witness, real, &report.ways_in)),
             Ok(None) => {}
             Err(_) => is_settled = false,

@@ -20,7 +20,7 @@ use crate::report::{Defence, Goal, MissingMotive, Shortfall};
 use crate::task::Formula;
 use crate::{Budget, Move, Report, Settings, Task, ground, ladder};
 
-struct Inquiry<'a> {
+struct MotiveChecker<'a> {
     task: &'a Task,
     /// With intentions ignored.
     free: Task,
@@ -52,15 +52,15 @@ fn sort_out(task: &Task, mut report: Report, settings: Settings, budget: &mut Bu
             unsettled()
         };
     };
-    let inquiry = Inquiry { task, free, deep: OnceCell::new(), effort: settings.effort };
-    let unachievable = budget.share(0.03, |budget| inquiry.unachievable(budget));
+    let checker = MotiveChecker { task, free, deep: OnceCell::new(), effort: settings.effort };
+    let unachievable = budget.share(0.03, |budget| checker.unachievable(budget));
     if report.goal.plan().is_none() {
-        report = inquiry.without_a_plan(report, settings, budget);
+        report = checker.without_a_plan(report, settings, budget);
     } else {
-        budget.share(0.08, |budget| inquiry.sort_out_actions(&mut report, budget));
-        budget.keeping(0.5, |budget| inquiry.sort_out_dead_ends(&mut report, budget));
+        budget.share(0.08, |budget| checker.sort_out_actions(&mut report, budget));
+        budget.keeping(0.5, |budget| checker.sort_out_dead_ends(&mut report, budget));
         if report.ways_in.iter().any(|it| it.missing_motive.is_some()) {
-            hidden::uncover(task, &inquiry.free, &mut report, settings, budget);
+            hidden::uncover(task, &checker.free, &mut report, settings, budget);
         }
     }
     if report.goal == Goal::Unknown && report.motives.goal.is_none() {
@@ -74,7 +74,7 @@ fn unsettled() -> Report {
     Report { shortfall: Some(Shortfall::BARE), ..Report::default() }
 }
 
-impl Inquiry<'_> {
+impl MotiveChecker<'_> {
     fn at_depth(&self, depth: Option<usize>) -> Option<Task> {
         let source = &self.task.source;
         ground::as_it_is(&Arc::new(motives::compile(source, depth)), source, self.effort, &|| {})

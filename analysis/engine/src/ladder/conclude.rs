@@ -6,7 +6,7 @@ use aem_semantics::Side;
 
 use super::{Ladder, Rung, Solved};
 use crate::diagnose::{self, Diagnosis, Reach, SolvedSpace};
-use crate::reduce::Lens;
+use crate::reduce::TaskView;
 use crate::report::{DeadEnds, Defence, Goal, SolvedStates, WayIn};
 use crate::task::{Formula, Renumbering, StateMap};
 use crate::{Budget, Stop};
@@ -17,12 +17,12 @@ const KEPT_PART: usize = 16;
 impl Ladder<'_> {
     pub(super) fn conclude(
         &mut self,
-        lens: Lens<'_>,
+        view: TaskView<'_>,
         solved: Result<impl SolvedSpace, Stop>,
         reach: &impl Reach,
         budget: &mut Budget,
     ) -> Rung {
-        let diagnosis = match solved.and_then(|space| self.diagnose(lens, space, budget)) {
+        let diagnosis = match solved.and_then(|space| self.diagnose(view, space, budget)) {
             Ok(diagnosis) if self.report.goal != Goal::Unknown => diagnosis,
             unfinished => {
                 self.shortfall.stop = unfinished.err().unwrap_or(Stop::Work);
@@ -32,11 +32,11 @@ impl Ladder<'_> {
         let stop = diagnosis.stop;
         // An earlier rung may have got further with the game.
         let is_news = stop.is_none() || self.solved < Solved::Task;
-        if !is_news || !self.accept_diagnosis(lens, diagnosis, budget) {
+        if !is_news || !self.accept_diagnosis(view, diagnosis, budget) {
             return Continue(());
         }
-        self.solved = if lens.is_reduced() { Solved::Reduction } else { Solved::Task };
-        self.settle_unseen(lens, reach, budget);
+        self.solved = if view.is_reduced() { Solved::Reduction } else { Solved::Task };
+        self.settle_unseen(view, reach, budget);
         self.shortfall.stop = stop.unwrap_or(Stop::Work);
         let is_open = |it: &WayIn| !it.is_covered || it.defence == Defence::Unproved;
         if self.report.ways_in.iter().any(is_open) { Continue(()) } else { Break(()) }
@@ -45,22 +45,22 @@ impl Ladder<'_> {
     /// Keeps what the space knows of single states, even if the budget ends before it is explained.
     fn diagnose(
         &mut self,
-        lens: Lens<'_>,
+        view: TaskView<'_>,
         mut space: impl SolvedSpace,
         budget: &mut Budget,
     ) -> Result<Diagnosis, Stop> {
-        let plays_the_game = self.task.world.cast.has_player() && !lens.is_reduced();
+        let plays_the_game = self.task.world.cast.has_player() && !view.is_reduced();
         let mut game = None;
         let diagnosis = diagnose::diagnose(&mut space, plays_the_game, &mut game, budget);
         let is_player_harmless =
-            diagnosis.as_ref().is_ok_and(|it| it.is_player_harmless(lens.task()));
+            diagnosis.as_ref().is_ok_and(|it| it.is_player_harmless(view.task()));
         let is_news =
             game.is_some() || is_player_harmless || !self.report.solution.has_solved_states();
         if is_news
             && !budget.is_cancelled()
             && let Some(classifier) = space.classifier(game, budget.memory() / KEPT_PART)
         {
-            let map = StateMap::new(lens.extend(&self.abstraction), self.given, lens.task());
+            let map = StateMap::new(view.extend(&self.abstraction), self.given, view.task());
             self.report.solution.keep(SolvedStates { map, classifier, is_player_harmless });
         }
         diagnosis
@@ -69,13 +69,13 @@ impl Ladder<'_> {
     /// Says whether every finding could be restored.
     fn accept_diagnosis(
         &mut self,
-        lens: Lens<'_>,
+        view: TaskView<'_>,
         diagnosis: Diagnosis,
         budget: &mut Budget,
     ) -> bool {
         let (task, mut ways_in) = (self.task, Vec::new());
         for finding in diagnosis.findings {
-            let Some(mut finding) = lens.restore_finding(finding, budget) else { return false };
+            let Some(mut finding) = view.restore_finding(finding, budget) else { return false };
             budget.share(0.003, |budget| finding.try_to_prove_forced(task, budget));
             let way_in = finding.named(task);
             let others =
@@ -125,7 +125,7 @@ impl Ladder<'_> {
         self.report.ways_in.iter().filter(is_other).map(inherit).collect()
     }
 
-    fn settle_unseen(&mut self, lens: Lens<'_>, reach: &impl Reach, budget: &mut Budget) {
+    fn settle_unseen(&mut self, view: TaskView<'_>, reach: &impl Reach, budget: &mut Budget) {
         let numbers = Renumbering::new(self.variables);
         for schema in std::mem::take(&mut self.unseen) {
             let instances = self.whole.instances(schema).iter();
@@ -135,12 +135,12 @@ impl Ladder<'_> {
             if !is_relevant {
                 continue;
             }
-            let applicable = lens.reduce_formula(&numbers.formula(&applicable));
+            let applicable = view.reduce_formula(&numbers.formula(&applicable));
             if budget.keeping(0.8, |budget| reach.ever_holds(&applicable, true, budget))
                 == Ok(false)
             {
                 self.report.unreachable_actions.push((schema, self.explainer.action(schema)));
-            } else if lens.is_reduced() {
+            } else if view.is_reduced() {
                 self.unseen.push(schema);
             }
         }

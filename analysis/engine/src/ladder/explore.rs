@@ -13,11 +13,11 @@ use crate::{Budget, Report, Stop, Task};
 
 impl<'a> Ladder<'a> {
     pub(super) fn search_greedily(&mut self, budget: &mut Budget) -> Rung {
-        let lens = self.lens.for_search();
-        let task = lens.task();
+        let view = self.view.for_search();
+        let task = view.task();
         let search = Search::new(task, task.win.clone(), budget);
         match search.and_then(|mut search| search.run(&task.initial_state(), budget)) {
-            Ok(Some(plan)) => self.accept_plan(lens, plan, budget),
+            Ok(Some(plan)) => self.accept_plan(view, plan, budget),
             Ok(None) => return self.cannot_be_won(|| None),
             Err(_) => {}
         }
@@ -70,7 +70,7 @@ impl<'a> Ladder<'a> {
     fn hunter(&mut self, budget: &mut Budget) -> Result<&mut Hunter<'a>, Stop> {
         let hunter = match self.hunter.take() {
             Some(hunter) => hunter,
-            None => Hunter::new(self.lens.for_search(), budget)?,
+            None => Hunter::new(self.view.for_search(), budget)?,
         };
         let hunter = self.hunter.insert(hunter);
         for plan in self.new_plans.drain(..) {

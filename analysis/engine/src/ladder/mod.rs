@@ -22,7 +22,7 @@ use self::schedule::{Exhaustive, Method};
 use crate::explain::Explainer;
 use crate::hunt::Hunter;
 use crate::mutexes::Mutexes;
-use crate::reduce::{Lens, Reduction};
+use crate::reduce::{Reduction, TaskView};
 use crate::report::{DeadEnds, Goal, Reason, Root, Shortfall};
 use crate::task::{Abstraction, Action, Fact};
 use crate::{ActionId, Budget, Move, Outcome, Report, Task, survey};
@@ -96,7 +96,7 @@ pub(crate) fn climb(
         settings,
         progress,
         reduction: &reduction,
-        lens: Lens::Plain(&relevant),
+        view: TaskView::Plain(&relevant),
         mutexes: Default::default(),
         hunts: Vec::new(),
         hunter: None,
@@ -135,7 +135,7 @@ struct Ladder<'a> {
     progress: &'a dyn Fn(&Report),
 
     reduction: &'a OnceCell<Reduction<'a>>,
-    lens: Lens<'a>,
+    view: TaskView<'a>,
     /// Of the task, and of its reduction.
     mutexes: [OnceCell<Option<Rc<Mutexes<'a>>>>; 2],
     /// For the same two: whether a fluent is known to leave its range.
@@ -227,7 +227,7 @@ impl Ladder<'_> {
             && let Some(reduction) = Reduction::new(self.task, budget)
             && reduction.gain() >= least_gain
         {
-            self.lens = Lens::Reduced(self.reduction.get_or_init(|| reduction));
+            self.view = TaskView::Reduced(self.reduction.get_or_init(|| reduction));
         }
     }
 

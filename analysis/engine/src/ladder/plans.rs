@@ -8,7 +8,7 @@ use super::schedule::{ANY_PLAN, PlanSchedule, Planning, SHORTEST_PLAN};
 use crate::explicit::Graph;
 use crate::hunt::Hunter;
 use crate::network::{self, Network};
-use crate::reduce::{Lens, Reduction};
+use crate::reduce::{Reduction, TaskView};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, with_space};
 use crate::{ActionId, Budget, Move, Stop, Task};
@@ -48,20 +48,20 @@ fn plan(task: &Task, is_shortest: bool, budget: &mut Budget) -> Result<Option<Ve
 /// The first answer that a method gives, or else why the last one gave up.
 fn follow(schedule: PlanSchedule, task: &Task, budget: &mut Budget) -> Found {
     let reduction = OnceCell::new();
-    let mut lens = Lens::Plain(task);
+    let mut view = TaskView::Plain(task);
     let mut hunter = None;
     let mut found = Err(Stop::Work);
     for &(method, share) in schedule {
         match method {
             Planning::Reduce => {
                 if let Some(reduced) = share.of(budget, |budget| Reduction::new(task, budget)) {
-                    lens = Lens::Reduced(reduction.get_or_init(|| reduced)).for_search();
+                    view = TaskView::Reduced(reduction.get_or_init(|| reduced)).for_search();
                 }
             }
             Planning::Greedy => {
-                found = share.of(budget, |budget| greedy(lens.task(), budget));
+                found = share.of(budget, |budget| greedy(view.task(), budget));
                 if let Ok(Some(plan)) = found {
-                    return lens.restore_plan(plan, budget).ok_or(Stop::Outgrown).map(Some);
+                    return view.restore_plan(plan, budget).ok_or(Stop::Outgrown).map(Some);
                 }
             }
             Planning::Refute => {
@@ -72,7 +72,7 @@ fn follow(schedule: PlanSchedule, task: &Task, budget: &mut Budget) -> Found {
             Planning::Milestones => {
                 let hunter = match &mut hunter {
                     Some(hunter) => hunter,
-                    None => hunter.insert(Hunter::new(lens, budget)?),
+                    None => hunter.insert(Hunter::new(view, budget)?),
                 };
                 let plan = share.of(budget, |budget| hunter.find_plan(budget));
                 if plan.is_some() || hunter.is_hopeless() {

@@ -36,7 +36,7 @@ pub(super) struct History {
     /// For a value that was merged, the one that stands for it since, and the level.
     merged: FxHashMap<Fact, (Fact, usize)>,
     /// The counters that were dropped since there can always be enough, with the level.
-    plentiful: FxHashMap<usize, usize>,
+    renewable: FxHashMap<usize, usize>,
     /// By level and action.
     remedies: FxHashMap<(usize, usize), Remedy>,
 }
@@ -46,8 +46,8 @@ impl History {
         self.level == 0
     }
 
-    pub(super) fn is_plentiful(&self, variable: usize) -> bool {
-        self.plentiful.contains_key(&variable)
+    pub(super) fn is_renewable(&self, variable: usize) -> bool {
+        self.renewable.contains_key(&variable)
     }
 
     pub(super) fn merge(&mut self, leader: Fact, other: Fact) {
@@ -57,7 +57,7 @@ impl History {
 
     pub(super) fn drop_counter(&mut self, variable: usize) {
         self.level += 1;
-        self.plentiful.insert(variable, self.level);
+        self.renewable.insert(variable, self.level);
     }
 
     /// For the last merge. The remedy needs the `guards`, which join the action's precondition.
@@ -130,6 +130,6 @@ impl History {
             (level > added_at).then_some(level)
         });
         let unmet = literals.iter().filter(|&&it| !task.holds(state, &Formula::Literal(it)));
-        of_facts.chain(unmet.filter_map(|it| self.plentiful.get(&it.variable()).copied())).max()
+        of_facts.chain(unmet.filter_map(|it| self.renewable.get(&it.variable()).copied())).max()
     }
 }

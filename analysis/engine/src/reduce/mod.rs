@@ -8,18 +8,18 @@
 //! so nothing follows about the game between the player and the manager.
 
 mod history;
-mod lens;
 mod merge;
 mod normalise;
-mod plenty;
+mod renewable;
+mod view;
 
 use aem_semantics::ids::IdVec;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use self::history::History;
-pub(crate) use self::lens::Lens;
 use self::merge::Merger;
+pub(crate) use self::view::TaskView;
 use crate::diagnose::Cube;
 use crate::mutexes::Mutexes;
 use crate::task::{Abstraction, Fact, Formula, Source, Variable};
@@ -55,7 +55,7 @@ impl<'t> Reduction<'t> {
         }
         rules
             .limits
-            .retain(|(beyond, _)| beyond.evaluate(&|it| !history.is_plentiful(it.variable())));
+            .retain(|(beyond, _)| beyond.evaluate(&|it| !history.is_renewable(it.variable())));
 
         let (variables, values): (Vec<Variable>, Vec<Vec<u32>>) =
             (0..normal.variables.len()).map(|it| merged_variable(&normal, &history, it)).unzip();

@@ -174,7 +174,7 @@ impl Solution {
     }
 
     /// For the state after a move. A fluent that leaves its range by it may be one that no verdict reads.
-    fn is_fall(&self, after: &[u64]) -> bool {
+    fn is_fatal_result(&self, after: &[u64]) -> bool {
         match &self.solved {
             Some(solved) => solved.classifier.is_dead_end(&solved.map.image(after)) == Some(true),
             None => self.liveness(after) == Liveness::DeadEnd,
@@ -190,7 +190,7 @@ impl Solution {
     /// Within how many turns the player, to move, forces a dead-end, and by which move.
     fn attack(&self, task: &Task, state: &[u64]) -> Option<(u32, Option<ActionId>)> {
         let moves = task.moves_of(state, Side::Player);
-        if let Some((fatal, _)) = moves.iter().find(|(_, after)| self.is_fall(after)) {
+        if let Some((fatal, _)) = moves.iter().find(|(_, after)| self.is_fatal_result(after)) {
             return Some((1, Some(*fatal)));
         }
         let turns = self.turns_to_loss(state)?;
@@ -202,7 +202,7 @@ impl Solution {
     fn longest_defence(&self, task: &Task, state: &[u64]) -> Option<u32> {
         let mut longest = self.turns_to_loss(state)?;
         for (_, after) in task.moves_of(state, Side::Manager) {
-            if !self.is_fall(&after) {
+            if !self.is_fatal_result(&after) {
                 longest = longest.max(self.turns_to_loss(&after)?);
             }
         }

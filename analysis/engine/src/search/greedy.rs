@@ -12,7 +12,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Errand, Relaxation, Restrictions, Target, shorten};
+use super::{Relaxation, Request, Restrictions, Target, shorten};
 use crate::explicit::{StateId, StateTable};
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
@@ -100,13 +100,13 @@ impl<'t> Search<'t> {
         start: &[u64],
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let errand = Errand {
+        let request = Request {
             target: &Target::Goal,
             avoid: &|_| false,
             protected: &[],
             allowance: usize::MAX,
         };
-        self.run_to(start, &errand, budget)
+        self.run_to(start, &request, budget)
     }
 
     /// Gives the work that it took.
@@ -136,10 +136,10 @@ impl<'t> Search<'t> {
     pub(crate) fn run_to(
         &mut self,
         start: &[u64],
-        errand: &Errand<'_>,
+        request: &Request<'_>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let (task, &Errand { target, avoid, mut allowance, .. }) = (self.task, errand);
+        let (task, &Request { target, avoid, mut allowance, .. }) = (self.task, request);
         self.closest = Closest::default();
         self.relaxation.aim_at(target);
         let mut table = StateTable::new(start.len());
@@ -183,12 +183,13 @@ impl<'t> Search<'t> {
             if let Some(Some(estimate)) = estimate {
                 allowance = allowance.checked_sub(1).ok_or(Stop::Work)?;
                 if self.relaxation.only_counts()
-                    && let Some(waits) = self.bide(&state, &applicable, errand, &mut work)
+                    && let Some(waits) =
+                        self.repeat_one_move(&state, &applicable, request, &mut work)
                 {
                     budget.spend(work)?;
                     return Ok(Some([path_to(id, &arrivals), waits].concat()));
                 }
-                let estimate = estimate + errand.loss(task, &state);
+                let estimate = estimate + request.loss(task, &state);
                 let [all, helpful, novel] = &mut queues;
                 if estimate < best {
                     (best, self.closest.path) = (estimate, path_to(id, &arrivals));
@@ -196,7 +197,7 @@ impl<'t> Search<'t> {
                 }
                 let is_novel = self.note_facts(&state, estimate, &mut seen_facts);
                 work += 25 * applicable.len() + 4 * task.variables.len();
-                applicable.sort_by_key(|&action| errand.threatens(task, action));
+                applicable.sort_by_key(|&action| request.threatens(task, action));
                 for &action in &applicable {
                     let edge = (id, action);
                     all.push(estimate, edge);
@@ -225,11 +226,11 @@ impl<'t> Search<'t> {
 
     /// The fewest repeats of one move that only changes counters, such as waiting for the shop to open,
     /// that get to the target.
-    fn bide(
+    fn repeat_one_move(
         &self,
         start: &State,
         actions: &[ActionId],
-        errand: &Errand<'_>,
+        request: &Request<'_>,
         work: &mut usize,
     ) -> Option<Vec<ActionId>> {
         let task = self.task;
@@ -241,10 +242,10 @@ impl<'t> Search<'t> {
                 let goes_on =
                     task.is_applicable(state, *action) && task.outcome(state) == Outcome::Ongoing;
                 let before = std::mem::replace(state, task.apply(state, *action));
-                goes_on && before != *state && !(errand.avoid)(state)
+                goes_on && before != *state && !(request.avoid)(state)
             });
             if let Some((action, _)) =
-                runs.iter().find(|(_, state)| self.has_reached(state, errand.target))
+                runs.iter().find(|(_, state)| self.has_reached(state, request.target))
             {
                 return Some(vec![*action; repeats]);
             }

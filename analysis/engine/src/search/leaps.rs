@@ -12,7 +12,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::greedy::Closest;
-use super::{Errand, Search, shorten};
+use super::{Request, Search, shorten};
 use crate::explicit::StateTable;
 use crate::task::Fact;
 use crate::{ActionId, Budget, Outcome, State, Stop};
@@ -74,32 +74,32 @@ impl Search<'_> {
     pub(super) fn leap_to(
         &mut self,
         start: &[u64],
-        errand: &Errand<'_>,
+        request: &Request<'_>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
         let task = self.task;
         self.closest = Closest::default();
-        self.relaxation.aim_at(errand.target);
+        self.relaxation.aim_at(request.target);
         let (mut trail, mut table) = (Trail::default(), StateTable::new(start.len()));
         let mut leaps: Vec<Leap> =
             vec![(trail.push(0, ActionId::new(0), State::from_slice(start)), true)];
         let mut queues: [BinaryHeap<Reverse<(usize, usize, usize)>>; 2] = Default::default();
         let (mut expanded, mut pairs) = (FxHashSet::default(), Pairs::default());
         let (mut best, mut before, mut relevant) = (usize::MAX, 0, Vec::new());
-        for turn in 0..errand.allowance {
+        for turn in 0..request.allowance {
             for (end, is_wanted) in leaps.drain(..) {
                 let (state, mut work) = (&trail.states[end], 300 + 50 * relevant.len());
                 if !table.insert(state) {
                     continue;
                 }
-                if self.has_reached(state, errand.target) {
-                    let is_done = |state: &[u64]| self.has_reached(state, errand.target);
+                if self.has_reached(state, request.target) {
+                    let is_done = |state: &[u64]| self.has_reached(state, request.target);
                     return Ok(Some(shorten(
                         task,
                         start,
                         trail.path_to(end),
                         &is_done,
-                        errand.avoid,
+                        request.avoid,
                         budget,
                     )));
                 }
@@ -113,7 +113,7 @@ impl Search<'_> {
                     self.closest.fall.get_or_insert_with(|| trail.path_to(end));
                     continue;
                 };
-                let estimate = estimate + errand.loss(task, state);
+                let estimate = estimate + request.loss(task, state);
                 let width = pairs.novelty(
                     relevant.iter().map(|&it| self.relaxation.node(task.fact_of(state, it))),
                 );
@@ -144,7 +144,7 @@ impl Search<'_> {
                 .filter(is_needed)
                 .collect();
             budget.spend(500 + 3 * needed.len())?;
-            leaps = self.sweep(&mut trail, from, &needed, errand, budget)?;
+            leaps = self.sweep(&mut trail, from, &needed, request, budget)?;
         }
         Err(Stop::Work)
     }
@@ -154,7 +154,7 @@ impl Search<'_> {
         trail: &mut Trail,
         from: usize,
         needed: &FixedBitSet,
-        errand: &Errand<'_>,
+        request: &Request<'_>,
         budget: &mut Budget,
     ) -> Result<Vec<Leap>, Stop> {
         let task = self.task;
@@ -167,9 +167,9 @@ impl Search<'_> {
         while let Some(&before) = pending.get(next) {
             next += 1;
             let mut work = self.fill_applicable(&trail.states[before], &mut moves);
-            work += moves.len() * (20 + 5 * errand.protected.len());
+            work += moves.len() * (20 + 5 * request.protected.len());
             // Of two things to put down, the one that is not needed later goes first.
-            moves.sort_by_cached_key(|&action| errand.threatens(task, action));
+            moves.sort_by_cached_key(|&action| request.threatens(task, action));
             for &first in &moves {
                 let length = trail.states.len();
                 let end = self.take_with_what_follows(trail, before, first, &mut work);
@@ -188,10 +188,10 @@ impl Search<'_> {
                             || self.relaxation.reader_count(fact) >= MIN_READERS;
                     }
                 }
-                let has_arrived = self.has_reached(state, errand.target);
+                let has_arrived = self.has_reached(state, request.target);
                 let is_worth_it = has_arrived
                     || ((is_new || opens_ways) && task.outcome(state) == Outcome::Ongoing);
-                if !is_worth_it || (errand.avoid)(state) {
+                if !is_worth_it || (request.avoid)(state) {
                     trail.states.truncate(length);
                     trail.arrivals.truncate(length);
                     continue;

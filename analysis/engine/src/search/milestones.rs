@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Errand, Restrictions, Search, Target, bystanders, shorten};
+use super::{Request, Restrictions, Search, Target, bystanders, shorten};
 use crate::detect::{Detector, Strength};
 use crate::task::{Components, Fact};
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
@@ -134,7 +134,7 @@ impl<'t> Planner<'t> {
     }
 
     /// The variables that the relaxed plan for the goal changes, in the order in which it does.
-    pub(crate) fn errands(
+    pub(crate) fn variables_to_change(
         &mut self,
         state: &[u64],
         budget: &mut Budget,
@@ -231,17 +231,17 @@ impl<'t> Planner<'t> {
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
         let milestone = step.milestone.map(|it| Target::Facts(vec![it]));
-        let mut errand = Errand {
+        let mut request = Request {
             target: milestone.as_ref().unwrap_or(target),
             avoid: &|state| detector.recall(state).is_some(),
             protected: &node.protected,
             allowance: FIRST_ALLOWANCE << step.tries.min(32),
         };
         if step.tries.is_multiple_of(2) {
-            return self.search.run_to(&node.state, &errand, budget);
+            return self.search.run_to(&node.state, &request, budget);
         }
-        errand.allowance /= STEPS_PER_LEAP;
-        self.search.leap_to(&node.state, &errand, budget)?.ok_or(Stop::Work).map(Some)
+        request.allowance /= STEPS_PER_LEAP;
+        self.search.leap_to(&node.state, &request, budget)?.ok_or(Stop::Work).map(Some)
     }
 
     /// A search that fails has often begun in a dead-end, or been lured into one.

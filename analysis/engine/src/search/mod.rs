@@ -40,7 +40,7 @@ struct Restrictions {
 }
 
 /// What one search is to do.
-pub(crate) struct Errand<'a> {
+pub(crate) struct Request<'a> {
     pub(crate) target: &'a Target,
     pub(crate) avoid: &'a dyn Fn(&[u64]) -> bool,
     /// Sorted facts that are better kept, since they will be needed afterwards.
@@ -49,7 +49,7 @@ pub(crate) struct Errand<'a> {
     pub(crate) allowance: usize,
 }
 
-impl Errand<'_> {
+impl Request<'_> {
     fn threatens(&self, task: &Task, action: ActionId) -> bool {
         let mut effects = task.actions()[action].effects.iter().filter(|it| it.when.is_none());
         effects.any(|effect| {

@@ -4,8 +4,8 @@ use aem_semantics::Side;
 use rustc_hash::FxHashMap;
 
 use super::Space;
+use super::bdd::Bdd;
 use super::encoding::Encoding;
-use super::forest::Bdd;
 use super::game::Game;
 use crate::report::Classifier;
 
@@ -90,7 +90,7 @@ impl Copier<'_> {
         if let Some(&known) = self.copies.get(&set) {
             return Some(known);
         }
-        let (level, [low, high]) = self.encoding.forest.open(set);
+        let (level, [low, high]) = self.encoding.bdds.open(set);
         let children = [self.copy(low)?, self.copy(high)?];
         if self.nodes.len() == self.max_nodes {
             return None;

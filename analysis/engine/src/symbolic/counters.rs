@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::bdd::Bdd;
 use super::encoding::Encoding;
-use super::forest::Bdd;
 use crate::task::{Action, Fact};
 use crate::{Budget, Stop};
 
@@ -21,7 +21,7 @@ impl Tables {
         variable: usize,
         budget: &mut Budget,
     ) -> Result<Bdd, Stop> {
-        let forest = encoding.forest;
+        let bdds = encoding.bdds;
         // For each list of tables, where just those are applied.
         let mut cases = BTreeMap::from([(Vec::new(), Bdd::TRUE)]);
         for update in action.updates.iter().filter(|it| it.variable == variable) {
@@ -30,10 +30,10 @@ impl Tables {
                 budget.spend(200)?;
                 let fired = [&tables[..], &[update.table]].concat();
                 for (tables, condition) in [(fired, when), (tables, !when)] {
-                    let case = forest.and(case, condition, budget)?;
+                    let case = bdds.and(case, condition, budget)?;
                     if case != Bdd::FALSE {
                         let known = cases.entry(tables).or_insert(Bdd::FALSE);
-                        *known = forest.or(*known, case, budget)?;
+                        *known = bdds.or(*known, case, budget)?;
                     }
                 }
             }
@@ -41,9 +41,9 @@ impl Tables {
         let mut parts = Vec::new();
         for (tables, case) in cases {
             let change = self.change(encoding, variable, tables, budget)?;
-            parts.push(forest.and(case, change, budget)?);
+            parts.push(bdds.and(case, change, budget)?);
         }
-        forest.any(&parts, budget)
+        bdds.any(&parts, budget)
     }
 
     fn change(
@@ -64,9 +64,9 @@ impl Tables {
             let to = tables.fold(from.value(), |so_far, it| it.apply(from.value(), so_far));
             let before = encoding.value(from, false, budget)?;
             let after = encoding.value(Fact::new(variable, to), true, budget)?;
-            pairs.push(encoding.forest.and(before, after, budget)?);
+            pairs.push(encoding.bdds.and(before, after, budget)?);
         }
-        let change = encoding.forest.any(&pairs, budget)?;
+        let change = encoding.bdds.any(&pairs, budget)?;
         self.0.insert(key, change);
         Ok(change)
     }

@@ -9,7 +9,7 @@ use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Order;
-use super::forest::{Bdd, Forest};
+use super::bdd::{Bdd, BddTable};
 use crate::diagnose::Cube;
 use crate::task::{Condition, Fact, Formula, Literal};
 use crate::{Budget, State, Stop, Task};
@@ -18,7 +18,7 @@ use crate::{Budget, State, Stop, Task};
 const MAX_BITS: u32 = 3000;
 
 pub(super) struct Encoding<'a> {
-    pub(super) forest: &'a Forest,
+    pub(super) bdds: &'a BddTable,
     pub(super) task: &'a Task,
     /// For each variable, highest bit first.
     bits: Vec<Range<u32>>,
@@ -38,7 +38,7 @@ impl Task {
 
 impl<'a> Encoding<'a> {
     pub(super) fn new(
-        forest: &'a Forest,
+        bdds: &'a BddTable,
         task: &'a Task,
         order: Order,
         budget: &mut Budget,
@@ -52,7 +52,7 @@ impl<'a> Encoding<'a> {
         )?;
         let count = task.variables.len();
         let mut this = Self {
-            forest,
+            bdds,
             task,
             bits: vec![0..0; count],
             owners: Vec::new(),
@@ -76,7 +76,7 @@ impl<'a> Encoding<'a> {
             let mut has_grown = true;
             while std::mem::take(&mut has_grown) {
                 for axiom in stratum {
-                    let wider = forest.or(
+                    let wider = bdds.or(
                         this.derived[axiom.variable],
                         this.condition(&axiom.condition, budget)?,
                         budget,
@@ -115,16 +115,16 @@ impl<'a> Encoding<'a> {
         self.levels(fact.variable()).rev().enumerate().try_fold(Bdd::TRUE, |below, (bit, level)| {
             let children =
                 if fact.value >> bit & 1 == 1 { [Bdd::FALSE, below] } else { [below, Bdd::FALSE] };
-            self.forest.node(level + u32::from(is_after), children, budget)
+            self.bdds.node(level + u32::from(is_after), children, budget)
         })
     }
 
     /// That a move leaves the variable as it was.
     pub(super) fn unchanged(&self, variable: usize, budget: &mut Budget) -> Result<Bdd, Stop> {
         self.levels(variable).rev().try_fold(Bdd::TRUE, |below, level| {
-            let stays_low = self.forest.node(level + 1, [below, Bdd::FALSE], budget)?;
-            let stays_high = self.forest.node(level + 1, [Bdd::FALSE, below], budget)?;
-            self.forest.node(level, [stays_low, stays_high], budget)
+            let stays_low = self.bdds.node(level + 1, [below, Bdd::FALSE], budget)?;
+            let stays_high = self.bdds.node(level + 1, [Bdd::FALSE, below], budget)?;
+            self.bdds.node(level, [stays_low, stays_high], budget)
         })
     }
 
@@ -138,11 +138,7 @@ impl<'a> Encoding<'a> {
             self.value(Fact::new(variable, run.start), false, budget)?
         } else {
             let from_first = !self.at_most(variable, run.start.checked_sub(1), budget)?;
-            self.forest.and(
-                from_first,
-                self.at_most(variable, Some(run.end - 1), budget)?,
-                budget,
-            )?
+            self.bdds.and(from_first, self.at_most(variable, Some(run.end - 1), budget)?, budget)?
         };
         Ok(if literal.is_negated() { !within } else { within })
     }
@@ -158,18 +154,18 @@ impl<'a> Encoding<'a> {
         for (bit, level) in self.levels(variable).rev().enumerate() {
             let children =
                 if bound >> bit & 1 == 1 { [Bdd::TRUE, below] } else { [below, Bdd::FALSE] };
-            below = self.forest.node(level, children, budget)?;
+            below = self.bdds.node(level, children, budget)?;
         }
         Ok(below)
     }
 
     /// From the bottom up, so that each step only adds to the top.
     pub(super) fn all(&self, mut parts: Vec<Bdd>, budget: &mut Budget) -> Result<Bdd, Stop> {
-        parts.sort_by_key(|&part| self.forest.level(part));
+        parts.sort_by_key(|&part| self.bdds.level(part));
         parts
             .into_iter()
             .rev()
-            .try_fold(Bdd::TRUE, |below, part| self.forest.and(part, below, budget))
+            .try_fold(Bdd::TRUE, |below, part| self.bdds.and(part, below, budget))
     }
 
     pub(super) fn formula(&self, formula: &Formula, budget: &mut Budget) -> Result<Bdd, Stop> {
@@ -180,7 +176,7 @@ impl<'a> Encoding<'a> {
         };
         let parts =
             parts.iter().map(|part| self.formula(part, budget)).collect::<Result<Vec<_>, _>>()?;
-        if is_conjunction { self.all(parts, budget) } else { self.forest.any(&parts, budget) }
+        if is_conjunction { self.all(parts, budget) } else { self.bdds.any(&parts, budget) }
     }
 
     pub(super) fn condition(
@@ -200,7 +196,7 @@ impl<'a> Encoding<'a> {
             for level in self.levels(*variable).rev() {
                 let pairs = layer
                     .chunks_exact(2)
-                    .map(|pair| self.forest.node(level, [pair[0], pair[1]], budget));
+                    .map(|pair| self.bdds.node(level, [pair[0], pair[1]], budget));
                 layer = pairs.collect::<Result<_, _>>()?;
             }
             Ok(layer[0])
@@ -213,7 +209,7 @@ impl<'a> Encoding<'a> {
 
     pub(super) fn contains(&self, mut set: Bdd, state: &[u64]) -> bool {
         while set != Bdd::TRUE && set != Bdd::FALSE {
-            let (level, children) = self.forest.open(set);
+            let (level, children) = self.bdds.open(set);
             let (variable, weight) = self.owners[level as usize / 2];
             set = children[usize::from(self.task.fact_of(state, variable).value() & weight != 0)];
         }
@@ -227,7 +223,7 @@ impl<'a> Encoding<'a> {
         right: Bdd,
         budget: &mut Budget,
     ) -> Result<Option<State>, Stop> {
-        Ok(self.forest.pick(left, right, &self.initial, budget)?.map(|ones| {
+        Ok(self.bdds.pick(left, right, &self.initial, budget)?.map(|ones| {
             self.task.state_from(|variable| {
                 self.levels(variable)
                     .fold(0, |value, it| 2 * value + usize::from(ones.contains(&it)))
@@ -240,7 +236,7 @@ impl<'a> Encoding<'a> {
     }
 
     fn count_from(&self, first_bit: usize, set: Bdd, known: &mut FxHashMap<Bdd, UBig>) -> UBig {
-        let (level, children) = self.forest.open(set);
+        let (level, children) = self.bdds.open(set);
         let bit = self.owners.len().min(level as usize / 2);
         let count = known.get(&set).cloned().unwrap_or_else(|| match set {
             Bdd::TRUE | Bdd::FALSE => u8::from(set == Bdd::TRUE).into(),

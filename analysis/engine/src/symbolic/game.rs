@@ -8,7 +8,7 @@ use aem_semantics::Side;
 use fixedbitset::FixedBitSet;
 
 use super::Space;
-use super::forest::Bdd;
+use super::bdd::Bdd;
 use super::transitions::Direction;
 use crate::task::{Action, Fact};
 use crate::{Budget, Stop};
@@ -17,18 +17,18 @@ use crate::{Budget, Stop};
 pub(crate) struct Game {
     /// The states in which the player, to move, forces a loss within 1, 2, ... turns.
     pub(super) losing: Vec<Bdd>,
-    pub(super) is_exact: bool,
+    pub(super) counts_exactly: bool,
     /// For the player and the manager to move. Not worked out where the start is lost.
     pub(super) safe: Option<[Bdd; 2]>,
 }
 
-pub(super) struct Board<'s, 'a> {
+pub(super) struct GameSolver<'s, 'a> {
     pub(super) space: &'s Space<'a>,
     /// The states in which the story goes on and can be won.
     pub(super) live: Bdd,
 }
 
-impl Board<'_, '_> {
+impl GameSolver<'_, '_> {
     pub(super) fn solve(&self, brinks: Bdd, budget: &mut Budget) -> Result<Game, Stop> {
         budget.keeping(0.6, |budget| self.solve_exactly(brinks, budget)).or_else(|_| {
             let managed = self.managed_levels(budget)?;
@@ -36,7 +36,7 @@ impl Board<'_, '_> {
                 .keeping(0.3, |budget| self.attract(brinks, Bdd::FALSE, managed, true, budget));
             match losing {
                 Ok(losing) if self.has_start(&losing) => {
-                    Ok(Game { losing, is_exact: false, safe: None })
+                    Ok(Game { losing, counts_exactly: false, safe: None })
                 }
                 _ => self.solve_exactly(brinks, budget),
             }
@@ -44,25 +44,24 @@ impl Board<'_, '_> {
     }
 
     fn solve_exactly(&self, brinks: Bdd, budget: &mut Budget) -> Result<Game, Stop> {
-        let (space, forest) = (self.space, self.space.forest);
+        let (space, bdds) = (self.space, self.space.bdds);
         let losing = self.attract(brinks, Bdd::FALSE, Bdd::TRUE, true, budget)?;
-        let mut game = Game { is_exact: true, safe: None, losing };
+        let mut game = Game { counts_exactly: true, safe: None, losing };
         let mut fallen = game.losing.last().copied().unwrap_or(Bdd::FALSE);
-        let ends = forest.or(space.wins, space.losses, budget)?;
+        let ends = bdds.or(space.wins, space.losses, budget)?;
         let mut stalled_for_manager = Bdd::FALSE;
         while !self.has_start(&game.losing) {
-            let player = forest.and(self.live, !fallen, budget)?;
+            let player = bdds.and(self.live, !fallen, budget)?;
             let lost =
-                forest.or(self.without_escape(fallen, budget)?, stalled_for_manager, budget)?;
-            let manager = forest.and(self.live, !lost, budget)?;
+                bdds.or(self.without_escape(fallen, budget)?, stalled_for_manager, budget)?;
+            let manager = bdds.and(self.live, !lost, budget)?;
             let hopeful = self.hopeful([player, manager], budget)?;
             if hopeful == [player, manager] {
-                game.safe =
-                    Some([forest.or(player, ends, budget)?, forest.or(manager, ends, budget)?]);
+                game.safe = Some([bdds.or(player, ends, budget)?, bdds.or(manager, ends, budget)?]);
                 break;
             }
-            stalled_for_manager = forest.and(self.live, !hopeful[1], budget)?;
-            let stalled = forest.and(self.live, !hopeful[0], budget)?;
+            stalled_for_manager = bdds.and(self.live, !hopeful[1], budget)?;
+            let stalled = bdds.and(self.live, !hopeful[0], budget)?;
             fallen = self
                 .attract(stalled, stalled_for_manager, Bdd::TRUE, false, budget)?
                 .pop()
@@ -81,10 +80,10 @@ impl Board<'_, '_> {
 
     /// The `fallen` states that the manager cannot leave but for a dead-end.
     fn without_escape(&self, fallen: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let (space, forest) = (self.space, self.space.forest);
-        let refuges = forest
-            .any(&[space.wins, space.losses, forest.and(self.live, !fallen, budget)?], budget)?;
-        forest.and(fallen, !self.before(refuges, Side::Manager, budget)?, budget)
+        let (space, bdds) = (self.space, self.space.bdds);
+        let refuges =
+            bdds.any(&[space.wins, space.losses, bdds.and(self.live, !fallen, budget)?], budget)?;
+        bdds.and(fallen, !self.before(refuges, Side::Manager, budget)?, budget)
     }
 
     /// The growing sets of the player's fallen positions, given some of the manager's. The levels
@@ -97,41 +96,40 @@ impl Board<'_, '_> {
         stops_at_start: bool,
         budget: &mut Budget,
     ) -> Result<Vec<Bdd>, Stop> {
-        let (forest, mut layers) = (self.space.forest, Vec::new());
+        let (bdds, mut layers) = (self.space.bdds, Vec::new());
         while layers.last() != Some(&fallen) {
             layers.push(fallen);
             if stops_at_start && self.has_start(&layers) {
                 break;
             }
-            let mut lost = forest.or(self.without_escape(fallen, budget)?, of_manager, budget)?;
+            let mut lost = bdds.or(self.without_escape(fallen, budget)?, of_manager, budget)?;
             if conceded != Bdd::TRUE {
-                let not_lost = forest.and(self.live, !lost, budget)?;
-                lost =
-                    forest.and(self.live, !forest.exists(not_lost, conceded, budget)?, budget)?;
+                let not_lost = bdds.and(self.live, !lost, budget)?;
+                lost = bdds.and(self.live, !bdds.exists(not_lost, conceded, budget)?, budget)?;
             }
-            let before = forest.and(self.before(lost, Side::Player, budget)?, self.live, budget)?;
-            fallen = forest.any(&[fallen, lost, before], budget)?;
+            let before = bdds.and(self.before(lost, Side::Player, budget)?, self.live, budget)?;
+            fallen = bdds.any(&[fallen, lost, before], budget)?;
         }
         Ok(layers)
     }
 
     /// Those of each side's `safe` positions from which a win can be reached through safe ones.
     fn hopeful(&self, [player, manager]: [Bdd; 2], budget: &mut Budget) -> Result<[Bdd; 2], Stop> {
-        let (space, forest) = (self.space, self.space.forest);
+        let (space, bdds) = (self.space, self.space.bdds);
         let mut reaching = space.wins;
         loop {
             // Where the player may safely be to move, either side can pass, so turns do not matter.
             reaching = space.transitions.saturate(reaching, player, Direction::Backward, budget)?;
             let by_reply =
-                forest.and(self.before(reaching, Side::Manager, budget)?, manager, budget)?;
-            let of_manager = forest.or(reaching, by_reply, budget)?;
+                bdds.and(self.before(reaching, Side::Manager, budget)?, manager, budget)?;
+            let of_manager = bdds.or(reaching, by_reply, budget)?;
             let before =
-                forest.or(self.before(of_manager, Side::Player, budget)?, of_manager, budget)?;
-            let wider = forest.or(reaching, forest.and(before, player, budget)?, budget)?;
+                bdds.or(self.before(of_manager, Side::Player, budget)?, of_manager, budget)?;
+            let wider = bdds.or(reaching, bdds.and(before, player, budget)?, budget)?;
             if wider == reaching {
                 return Ok([
-                    forest.and(reaching, player, budget)?,
-                    forest.and(of_manager, manager, budget)?,
+                    bdds.and(reaching, player, budget)?,
+                    bdds.and(of_manager, manager, budget)?,
                 ]);
             }
             reaching = wider;

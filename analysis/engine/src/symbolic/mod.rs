@@ -1,16 +1,16 @@
 //! The symbolic engine: sets of states as binary decision diagrams.
 
+mod bdd;
 mod classifier;
 mod counters;
 mod encoding;
-mod forest;
 mod game;
 mod order;
 mod paths;
-mod solution;
+mod solved_space;
 mod space;
 mod transitions;
 
 pub(crate) use self::order::Order;
-pub(crate) use self::solution::Symbolic;
+pub(crate) use self::solved_space::Symbolic;
 pub(crate) use self::space::{Scope, Space, with_space};

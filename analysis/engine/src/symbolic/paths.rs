@@ -4,7 +4,7 @@
 //! breadth-first search gets only a share of the budget, and after it any path will do.
 
 use super::Space;
-use super::forest::Bdd;
+use super::bdd::Bdd;
 use super::transitions::Direction;
 use crate::diagnose::Cube;
 use crate::search::Search;
@@ -34,7 +34,10 @@ impl Space<'_> {
         };
         let quick =
             quickly(Self::shortest_path, 0.01).or_else(|_| quickly(Self::searched_path, 0.01));
-        if quick.is_err() && !self.is_exact && !self.has_start(self.leading_to(target, budget)?) {
+        if quick.is_err()
+            && !self.is_all_reachable
+            && !self.has_start(self.leading_to(target, budget)?)
+        {
             return Ok(None);
         }
         let path =
@@ -44,31 +47,31 @@ impl Space<'_> {
 
     /// Fails where the target is not reachable.
     fn shortest_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        let (mut stages, mut reached) = (Vec::new(), self.start);
-        while self.forest.are_disjoint(reached, target, budget)? {
-            let open = self.forest.and(reached, self.ongoing, budget)?;
-            if stages.last() == Some(&open) {
+        let (mut layers, mut reached) = (Vec::new(), self.start);
+        while self.bdds.are_disjoint(reached, target, budget)? {
+            let open = self.bdds.and(reached, self.ongoing, budget)?;
+            if layers.last() == Some(&open) {
                 return Err(Stop::Work);
             }
-            stages.push(open);
-            reached = self.forest.or(
+            layers.push(open);
+            reached = self.bdds.or(
                 reached,
                 self.transitions.step_all(open, Direction::Forward, |_| true, budget)?,
                 budget,
             )?;
         }
-        self.walk_back(&stages, reached, target, budget)
+        self.walk_back(&layers, reached, target, budget)
     }
 
     /// Each relation builds on what the one before has just added.
     fn chained_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        let (mut stages, mut reached) = (Vec::new(), self.start);
+        let (mut layers, mut reached) = (Vec::new(), self.start);
         for relation in self.transitions.relations.iter().rev().cycle() {
-            if !self.forest.are_disjoint(reached, target, budget)? {
+            if !self.bdds.are_disjoint(reached, target, budget)? {
                 break;
             }
-            let open = self.forest.and(reached, self.ongoing, budget)?;
-            stages.extend((stages.last() != Some(&open)).then_some(open));
+            let open = self.bdds.and(reached, self.ongoing, budget)?;
+            layers.extend((layers.last() != Some(&open)).then_some(open));
             let next = self.transitions.step(
                 open,
                 relation,
@@ -76,15 +79,15 @@ impl Space<'_> {
                 Direction::Forward,
                 budget,
             )?;
-            reached = self.forest.or(reached, next, budget)?;
+            reached = self.bdds.or(reached, next, budget)?;
         }
-        self.walk_back(&stages, reached, target, budget)
+        self.walk_back(&layers, reached, target, budget)
     }
 
-    /// The `stages` grow, and each state that was reached has a predecessor in an earlier one.
+    /// The `layers` grow, and each state that was reached has a predecessor in an earlier one.
     fn walk_back(
         &self,
-        stages: &[Bdd],
+        layers: &[Bdd],
         reached: Bdd,
         target: Bdd,
         budget: &mut Budget,
@@ -99,16 +102,16 @@ impl Space<'_> {
                 |_| true,
                 budget,
             )?;
-            let (mut low, mut high) = (0, stages.len() - 1);
+            let (mut low, mut high) = (0, layers.len() - 1);
             while low < high {
                 let middle = (low + high) / 2;
-                if self.forest.are_disjoint(stages[middle], before, budget)? {
+                if self.bdds.are_disjoint(layers[middle], before, budget)? {
                     low = middle + 1
                 } else {
                     high = middle
                 }
             }
-            current = self.encoding.pick(stages[low], before, budget)?;
+            current = self.encoding.pick(layers[low], before, budget)?;
             let moves = current.iter().flat_map(|previous| task.moves(previous));
             path.extend(moves.filter(|(_, next)| *next == state).map(|(action, _)| action).next());
         }
@@ -119,7 +122,7 @@ impl Space<'_> {
     /// A heuristic search for what matters about one of the target's states.
     fn searched_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
         let task = self.encoding.task;
-        let outside = self.forest.and(self.ongoing, !target, budget)?;
+        let outside = self.bdds.and(self.ongoing, !target, budget)?;
         let example: State = self.encoding.pick(target, Bdd::TRUE, budget)?.ok_or(Stop::Work)?;
         let mut facts: Vec<_> =
             task.basic_variables().map(|it| task.fact_of(&example, it)).collect();
@@ -129,7 +132,7 @@ impl Space<'_> {
         for position in (0..facts.len()).rev() {
             let fact = facts.remove(position);
             let cube = self.encoding.cube(&Cube::of_facts(task, facts.iter().copied()), budget)?;
-            if !self.forest.are_disjoint(cube, outside, budget)? {
+            if !self.bdds.are_disjoint(cube, outside, budget)? {
                 facts.insert(position, fact);
             }
         }

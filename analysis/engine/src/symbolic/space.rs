@@ -8,8 +8,8 @@ use dashu_int::UBig;
 use fixedbitset::FixedBitSet;
 
 use super::Order;
+use super::bdd::{Bdd, BddTable};
 use super::encoding::Encoding;
-use super::forest::{Bdd, Forest};
 use super::transitions::{Direction, Transitions};
 use crate::diagnose::{Cube, Reach};
 use crate::mutexes::Mutexes;
@@ -29,12 +29,12 @@ pub(crate) enum Scope<'m> {
 }
 
 pub(crate) struct Space<'a> {
-    pub(super) forest: &'a Forest,
+    pub(super) bdds: &'a BddTable,
     pub(super) encoding: Encoding<'a>,
     pub(super) transitions: Transitions<'a>,
     pub(super) start: Bdd,
     /// Whether every state is reachable.
-    pub(super) is_exact: bool,
+    pub(super) is_all_reachable: bool,
     /// The states in which the story goes on, that win, and that lose.
     pub(super) ongoing: Bdd,
     pub(super) wins: Bdd,
@@ -55,40 +55,40 @@ pub(crate) fn with_space<T>(
     if !task.fits_in_a_diagram() {
         return Err(Stop::Memory);
     }
-    let forest = Forest::new(budget.memory());
-    let space = budget
-        .share(share, |it| Space::new(Encoding::new(&forest, task, order, it)?, scope, it))?;
+    let bdds = BddTable::new(budget.memory());
+    let space =
+        budget.share(share, |it| Space::new(Encoding::new(&bdds, task, order, it)?, scope, it))?;
     work(&space, budget)
 }
 
 impl<'a> Space<'a> {
     fn new(encoding: Encoding<'a>, scope: Scope<'_>, budget: &mut Budget) -> Result<Self, Stop> {
-        let (forest, task) = (encoding.forest, encoding.task);
+        let (bdds, task) = (encoding.bdds, encoding.task);
         let transitions = Transitions::new(&encoding, budget)?;
         let start = encoding.state(&task.initial_state(), budget)?;
         let win = encoding.formula(&task.win, budget)?;
-        let terminal = forest.or(win, encoding.formula(&task.loss, budget)?, budget)?;
+        let terminal = bdds.or(win, encoding.formula(&task.loss, budget)?, budget)?;
         let (ongoing, beyond) = match scope {
             Scope::Reachable => {
-                let first = forest.and(start, !terminal, budget)?;
+                let first = bdds.and(start, !terminal, budget)?;
                 let ongoing = transitions.saturate(first, !terminal, Direction::Forward, budget)?;
                 let beyond = transitions.step_all(ongoing, Direction::Forward, |_| true, budget)?;
-                (ongoing, forest.or(beyond, start, budget)?)
+                (ongoing, bdds.or(beyond, start, budget)?)
             }
             Scope::Possible(mutexes) => {
                 let possible = budget.keeping(0.7, |it| possible_states(&encoding, mutexes, it))?;
-                (forest.and(possible, !terminal, budget)?, possible)
+                (bdds.and(possible, !terminal, budget)?, possible)
             }
         };
-        let ends = forest.and(beyond, terminal, budget)?;
-        let (wins, losses) = (forest.and(ends, win, budget)?, forest.and(ends, !win, budget)?);
-        let is_exact = matches!(scope, Scope::Reachable);
+        let ends = bdds.and(beyond, terminal, budget)?;
+        let (wins, losses) = (bdds.and(ends, win, budget)?, bdds.and(ends, !win, budget)?);
+        let is_all_reachable = matches!(scope, Scope::Reachable);
         Ok(Self {
-            forest,
+            bdds,
             encoding,
             transitions,
             start,
-            is_exact,
+            is_all_reachable,
             ongoing,
             wins,
             losses,
@@ -115,16 +115,20 @@ impl<'a> Space<'a> {
     }
 
     pub(crate) fn can_be_won(&self, budget: &mut Budget) -> Result<bool, Stop> {
-        Ok(if self.is_exact { self.wins != Bdd::FALSE } else { self.has_start(self.live(budget)?) })
+        Ok(if self.is_all_reachable {
+            self.wins != Bdd::FALSE
+        } else {
+            self.has_start(self.live(budget)?)
+        })
     }
 
     /// A fluent that play can take out of its range.
     pub(crate) fn outgrown(&self, budget: &mut Budget) -> Result<Option<&'a Name>, Stop> {
         for (beyond, fluent) in &self.encoding.task.rules.limits {
             let beyond =
-                self.forest.and(self.encoding.formula(beyond, budget)?, self.losses, budget)?;
+                self.bdds.and(self.encoding.formula(beyond, budget)?, self.losses, budget)?;
             if beyond != Bdd::FALSE
-                && (self.is_exact || self.has_start(self.leading_to(beyond, budget)?))
+                && (self.is_all_reachable || self.has_start(self.leading_to(beyond, budget)?))
             {
                 return Ok(Some(fluent));
             }
@@ -133,7 +137,7 @@ impl<'a> Space<'a> {
     }
 
     pub(super) fn dead_ends(&self, budget: &mut Budget) -> Result<Bdd, Stop> {
-        self.forest.and(self.ongoing, !self.live(budget)?, budget)
+        self.bdds.and(self.ongoing, !self.live(budget)?, budget)
     }
 
     /// All the states, and the wins among them.
@@ -157,7 +161,7 @@ impl Reach for Space<'_> {
     ) -> Result<bool, Stop> {
         let formula = self.encoding.formula(formula, budget)?;
         for &set in &[self.ongoing, self.wins, self.losses][..if before_the_end { 1 } else { 3 }] {
-            if !self.forest.are_disjoint(set, formula, budget)? {
+            if !self.bdds.are_disjoint(set, formula, budget)? {
                 return Ok(true);
             }
         }
@@ -171,7 +175,7 @@ fn possible_states(
     mutexes: Option<&Mutexes<'_>>,
     budget: &mut Budget,
 ) -> Result<Bdd, Stop> {
-    let (forest, task) = (encoding.forest, encoding.task);
+    let (bdds, task) = (encoding.bdds, encoding.task);
     let beside = |given: Option<Fact>, variable: usize| {
         let allows =
             |&it: &Fact| mutexes.is_none_or(|mutexes| mutexes.allows_pair(it, given.unwrap_or(it)));
@@ -195,9 +199,9 @@ fn possible_states(
                 let own = Cube::of_facts(task, [fact]).0;
                 cases.push(encoding.cube(&Cube(narrower.chain(own).collect()), budget)?);
             }
-            let narrowed = forest.and(possible, forest.any(&cases, budget)?, budget)?;
+            let narrowed = bdds.and(possible, bdds.any(&cases, budget)?, budget)?;
             Ok::<_, Stop>(
-                (forest.size(narrowed, MAX_MUTEX_NODES, budget)? < MAX_MUTEX_NODES)
+                (bdds.size(narrowed, MAX_MUTEX_NODES, budget)? < MAX_MUTEX_NODES)
                     .then_some(narrowed),
             )
         });

@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use aem_semantics::{SchemaId, Side};
 use rustc_hash::FxHashMap;
 
+use super::bdd::{Bdd, BddTable, Operation, at};
 use super::counters::Tables;
 use super::encoding::Encoding;
-use super::forest::{Bdd, Forest, Operation, at};
 use crate::task::Action;
 use crate::{ActionId, Budget, Stop};
 
@@ -34,7 +34,7 @@ pub(super) struct Relation {
 }
 
 pub(super) struct Transitions<'a> {
-    forest: &'a Forest,
+    bdds: &'a BddTable,
     /// From the top down.
     pub(super) relations: Vec<Relation>,
     /// Linked lists of the levels that relations write, sharing their tails. The first is empty.
@@ -43,7 +43,7 @@ pub(super) struct Transitions<'a> {
 
 impl<'a> Transitions<'a> {
     pub(super) fn new(encoding: &Encoding<'a>, budget: &mut Budget) -> Result<Self, Stop> {
-        let forest = encoding.forest;
+        let bdds = encoding.bdds;
         let mut groups: BTreeMap<_, Vec<(ActionId, Bdd)>> = BTreeMap::new();
         let mut tables = Tables::default();
         let actions = encoding.task.actions().iter_enumerated();
@@ -61,10 +61,10 @@ impl<'a> Transitions<'a> {
                 .push((id, diagram));
         }
 
-        let mut this = Self { forest, relations: Vec::new(), written: vec![(u32::MAX, 0)] };
+        let mut this = Self { bdds, relations: Vec::new(), written: vec![(u32::MAX, 0)] };
         let mut tails: FxHashMap<(u32, usize), usize> = FxHashMap::default();
         for ((schema, side, written, _), actions) in groups {
-            let diagram = forest.any(&actions.iter().map(|it| it.1).collect::<Vec<_>>(), budget)?;
+            let diagram = bdds.any(&actions.iter().map(|it| it.1).collect::<Vec<_>>(), budget)?;
             let levels: BTreeSet<u32> =
                 written.iter().flat_map(|&variable| encoding.levels(variable)).collect();
             let written = levels.into_iter().rfold(0, |tail, level| {
@@ -73,7 +73,7 @@ impl<'a> Transitions<'a> {
                     this.written.len() - 1
                 })
             });
-            let top = encoding.top_of(forest.level(diagram).min(this.written[written].0));
+            let top = encoding.top_of(bdds.level(diagram).min(this.written[written].0));
             this.relations.push(Relation { schema, side, actions, diagram, written, top });
         }
         this.relations.sort_by_key(|relation| relation.top);
@@ -118,7 +118,7 @@ impl<'a> Transitions<'a> {
             let mut part = Relation { actions: Vec::new(), ..*relation };
             if !relation.actions.iter().all(|&(action, _)| chosen(action) || harmless(action)) {
                 let diagrams = relation.actions.iter().filter(|it| chosen(it.0)).map(|it| it.1);
-                part.diagram = self.forest.any(&diagrams.collect::<Vec<_>>(), budget)?;
+                part.diagram = self.bdds.any(&diagrams.collect::<Vec<_>>(), budget)?;
             }
             parts.push(part);
         }
@@ -147,11 +147,11 @@ impl<'a> Transitions<'a> {
             return Ok(result);
         }
         budget.spend(100)?;
-        let (level, [low, high]) = self.forest.open(set);
+        let (level, [low, high]) = self.bdds.open(set);
         let result = if level < first.top {
             let low = self.step_below(low, relations, direction, known, budget)?;
             let high = self.step_below(high, relations, direction, known, budget)?;
-            self.forest.node(level, [low, high], budget)?
+            self.bdds.node(level, [low, high], budget)?
         } else {
             let (here, below) =
                 relations.split_at(relations.partition_point(|it| it.top == first.top));
@@ -159,7 +159,7 @@ impl<'a> Transitions<'a> {
             for relation in here {
                 parts.push(self.step(set, relation, relation.diagram, direction, budget)?);
             }
-            self.forest.any(&parts, budget)?
+            self.bdds.any(&parts, budget)?
         };
         known.insert((set, relations.len()), result);
         Ok(result)
@@ -173,17 +173,17 @@ impl<'a> Transitions<'a> {
         direction: Direction,
         budget: &mut Budget,
     ) -> Result<Bdd, Stop> {
-        let forest = self.forest;
+        let bdds = self.bdds;
         if set == Bdd::FALSE || diagram == Bdd::FALSE {
             return Ok(Bdd::FALSE);
         }
         if written == 0 {
-            return forest.and(set, diagram, budget);
+            return bdds.and(set, diagram, budget);
         }
         let operation = Operation::Step(2 * written as u32 + direction as u32);
-        forest.memoised((operation, set, diagram), budget, |budget| {
+        bdds.memoised((operation, set, diagram), budget, |budget| {
             let (next_written, tail) = self.written[written];
-            let (opened_set, opened_diagram) = (forest.open(set), forest.open(diagram));
+            let (opened_set, opened_diagram) = (bdds.open(set), bdds.open(diagram));
             let level = opened_set.0.min(opened_diagram.0).min(next_written);
             let (sets, diagrams) = (at(level, set, opened_set), at(level, diagram, opened_diagram));
             let mut children = [Bdd::FALSE; 2];
@@ -192,11 +192,11 @@ impl<'a> Transitions<'a> {
                     children[bit] =
                         self.product(sets[bit], diagrams[bit], written, direction, budget)?;
                 }
-                return forest.node(level, children, budget);
+                return bdds.node(level, children, budget);
             }
             for (before, diagram) in diagrams.into_iter().enumerate() {
                 for (after, diagram) in
-                    at(level + 1, diagram, forest.open(diagram)).into_iter().enumerate()
+                    at(level + 1, diagram, bdds.open(diagram)).into_iter().enumerate()
                 {
                     let (from, to) = if direction == Direction::Forward {
                         (before, after)
@@ -204,10 +204,10 @@ impl<'a> Transitions<'a> {
                         (after, before)
                     };
                     let reached = self.product(sets[from], diagram, tail, direction, budget)?;
-                    children[to] = forest.or(children[to], reached, budget)?;
+                    children[to] = bdds.or(children[to], reached, budget)?;
                 }
             }
-            forest.node(level, children, budget)
+            bdds.node(level, children, budget)
         })
     }
 
@@ -230,19 +230,19 @@ impl<'a> Transitions<'a> {
         direction: Direction,
         budget: &mut Budget,
     ) -> Result<Bdd, Stop> {
-        let forest = self.forest;
+        let bdds = self.bdds;
         let is_closed =
             set == Bdd::FALSE || set == Bdd::TRUE || within == Bdd::FALSE || set == within;
         let Some(top) = self.relations.get(first).map(|it| it.top).filter(|_| !is_closed) else {
             return Ok(set);
         };
         let operation = Operation::Saturate(2 * first as u32 + direction as u32);
-        forest.memoised((operation, set, within), budget, |budget| {
-            let (level, sets, bounds) = forest.open_both(set, within);
+        bdds.memoised((operation, set, within), budget, |budget| {
+            let (level, sets, bounds) = bdds.open_both(set, within);
             if level < top {
                 let low = self.saturate_from(first, sets[0], bounds[0], direction, budget)?;
                 let high = self.saturate_from(first, sets[1], bounds[1], direction, budget)?;
-                return forest.node(level, [low, high], budget);
+                return bdds.node(level, [low, high], budget);
             }
             let below = first + self.relations[first..].partition_point(|it| it.top == top);
             let mut wider = set;
@@ -252,7 +252,7 @@ impl<'a> Transitions<'a> {
                 for relation in &self.relations[first..below] {
                     let reached =
                         self.step(wider, relation, relation.diagram, direction, budget)?;
-                    wider = forest.or(wider, forest.and(reached, within, budget)?, budget)?;
+                    wider = bdds.or(wider, bdds.and(reached, within, budget)?, budget)?;
                 }
                 if wider == set {
                     return Ok(set);
@@ -269,7 +269,7 @@ fn relation_of(
     tables: &mut Tables,
     budget: &mut Budget,
 ) -> Result<Bdd, Stop> {
-    let forest = encoding.forest;
+    let bdds = encoding.bdds;
     let mut parts = vec![encoding.condition(&action.precondition, budget)?];
     for &variable in written {
         if encoding.task.counter(variable).is_some() {
@@ -285,9 +285,9 @@ fn relation_of(
                     let when = encoding.condition(when, budget)?;
                     let otherwise =
                         outcome.map_or_else(|| encoding.unchanged(variable, budget), Ok)?;
-                    forest.or(
-                        forest.and(when, set, budget)?,
-                        forest.and(!when, otherwise, budget)?,
+                    bdds.or(
+                        bdds.and(when, set, budget)?,
+                        bdds.and(!when, otherwise, budget)?,
                         budget,
                     )?
                 }

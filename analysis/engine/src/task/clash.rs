@@ -7,7 +7,7 @@ use super::Condition;
 
 /// A move's updates of one fluent, where they are not all of one kind.
 #[derive(Clone, Debug)]
-pub(crate) struct Rivalry {
+pub(crate) struct CompetingUpdates {
     pub(crate) schema: SchemaId,
     pub(crate) arguments: SmallVec<[ObjectId; 4]>,
     pub(crate) fluent: Atom,

@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::abstraction::{Abstraction, Source, StateMap};
 pub(crate) use self::atoms::{AtomId, Atoms, Extension};
-pub(crate) use self::clash::{Clash, Rivalry};
+pub(crate) use self::clash::{Clash, CompetingUpdates};
 pub(crate) use self::components::Components;
 pub use self::counter::{Counter, Update};
 pub use self::drama::searched_part;
@@ -152,7 +152,7 @@ pub struct Rules {
     /// The conditions of the world's drama, in their order. A projection has none.
     pub watched: Vec<Formula>,
     /// Only while the world is being grounded.
-    pub(crate) rivalries: Vec<Rivalry>,
+    pub(crate) competing_updates: Vec<CompetingUpdates>,
 }
 
 impl Rules {
@@ -164,8 +164,8 @@ impl Rules {
             action.precondition.rewrite(replace).is_some()
         });
         self.axioms.retain_mut(|axiom| axiom.condition.rewrite(replace).is_some());
-        for rivalry in &mut self.rivalries {
-            rivalry.rivals.retain_mut(|(_, when)| when.rewrite(replace).is_some());
+        for competing in &mut self.competing_updates {
+            competing.rivals.retain_mut(|(_, when)| when.rewrite(replace).is_some());
         }
         let endings = self.endings.iter_mut().map(|(condition, _)| condition);
         let limits = self.limits.iter_mut().map(|(beyond, _)| beyond);

@@ -5,15 +5,15 @@ use aem_semantics::Reward;
 use super::{Formula, Rules, Task};
 
 impl Task {
-    /// The task of reaching `target` while `shunned` has never held, and the story has not ended before.
-    pub(crate) fn quest(&self, target: &Formula, shunned: &Formula) -> Self {
+    /// The task of reaching `target` while `avoided` has never held, and the story has not ended before.
+    pub(crate) fn reach_avoid(&self, target: &Formula, avoided: &Formula) -> Self {
         let mut rules = Rules {
-            goal: vec![Formula::all([target.clone(), shunned.negated()])],
-            endings: [shunned, &self.win, &self.loss].map(|it| (it.clone(), Reward(-1.0))).into(),
+            goal: vec![Formula::all([target.clone(), avoided.negated()])],
+            endings: [avoided, &self.win, &self.loss].map(|it| (it.clone(), Reward(-1.0))).into(),
             ..self.rules.clone()
         };
         // Relaxed reachability knows nothing of endings, but with these gone it settles most questions.
-        if let Formula::Literal(literal) = shunned
+        if let Formula::Literal(literal) = avoided
             && let Some(fact) = literal.fact()
         {
             rules.actions.retain(|action| {

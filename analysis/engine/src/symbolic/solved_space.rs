@@ -5,24 +5,24 @@ use aem_semantics::ids::IdSet;
 use itertools::Itertools;
 
 use super::Space;
+use super::bdd::Bdd;
 use super::classifier::Diagrams;
 use super::encoding::Encoding;
-use super::forest::Bdd;
-use super::game::{Board, Game};
+use super::game::{Game, GameSolver};
 use super::transitions::{Direction, Relation};
-use crate::diagnose::{Cube, Fall, SolvedSpace, StateSet};
+use crate::diagnose::{Cube, FatalMove, SolvedSpace, StateSet};
 use crate::report::Classifier;
 use crate::{ActionId, Budget, State, Stop, Task};
 
 /// Where not every state is reachable, a schema's moves are looked into only until so many that
 /// do different things are fatal.
-const MAX_FALLS: usize = 48;
+const MAX_FATAL_MOVES: usize = 48;
 
 pub(crate) struct Symbolic<'s, 'a> {
     space: &'s Space<'a>,
     dead: Bdd,
     live: Bdd,
-    falls: Vec<Fall>,
+    fatal_moves: Vec<FatalMove>,
     /// The actions that are in those.
     may_be_fatal: IdSet<ActionId>,
 }
@@ -35,22 +35,26 @@ pub(crate) struct Set<'s, 'a> {
 impl<'s, 'a> Symbolic<'s, 'a> {
     pub(crate) fn solve(space: &'s Space<'a>, budget: &mut Budget) -> Result<Self, Stop> {
         let dead = space.dead_ends(budget)?;
-        let live = space.forest.and(space.ongoing, !dead, budget)?;
+        let live = space.bdds.and(space.ongoing, !dead, budget)?;
         let mut this =
-            Self { space, dead, live, falls: Vec::new(), may_be_fatal: IdSet::default() };
+            Self { space, dead, live, fatal_moves: Vec::new(), may_be_fatal: IdSet::default() };
         let relations =
             space.transitions.relations.iter().sorted_by_key(|it| it.schema).collect_vec();
         for relations in relations.chunk_by(|left, right| left.schema == right.schema) {
-            let falls = this.falls_of(relations, budget)?;
-            this.falls.extend(falls.into_iter().sorted_by_key(|fall| fall.action));
+            let fatal_moves = this.fatal_moves_of(relations, budget)?;
+            this.fatal_moves.extend(fatal_moves.into_iter().sorted_by_key(|fatal| fatal.action));
         }
-        this.may_be_fatal = this.falls.iter().flat_map(Fall::actions).collect();
+        this.may_be_fatal = this.fatal_moves.iter().flat_map(FatalMove::actions).collect();
         Ok(this)
     }
 
     /// For the relations of one schema.
-    fn falls_of(&self, relations: &[&Relation], budget: &mut Budget) -> Result<Vec<Fall>, Stop> {
-        let (space, mut falls) = (self.space, Vec::<Fall>::new());
+    fn fatal_moves_of(
+        &self,
+        relations: &[&Relation],
+        budget: &mut Budget,
+    ) -> Result<Vec<FatalMove>, Stop> {
+        let (space, mut fatal_moves) = (self.space, Vec::<FatalMove>::new());
         for relation in relations {
             let mut brink = |diagram: Bdd| {
                 let before = space.transitions.step(
@@ -62,22 +66,26 @@ impl<'s, 'a> Symbolic<'s, 'a> {
                 )?;
                 space.encoding.pick(self.live, before, budget)
             };
-            let has_enough = |falls: &[Fall]| !space.is_exact && falls.len() >= MAX_FALLS;
-            if !has_enough(&falls) && brink(relation.diagram)?.is_none() {
+            let has_enough = |fatal_moves: &[FatalMove]| {
+                !space.is_all_reachable && fatal_moves.len() >= MAX_FATAL_MOVES
+            };
+            if !has_enough(&fatal_moves) && brink(relation.diagram)?.is_none() {
                 continue;
             }
             for &(action, diagram) in &relation.actions {
-                let twin = falls.iter().position(|it| self.task().do_the_same(it.action, action));
-                if let Some(known) =
-                    twin.filter(|_| !space.is_exact).or(has_enough(&falls).then_some(MAX_FALLS - 1))
+                let twin =
+                    fatal_moves.iter().position(|it| self.task().do_the_same(it.action, action));
+                if let Some(known) = twin
+                    .filter(|_| !space.is_all_reachable)
+                    .or(has_enough(&fatal_moves).then_some(MAX_FATAL_MOVES - 1))
                 {
-                    falls[known].others.push(action);
+                    fatal_moves[known].others.push(action);
                 } else if let Some(before) = brink(diagram)? {
-                    falls.push(Fall { before, action, others: Vec::new() });
+                    fatal_moves.push(FatalMove { before, action, others: Vec::new() });
                 }
             }
         }
-        Ok(falls)
+        Ok(fatal_moves)
     }
 
     fn step(
@@ -96,7 +104,7 @@ impl<'s, 'a> Symbolic<'s, 'a> {
     /// The live states from which one of the actions enters a dead-end.
     fn brinks(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Bdd, Stop> {
         let before = self.step(self.dead, actions, Direction::Backward, budget)?;
-        self.space.forest.and(before, self.live, budget)
+        self.space.bdds.and(before, self.live, budget)
     }
 }
 
@@ -107,7 +115,7 @@ impl StateSet for Set<'_, '_> {
 
     fn remove(&mut self, cube: &Cube, budget: &mut Budget) -> Result<(), Stop> {
         self.states =
-            self.encoding.forest.and(self.states, !self.encoding.cube(cube, budget)?, budget)?;
+            self.encoding.bdds.and(self.states, !self.encoding.cube(cube, budget)?, budget)?;
         Ok(())
     }
 }
@@ -124,12 +132,12 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
         self.space.encoding.contains(self.dead, state)
     }
 
-    fn falls(&self) -> &[Fall] {
-        &self.falls
+    fn fatal_moves(&self) -> &[FatalMove] {
+        &self.fatal_moves
     }
 
-    fn counts_falls_exactly(&self) -> bool {
-        self.space.is_exact
+    fn counts_fatal_moves_exactly(&self) -> bool {
+        self.space.is_all_reachable
     }
 
     fn witness(
@@ -150,7 +158,7 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
         let states =
-            self.space.forest.any(&[self.live, self.space.wins, self.space.losses], budget)?;
+            self.space.bdds.any(&[self.live, self.space.wins, self.space.losses], budget)?;
         Ok(Set { encoding: &self.space.encoding, states })
     }
 
@@ -158,12 +166,13 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
         let after = self.step(self.live, actions, Direction::Forward, budget)?;
         Ok(Set {
             encoding: &self.space.encoding,
-            states: self.space.forest.and(after, self.dead, budget)?,
+            states: self.space.bdds.and(after, self.dead, budget)?,
         })
     }
 
     fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Game, Stop> {
-        Board { space: self.space, live: self.live }.solve(self.brinks(threats, budget)?, budget)
+        GameSolver { space: self.space, live: self.live }
+            .solve(self.brinks(threats, budget)?, budget)
     }
 
     fn is_safe(&self, game: &Game, state: &[u64], side: Side) -> bool {
@@ -177,7 +186,7 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
     }
 
     fn counts_exactly(game: &Game) -> bool {
-        game.is_exact
+        game.counts_exactly
     }
 
     fn classifier(&self, game: Option<Game>, max_bytes: usize) -> Option<Box<dyn Classifier>> {

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::{Hunter, Route};
-use crate::search::{Errand, Target};
+use crate::search::{Request, Target};
 use crate::task::Fact;
 use crate::{ActionId, Budget, Outcome, Stop};
 
@@ -47,7 +47,7 @@ impl Hunter<'_> {
         let reachable = self.detector.reachable(route.end(), budget)?;
         let is_restored = |fact: &Fact| {
             task.counter(fact.variable()).is_none()
-                && !self.aims.bookkeeping[fact.variable()]
+                && !self.hazards.bookkeeping[fact.variable()]
                 && self.detector.may_have(&reachable, *fact)
         };
         let facts = self
@@ -151,7 +151,7 @@ impl Hunter<'_> {
     fn is_done(&self, step: ActionId, state: &[u64]) -> bool {
         let effects = self.task.actions()[step].effects.iter();
         let mut effects =
-            effects.filter(|it| it.when.is_none() && !self.aims.bookkeeping[it.fact.variable()]);
+            effects.filter(|it| it.when.is_none() && !self.hazards.bookkeeping[it.fact.variable()]);
         effects.all(|it| self.task.has(state, it.fact))
     }
 
@@ -169,13 +169,13 @@ impl Hunter<'_> {
             .map(|it| task.fact_of(planned, it))
             .filter(|&it| task.has(route.end(), it))
             .collect_vec();
-        let errand = Errand {
+        let request = Request {
             target: &target,
             avoid: &|state| self.detector.recall(state).is_some(),
             protected: &protected,
             allowance: REPAIR_ALLOWANCE,
         };
-        let repair = self.planners[0].search().run_to(route.end(), &errand, budget);
+        let repair = self.planners[0].search().run_to(route.end(), &request, budget);
         repair.or_else(|_| self.planners[0].reach(route.end(), &target, &mut self.detector, budget))
     }
 }

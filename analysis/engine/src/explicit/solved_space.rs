@@ -8,10 +8,10 @@ use itertools::Itertools;
 
 use super::classifier::LabelledStates;
 use super::columns::Columns;
-use super::game::{Board, Game, position};
+use super::game::{Game, GameGraph, position};
 use super::graph::Predecessors;
 use super::{Graph, StateId, live_states};
-use crate::diagnose::{Fall, Reach, SolvedSpace};
+use crate::diagnose::{FatalMove, Reach, SolvedSpace};
 use crate::report::Classifier;
 use crate::task::Formula;
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
@@ -21,15 +21,20 @@ pub(crate) struct Explicit<'g> {
     pub(super) live: IdSet<StateId>,
     /// By action, its moves from a live state into a dead-end, nearest the start first.
     fatal_edges: BTreeMap<ActionId, Vec<(StateId, StateId)>>,
-    falls: Vec<Fall>,
-    board: Option<Board>,
+    fatal_moves: Vec<FatalMove>,
+    game_graph: Option<GameGraph>,
 }
 
 impl<'g> Explicit<'g> {
     pub(crate) fn solve(graph: &'g Graph<'g>, budget: &mut Budget) -> Result<Self, Stop> {
         let live = live_states(graph, budget)?;
-        let mut this =
-            Self { graph, live, fatal_edges: BTreeMap::new(), falls: Vec::new(), board: None };
+        let mut this = Self {
+            graph,
+            live,
+            fatal_edges: BTreeMap::new(),
+            fatal_moves: Vec::new(),
+            game_graph: None,
+        };
         if graph.ids().any(|id| this.is_dead_id(id)) {
             let (mut fatal_edges, mut count) = (BTreeMap::<ActionId, Vec<_>>::new(), 0);
             let edge = |from: StateId, action: ActionId, to: StateId| {
@@ -44,7 +49,7 @@ impl<'g> Explicit<'g> {
             })?;
             for (&action, edges) in &fatal_edges {
                 let before = State::from_slice(graph.state(edges[0].0));
-                this.falls.push(Fall { before, action, others: Vec::new() });
+                this.fatal_moves.push(FatalMove { before, action, others: Vec::new() });
             }
             this.fatal_edges = fatal_edges;
         }
@@ -63,7 +68,7 @@ impl<'g> Explicit<'g> {
         actions.iter().filter_map(|action| self.fatal_edges.get(action)).flatten().copied()
     }
 
-    fn lay_board(&self, budget: &mut Budget) -> Result<Board, Stop> {
+    fn build_game_graph(&self, budget: &mut Budget) -> Result<GameGraph, Stop> {
         let graph = self.graph;
         let (mut player, mut manager) = (Vec::new(), Vec::new());
         let mut options = IdVec::from(vec![1; graph.len()]);
@@ -80,7 +85,7 @@ impl<'g> Explicit<'g> {
         budget.spend(15 * (player.len() + manager.len()))?;
         let [player_moves, manager_moves] =
             [player, manager].map(|it| Predecessors::new(graph.len(), &it));
-        Ok(Board { player_moves, manager_moves, options })
+        Ok(GameGraph { player_moves, manager_moves, options })
     }
 }
 
@@ -115,11 +120,11 @@ impl<'g> SolvedSpace for Explicit<'g> {
         self.graph.find(state).is_some_and(|id| self.is_dead_id(id))
     }
 
-    fn falls(&self) -> &[Fall] {
-        &self.falls
+    fn fatal_moves(&self) -> &[FatalMove] {
+        &self.fatal_moves
     }
 
-    fn counts_falls_exactly(&self) -> bool {
+    fn counts_fatal_moves_exactly(&self) -> bool {
         true
     }
 
@@ -140,13 +145,13 @@ impl<'g> SolvedSpace for Explicit<'g> {
     }
 
     fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Game, Stop> {
-        let board = match self.board.take() {
-            Some(board) => board,
-            None => self.lay_board(budget)?,
+        let game_graph = match self.game_graph.take() {
+            Some(game_graph) => game_graph,
+            None => self.build_game_graph(budget)?,
         };
         let brinks = self.fatal_edges_of(threats).map(|(from, _)| from);
-        let game = board.solve(self.graph, &self.live, brinks, budget);
-        self.board = Some(board);
+        let game = game_graph.solve(self.graph, &self.live, brinks, budget);
+        self.game_graph = Some(game_graph);
         game
     }
 

@@ -1,7 +1,7 @@
 //! Decision diagrams whose operations count their work.
 //!
 //! Edges can be complemented, and a node's high edge never is, which keeps each function to one node. No node is
-//! freed before the forest is: the budget ends before memory does, and no collection makes one run differ from
+//! freed before the table is: the budget ends before memory does, and no collection makes one run differ from
 //! the next.
 
 use std::cell::{Cell, RefCell};
@@ -61,7 +61,7 @@ type Node = (u32, [Bdd; 2]);
 
 const TERMINAL: Node = (u32::MAX, [Bdd::TRUE; 2]);
 
-pub(crate) struct Forest {
+pub(crate) struct BddTable {
     /// By number.
     nodes: RefCell<Vec<Node>>,
     /// The number of each node, by its hash.
@@ -72,7 +72,7 @@ pub(crate) struct Forest {
     capacity: usize,
 }
 
-impl Forest {
+impl BddTable {
     pub(super) fn new(memory: usize) -> Self {
         Self {
             nodes: RefCell::new(vec![TERMINAL]),

@@ -11,10 +11,10 @@ use crate::traps::{Term, Trap};
 use crate::{ActionId, Budget, Stop, Task};
 
 /// How many of one action's ways into the trap are tried.
-const MAX_DOORS: usize = 24;
+const MAX_ENTRIES: usize = 24;
 
 /// An action, and the facts with which it enters the trap.
-type Door = (ActionId, Vec<Fact>);
+type Entry = (ActionId, Vec<Fact>);
 
 impl Hunter<'_> {
     /// The trap's terms have up to `size` facts.
@@ -22,7 +22,7 @@ impl Hunter<'_> {
         let (task, start) = (self.task, Route::new(self.task, Vec::new()));
         let mutexes = budget.keeping(0.5, |budget| Mutexes::compute(task, budget))?;
         let trap = budget.keeping(0.5, |budget| Trap::find(task, &mutexes, size, budget));
-        for (action, facts) in doors(task, &mutexes, &trap, budget)? {
+        for (action, facts) in entries(task, &mutexes, &trap, budget)? {
             if self.is_settled(action) {
                 continue;
             }
@@ -41,32 +41,33 @@ impl Hunter<'_> {
 }
 
 /// Each action has a turn before any has a second.
-fn doors(
+fn entries(
     task: &Task,
     mutexes: &Mutexes<'_>,
     trap: &Trap<'_>,
     budget: &mut Budget,
-) -> Result<Vec<Door>, Stop> {
+) -> Result<Vec<Entry>, Stop> {
     let mut terms_with = vec![Vec::new(); task.fact_count()];
     for term in &trap.terms {
         term.iter().for_each(|&fact| terms_with[task.fact_index(fact)].push(term));
     }
-    let mut doors = Vec::new();
+    let mut entries = Vec::new();
     for (id, action) in task.actions().iter_enumerated() {
         for effect in &action.effects {
             let terms = &terms_with[task.fact_index(effect.fact)];
             budget.spend(200 * terms.len())?;
             let mut conditions = terms.iter().filter_map(|term| entering(task, id, effect, term));
-            let door =
+            let entry =
                 conditions.find(|it| mutexes.allows(it) && trap.term_within(&it.facts).is_none());
-            doors.extend(door.map(|condition| (id, condition.facts)));
+            entries.extend(entry.map(|condition| (id, condition.facts)));
         }
     }
-    let by_schema = doors
+    let by_schema = entries
         .chunk_by(|left, right| task.actions()[left.0].schema == task.actions()[right.0].schema);
-    let turns = by_schema
-        .flat_map(|doors| doors.iter().step_by(doors.len().div_ceil(MAX_DOORS)).enumerate());
-    Ok(turns.sorted_by_key(|(turn, _)| *turn).map(|(_, door)| door.clone()).collect())
+    let turns = by_schema.flat_map(|entries| {
+        entries.iter().step_by(entries.len().div_ceil(MAX_ENTRIES)).enumerate()
+    });
+    Ok(turns.sorted_by_key(|(turn, _)| *turn).map(|(_, entry)| entry.clone()).collect())
 }
 
 /// The condition under which an action, with one of its effects, makes a term true.

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::aims::{Aim, Risk};
+use super::hazards::{Hazard, Risk};
 use super::{Hunter, Route};
 use crate::detect::Strength;
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
-/// A spree makes a move up to so many times in a row.
+/// A needless move is made up to so many times in a row.
 const REPEATS: usize = 3;
 /// One that changes only counters is made so many times before the result is looked at.
 const COUNTED_REPEATS: usize = 12;
@@ -19,9 +19,13 @@ const SHORT_WALK: usize = 40;
 const LONG_WALK: usize = 160;
 
 impl Hunter<'_> {
-    pub(super) fn go_on_a_spree(&mut self, round: usize, budget: &mut Budget) -> Result<(), Stop> {
+    pub(super) fn make_needless_moves(
+        &mut self,
+        round: usize,
+        budget: &mut Budget,
+    ) -> Result<(), Stop> {
         let (task, mut route) = (self.task, self.base().prefix(0));
-        for (aim, action) in self.needless_moves(round, budget)? {
+        for (hazard, action) in self.needless_moves(round, budget)? {
             for _ in 0..REPEATS {
                 let Some(before) =
                     self.approach(&route, action, Vec::new(), round.min(2), budget)?
@@ -31,7 +35,7 @@ impl Hunter<'_> {
                 let before = run_down(task, before, action, budget)?;
                 let after = before.playing_out(task, action);
                 if !after.goes_on(task)
-                    || self.try_move(aim, &before, action, Strength::Relaxed, budget)?
+                    || self.try_move(hazard, &before, action, Strength::Relaxed, budget)?
                     || self.settle(after.clone(), budget)?
                 {
                     break;
@@ -45,14 +49,14 @@ impl Hunter<'_> {
         Ok(())
     }
 
-    /// With their aims. In every other round, they come in the order in which the plan is ready for them.
+    /// With their hazards. In every other round, they come in the order in which the plan is ready for them.
     fn needless_moves(
         &mut self,
         round: usize,
         budget: &mut Budget,
     ) -> Result<Vec<(usize, ActionId)>, Stop> {
         let (task, plan) = (self.task, self.base());
-        let is_needless = |Aim { risk, actions, facts }: &Aim| {
+        let is_needless = |Hazard { risk, actions, facts }: &Hazard| {
             *risk < Risk::Doubtful
                 && task.actions()[actions[0]].side == Side::Player
                 && facts.is_empty()
@@ -60,19 +64,19 @@ impl Hunter<'_> {
                 && !actions.iter().any(|it| plan.actions.contains(it))
         };
         let mut moves = Vec::new();
-        for aim in self.aims.all.iter().positions(is_needless).collect_vec() {
-            let (action, position) = self.choose_occasion(aim, &plan, round, budget)?;
-            moves.push((position, aim, action));
+        for hazard in self.hazards.all.iter().positions(is_needless).collect_vec() {
+            let (action, position) = self.choose_occasion(hazard, &plan, round, budget)?;
+            moves.push((position, hazard, action));
         }
         moves.shuffle(&mut self.random);
         if round % 2 == 1 {
             moves.sort_by_key(|(position, ..)| *position);
         }
-        Ok(moves.into_iter().map(|(_, aim, action)| (aim, action)).collect())
+        Ok(moves.into_iter().map(|(_, hazard, action)| (hazard, action)).collect())
     }
 
     /// Random moves from a random point, for whatever the other trials did not think of.
-    pub(super) fn wander(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+    pub(super) fn walk_at_random(&mut self, budget: &mut Budget) -> Result<(), Stop> {
         let plan = self.base();
         let point = self.random.random_range(0..plan.len().max(1) as u32) as usize;
         let (mut route, length) = if self.random.random_bool(0.5) {

@@ -25,16 +25,16 @@ pub(super) enum Risk {
 }
 
 /// Moves of one action that do the same, and differ only in where or by whom.
-pub(super) struct Aim {
+pub(super) struct Hazard {
     pub(super) risk: Risk,
     pub(super) actions: Vec<ActionId>,
     /// What must hold besides, for a conditional effect that cannot be undone.
     pub(super) facts: Vec<Fact>,
 }
 
-pub(super) struct Aims {
+pub(super) struct Hazards {
     /// The player's first, then the riskiest, and each action has a turn before any has a second.
-    pub(super) all: Vec<Aim>,
+    pub(super) all: Vec<Hazard>,
     /// The variables that most moves set, such as whose turn it is. No move is judged by them.
     pub(super) bookkeeping: FixedBitSet,
 }
@@ -42,57 +42,58 @@ pub(super) struct Aims {
 /// The facts that an action is sure to replace, each with what replaces it. Sorted.
 type Changes = Vec<(Fact, Fact)>;
 
-struct Judge<'a> {
+struct RiskEstimator<'a> {
     task: &'a Task,
     components: &'a Components,
     bookkeeping: FixedBitSet,
     by_changes: FxHashMap<Changes, Vec<&'a Action>>,
 }
 
-impl Aims {
+impl Hazards {
     pub(super) fn new(
         task: &Task,
         components: &Components,
         budget: &mut Budget,
     ) -> Result<Self, Stop> {
         budget.spend(task.actions().iter().map(|it| 500 + 60 * it.effects.len()).sum())?;
-        let mut judge = Judge {
+        let mut estimator = RiskEstimator {
             task,
             components,
             bookkeeping: bookkeeping(task),
             by_changes: FxHashMap::default(),
         };
         for action in task.actions() {
-            if let Some(changes) = judge.changes(action) {
-                judge.by_changes.entry(changes).or_default().push(action);
+            if let Some(changes) = estimator.changes(action) {
+                estimator.by_changes.entry(changes).or_default().push(action);
             }
         }
 
-        let mut groups: IndexMap<_, Aim, FxBuildHasher> = IndexMap::default();
+        let mut groups: IndexMap<_, Hazard, FxBuildHasher> = IndexMap::default();
         for (id, action) in task.actions().iter_enumerated() {
-            let conditional = action.effects.iter().filter(|it| judge.is_final(action, it));
+            let conditional = action.effects.iter().filter(|it| estimator.is_final(action, it));
             let conditional = conditional
                 .filter_map(|effect| Some((Risk::Final, effect.when.as_ref()?.facts.clone())));
-            for (risk, facts) in judge
+            for (risk, facts) in estimator
                 .risk(action)
                 .map(|it| (it, Vec::new()))
                 .into_iter()
                 .chain(conditional.unique_by(|it| it.1.clone()))
             {
                 let key = (action.schema, action.side, &action.effects, facts.clone());
-                let aim = groups.entry(key).or_insert(Aim { risk, actions: Vec::new(), facts });
-                aim.risk = aim.risk.min(risk);
-                aim.actions.push(id);
+                let hazard =
+                    groups.entry(key).or_insert(Hazard { risk, actions: Vec::new(), facts });
+                hazard.risk = hazard.risk.min(risk);
+                hazard.actions.push(id);
             }
         }
         let mut turns: FxHashMap<_, usize> = FxHashMap::default();
-        let ranked = groups.into_iter().map(|((schema, side, ..), aim)| {
-            let turn = turns.entry((schema, side, aim.risk)).or_default();
+        let ranked = groups.into_iter().map(|((schema, side, ..), hazard)| {
+            let turn = turns.entry((schema, side, hazard.risk)).or_default();
             *turn += 1;
-            ((side != Side::Player, aim.risk, *turn), aim)
+            ((side != Side::Player, hazard.risk, *turn), hazard)
         });
-        let all = ranked.sorted_by_key(|(rank, _)| *rank).map(|(_, aim)| aim).collect();
-        Ok(Self { all, bookkeeping: judge.bookkeeping })
+        let all = ranked.sorted_by_key(|(rank, _)| *rank).map(|(_, hazard)| hazard).collect();
+        Ok(Self { all, bookkeeping: estimator.bookkeeping })
     }
 }
 
@@ -111,7 +112,7 @@ fn bookkeeping(task: &Task) -> FixedBitSet {
     found
 }
 
-impl Judge<'_> {
+impl RiskEstimator<'_> {
     /// Of two values, an effect that changes anything replaces the other.
     fn replaced(&self, action: &Action, effect: &Effect) -> Option<Fact> {
         let others = self.task.values(effect.fact.variable()).filter(|&it| it != effect.fact);

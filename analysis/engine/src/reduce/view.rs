@@ -12,12 +12,12 @@ use crate::{ActionId, Budget, Outcome, Task};
 const SHARE: f64 = 0.003;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Lens<'t> {
+pub(crate) enum TaskView<'t> {
     Plain(&'t Task),
     Reduced(&'t Reduction<'t>),
 }
 
-impl<'t> Lens<'t> {
+impl<'t> TaskView<'t> {
     /// A search pays for each action, and a reduction may have split some.
     pub(crate) fn for_search(self) -> Self {
         let has_more_actions = self.task().actions().len() > self.original().actions().len();
@@ -89,19 +89,19 @@ impl<'t> Lens<'t> {
             .filter(|&it| task.do_the_same(it, fatal) && task.actions()[it].side == side)
             .collect_vec();
         let landing = reduction.image(&states[path.len() + 1]);
-        let fall_from = |state: &[u64]| {
-            let is_fall = |&twin: &ActionId| {
+        let fatal_move_from = |state: &[u64]| {
+            let is_fatal = |&twin: &ActionId| {
                 task.is_applicable(state, twin) && {
                     let after = task.apply(state, twin);
                     task.outcome(&after) == Outcome::Ongoing && reduction.image(&after) == landing
                 }
             };
-            let twin = twins.iter().copied().find(is_fall)?;
+            let twin = twins.iter().copied().find(is_fatal)?;
             (task.outcome(state) == Outcome::Ongoing && reduction.image(state) == brink)
                 .then_some(twin)
         };
-        let mut witness = self.tidied(path, &|state| fall_from(state).is_some(), budget);
-        witness.push(fall_from(task.trace(&states[0], &witness).last()?)?);
+        let mut witness = self.tidied(path, &|state| fatal_move_from(state).is_some(), budget);
+        witness.push(fatal_move_from(task.trace(&states[0], &witness).last()?)?);
         let cubes = finding.cubes.iter().map(|cube| reduction.restore_cube(cube)).collect();
         Some(Finding { witness, cubes, instances: None, ..finding })
     }

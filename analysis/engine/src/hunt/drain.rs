@@ -1,4 +1,4 @@
-//! Runs a counter down, or a clock up, by going round in a circle.
+//! Runs a counter down, or a clock up, by repeating a cycle of moves.
 
 use std::collections::VecDeque;
 
@@ -9,10 +9,10 @@ use super::{Hunter, Route};
 use crate::detect::Strength;
 use crate::{ActionId, Budget, Outcome, State, Stop};
 
-/// How many states the search for circles looks at.
+/// How many states the search for cycles looks at.
 const MAX_STATES: usize = 400;
-const MAX_CIRCLES: usize = 4;
-/// How far the quickest circle is followed, and the others.
+const MAX_CYCLES: usize = 4;
+/// How far the quickest cycle is followed, and the others.
 const MAX_MOVES: [usize; 2] = [4000, 400];
 /// From how many points of a plan the counters are run down.
 const POINTS: usize = 12;
@@ -20,7 +20,7 @@ const POINTS: usize = 12;
 impl Hunter<'_> {
     /// Late points first: the less of the story is left, the more exactly the detector knows how
     /// much of the counter it takes.
-    pub(super) fn points_to_burn_from(&self) -> Vec<usize> {
+    pub(super) fn points_to_drain_from(&self) -> Vec<usize> {
         let (task, plan) = (self.task, self.base());
         let action = |position: usize| &task.actions()[plan.actions[position]];
         let costly =
@@ -30,42 +30,42 @@ impl Hunter<'_> {
         kinds.interleave(spread).copied().chain([0]).unique().collect()
     }
 
-    pub(super) fn burn_from(&mut self, position: usize, budget: &mut Budget) -> Result<(), Stop> {
+    pub(super) fn drain_from(&mut self, position: usize, budget: &mut Budget) -> Result<(), Stop> {
         let route = self.base().prefix(position);
-        for burnt in self.burnt(&route, budget)? {
+        for drained in self.drained(&route, budget)? {
             self.points.insert(route.end().clone());
-            let nearly = burnt.prefix(burnt.len().saturating_sub(1));
-            if !self.judge(burnt, Strength::Counted, budget)? && nearly.len() > position {
+            let nearly = drained.prefix(drained.len().saturating_sub(1));
+            if !self.judge(drained, Strength::Counted, budget)? && nearly.len() > position {
                 self.judge(nearly, Strength::Counted, budget)?;
             }
         }
         Ok(())
     }
 
-    /// The route with each circle added for as long as that changes a counter and the story goes on.
-    pub(super) fn burnt(&self, route: &Route, budget: &mut Budget) -> Result<Vec<Route>, Stop> {
+    /// The route with each cycle added for as long as that changes a counter and the story goes on.
+    pub(super) fn drained(&self, route: &Route, budget: &mut Budget) -> Result<Vec<Route>, Stop> {
         let (task, mut all) = (self.task, Vec::new());
-        for (index, circle) in self.circles(route.end(), budget)?.iter().enumerate() {
-            let (mut burnt, mut seen) = (route.clone(), FxHashSet::default());
-            for &action in circle.iter().cycle().take(MAX_MOVES[index.min(1)]) {
+        for (index, cycle) in self.cycles(route.end(), budget)?.iter().enumerate() {
+            let (mut drained, mut seen) = (route.clone(), FxHashSet::default());
+            for &action in cycle.iter().cycle().take(MAX_MOVES[index.min(1)]) {
                 budget.spend(200 + 2 * task.work_to_apply(action))?;
-                let next = task.apply(burnt.end(), action);
-                if !task.is_applicable(burnt.end(), action)
+                let next = task.apply(drained.end(), action);
+                if !task.is_applicable(drained.end(), action)
                     || task.outcome(&next) != Outcome::Ongoing
                     || !seen.insert(next)
                 {
                     break;
                 }
-                burnt.push(task, action);
+                drained.push(task, action);
             }
-            all.push(burnt);
+            all.push(drained);
         }
         Ok(all)
     }
 
     /// Short paths that change counters and nothing else. Of those of one action that change the same
     /// counters the same way, the one that does so most.
-    fn circles(&self, start: &State, budget: &mut Budget) -> Result<Vec<Vec<ActionId>>, Stop> {
+    fn cycles(&self, start: &State, budget: &mut Budget) -> Result<Vec<Vec<ActionId>>, Stop> {
         let task = self.task;
         let (counters, others): (Vec<usize>, Vec<usize>) =
             task.basic_variables().partition(|&it| task.counter(it).is_some());
@@ -74,7 +74,7 @@ impl Hunter<'_> {
         }
         let (mut pending, mut seen) =
             (VecDeque::from([(start.clone(), Vec::new())]), FxHashSet::default());
-        let mut circles = Vec::new();
+        let mut cycles = Vec::new();
         while let Some((state, path)) = pending.pop_front().filter(|_| seen.len() < MAX_STATES) {
             let moves = task.moves(&state);
             budget.spend(moves.len() * (300 + task.work_per_move()))?;
@@ -98,10 +98,10 @@ impl Hunter<'_> {
                     path.iter().map(|&it| &task.actions()[it]).find(|it| !it.updates.is_empty());
                 let kind =
                     (costly.map(|it| it.schema), changes.clone().map(isize::signum).collect_vec());
-                circles.push((path.len(), -changes.map(isize::abs).sum::<isize>(), kind, path));
+                cycles.push((path.len(), -changes.map(isize::abs).sum::<isize>(), kind, path));
             }
         }
-        let best = circles.into_iter().sorted().unique_by(|(_, _, kind, _)| kind.clone());
-        Ok(best.map(|(.., path)| path).take(MAX_CIRCLES).collect())
+        let best = cycles.into_iter().sorted().unique_by(|(_, _, kind, _)| kind.clone());
+        Ok(best.map(|(.., path)| path).take(MAX_CYCLES).collect())
     }
 }

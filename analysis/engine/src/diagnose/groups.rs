@@ -4,7 +4,7 @@ use aem_semantics::Side;
 use itertools::Itertools;
 
 use super::mistake::{MAX_MISTAKES, Mistake};
-use super::{Fall, SolvedSpace, formulas};
+use super::{FatalMove, SolvedSpace, formulas};
 use crate::{ActionId, Budget, Stop};
 
 /// The most of the whole budget that telling one action's mistakes apart may have.
@@ -12,7 +12,7 @@ const SHARE: f64 = 0.05;
 
 /// The moves of one action that lead from a live state into a dead-end by one mistake.
 #[derive(Clone)]
-pub(super) struct Door {
+pub(super) struct FatalGroup {
     pub(super) actions: Vec<ActionId>,
     /// A short path that ends with one. It is the player's if any is.
     pub(super) witness: Vec<ActionId>,
@@ -22,64 +22,68 @@ pub(super) struct Door {
 
 /// By schema.
 pub(super) fn find<S: SolvedSpace>(
-    solution: &S,
+    space: &S,
     survivors: &S::Set,
     budget: &mut Budget,
-) -> Result<Vec<Door>, Stop> {
-    let task = solution.task();
-    let falls = solution.falls();
-    let schemas = falls.chunk_by(|left, right| {
+) -> Result<Vec<FatalGroup>, Stop> {
+    let task = space.task();
+    let fatal_moves = space.fatal_moves();
+    let schemas = fatal_moves.chunk_by(|left, right| {
         task.actions()[left.action].schema == task.actions()[right.action].schema
     });
-    let (mut doors, mut schemas) = (Vec::new(), schemas.collect_vec().into_iter());
-    while let Some(falls) = schemas.next() {
+    let (mut groups, mut schemas) = (Vec::new(), schemas.collect_vec().into_iter());
+    while let Some(fatal_moves) = schemas.next() {
         // Telling the mistakes apart must leave enough to show that each action makes one.
         let kept = 1.0 - 0.3 / (1 + schemas.len()) as f64;
         let split = budget.keeping(kept, |budget| {
-            budget.share(SHARE, |budget| split(solution, survivors, falls, budget))
+            budget.share(SHARE, |budget| split(space, survivors, fatal_moves, budget))
         });
         match split {
-            Ok(Some(split)) => doors.extend(split),
+            Ok(Some(split)) => groups.extend(split),
             _ => {
-                let all = door(solution, falls.iter().flat_map(Fall::actions).collect(), budget)?;
-                doors.extend(all.map(|door| Door { is_lumped: split.is_err(), ..door }));
+                let all = with_witness(
+                    space,
+                    fatal_moves.iter().flat_map(FatalMove::actions).collect(),
+                    budget,
+                )?;
+                groups.extend(all.map(|group| FatalGroup { is_lumped: split.is_err(), ..group }));
             }
         }
     }
-    Ok(doors)
+    Ok(groups)
 }
 
-/// `None` where the falls are all one mistake.
+/// `None` where the fatal moves are all one mistake.
 fn split<S: SolvedSpace>(
-    solution: &S,
+    space: &S,
     survivors: &S::Set,
-    falls: &[Fall],
+    fatal_moves: &[FatalMove],
     budget: &mut Budget,
-) -> Result<Option<Vec<Door>>, Stop> {
-    let groups = group(solution, survivors, falls, budget)?;
-    if groups.len() == 1 {
+) -> Result<Option<Vec<FatalGroup>>, Stop> {
+    let sorted = sort_by_mistake(space, survivors, fatal_moves, budget)?;
+    if sorted.len() == 1 {
         return Ok(None);
     }
-    let mut doors = Vec::new();
-    for actions in groups {
-        doors.extend(door(solution, actions, budget)?);
+    let mut groups = Vec::new();
+    for actions in sorted {
+        groups.extend(with_witness(space, actions, budget)?);
     }
-    doors.sort_by_key(|door| door.witness.len());
-    Ok(Some(doors))
+    groups.sort_by_key(|group| group.witness.len());
+    Ok(Some(groups))
 }
 
-fn group<S: SolvedSpace>(
-    solution: &S,
+fn sort_by_mistake<S: SolvedSpace>(
+    space: &S,
     survivors: &S::Set,
-    falls: &[Fall],
+    fatal_moves: &[FatalMove],
     budget: &mut Budget,
 ) -> Result<Vec<Vec<ActionId>>, Stop> {
-    let task = solution.task();
-    if falls.iter().all(|it| task.do_the_same(it.action, falls[0].action)) {
-        return Ok(vec![falls.iter().flat_map(Fall::actions).collect()]);
+    let task = space.task();
+    if fatal_moves.iter().all(|it| task.do_the_same(it.action, fatal_moves[0].action)) {
+        return Ok(vec![fatal_moves.iter().flat_map(FatalMove::actions).collect()]);
     }
     let (hub, mut groups) = (task.hub(), Vec::<(Vec<Mistake>, Vec<ActionId>)>::new());
-    for fall @ Fall { before, action, .. } in falls {
+    for fatal @ FatalMove { before, action, .. } in fatal_moves {
         budget.spend(500 * (1 + groups.len()))?;
         let mut position = groups.iter().position(|(known, _)| {
             known.iter().any(|it| it.is_repeated_by(task, hub, before, *action))
@@ -96,27 +100,27 @@ fn group<S: SolvedSpace>(
             }
         }
         let position = position.unwrap_or(groups.len() - 1);
-        groups[position].1.extend(fall.actions());
+        groups[position].1.extend(fatal.actions());
     }
     Ok(groups.into_iter().map(|(_, actions)| actions).collect())
 }
 
 /// `None` where the story never gets to a state in which one of them is fatal.
-fn door(
-    solution: &impl SolvedSpace,
+fn with_witness(
+    space: &impl SolvedSpace,
     actions: Vec<ActionId>,
     budget: &mut Budget,
-) -> Result<Option<Door>, Stop> {
+) -> Result<Option<FatalGroup>, Stop> {
     for side in [Side::Player, Side::Manager] {
         let own = actions
             .iter()
             .copied()
-            .filter(|&it| solution.task().actions()[it].side == side)
+            .filter(|&it| space.task().actions()[it].side == side)
             .collect_vec();
         if !own.is_empty()
-            && let Some(witness) = solution.witness(&own, budget)?
+            && let Some(witness) = space.witness(&own, budget)?
         {
-            return Ok(Some(Door { actions, witness, is_lumped: false }));
+            return Ok(Some(FatalGroup { actions, witness, is_lumped: false }));
         }
     }
     Ok(None)

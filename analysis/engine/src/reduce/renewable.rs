@@ -19,7 +19,7 @@ impl Merger<'_> {
         let Some(counter) = task.counter(variable).filter(|it| it.is_predictable) else {
             return Ok(false);
         };
-        if self.history.is_plentiful(variable)
+        if self.history.is_renewable(variable)
             || self.pinned.contains_any_in_range(task.fact_range(variable))
         {
             return Ok(false);
