@@ -1,11 +1,13 @@
-"""The language server on a world of 5,000 lines, and among many small ones."""
+"""The language server on a world of 5,000 lines, among many small ones, and on a full-size game."""
 
 import json
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -131,6 +133,41 @@ def keystroke_among(aem: Path, count: int, chance: random.Random) -> float:
     return statistics.median(times) * 1000
 
 
+def mending(aem: Path) -> tuple[float, float]:
+    """Stops the apple being eaten too soon. Gives the seconds until every other dead-end that the search
+    ends with has its finding again, and until it does end."""
+    def dead_ends(body: bytes) -> Counter[int] | None:
+        message = json.loads(body)
+        if message.get("method") != "textDocument/publishDiagnostics" or message["params"]["uri"] != session.uri:
+            return None
+        found = message["params"]["diagnostics"]
+        return Counter(it["range"]["start"]["line"] for it in found if it["code"] in ("softlock", "dead-end"))
+
+    def watch(body: bytes) -> bool:
+        if (lines := dead_ends(body)) is not None:
+            shown.append((time.perf_counter(), lines))
+        return bool(shown) and b'"busy":false' in body
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(shutil.copytree(ROOT / "examples" / "gullwrack", Path(name, "gullwrack")))
+        session = Session(aem, folder)
+        shown: list[tuple[float, Counter[int]]] = []
+        session.wait_for(watch)
+        before, shown = shown[-1][1], []
+        text = (folder / "domain.pddl").read_text()
+        mended = text.replace("(edible ?i))", "(edible ?i) (or (not (= ?i apple)) (goat-fed)))")
+        start = time.perf_counter()
+        session.send("textDocument/didChange", {
+            "textDocument": {"uri": session.uri, "version": 1}, "contentChanges": [{"text": mended}]})
+        session.wait_for(watch)
+        end = time.perf_counter()
+        session.process.kill()
+    surviving = before & shown[-1][1]
+    assert surviving and surviving != before
+    last_lacking = max(at for at, (_, lines) in enumerate(shown) if not surviving <= lines)
+    return shown[last_lacking + 1][0] - start, end - start
+
+
 def table(bench: Bench) -> None:
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as name:
@@ -153,8 +190,10 @@ def table(bench: Bench) -> None:
         session.wait_for(lambda body: b'"busy":true' in body)
         session.process.kill()
     alone, among = (keystroke_among(bench.aem, count, chance) for count in [1, WORLDS])
+    back, searched = mending(bench.aem)
     header("Measure", "aem", "Compared with", "Ratio")
     row("Keystroke to diagnostics, p95", f"{p95(keystrokes):.1f} ms", f"a cold check, {cold:.0f} ms", f"{p95(keystrokes) / cold:.2f}")
     row(f"Keystroke among {WORLDS} worlds, median", f"{among:.2f} ms", f"in one alone, {alone:.2f} ms", f"{among / alone:.2f}")
+    row("`gullwrack`'s other findings back after one is mended", f"{back:.2f} s", f"the whole search, {searched:.1f} s", f"{back / searched:.2f}")
     row("Hover during a search, p95", f"{busy:.2f} ms", f"when idle, {idle:.2f} ms", f"{busy / idle:.2f}")
     row("Memory after 10,000 edits", f"{memory[-1]:.0f} MB", f"after 100, {memory[0]:.0f} MB", f"{memory[-1] / memory[0]:.2f}")

@@ -75,7 +75,7 @@ impl Case {
     }
 
     /// Nothing in the report is false, however much it leaves open.
-    fn assert_sound(&self, report: &Report) {
+    pub(crate) fn assert_sound(&self, report: &Report) {
         let truth = &self.truth;
         let can_win = truth.all().any(|state| truth.is_win(state));
         assert!(

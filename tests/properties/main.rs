@@ -9,6 +9,7 @@ mod interpreter;
 mod naive;
 mod networks;
 mod order;
+mod rechecks;
 mod solutions;
 
 use std::path::Path;

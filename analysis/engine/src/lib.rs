@@ -9,7 +9,7 @@
 //!   `hunt`, `survey`, `replay`, `network`: the methods, each using only those before it;
 //! - `ladder`: which of them is tried when;
 //! - `intentions`, `plot`: questions that take several climbs;
-//! - `analysis`: all of it, for one world.
+//! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
 
 mod analysis;
 mod budget;
@@ -26,6 +26,7 @@ mod mutexes;
 pub mod network;
 mod plot;
 
+mod recheck;
 mod reduce;
 mod relation;
 mod replay;
@@ -45,6 +46,7 @@ pub use ladder::{
     Census, Engine, Settings, census, find_plan, is_lack_of_plan_conclusive, shortest_plan,
 };
 
+pub use recheck::Evidence;
 pub use replay::StepFailure;
 pub use report::Report;
 pub use search::{Relaxation, Search};

@@ -10,7 +10,7 @@
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_engine::{Engine, Move, Report, Settings, Task, TooLarge};
+use aem_engine::{Engine, Evidence, Move, Report, Settings, Task, TooLarge};
 use dashmap::{DashMap, DashSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -111,6 +111,8 @@ struct Store {
     whole_tasks: DashMap<Fingerprint, Arc<Task>>,
     /// The searches of which more is known than when a [`crate::Tracker`] last looked.
     news: DashSet<SearchKey>,
+    /// From each world as it was before an edit. It is small, and outlasts versions that cannot be won.
+    evidence: DashMap<WorldFiles, Arc<Evidence>>,
 }
 
 impl Analyses {
@@ -139,6 +141,23 @@ impl Analyses {
     ) {
         if !self.0.whole_tasks.contains_key(&fingerprint) {
             self.0.whole_tasks.insert(fingerprint, task());
+        }
+    }
+
+    pub(crate) fn evidence(&self, world: WorldFiles) -> Option<Arc<Evidence>> {
+        self.0.evidence.get(&world).map(|entry| entry.clone())
+    }
+
+    /// Keeps what a search found, to be rechecked in what the world has become.
+    pub(crate) fn keep_evidence(&self, world: WorldFiles, search: SearchKey) {
+        let Some(analysis) = self.result(search) else { return };
+        let Some(new) = analysis.grounded().and_then(|(_, report)| Evidence::of(report)) else {
+            return;
+        };
+        // A search that the edit cut short may not have come to all that was known before it.
+        let is_no_less = |old: Arc<Evidence>| new.witness_count() >= old.witness_count();
+        if analysis.is_final() || self.evidence(world).is_none_or(is_no_less) {
+            self.0.evidence.insert(world, Arc::new(new));
         }
     }
 

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_engine::{Cancel, Report, Settings, Task, TooLarge};
+use aem_engine::{Cancel, Evidence, Report, Settings, Task, TooLarge};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
@@ -19,10 +19,16 @@ pub struct Job {
     task: Arc<Task>,
     walkthroughs: Walkthroughs,
     settings: Settings,
+    /// What is known of this very task, from an earlier search of it.
+    known: Arc<Report>,
+    /// From before the last edit.
+    evidence: Option<Arc<Evidence>>,
 }
 
 impl Job {
-    /// Stores results as they come, calling `on_news` after each.
+    /// Stores results as they come, calling `on_news` after each. What still holds of the world as it
+    /// was comes first, and stays until the search ends. The search knows nothing of it, so that its
+    /// result does not depend on what was edited when.
     pub fn run(self, analyses: &Analyses, cancel: Cancel, on_news: &dyn Fn()) {
         let store = |report: Report, is_final: bool| {
             let analysis = Analysis::Grounded {
@@ -35,8 +41,17 @@ impl Job {
             on_news();
         };
         let search = || {
-            let progress = |report: &Report| store(report.clone(), false);
             let plans = &self.walkthroughs.plans;
+            let mut known = Report::clone(&self.known);
+            if let Some(evidence) = &self.evidence {
+                let mut progress = |rechecked: &Report| {
+                    known = rechecked.filled_in_from(&self.known);
+                    store(known.clone(), false);
+                };
+                let effort = self.settings.effort;
+                evidence.recheck(&self.task, plans, effort, cancel.clone(), &mut progress);
+            }
+            let progress = |report: &Report| store(report.filled_in_from(&known), false);
             aem_engine::analyse_with(&self.task, plans, self.settings, cancel, &progress)
         };
         match catch_unwind(AssertUnwindSafe(search)) {
@@ -112,10 +127,13 @@ impl Workspace {
         }
         let settings = self.settings(world);
         analyses.set_result(search, analysis.clone());
-        let Analysis::Grounded { task, walkthroughs, is_final: false, .. } = analysis else {
+        let Analysis::Grounded { task, walkthroughs, report, is_final: false } = analysis else {
             return None;
         };
-        Some(Job { search, task, walkthroughs, settings })
+        // Where only a plan file has changed, the findings are already those of this task.
+        let evidence =
+            if known.is_some_and(|it| it.is_final()) { None } else { analyses.evidence(world) };
+        Some(Job { search, task, walkthroughs, settings, known: report, evidence })
     }
 
     fn brought_up_to_date(

@@ -36,7 +36,7 @@ impl Tracker {
         let mut replaced = Vec::new();
         let is_all_new = self.is_out_of_date(workspace);
         if is_all_new {
-            replaced.extend(self.fingerprints.iter().flatten());
+            replaced.extend(self.worlds());
             self.start_again(workspace);
         }
         let mut touched = self.update_fingerprints(workspace, &mut replaced);
@@ -98,7 +98,7 @@ impl Tracker {
     fn update_fingerprints(
         &mut self,
         workspace: &Workspace,
-        replaced: &mut Vec<Fingerprint>,
+        replaced: &mut Vec<(WorldFiles, Fingerprint)>,
     ) -> FxHashSet<SearchKey> {
         // A plan is for every story of its problem.
         let mut files = workspace.edited.clone();
@@ -112,16 +112,17 @@ impl Tracker {
             if world.iter().any(|file| files.contains(&file)) {
                 let old = std::mem::replace(fingerprint, workspace.fingerprint(world));
                 touched.extend(old.iter().chain(&*fingerprint).map(|it| it.search));
-                replaced.extend(old);
+                replaced.extend(old.map(|old| (world, old)));
             }
         }
         touched
     }
 
-    fn remember(&mut self, replaced: Vec<Fingerprint>, analyses: &Analyses) {
+    fn remember(&mut self, replaced: Vec<(WorldFiles, Fingerprint)>, analyses: &Analyses) {
         let is_current = |it: Fingerprint| self.fingerprints.contains(&Some(it));
         self.recent.retain(|&it| !is_current(it));
-        for old in replaced {
+        for (world, old) in replaced {
+            analyses.keep_evidence(world, old.search);
             if !is_current(old) && !self.recent.contains(&old) && analyses.get(old).is_some() {
                 self.recent.push_front(old);
             }

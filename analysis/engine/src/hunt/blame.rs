@@ -9,7 +9,7 @@ use crate::search::shorten;
 use crate::{ActionId, Budget, Outcome, State, Stop};
 
 /// The most of the whole budget that one path may have.
-const SHARE: f64 = 0.06;
+pub(super) const SHARE: f64 = 0.06;
 /// How often it tries to blame one mistake, each time by another path.
 const MAX_TRIES: usize = 3;
 
@@ -49,7 +49,7 @@ impl Hunter<'_> {
         budget.spend(0)
     }
 
-    fn blame(&mut self, mut route: Route, budget: &mut Budget) -> Result<(), Stop> {
+    pub(super) fn blame(&mut self, mut route: Route, budget: &mut Budget) -> Result<(), Stop> {
         self.detector.forget_hasty_cubes();
         route.play_out(self.task);
         loop {

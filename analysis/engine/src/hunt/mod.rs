@@ -13,6 +13,7 @@ mod drain;
 mod hazards;
 mod liveness;
 mod needless;
+mod revisit;
 mod route;
 mod settle;
 mod trap_entries;

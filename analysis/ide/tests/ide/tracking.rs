@@ -1,17 +1,18 @@
 //! What an editor shows, when it asks again only about the files that a tracker names.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use aem_diagnostics::{Diagnostic, FileId};
-use aem_engine::Cancel;
+use aem_diagnostics::{Diagnostic, FileId, Rule};
+use aem_engine::{Cancel, Engine};
 use aem_ide::Tracker;
 use itertools::Itertools;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::fixture::{Fixture, KITCHEN};
+use crate::fixture::{Fixture, KITCHEN, kitchen};
 use crate::incremental::QueryLog;
 
 struct Session {
@@ -50,6 +51,36 @@ impl Session {
                 searches += 1;
             }
         }
+    }
+
+    /// For each result of the one search that is due, whether it is final and the moves that it blames.
+    fn watch_search(&mut self) -> Vec<(bool, Vec<String>)> {
+        self.catch_up();
+        let (world, fingerprint) =
+            self.tracker.unfinished().exactly_one().ok().expect("one is due");
+        let Fixture { workspace, analyses, .. } = &self.fixture;
+        let job = workspace.prepare(world, &self.tracker.plan_files(fingerprint), analyses);
+        let results = RefCell::new(Vec::new());
+        job.expect("it needs a search").run(analyses, Cancel::default(), &|| {
+            let is_final = analyses.get(fingerprint).is_some_and(|it| it.is_final());
+            let found = workspace.check(workspace.layout(), analyses).diagnostics;
+            let found = found.iter().filter(|it| matches!(it.rule, Rule::Softlock | Rule::DeadEnd));
+            let fatal =
+                found.filter_map(|it| Some(it.witness.as_ref()?.steps.last()?.text.clone()));
+            results.borrow_mut().push((is_final, fatal.sorted().collect()));
+        });
+        results.into_inner()
+    }
+
+    fn assert_agrees_with_a_cold_check(&mut self) -> Vec<Diagnostic> {
+        self.catch_up();
+        let analyses = std::mem::take(&mut self.fixture.analyses);
+        let cold = self.fixture.check().diagnostics;
+        self.fixture.analyses = analyses;
+        let shown = self.shown.values().flatten().cloned();
+        let shown = shown.sorted_by_key(|it| self.fixture.workspace.path(it.span.file));
+        assert_eq!(shown.collect_vec(), cold);
+        cold
     }
 
     fn replace(&mut self, name: &str, from: &str, to: &str) {
@@ -146,7 +177,7 @@ fn what_is_shown_after_any_edits_is_what_a_cold_check_finds() {
     let mut random = SmallRng::seed_from_u64(0);
     let mut session = Session::new(Fixture::new(""));
     let mut codes = BTreeSet::new();
-    for edit in 0..400 {
+    for _ in 0..400 {
         let (path, texts) = files.choose(&mut random).unwrap();
         let workspace = &mut session.fixture.workspace;
         if random.random_ratio(1, 8) {
@@ -159,16 +190,78 @@ fn what_is_shown_after_any_edits_is_what_a_cold_check_finds() {
             continue;
         }
         session.settle();
-
-        let analyses = std::mem::take(&mut session.fixture.analyses);
-        let cold = session.fixture.check().diagnostics;
-        session.fixture.analyses = analyses;
-        let shown = session.shown.values().flatten().cloned();
-        let shown = shown.sorted_by_key(|it| session.fixture.workspace.path(it.span.file));
-        assert_eq!(shown.collect_vec(), cold, "edit {edit}");
+        let cold = session.assert_agrees_with_a_cold_check();
         codes.extend(cold.iter().map(|it| it.rule.code()));
     }
     for code in ["dead-end", "dead-end-step", "unpaired-file", "unused-suppression", "syntax"] {
         assert!(codes.contains(code), "{code} is not among {codes:?}");
     }
+}
+
+/// Three ways to lose the key.
+fn careless_kitchen() -> Session {
+    let more =
+        "(:action drop :parameters (?p - player) :precondition (holds ?p) :effect (not (holds ?p)))
+        (:action kick :parameters (?p - player) :precondition (lying) :effect (not (lying)))
+        (:action leave";
+    Session::new(Fixture::new(&kitchen(&[("(:action leave", more)])))
+}
+
+fn moves(names: &[&str]) -> Vec<String> {
+    names.iter().map(|name| format!("({name} tam)")).collect()
+}
+
+/// Asserts that just these come back, one by one, and stay. A search of so small a world has them all at once.
+#[track_caller]
+fn assert_come_back(session: &mut Session, survivors: &[&str]) {
+    let results = session.watch_search();
+    let counts = results.iter().map(|(_, found)| found.len()).dedup().collect_vec();
+    assert_eq!(counts, (0..=survivors.len()).collect_vec(), "{results:?}");
+    assert!(results.contains(&(false, moves(survivors))), "{results:?}");
+    assert_eq!(results.last(), Some(&(true, moves(survivors))));
+    session.assert_agrees_with_a_cold_check();
+}
+
+#[test]
+fn findings_that_survive_an_edit_are_back_before_the_search_ends() {
+    // The old witness can no longer be played, and the other actions have new numbers.
+    let mut session = careless_kitchen();
+    session.replace("domain.pddl", "(and (holds ?p) (fire))", "(and (holds ?p) (lying))");
+    session.replace("domain.pddl", "(:action take", "(:action nap :parameters ()) (:action take");
+    assert_come_back(&mut session, &["drop", "kick"]);
+
+    // It can be played, and is harmless.
+    session.replace(
+        "domain.pddl",
+        "(holds ?p) :effect (not (holds ?p))",
+        "(holds ?p) :effect (and (not (holds ?p)) (lying))",
+    );
+    assert_come_back(&mut session, &["kick"]);
+}
+
+#[test]
+fn a_hunt_that_finds_them_again_one_by_one_takes_none_away() {
+    let mut session = careless_kitchen();
+    session.fixture.workspace.overrides.engine = Engine::Traps;
+    assert_come_back(&mut session, &["burn", "drop", "kick"]);
+}
+
+#[test]
+fn findings_come_back_where_the_old_plan_no_longer_wins() {
+    let mut session = careless_kitchen();
+    session.replace("problem.pddl", "(:goal (out tam))", "(:goal (and (out tam) (not (fire))))");
+    assert_come_back(&mut session, &["burn", "drop", "kick"]);
+}
+
+#[test]
+fn none_comes_back_while_the_story_cannot_be_won_and_all_do_afterwards() {
+    let mut session = careless_kitchen();
+    session.replace(
+        "domain.pddl",
+        "(holds ?p) :effect (out ?p)",
+        "(and (holds ?p) (lying)) :effect (out ?p)",
+    );
+    assert_eq!(session.watch_search(), [(true, Vec::new())]);
+    session.replace("domain.pddl", "(and (holds ?p) (lying))", "(and (holds ?p) (holds ?p))");
+    assert_come_back(&mut session, &["burn", "drop", "kick"]);
 }

@@ -1,0 +1,164 @@
+//! What was proved of a world before an edit, proved again after it.
+//!
+//! Most of a hunt goes into finding the paths, and little into proving where they end. So the old
+//! plan and witnesses are replayed by name in the new task, and the hunter looks into those alone.
+//! Nothing old is believed: a path is only a hint of where to look, and each finding is made anew.
+
+use aem_semantics::Formalism;
+use itertools::Itertools;
+
+use crate::diagnose::Finding;
+use crate::hunt::Hunter;
+use crate::reduce::{Reduction, TaskView};
+use crate::report::{DeadEnds, Goal, WayIn};
+use crate::{ActionId, Budget, Cancel, Move, Outcome, Report, Task};
+
+/// The most that it may take, beside the whole budget of a search. That search waits for it.
+const SHARE: f64 = 0.15;
+
+/// The paths of a report that has a plan.
+#[derive(Debug)]
+pub struct Evidence {
+    plan: Vec<Move>,
+    witnesses: Vec<Vec<Move>>,
+}
+
+impl Evidence {
+    pub fn of(report: &Report) -> Option<Self> {
+        Some(Self {
+            plan: report.goal.plan()?.to_vec(),
+            witnesses: report.ways_in.iter().map(|it| it.witness.clone()).collect(),
+        })
+    }
+
+    pub fn witness_count(&self) -> usize {
+        self.witnesses.len()
+    }
+
+    /// Calls `progress` with all that holds in `task`, each time that there is more. It tries the
+    /// `plans` too, and has a budget of its own.
+    pub fn recheck(
+        &self,
+        task: &Task,
+        plans: &[Vec<Move>],
+        effort: f64,
+        cancel: Cancel,
+        progress: &mut dyn FnMut(&Report),
+    ) {
+        // With motives or an `:htn`, a path into a dead state is not yet a finding.
+        if task.source.formalism() != Formalism::Classical {
+            return;
+        }
+        let coarse = task.coarsened();
+        let whole = coarse.as_ref().map_or(task, |(coarse, _)| coarse);
+        let relevant = whole.project(&whole.story_variables(), |_| true);
+
+        let plans = plans.iter().chain([&self.plan]).map(|plan| replay(&relevant, plan));
+        let plans =
+            plans.filter(|plan| wins(&relevant, plan)).sorted_by_key(Vec::len).collect_vec();
+        if !self.witnesses.is_empty() {
+            Budget::new(effort, cancel)
+                .share(SHARE, |budget| self.recheck_witnesses(&relevant, &plans, progress, budget));
+        } else if let Some(plan) = plans.first() {
+            progress(&Report::of_plan(&relevant, plan));
+        }
+    }
+
+    /// Without a plan it says nothing, since the start itself may now be lost.
+    fn recheck_witnesses(
+        &self,
+        task: &Task,
+        plans: &[Vec<ActionId>],
+        progress: &mut dyn FnMut(&Report),
+        budget: &mut Budget,
+    ) {
+        let reduction = budget.keeping(0.7, |budget| Reduction::new(task, budget));
+        let view = reduction.as_ref().map_or(TaskView::Plain(task), TaskView::Reduced).for_search();
+        let Ok(mut hunter) = Hunter::new(view, budget) else { return };
+        for plan in plans {
+            hunter.add_plan(plan);
+        }
+        let shortest = plans.first().cloned();
+        let Some(plan) = shortest.or_else(|| budget.keeping(0.3, |it| hunter.find_plan(it))) else {
+            return;
+        };
+
+        let mut report = Report::of_plan(task, &plan);
+        progress(&report);
+        let mut fatal_moves = Vec::new();
+        let mut found = |finding: Finding| {
+            // After the edit, two paths may go wrong at one earlier move.
+            let fatal = finding.witness[finding.witness.len() - 1];
+            if fatal_moves.iter().any(|&known| task.do_the_same(known, fatal)) {
+                return;
+            }
+            fatal_moves.push(fatal);
+            report.ways_in.push(finding.named(task));
+            report.ways_in.sort_by_key(|it| (it.schema, it.witness.len()));
+            report.dead_ends = DeadEnds::shown_by(&report.ways_in);
+            progress(&report);
+        };
+        let paths = self.witnesses.iter().map(|witness| replay(task, witness)).collect_vec();
+        // What it has found when the budget ends stands all the same.
+        let _ = hunter.revisit(&paths, &mut found, budget);
+    }
+}
+
+/// Those of the moves that can still be made, each in its turn.
+fn replay(task: &Task, moves: &[Move]) -> Vec<ActionId> {
+    let mut state = task.initial_state();
+    let mut path = Vec::new();
+    for step in moves {
+        if task.outcome(&state) != Outcome::Ongoing {
+            break;
+        }
+        // An edit may have moved the action, so its old number says nothing.
+        let arguments = task.number_arguments(step);
+        let mut named = task.world.actions.iter_enumerated().filter(|(_, it)| it.name == step.name);
+        let found =
+            named.find_map(|(schema, _)| task.applicable_instance(&state, schema, &arguments));
+        let Some(action) = found else { continue };
+        let next = task.apply(&state, action);
+        if next != state {
+            state = next;
+            path.push(action);
+        }
+    }
+    path
+}
+
+fn wins(task: &Task, path: &[ActionId]) -> bool {
+    let states = task.trace(&task.initial_state(), path);
+    task.outcome(&states[path.len()]) == Outcome::Win
+}
+
+impl Report {
+    fn of_plan(task: &Task, plan: &[ActionId]) -> Self {
+        Self { goal: Goal::Reachable(task.name_path(plan)), ..Self::default() }
+    }
+
+    /// With the plan and the ways in of `other`, which is of the same task, where this has yet to
+    /// discovery up with them.
+    #[must_use]
+    pub fn filled_in_from(&self, other: &Self) -> Self {
+        let mut report = self.clone();
+        if report.goal == Goal::Unknown {
+            report.goal = other.goal.clone();
+        }
+        // Two hunts seldom show one mistake by the same path, so they are compared action by action.
+        for theirs in other.ways_in.chunk_by(|left, right| left.schema == right.schema) {
+            let is_alike = |it: &WayIn| it.schema == theirs[0].schema;
+            if self.ways_in.iter().filter(|it| is_alike(it)).count() < theirs.len() {
+                report.ways_in.retain(|it| !is_alike(it));
+                report.ways_in.extend_from_slice(theirs);
+            }
+        }
+        report.ways_in.sort_by_key(|it| it.schema);
+        if matches!(report.dead_ends, DeadEnds::Unknown | DeadEnds::Reachable)
+            && !report.ways_in.is_empty()
+        {
+            report.dead_ends = DeadEnds::shown_by(&report.ways_in);
+        }
+        report
+    }
+}
