@@ -44,9 +44,9 @@ fn compared<'m>(code: &Value, message: &'m str) -> &'m str {
 fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {
     let folder = client.root.with_file_name("cold");
     std::fs::create_dir_all(&folder).expect("it is writable");
-    files
-        .iter()
-        .for_each(|(name, text)| std::fs::write(folder.join(name), text).expect("it is writable"));
+    for (name, text) in files {
+        std::fs::write(folder.join(name), text).expect("it is writable");
+    }
     let output = Command::new(env!("CARGO_BIN_EXE_aem"))
         .current_dir(folder)
         .args(["check", "--format", "json"])
@@ -79,7 +79,8 @@ fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {
 fn the_server_agrees_with_a_cold_check() {
     let mut codes = std::collections::BTreeSet::new();
     for seed in 0..6 {
-        let (mut rng, mut client) = (SmallRng::seed_from_u64(seed), Client::on("office"));
+        let mut rng = SmallRng::seed_from_u64(seed);
+        let mut client = Client::on("office");
         let originals = [
             ("domain.pddl", example("office/domain.pddl")),
             ("problem.pddl", example("office/problem.pddl")),
@@ -87,7 +88,9 @@ fn the_server_agrees_with_a_cold_check() {
             ("walk.plan", "(move visitor porch hall)\n(take visitor brass-key hall)\n(move visitor hall cellar)\n".to_owned()),
         ];
         let mut files = originals.clone();
-        files.iter().for_each(|(name, text)| client.open(name, text));
+        for (name, text) in &files {
+            client.open(name, text);
+        }
         for version in 1..=90 {
             let index = [0, 0, 0, 1, 1, 1, 2, 3][rng.random_range(0..8)];
             let (name, text) = &mut files[index];
@@ -104,7 +107,8 @@ fn the_server_agrees_with_a_cold_check() {
             });
             let shown = shown.map(|(name, it)| {
                 codes.insert(it["code"].to_string());
-                let (start, end) = (&it["range"]["start"], &it["range"]["end"]);
+                let start = &it["range"]["start"];
+                let end = &it["range"]["end"];
                 json!([
                     name,
                     it["code"],

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule, Span};
 use aem_engine::report::{DeadEnds, Goal};
-use aem_semantics::{Cast, DocumentKind, Name, SchemaId};
+use aem_semantics::{Cast, Name, SchemaId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::findings::Findings;
 use crate::slips::{domain_slips, world_slips};
 use crate::suppress::{Suppression, suppressions};
-use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles};
+use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles, db};
 
 #[derive(Clone, Debug)]
 pub struct Checked {
@@ -97,12 +97,9 @@ impl Workspace {
         for &world in worlds {
             found.extend(world_slips(&self.db, self.key(world)));
         }
-        let define = self.document(domain, DocumentKind::Domain).map(|it| it.define.range());
-        let is_in_domain = |span: Span| {
-            span.file == domain && define.is_some_and(|it| it.contains_range(span.range))
-        };
+        let domain = db::domain(&self.db, self.source(domain));
         let needs_all =
-            |it: &Diagnostic| is_in_domain(it.span) && OF_ALL_PROBLEMS.contains(&it.rule);
+            |it: &Diagnostic| domain.contains(it.span) && OF_ALL_PROBLEMS.contains(&it.rule);
         let counts = found.iter().filter(|it| needs_all(it)).map(|it| it.span).counts();
         found.retain(|it| !needs_all(it) || counts[&it.span] == worlds.len());
         found.into_iter().unique_by(|&it| (it.rule, it.span, &it.message)).cloned().collect()
@@ -200,14 +197,14 @@ impl Workspace {
     }
 
     pub fn summary(&self, files: WorldFiles, analyses: &Analyses) -> Option<WorldSummary> {
-        let pieces = self.pieces(files);
+        let lowered = self.lowered(files);
         let analysis = self.search_result(files, analyses);
         let report = analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
         Some(WorldSummary {
             files,
-            name: pieces.problem?.name.clone().unwrap_or_default(),
-            is_game: pieces.problem?.htn.is_none(),
-            cast: pieces.linked.cast.clone(),
+            name: lowered.problem?.name.clone().unwrap_or_default(),
+            is_game: lowered.problem?.htn.is_none(),
+            cast: lowered.linked.cast.clone(),
             goal: report.map(|it| it.goal.clone()).unwrap_or_default(),
             dead_ends: report.map(|it| it.dead_ends).unwrap_or_default(),
         })

@@ -34,7 +34,7 @@ impl Overrides {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Written {
+struct ConfigFile {
     effort: Option<Spanned<f64>>,
     trap_size: Option<Spanned<usize>>,
     #[serde(default)]
@@ -85,7 +85,7 @@ pub(crate) fn can_be_silenced(rule: Rule) -> bool {
 pub(crate) fn config(db: &dyn Database, source: SourceFile) -> Config {
     let file = source.id(db);
     let mut config = Config::default();
-    let written: Written = match toml::from_str(&with_line_feeds(source.text(db))) {
+    let written: ConfigFile = match toml::from_str(&with_line_feeds(source.text(db))) {
         Ok(written) => written,
         Err(error) => {
             let message = error.message().replace('\n', ": ");

@@ -12,7 +12,7 @@ use crate::{Analyses, Fingerprint, Layout, Workspace, WorldFiles};
 const MAX_PASSES: usize = 60;
 
 /// What fixing must not make worse, in any world of the workspace.
-struct Standing {
+struct Baseline {
     worlds: Vec<(WorldFiles, Fingerprint)>,
     /// The findings that a wrong declaration would add to.
     conflicts: FxHashSet<(FileId, String)>,
@@ -21,7 +21,8 @@ struct Standing {
 impl Workspace {
     /// Fixes the files in memory, and returns how many fixes there were and which files changed.
     pub fn apply_safe_fixes(&mut self, layout: &Layout) -> (usize, BTreeSet<FileId>) {
-        let (mut total, mut changed) = (0, BTreeSet::new());
+        let mut total = 0;
+        let mut changed = BTreeSet::new();
         let mut refused = FxHashSet::default();
         for _ in 0..MAX_PASSES {
             let mut diagnostics = self.check(layout, &Analyses::default()).diagnostics;
@@ -31,7 +32,7 @@ impl Workspace {
                 break;
             }
             // Where some fix does harm after all, halving finds it, or a part that does none.
-            let before = self.standing(layout);
+            let before = self.baseline(layout);
             let mut tried = &diagnostics[..];
             loop {
                 let (count, edits) = compatible_edits(tried);
@@ -40,7 +41,7 @@ impl Workspace {
                     .map(|(&file, edits)| (file, edited(self.text(file), edits)))
                     .collect();
                 let originals = self.swap_texts(texts);
-                let after = self.standing(layout);
+                let after = self.baseline(layout);
                 if after.conflicts.is_subset(&before.conflicts)
                     && before.worlds.iter().all(|it| after.worlds.contains(it))
                 {
@@ -60,14 +61,14 @@ impl Workspace {
     }
 
     /// Pairs the files anew, since a fix can change a name that pairing goes by.
-    fn standing(&self, chosen: &Layout) -> Standing {
+    fn baseline(&self, chosen: &Layout) -> Baseline {
         let mut layout = self.layout().clone();
         layout.worlds = layout.worlds.iter().chain(&chosen.worlds).copied().unique().collect();
         let is_conflict = |it: &&Diagnostic| {
             matches!(it.rule, Rule::TypeMismatch | Rule::Duplicate)
                 || it.rule.category() == Category::Fault
         };
-        Standing {
+        Baseline {
             worlds: layout
                 .worlds
                 .iter()
@@ -85,7 +86,8 @@ impl Workspace {
 
     fn swap_texts(&mut self, texts: Vec<(FileId, String)>) -> Vec<(FileId, String)> {
         let swap = |(file, text): (FileId, String)| {
-            let (path, old) = (self.path(file).to_owned(), self.text(file).to_owned());
+            let path = self.path(file).to_owned();
+            let old = self.text(file).to_owned();
             (self.set_file(&path, Ok(text)), old)
         };
         texts.into_iter().map(swap).collect()
@@ -103,7 +105,8 @@ pub(crate) fn compatible_edits(diagnostics: &[Diagnostic]) -> (usize, BTreeMap<F
             let neighbours =
                 chosen.range(..key).next_back().into_iter().chain(chosen.range(key..).next());
             neighbours.map(|(_, other)| other.span).any(|other| {
-                let (left, right) = (edit.span.range, other.range);
+                let left = edit.span.range;
+                let right = other.range;
                 other.file == edit.span.file
                     && left.start() < right.end()
                     && right.start() < left.end()
@@ -115,14 +118,15 @@ pub(crate) fn compatible_edits(diagnostics: &[Diagnostic]) -> (usize, BTreeMap<F
         }
     }
     let mut by_file: BTreeMap<FileId, Vec<Edit>> = BTreeMap::new();
-    chosen
-        .into_values()
-        .for_each(|edit| by_file.entry(edit.span.file).or_default().push(edit.clone()));
+    for edit in chosen.into_values() {
+        by_file.entry(edit.span.file).or_default().push(edit.clone());
+    }
     (count, by_file)
 }
 
 fn edited(text: &str, edits: &[Edit]) -> String {
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
     for Edit { span, text: replacement } in edits {
         result += &text[copied..span.range.start().into()];
         result += replacement;

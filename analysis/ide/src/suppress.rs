@@ -44,7 +44,10 @@ impl Suppression {
 fn form_before(comment: &SyntaxToken) -> Option<SyntaxNode> {
     let mut before = std::iter::successors(comment.prev_token(), SyntaxToken::prev_token);
     let last = before.find(|token| !token.kind().is_trivia())?;
-    let closed = last.parent().filter(|_| last.kind() == SyntaxKind::Close)?;
+    if last.kind() != SyntaxKind::Close {
+        return None;
+    }
+    let closed = last.parent()?;
     // After the last action, the brackets close the whole file too.
     let is_define = closed.ancestors().count() == 2;
     if is_define { closed.last_child() } else { Some(closed) }

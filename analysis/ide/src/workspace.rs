@@ -158,9 +158,9 @@ impl Workspace {
         )
     }
 
-    pub(crate) fn pieces(&self, files: WorldFiles) -> Pieces<'_> {
+    pub(crate) fn lowered(&self, files: WorldFiles) -> Lowered<'_> {
         let key = self.key(files);
-        Pieces {
+        Lowered {
             domain: db::domain(&self.db, self.source(files.domain)),
             problem: db::problem(&self.db, key),
             story: db::story(&self.db, key),
@@ -181,7 +181,7 @@ impl Workspace {
 
     /// The name of its problem.
     pub fn world_name(&self, world: WorldFiles) -> String {
-        self.pieces(world).problem.and_then(|it| it.name.as_deref()).unwrap_or_default().to_owned()
+        self.lowered(world).problem.and_then(|it| it.name.as_deref()).unwrap_or_default().to_owned()
     }
 
     /// Where its trained manager is kept: beside the problem, and named after the story file if it has one.
@@ -195,7 +195,7 @@ impl Workspace {
     }
 
     pub fn wording(&self, world: WorldFiles) -> Wording {
-        self.pieces(world).story.map(|it| it.wording.wording.clone()).unwrap_or_default()
+        self.lowered(world).story.map(|it| it.wording.wording.clone()).unwrap_or_default()
     }
 
     fn beside(&self, world: WorldFiles, suffix: &str) -> PathBuf {
@@ -219,14 +219,14 @@ impl Workspace {
 
 /// A world's files as lowered and linked.
 #[derive(Clone, Copy)]
-pub(crate) struct Pieces<'a> {
+pub(crate) struct Lowered<'a> {
     pub(crate) domain: &'a Domain,
     pub(crate) problem: Option<&'a Problem>,
     pub(crate) story: Option<&'a Story>,
     pub(crate) linked: &'a Linked,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> Lowered<'a> {
     pub(crate) fn notes(
         self,
     ) -> impl DoubleEndedIterator<Item = (FileId, &'a aem_semantics::Notes)> {

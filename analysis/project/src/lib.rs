@@ -52,7 +52,7 @@ impl Project {
             layout.worlds.len(),
             wording::series(names, "or")
         );
-        Ok(layout.worlds.first().copied().filter(|_| workspace.is_readable(layout)))
+        Ok(if workspace.is_readable(layout) { layout.worlds.first().copied() } else { None })
     }
 
     /// Loads the other worlds that share a folder with these, which an edit could affect.
@@ -72,7 +72,8 @@ pub fn load_paths(
     workspace: &mut Workspace,
     paths: &[PathBuf],
 ) -> std::io::Result<(BTreeSet<FileId>, Vec<FileId>)> {
-    let (mut chosen, mut named) = (BTreeSet::new(), Vec::new());
+    let mut chosen = BTreeSet::new();
+    let mut named = Vec::new();
     for path in paths {
         let path = absolute(path)?;
         if path.is_dir() {

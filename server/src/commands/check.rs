@@ -132,7 +132,8 @@ fn fix(Project { workspace, layout }: &mut Project) -> anyhow::Result<()> {
 /// Worlds get threads of their own, not rayon's: one that waits for its search must not take on
 /// another world, with another world's memory.
 fn analyse(Project { workspace, layout }: &Project, threads: usize) -> anyhow::Result<Analyses> {
-    let (analyses, plans) = (Analyses::default(), workspace.plan_files(layout));
+    let analyses = Analyses::default();
+    let plans = workspace.plan_files(layout);
     let worlds =
         layout.worlds.iter().copied().filter(|world| world.problem.is_some()).collect_vec();
     let progress = ProgressBar::new(worlds.len() as u64);

@@ -48,7 +48,7 @@ impl Editor<'_> {
         };
 
         let goal = self
-            .pieces(span.file)
+            .lowered(span.file)
             .and_then(|it| it.problem)
             .filter(|it| it.file == span.file)
             .and_then(|it| it.goal.as_ref());
@@ -128,7 +128,8 @@ impl Editor<'_> {
         let margin = TextRange::up_to(
             TextSize::of(text) - TextSize::of(text.trim_start_matches([' ', '\t'])),
         );
-        let (code, ending) = (diagnostic.rule.code(), self.workspace.line_ending(file));
+        let code = diagnostic.rule.code();
+        let ending = self.workspace.line_ending(file);
         Edit::insert(file, line.start(), format!("{}; aem: allow({code}){ending}", &text[margin]))
     }
 

@@ -15,7 +15,7 @@ use super::templates::{
 use super::{Editor, signature_help};
 use crate::findings::prose;
 use crate::replay::{KnownDeadEnds, replay};
-use crate::workspace::Pieces;
+use crate::workspace::Lowered;
 use crate::{Analysis, config};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,27 +51,44 @@ impl Editor<'_> {
         let around = documents.find(|it| it.define.range().contains(offset));
         match around.map(|it| it.kind).or(self.workspace.kind(file)) {
             _ if completer.place.comment.is_some() => completer.rules(offset),
-            Some(DocumentKind::Plan) => drop(completer.moves()),
-            Some(kind) => drop(completer.in_document(kind)),
-            None => FILES
-                .iter()
-                .for_each(|(name, body)| completer.form(name, CompletionKind::Keyword, "", body)),
+            Some(DocumentKind::Plan) => completer.moves(),
+            Some(kind) => completer.in_document(kind),
+            None => {
+                for (name, body) in FILES {
+                    completer.form(name, CompletionKind::Keyword, "", body);
+                }
+            }
         }
         completer.found
     }
 }
 
 impl Completer<'_> {
-    fn word(&mut self, label: &str, kind: CompletionKind, detail: impl ToString) {
-        let (label, detail) = (label.to_owned(), detail.to_string());
-        self.found.push(Completion {
-            text: label.clone(),
-            label,
+    fn word(
+        &mut self,
+        label: &str,
+        kind: CompletionKind,
+        detail: impl ToString,
+    ) -> &mut Completion {
+        self.found.push_mut(Completion {
+            label: label.to_owned(),
             kind,
-            detail,
+            detail: detail.to_string(),
             range: self.place.word,
+            text: label.to_owned(),
             snippet: None,
-        });
+        })
+    }
+
+    fn words(
+        &mut self,
+        labels: impl IntoIterator<Item = impl AsRef<str>>,
+        kind: CompletionKind,
+        detail: &str,
+    ) {
+        for label in labels {
+            self.word(label.as_ref(), kind, detail);
+        }
     }
 
     /// A list, or just its inside where the bracket has been typed.
@@ -79,18 +96,19 @@ impl Completer<'_> {
         let is_opened = self.place.before.is_empty() && self.place.depth() > 0;
         let has_arguments = is_opened
             && self.place.list.items().any(|it| it.range().start() >= self.place.word.end());
-        self.word(label, kind, detail);
-        if let Some(last) = self.found.last_mut().filter(|_| !has_arguments) {
-            last.snippet =
-                Some(if is_opened { snippet.to_owned() } else { format!("({snippet})") });
-            last.text = if is_opened { label.to_owned() } else { format!("({label})") };
+        let completion = self.word(label, kind, detail);
+        if !is_opened {
+            completion.text = format!("({label})");
+            completion.snippet = Some(format!("({snippet})"));
+        } else if !has_arguments {
+            completion.snippet = Some(snippet.to_owned());
         }
     }
 
     fn templates<'t>(&mut self, templates: impl IntoIterator<Item = &'t Template>) {
-        templates.into_iter().for_each(|(name, rest)| {
-            self.form(name, CompletionKind::Keyword, "", &format!("{name}{rest}"))
-        });
+        for (name, rest) in templates {
+            self.form(name, CompletionKind::Keyword, "", &format!("{name}{rest}"));
+        }
     }
 
     fn rules(&mut self, offset: TextSize) {
@@ -99,29 +117,33 @@ impl Completer<'_> {
         if typed.contains("aem:") && typed.contains("allow(") && !typed.contains(')') {
             let word = typed.rsplit(['(', ',', ' ']).next().unwrap_or_default();
             self.place.word = TextRange::new(offset - TextSize::of(word), offset);
-            let rules = Rule::ALL.iter().filter(|rule| config::can_be_silenced(**rule));
-            rules.for_each(|rule| self.word(rule.code(), CompletionKind::Keyword, rule.summary()));
+            for rule in Rule::ALL.iter().filter(|rule| config::can_be_silenced(**rule)) {
+                self.word(rule.code(), CompletionKind::Keyword, rule.summary());
+            }
         }
     }
 
     /// Just the moves that are possible after the steps above.
-    fn moves(&mut self) -> Option<()> {
-        let Editor { workspace, analyses, .. } = self.editor;
-        let analysis = workspace.search_result(self.editor.world(self.file)?, analyses)?;
-        let (task, report) = Analysis::grounded(&analysis)?;
+    fn moves(&mut self) {
+        let workspace = self.editor.workspace;
+        let analysis = self.editor.search_result(self.file);
+        let Some((task, report)) = analysis.as_deref().and_then(Analysis::grounded) else { return };
         let line = workspace.line_at(self.file, self.place.word.start());
-        let step = Some(self.place.list.range())
-            .filter(|it| self.place.depth() > 0 && line.contains_range(*it));
-        let range = step.map_or(self.place.word, |step| step.cover(self.place.word));
+        let mut range = self.place.word;
+        if self.place.depth() > 0 && line.contains_range(self.place.list.range()) {
+            range = range.cover(self.place.list.range());
+        }
         let plan = workspace.plan(self.file);
         let above = plan.steps.iter().filter(|step| step.range.start() < range.start()).count();
         let replay = replay(task, plan);
-        let state =
-            replay.states.get(above).filter(|state| task.outcome(state) == Outcome::Ongoing)?;
+        let Some(state) = replay.states.get(above) else { return };
+        if task.outcome(state) != Outcome::Ongoing {
+            return;
+        }
         let dead_ends = KnownDeadEnds::new(task, report);
         for (action, next) in task.moves(state) {
-            let (named, is_fatal) =
-                (task.name_move(action), dead_ends.describing(task, &next).is_some());
+            let named = task.name_move(action);
+            let is_fatal = dead_ends.describing(task, &next).is_some();
             let consequence = match task.outcome(&next) {
                 Outcome::Win => "; wins",
                 Outcome::Loss => "; loses",
@@ -135,48 +157,51 @@ impl Completer<'_> {
                 prose::owner(&named) + consequence,
             );
         }
-        Some(())
     }
 
-    fn in_document(&mut self, kind: DocumentKind) -> Option<()> {
-        let (depth, is_head) = (self.place.depth(), self.place.before.is_empty());
-        if depth == 1 || (depth == 2 && is_head) {
-            self.sections(kind);
-            return None;
+    fn in_document(&mut self, kind: DocumentKind) {
+        let depth = self.place.depth();
+        if depth == 1 || (depth == 2 && self.place.before.is_empty()) {
+            return self.sections(kind);
         }
-        let section = self.place.section()?.head()?.name();
-        if let ":domain" | ":problem" = section.as_str() {
-            let wanted =
-                if section == ":domain" { DocumentKind::Domain } else { DocumentKind::Problem };
-            let workspace = self.editor.workspace;
-            let headers = workspace.files().filter_map(|file| workspace.header(file, wanted));
-            let names = headers.filter_map(|header| header.name.as_ref()).unique();
-            names.for_each(|name| {
-                self.word(name, CompletionKind::Symbol(SymbolKind::Domain), wanted.keyword())
-            });
-            return None;
+        let Some(section) = self.place.section().and_then(|it| it.head()) else { return };
+        match section.name().as_str() {
+            ":domain" => self.document_names(DocumentKind::Domain),
+            ":problem" => self.document_names(DocumentKind::Problem),
+            section => {
+                if let Some(lowered) = self.editor.lowered(self.file) {
+                    self.in_section(lowered, section);
+                }
+            }
         }
-        let pieces = self.editor.pieces(self.file)?;
+    }
+
+    fn document_names(&mut self, kind: DocumentKind) {
+        let workspace = self.editor.workspace;
+        let headers = workspace.files().filter_map(|file| workspace.header(file, kind));
+        let names = headers.filter_map(|header| header.name.as_ref()).unique();
+        self.words(names, CompletionKind::Symbol(SymbolKind::Domain), kind.keyword());
+    }
+
+    fn in_section(&mut self, lowered: Lowered<'_>, section: &str) {
+        let depth = self.place.depth();
+        let is_head = self.place.before.is_empty();
         let follows_dash = self.place.before.last().is_some_and(|it| it.is(SyntaxKind::Dash));
         let field = self.place.field();
-        match section.as_str() {
+        match section {
             _ if (follows_dash && self.place.before.len() > 1)
                 || (!is_head && self.place.list.is_headed("either")) =>
             {
-                let names = pieces.domain.declarations.signature.hierarchy.names();
-                names.for_each(|name| {
-                    self.word(name, CompletionKind::Symbol(SymbolKind::Type), "type")
-                });
+                let names = lowered.domain.declarations.signature.hierarchy.names();
+                self.words(names, CompletionKind::Symbol(SymbolKind::Type), "type");
             }
-            ":requirements" => REQUIREMENTS
-                .iter()
-                .for_each(|(name, _)| self.word(name, CompletionKind::Keyword, "")),
-            ":player" | ":synonyms" | ":description" => self.terms(pieces, &Types::any()),
+            ":requirements" => {
+                self.words(REQUIREMENTS.iter().map(|(name, _)| name), CompletionKind::Keyword, "");
+            }
+            ":player" | ":synonyms" | ":description" => self.terms(lowered, &Types::any()),
             ":player-actions" | ":manager-actions" | ":verbs" | ":narration" | ":duration" => {
-                let actions = pieces.domain.actions.iter();
-                actions.for_each(|it| {
-                    self.word(&it.action.name, CompletionKind::Symbol(SymbolKind::Action), "action")
-                });
+                let names = lowered.domain.actions.iter().map(|it| &it.action.name);
+                self.words(names, CompletionKind::Symbol(SymbolKind::Action), "action");
             }
             ":types" | ":constants" | ":objects" | ":predicates" | ":functions" | "domain"
             | "problem" | "story" => {}
@@ -189,34 +214,33 @@ impl Completer<'_> {
                 if field.as_deref() == Some(":starts-in")
                     || depth == 2 && self.place.before.len() == 1 =>
             {
-                self.terms(pieces, &Types::any())
+                self.terms(lowered, &Types::any())
             }
             ":tags" if depth == 2 && self.place.before.len() == 1 => {
-                pieces.domain.methods.iter().for_each(|it| {
-                    self.word(&it.method.name, CompletionKind::Symbol(SymbolKind::Method), "method")
-                })
+                let names = lowered.domain.methods.iter().map(|it| &it.method.name);
+                self.words(names, CompletionKind::Symbol(SymbolKind::Method), "method");
             }
             ":tags" | ":role" if !self.place.is_in_subtasks() => {
-                let tags = pieces.story?.casting.casting.tags.values().flat_map(|it| it.keys());
-                tags.unique().for_each(|it| self.word(it, CompletionKind::Keyword, "trait"));
-            }
-            ":quality" => Feature::ALL.iter().for_each(|it| {
-                self.form(
-                    it.name(),
+                let tags = lowered.story.iter().flat_map(|it| it.casting.casting.tags.values());
+                self.words(
+                    tags.flat_map(|it| it.keys()).unique(),
                     CompletionKind::Keyword,
-                    "",
-                    &format!("{} ${{0:1}}", it.name()),
-                )
-            }),
+                    "trait",
+                );
+            }
+            ":quality" => {
+                for name in Feature::ALL.map(Feature::name) {
+                    self.form(name, CompletionKind::Keyword, "", &format!("{name} ${{0:1}}"));
+                }
+            }
             ":plot-point" | ":intervention" | ":player-goal" | ":example-story"
                 if depth == 2 || field.as_deref() != Some(":when") =>
             {
-                self.in_drama(pieces, &section, field.as_deref())
+                self.in_drama(lowered, section, field.as_deref())
             }
             ":intendable" | ":delegatable" => {
-                (pieces.domain.declarations.signature.predicates.keys()).for_each(|name| {
-                    self.word(name, CompletionKind::Symbol(SymbolKind::Predicate), "predicate")
-                })
+                let names = lowered.domain.declarations.signature.predicates.keys();
+                self.words(names, CompletionKind::Symbol(SymbolKind::Predicate), "predicate");
             }
             ":constraints"
                 if !self.is_binding_variables()
@@ -230,35 +254,38 @@ impl Completer<'_> {
                 self.templates(CONSTRAINTS)
             }
             _ if self.place.list.is_headed("intends") && self.place.before.len() == 1 => {
-                self.terms(pieces, &Types::any())
+                self.terms(lowered, &Types::any())
             }
             _ if matches!(field.as_deref(), Some(":parameters" | ":vars"))
                 || self.is_binding_variables() => {}
             _ if matches!(field.as_deref(), Some(":agents" | ":actors")) => {
-                self.terms(pieces, &Types::any())
+                self.terms(lowered, &Types::any())
             }
             _ => match self.editor.callee(self.file, &self.place) {
                 Some((_, parameters)) => {
-                    self.terms(pieces, &parameters.get(self.place.before.len() - 1)?.types)
+                    if let Some(parameter) = parameters.get(self.place.before.len() - 1) {
+                        self.terms(lowered, &parameter.types);
+                    }
                 }
                 None if self.place.is_in_subtasks() => {
                     let kinds = [SymbolKind::Task, SymbolKind::Action].into_iter();
                     for kind in kinds.take(if field.as_deref() == Some(":task") { 1 } else { 2 }) {
-                        let declared = pieces.domain.declarations.signature.skeletons(kind);
-                        declared.iter().for_each(|(name, it)| self.application(kind, name, &it[0]));
+                        let declared = lowered.domain.declarations.signature.skeletons(kind);
+                        for (name, overloads) in declared {
+                            self.application(kind, name, &overloads[0]);
+                        }
                     }
                 }
                 None if !is_head && self.place.list.is_headed("=") => {
-                    self.terms(pieces, &Types::any())
+                    self.terms(lowered, &Types::any())
                 }
                 None => self.formulas(
-                    pieces,
+                    lowered,
                     section == ":init",
                     matches!(field.as_deref(), Some(":effect" | ":implies")),
                 ),
             },
         }
-        Some(())
     }
 
     fn sections(&mut self, kind: DocumentKind) {
@@ -284,50 +311,39 @@ impl Completer<'_> {
         let is_missing =
             |name: &str| !written.iter().any(|it| it.as_word().is_some_and(|word| word.is(name)));
         for (name, rest) in fields.iter().filter(|(name, _)| is_missing(name)) {
-            self.word(name, CompletionKind::Keyword, "");
-            self.found
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.snippet = Some(format!("{name}{rest}")));
+            self.word(name, CompletionKind::Keyword, "").snippet = Some(format!("{name}{rest}"));
         }
     }
 
-    fn in_drama(&mut self, pieces: Pieces<'_>, section: &str, field: Option<&str>) {
+    fn in_drama(&mut self, lowered: Lowered<'_>, section: &str, field: Option<&str>) {
         let fields = match section {
             ":plot-point" => lower::PLOT_POINT_FIELDS,
             ":intervention" => lower::INTERVENTION_FIELDS,
             ":player-goal" => lower::PLAYER_GOAL_FIELDS,
             _ => &[":weight"],
         };
-        let points = pieces.story.map_or(&[][..], |story| &story.drama.drama.points);
+        let points = lowered.story.map_or(&[][..], |story| &story.drama.drama.points);
         let is_value = self.place.depth() > 2
             || self.place.before.last().is_some_and(|it| it.is(SyntaxKind::Keyword));
-        let labels = match field.filter(|_| is_value) {
-            None if !is_value => {
-                fields.iter().map(|it| (*it, CompletionKind::Keyword)).collect_vec()
+        if !is_value {
+            return self.words(fields, CompletionKind::Keyword, "");
+        }
+        match field {
+            Some(":location") => self.terms(lowered, &Types::any()),
+            Some(":subplot") => {
+                let subplots = points.iter().filter_map(|it| it.subplot.as_ref());
+                self.words(subplots.unique(), CompletionKind::Keyword, "");
             }
-            Some(":location") => return self.terms(pieces, &Types::any()),
-            Some(":subplot") => points
-                .iter()
-                .filter_map(|it| Some((it.subplot.as_deref()?, CompletionKind::Keyword)))
-                .collect(),
-            Some(":thoughts") => points
-                .iter()
-                .flat_map(|it| &it.thoughts)
-                .map(|it| (it.as_str(), CompletionKind::Keyword))
-                .collect(),
-            Some(":when" | ":strength" | ":cost" | ":text" | ":weight" | ":essential") => {
-                Vec::new()
+            Some(":thoughts") => {
+                let thoughts = points.iter().flat_map(|it| &it.thoughts);
+                self.words(thoughts.unique(), CompletionKind::Keyword, "");
             }
-            _ => points
-                .iter()
-                .map(|it| (it.name.as_str(), CompletionKind::Symbol(SymbolKind::PlotPoint)))
-                .collect(),
-        };
-        labels
-            .into_iter()
-            .unique_by(|it| it.0)
-            .for_each(|(label, kind)| self.word(label, kind, ""));
+            Some(":when" | ":strength" | ":cost" | ":text" | ":weight" | ":essential") => {}
+            _ => {
+                let names = points.iter().map(|it| &it.name);
+                self.words(names.unique(), CompletionKind::Symbol(SymbolKind::PlotPoint), "");
+            }
+        }
     }
 
     fn is_binding_variables(&self) -> bool {
@@ -336,14 +352,14 @@ impl Completer<'_> {
         parent.is_some_and(|parent| parent.lists().next().as_ref() == Some(&self.place.list))
     }
 
-    fn formulas(&mut self, pieces: Pieces<'_>, is_init: bool, in_effect: bool) {
+    fn formulas(&mut self, lowered: Lowered<'_>, is_init: bool, in_effect: bool) {
         let is_condition = |it: List| {
             it.parent().is_some_and(|p| p.is_headed("when") && p.lists().next() == Some(it))
         };
         let is_effect = in_effect && !self.place.lists().any(is_condition);
         let is_derived =
-            |name: &str| pieces.domain.axioms.iter().any(|it| it.axiom.predicate.name() == name);
-        let signature = &pieces.domain.declarations.signature;
+            |name: &str| lowered.domain.axioms.iter().any(|it| it.axiom.predicate.name() == name);
+        let signature = &lowered.domain.declarations.signature;
         let numeric = [keywords::COMPARISONS, keywords::ARITHMETIC, keywords::ASSIGNMENTS].concat();
         let owner = self
             .place
@@ -357,13 +373,15 @@ impl Completer<'_> {
         };
         for (name, overloads) in signature.skeletons(kind) {
             if !((is_init || is_effect) && is_derived(name)) {
-                overloads.iter().for_each(|parameters| self.application(kind, name, parameters));
+                for parameters in overloads {
+                    self.application(kind, name, parameters);
+                }
             }
         }
         if kind == SymbolKind::Function {
             return;
         }
-        if pieces.domain.actions.iter().any(|it| it.action.agents.is_some()) {
+        if lowered.domain.actions.iter().any(|it| it.action.agents.is_some()) {
             self.templates([&INTENDS]);
         }
         let operators = match (is_init, is_effect) {
@@ -371,8 +389,10 @@ impl Completer<'_> {
             (_, true) => keywords::ASSIGNMENTS,
             _ => &["<", ">", "<=", ">="],
         };
-        for operator in operators.iter().filter(|_| !signature.functions.is_empty()) {
-            self.form(operator, CompletionKind::Keyword, "", &format!("{operator} ($1) $0"));
+        if !signature.functions.is_empty() {
+            for operator in operators {
+                self.form(operator, CompletionKind::Keyword, "", &format!("{operator} ($1) $0"));
+            }
         }
         self.templates(if is_init {
             &[]
@@ -397,19 +417,15 @@ impl Completer<'_> {
         );
     }
 
-    fn terms(&mut self, pieces: Pieces<'_>, wanted: &Types) {
-        let (hierarchy, offset) =
-            (&pieces.domain.declarations.signature.hierarchy, self.place.word.start());
+    fn terms(&mut self, lowered: Lowered<'_>, wanted: &Types) {
+        let hierarchy = &lowered.domain.declarations.signature.hierarchy;
+        let offset = self.place.word.start();
         let anchor = self.place.list.range().start().min(offset);
         let bindings = self.editor.notes(self.file).flat_map(|notes| &notes.bindings);
-        for binding in bindings
-            .filter(|it| it.scope.contains(anchor))
-            .rev()
-            .unique_by(|it| &it.name)
-            .collect_vec()
-            .into_iter()
-            .rev()
-        {
+        // Of two with one name, the inner hides the outer.
+        let in_scope = bindings.filter(|it| it.scope.contains(anchor));
+        let visible = in_scope.rev().unique_by(|it| &it.name).collect_vec();
+        for binding in visible.into_iter().rev() {
             if hierarchy.overlap(&binding.types, wanted) {
                 self.word(
                     &binding.name,
@@ -418,13 +434,12 @@ impl Completer<'_> {
                 );
             }
         }
-        let own = pieces
-            .problem
-            .filter(|_| self.file != pieces.domain.file)
-            .into_iter()
-            .flat_map(|it| &it.objects);
+        let own = match lowered.problem {
+            Some(problem) if self.file != lowered.domain.file => &problem.objects[..],
+            _ => &[],
+        };
         for object in
-            pieces.domain.declarations.constants.iter().chain(own).unique_by(|it| &it.name)
+            lowered.domain.declarations.constants.iter().chain(own).unique_by(|it| &it.name)
         {
             if hierarchy.fits(&object.type_name, wanted) {
                 self.word(

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use aem_diagnostics::FileId;
 use aem_diagnostics::wording::{count, series};
+use aem_engine::Task;
 use aem_engine::report::{DeadEnds, Goal};
 use aem_semantics::{Name, SchemaId, Side, Types};
 use aem_syntax::{TextRange, TextSize};
@@ -11,10 +12,13 @@ use itertools::Itertools;
 
 use super::Editor;
 use super::actions::NewFile;
-use crate::WorldFiles;
+use crate::workspace::Lowered;
+use crate::{Analysis, WorldFiles};
 
 /// A domain with more problems has lenses for only the first few.
 const MAX_LENSES: usize = 5;
+/// How many of an action's moves are asked who makes them.
+const SAMPLE_SIZE: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
@@ -40,11 +44,11 @@ impl Editor<'_> {
             .worlds_of(file)
             .filter(|world| world.domain == file && world.problem.is_some());
         let Some(world) =
-            worlds.min_by_key(|&it| !self.workspace.pieces(it).linked.cast.has_player())
+            worlds.min_by_key(|&it| !self.workspace.lowered(it).linked.cast.has_player())
         else {
             return Vec::new();
         };
-        let actions = self.workspace.pieces(world).domain.actions.iter_enumerated();
+        let actions = self.workspace.lowered(world).domain.actions.iter_enumerated();
         let hint = |(schema, offset): (SchemaId, TextSize)| {
             let (label, sentence) = self.owner(world, schema);
             let advice = "A story file can correct this, with `:player`, `:player-actions` or `:manager-actions`.";
@@ -60,56 +64,24 @@ impl Editor<'_> {
 
     /// Who owns an action's moves: in a word or so, and as part of a sentence.
     pub(super) fn owner(&self, world: WorldFiles, schema: SchemaId) -> (&'static str, String) {
-        let pieces = self.workspace.pieces(world);
-        let (cast, action) = (&pieces.linked.cast, &*pieces.domain.actions[schema].action);
-        if !cast.has_player() {
+        let lowered = self.workspace.lowered(world);
+        if !lowered.linked.cast.has_player() {
             return (
                 "player, assumed",
                 "no player is named, so it is assumed to be the player's".to_owned(),
             );
         }
         let analysis = self.workspace.search_result(world, self.analyses);
-        let task = analysis.as_ref().and_then(|it| it.grounded()).map(|(task, _)| task);
-        let owners: BTreeSet<(Side, Option<Name>)> =
-            match task.filter(|it| !it.instances(schema).is_empty()) {
-                Some(task) => {
-                    let instances = task.instance_ids(schema);
-                    let sample = instances.clone().step_by(instances.len().div_ceil(200));
-                    let one_of_each = instances.unique_by(|&it| task.actions()[it].side);
-                    sample
-                        .chain(one_of_each)
-                        .map(|it| task.name_move(it))
-                        .map(|it| (it.side, it.actor))
-                        .collect()
-                }
-                // Until the world is ground, try each character in each place that its type allows.
-                None => {
-                    let hierarchy = &pieces.domain.declarations.signature.hierarchy;
-                    let fits = |name: &Name, types: &Types| {
-                        pieces.linked.objects.get(name).is_some_and(|it| hierarchy.fits(it, types))
-                    };
-                    let nobody = Name::default();
-                    let first = action
-                        .parameters
-                        .iter()
-                        .position(|it| cast.characters.iter().any(|name| fits(name, &it.types)));
-                    let actors = cast.characters.iter().filter(|it| {
-                        first.is_some_and(|at| fits(it, &action.parameters[at].types))
-                    });
-                    let owner = |actor: &Name| {
-                        let arguments = vec![actor; action.parameters.len()];
-                        let owner = cast.owner(action, &arguments);
-                        (owner.side, owner.actor.filter(|it| !it.is_empty()).cloned())
-                    };
-                    actors.chain(first.is_none().then_some(&nobody)).map(owner).collect()
-                }
-            };
+        let owners = match analysis.as_deref().and_then(Analysis::grounded) {
+            Some((task, _)) if !task.instances(schema).is_empty() => sampled_owners(task, schema),
+            _ => possible_owners(lowered, schema),
+        };
         let whose = |side: Side| {
             let actors =
                 owners.iter().filter(|it| it.0 == side).map(|it| it.1.as_deref()).collect_vec();
             let names = series(actors.iter().flatten().take(5), "or");
             let by = if names.is_empty() { names } else { format!(" (by {names})") };
-            (!actors.is_empty()).then(|| format!("the {}'s{by}", side.name()))
+            if actors.is_empty() { None } else { Some(format!("the {}'s{by}", side.name())) }
         };
         let [player, manager] = [Side::Player, Side::Manager].map(whose);
         let label = match (&player, &manager) {
@@ -170,7 +142,7 @@ impl Editor<'_> {
                     DeadEnds::None => "no dead-ends".to_owned(),
                     _ if self
                         .workspace
-                        .pieces(world)
+                        .lowered(world)
                         .problem
                         .is_some_and(|it| it.htn.is_some()) =>
                     {
@@ -183,4 +155,38 @@ impl Editor<'_> {
             }
         }
     }
+}
+
+/// Each a side, and the character who acts, if one does.
+type Owners = BTreeSet<(Side, Option<Name>)>;
+
+fn sampled_owners(task: &Task, schema: SchemaId) -> Owners {
+    let instances = task.instance_ids(schema);
+    let sample = instances.clone().step_by(instances.len().div_ceil(SAMPLE_SIZE));
+    let one_of_each = instances.unique_by(|&it| task.actions()[it].side);
+    let moves = sample.chain(one_of_each).map(|it| task.name_move(it));
+    moves.map(|it| (it.side, it.actor)).collect()
+}
+
+/// Until the world is ground: by trying each character in the first place where one fits.
+fn possible_owners(lowered: Lowered<'_>, schema: SchemaId) -> Owners {
+    let cast = &lowered.linked.cast;
+    let action = &*lowered.domain.actions[schema].action;
+    let hierarchy = &lowered.domain.declarations.signature.hierarchy;
+    let fits = |name: &Name, types: &Types| {
+        lowered.linked.objects.get(name).is_some_and(|it| hierarchy.fits(it, types))
+    };
+    let owner = |actor: &Name| {
+        let arguments = vec![actor; action.parameters.len()];
+        let owner = cast.owner(action, &arguments);
+        (owner.side, owner.actor.filter(|it| !it.is_empty()).cloned())
+    };
+    for parameter in &action.parameters {
+        let actors = cast.characters.iter().filter(|it| fits(it, &parameter.types));
+        let owners: Owners = actors.map(owner).collect();
+        if !owners.is_empty() {
+            return owners;
+        }
+    }
+    Owners::from([owner(&Name::default())])
 }

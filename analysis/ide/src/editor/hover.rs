@@ -19,8 +19,11 @@ const MAX_WORLDS: usize = 4;
 impl Editor<'_> {
     pub fn hover(&self, file: FileId, offset: TextSize) -> Option<(TextRange, String)> {
         let mut text = Markdown::default();
-        let goal =
-            self.pieces(file)?.problem.filter(|it| it.file == file).and_then(|it| it.goal.as_ref());
+        let goal = self
+            .lowered(file)?
+            .problem
+            .filter(|it| it.file == file)
+            .and_then(|it| it.goal.as_ref());
         let range = if let Some(goal) = goal.filter(|goal| goal.keyword.contains_inclusive(offset))
         {
             self.describe_goal(self.world(file)?, &mut text);
@@ -39,19 +42,20 @@ impl Editor<'_> {
     /// The comment to the right of a declaration, or else the lines of comment above it.
     pub(super) fn doc_comment(&self, file: FileId, symbol: &Symbol) -> Option<String> {
         let &Span { file, range } = self.declarations(file, symbol).first()?;
-        let (text, line) = (self.workspace.text(file), self.workspace.line_at(file, range.start()));
+        let text = self.workspace.text(file);
+        let line = self.workspace.line_at(file, range.start());
         let prose = |comment: &str| {
             let comment = comment.trim_start_matches(';').trim();
-            (!comment.starts_with("aem:") && !comment.starts_with('!') && !comment.is_empty())
-                .then(|| comment.to_owned())
+            let is_directive = comment.starts_with("aem:") || comment.starts_with('!');
+            if is_directive || comment.is_empty() { None } else { Some(comment.to_owned()) }
         };
         let beside = text[TextRange::new(range.end(), line.end())].split_once(';');
-        beside.and_then(|(_, comment)| prose(comment)).or_else(|| {
-            let above = text[..line.start().into()].lines().rev().map(str::trim_start);
-            let lines =
-                above.take_while(|line| line.starts_with(';')).filter_map(prose).collect_vec();
-            (!lines.is_empty()).then(|| lines.iter().rev().join("\n"))
-        })
+        if let Some(comment) = beside.and_then(|(_, comment)| prose(comment)) {
+            return Some(comment);
+        }
+        let above = text[..line.start().into()].lines().rev().map(str::trim_start);
+        let lines = above.take_while(|line| line.starts_with(';')).filter_map(prose).collect_vec();
+        if lines.is_empty() { None } else { Some(lines.iter().rev().join("\n")) }
     }
 
     fn describe_symbol(
@@ -60,7 +64,8 @@ impl Editor<'_> {
         occurrence: &Occurrence,
         text: &mut Markdown,
     ) -> Option<()> {
-        let (pieces, symbol @ Symbol { kind, name }) = (self.pieces(file)?, &occurrence.symbol);
+        let lowered = self.lowered(file)?;
+        let symbol @ Symbol { kind, name } = &occurrence.symbol;
         match *kind {
             SymbolKind::Predicate
             | SymbolKind::Function
@@ -82,18 +87,18 @@ impl Editor<'_> {
                 return None;
             }
             SymbolKind::Object => {
-                text.listing("pddl", [format!("{name} - {}", pieces.linked.objects.get(name)?)])
+                text.listing("pddl", [format!("{name} - {}", lowered.linked.objects.get(name)?)])
             }
             SymbolKind::Type => {
                 let parents =
-                    pieces.domain.declarations.signature.hierarchy.parents(name).join(", ");
+                    lowered.domain.declarations.signature.hierarchy.parents(name).join(", ");
                 text.listing(
                     "pddl",
                     [format!("{name} - {}", if parents.is_empty() { "object" } else { &parents })],
                 );
             }
             SymbolKind::PlotPoint => {
-                let point = pieces.story?.drama.drama.points.iter().find(|it| it.name == *name)?;
+                let point = lowered.story?.drama.drama.points.iter().find(|it| it.name == *name)?;
                 text.listing("pddl", [format!("{name} :when {}", point.condition)]);
             }
             SymbolKind::Domain
@@ -110,12 +115,14 @@ impl Editor<'_> {
         match kind {
             SymbolKind::Predicate => text.line(self.how_it_changes(file, name)?),
             SymbolKind::Action => {
-                worlds.for_each(|world| _ = self.describe_action(world, name, text))
+                for world in worlds {
+                    self.describe_action(world, name, text);
+                }
             }
-            SymbolKind::Object if pieces.linked.cast.players.contains(name) => {
-                text.line(format!("The player, {}.", pieces.linked.cast.source?.describe()));
+            SymbolKind::Object if lowered.linked.cast.players.contains(name) => {
+                text.line(format!("The player, {}.", lowered.linked.cast.source?.describe()));
             }
-            SymbolKind::Object if pieces.linked.cast.characters.contains(name) => {
+            SymbolKind::Object if lowered.linked.cast.characters.contains(name) => {
                 text.line("A character.")
             }
             SymbolKind::Problem => self.describe_goal(self.world(file)?, text),
@@ -125,7 +132,7 @@ impl Editor<'_> {
     }
 
     fn how_it_changes(&self, file: FileId, predicate: &Name) -> Option<String> {
-        let domain = self.pieces(file)?.domain;
+        let domain = self.lowered(file)?.domain;
         if domain.axioms.iter().any(|source| source.axiom.predicate.name() == predicate) {
             return Some("**Derived** from other facts.".to_owned());
         }
@@ -156,11 +163,11 @@ impl Editor<'_> {
     }
 
     fn describe_action(&self, world: WorldFiles, name: &Name, text: &mut Markdown) -> Option<()> {
-        let pieces = self.workspace.pieces(world);
-        let schema = pieces.domain.actions.position(|source| source.action.name == *name)?;
+        let lowered = self.workspace.lowered(world);
+        let schema = lowered.domain.actions.position(|source| source.action.name == *name)?;
         let analysis = self.workspace.search_result(world, self.analyses);
         let mut line =
-            format!("In `{}`: {}.", pieces.problem?.name.as_ref()?, self.owner(world, schema).1);
+            format!("In `{}`: {}.", lowered.problem?.name.as_ref()?, self.owner(world, schema).1);
         if let Some((task, report)) = analysis.as_deref().and_then(Analysis::grounded) {
             let ways_in = report.ways_in.iter().filter(|way_in| way_in.schema == schema);
             let instances = ways_in.map(|it| it.instances).reduce(|sum, more| Some(sum? + more?));
@@ -191,8 +198,7 @@ impl Editor<'_> {
     }
 
     fn step_at(&self, file: FileId, offset: TextSize) -> Option<usize> {
-        let steps = &self.is_plan(file).then(|| self.workspace.plan(file))?.steps;
-        steps.iter().position(|step| step.range.contains_inclusive(offset))
+        self.plan(file)?.steps.iter().position(|step| step.range.contains_inclusive(offset))
     }
 
     fn describe_step(&self, file: FileId, step: usize, text: &mut Markdown) -> Option<()> {
@@ -203,15 +209,15 @@ impl Editor<'_> {
             "pddl",
             overloads.map(|parameters| signature_help::label(&symbol.name, parameters).0),
         );
-        let analysis = self.workspace.search_result(self.world(file)?, self.analyses)?;
+        let analysis = self.search_result(file)?;
         let (task, report) = analysis.grounded()?;
         let replay = replay(task, plan);
         let Some([before, after]) = replay.states.get(step..step + 2) else {
-            text.line(match replay.failure.filter(|_| replay.states.len() == step + 1) {
-                Some((_, failure)) => {
+            text.line(match replay.failure {
+                Some((_, failure)) if replay.states.len() == step + 1 => {
                     format!("**This step fails**: {failure}.")
                 }
-                None => "The plan does not get this far.".to_owned(),
+                _ => "The plan does not get this far.".to_owned(),
             });
             return None;
         };
@@ -221,15 +227,17 @@ impl Editor<'_> {
                 " It takes a fluent past the values that aem follows."
             }
             Outcome::Loss => " The story is **lost**.",
-            Outcome::Ongoing if replay.fall(task, report).is_some_and(|(fall, _)| fall <= step) => {
+            Outcome::Ongoing
+                if replay.first_dead_end(task, report).is_some_and(|(fatal, _)| fatal <= step) =>
+            {
                 " This is a **dead-end**."
             }
             Outcome::Ongoing => "",
         };
         text.line(format!("**Step {}**.{remark}", step + 1));
-        task.motives(before, replay.actions[step])
-            .iter()
-            .for_each(|it| text.line(prose::motive(it)));
+        for motive in &task.motives(before, replay.actions[step]) {
+            text.line(prose::motive(motive));
+        }
         text.listing("diff", changes(task, before, after));
         text.line("The state after it, less the facts that never change:");
         text.listing("pddl", task.true_atoms(after));

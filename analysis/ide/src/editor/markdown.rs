@@ -2,8 +2,6 @@
 
 use std::fmt::Display;
 
-use itertools::Itertools;
-
 /// Longer listings are cut short.
 const MAX_LINES: usize = 40;
 
@@ -18,8 +16,14 @@ impl Markdown {
 
     /// A paragraph of the author's.
     pub fn quote(&mut self, text: &str) {
-        let escape = |c: char| [c.is_ascii_punctuation().then_some('\\'), Some(c)];
-        self.0.push(text.chars().flat_map(escape).flatten().collect());
+        let mut escaped = String::new();
+        for character in text.chars() {
+            if character.is_ascii_punctuation() {
+                escaped.push('\\');
+            }
+            escaped.push(character);
+        }
+        self.0.push(escaped);
     }
 
     pub fn listing(&mut self, language: &str, lines: impl IntoIterator<Item = impl Display>) {
@@ -34,6 +38,6 @@ impl Markdown {
     }
 
     pub fn finish(self) -> Option<String> {
-        (!self.0.is_empty()).then(|| self.0.iter().join("\n\n"))
+        if self.0.is_empty() { None } else { Some(self.0.join("\n\n")) }
     }
 }

@@ -14,7 +14,10 @@ mod signature_help;
 mod subject;
 mod templates;
 
+use std::sync::Arc;
+
 use aem_diagnostics::FileId;
+use aem_semantics::lower::PlanSource;
 use aem_semantics::{DocumentKind, Notes, Occurrence};
 pub use aem_semantics::{Role, SymbolKind};
 use aem_syntax::TextSize;
@@ -26,8 +29,8 @@ pub use self::markdown::Markdown;
 pub use self::outline::{Fold, Outline, Token};
 pub use self::signature_help::SignatureHelp;
 pub use self::subject::Subject;
-use crate::workspace::Pieces;
-use crate::{Analyses, Layout, Workspace, WorldFiles};
+use crate::workspace::Lowered;
+use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles};
 
 #[derive(Clone, Copy)]
 pub struct Editor<'a> {
@@ -42,19 +45,28 @@ impl<'a> Editor<'a> {
         self.layout.worlds_of(file).next()
     }
 
-    fn pieces(&self, file: FileId) -> Option<Pieces<'a>> {
-        Some(self.workspace.pieces(self.world(file)?))
+    fn lowered(&self, file: FileId) -> Option<Lowered<'a>> {
+        Some(self.workspace.lowered(self.world(file)?))
     }
 
     fn is_plan(&self, file: FileId) -> bool {
         self.workspace.kind(file) == Some(DocumentKind::Plan)
     }
 
+    fn plan(&self, file: FileId) -> Option<&'a PlanSource> {
+        if self.is_plan(file) { Some(self.workspace.plan(file)) } else { None }
+    }
+
+    /// Of the first world of the file.
+    fn search_result(&self, file: FileId) -> Option<Arc<Analysis>> {
+        self.workspace.search_result(self.world(file)?, self.analyses)
+    }
+
     /// Those of each document in the file.
     fn notes(&self, file: FileId) -> impl DoubleEndedIterator<Item = &'a Notes> + use<'a> {
-        let plan = self.is_plan(file).then(|| &self.workspace.plan(file).notes);
-        let pieces = self.pieces(file).into_iter().flat_map(Pieces::notes);
-        pieces.filter(move |(own, _)| *own == file).map(|(_, notes)| notes).chain(plan)
+        let plan = self.plan(file).map(|it| &it.notes);
+        let lowered = self.lowered(file).into_iter().flat_map(Lowered::notes);
+        lowered.filter(move |(own, _)| *own == file).map(|(_, notes)| notes).chain(plan)
     }
 
     fn occurrence_at(&self, file: FileId, offset: TextSize) -> Option<&'a Occurrence> {

@@ -14,7 +14,7 @@ impl Editor<'_> {
         let Some(own) = self.world(file) else { return vec![file] };
         let in_domain = || {
             self.workspace
-                .pieces(own)
+                .lowered(own)
                 .domain
                 .notes
                 .occurrences
@@ -55,7 +55,7 @@ impl Editor<'_> {
     /// Where the stories of a domain name a parameter of one of its actions.
     fn in_narrations(&self, file: FileId, symbol: &Symbol) -> Option<Vec<Span>> {
         let SymbolKind::Variable(binder) = symbol.kind else { return None };
-        let domain = self.pieces(file)?.domain;
+        let domain = self.lowered(file)?.domain;
         let source = domain.actions.iter().rfind(|it| it.name.start() < binder)?;
         let bindings =
             domain.notes.bindings.iter().filter(|it| it.scope.contains_range(source.name));
@@ -63,11 +63,12 @@ impl Editor<'_> {
 
         let mut found = Vec::new();
         let worlds = self.layout.worlds.iter().filter(|world| world.domain == file);
-        for story in worlds.filter_map(|&world| self.workspace.pieces(world).story) {
+        for story in worlds.filter_map(|&world| self.workspace.lowered(world).story) {
             for (action, _, template) in &story.wording.actions {
-                let Some(template) = template.filter(|_| *action == source.action.name) else {
+                let Some(template) = *template else { continue };
+                if *action != source.action.name {
                     continue;
-                };
+                }
                 let mut start = template.start();
                 for piece in wording::pieces(&self.workspace.text(story.file)[template]) {
                     let range = TextRange::at(start, TextSize::of(piece));

@@ -55,7 +55,8 @@ impl Editor<'_> {
             children: Vec::new(),
         };
         let section = |list: List| {
-            let (range, head) = (list.range(), list.head()?);
+            let range = list.range();
+            let head = list.head()?;
             let inside =
                 declared[declared.partition_point(|it| it.range.start() < range.start())..].iter();
             let inside = inside.take_while(|it| range.contains_range(it.range)).collect_vec();
@@ -112,7 +113,7 @@ impl Editor<'_> {
 
     pub fn tokens(&self, file: FileId) -> Vec<Token> {
         let writes = self
-            .pieces(file)
+            .lowered(file)
             .into_iter()
             .flat_map(|it| it.domain.notes.of_kind(SymbolKind::Predicate));
         let changing: FxHashSet<&Name> =

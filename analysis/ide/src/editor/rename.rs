@@ -44,21 +44,19 @@ impl Editor<'_> {
             }
             _ => (new_name.to_owned(), SyntaxKind::Name),
         };
-        let word = aem_syntax::parse(&text)
-            .root()
-            .head()
-            .filter(|it| it.kind() == kind && it.text() == text);
-        let name = word
-            .filter(|_| text.trim_start_matches('?').starts_with(char::is_alphabetic))
-            .map(|it| it.name());
-        let name = name.ok_or_else(|| {
-            format!("`{new_name}` is not a name: use a letter, then letters, digits, `-` and `_`")
-        })?;
+        let starts_well = text.trim_start_matches('?').starts_with(char::is_alphabetic);
+        let name = match aem_syntax::parse(&text).root().head() {
+            Some(word) if starts_well && word.kind() == kind && word.text() == text => word.name(),
+            _ => {
+                let advice = "use a letter, then letters, digits, `-` and `_`";
+                return Err(format!("`{new_name}` is not a name: {advice}"));
+            }
+        };
         if name != symbol.name && self.is_taken(file, symbol, &name) {
             return Err(format!("`{name}` already means something else here"));
         }
         let mut sources =
-            self.layout.worlds_of(file).map(|it| self.workspace.pieces(it).linked.cast.source);
+            self.layout.worlds_of(file).map(|it| self.workspace.lowered(it).linked.cast.source);
         let heroes_count = sources.any(|source| source.is_none_or(|it| it >= PlayerSource::Hero));
         if let Some(role) =
             [&symbol.name, &name].into_iter().find(|it| is_role(symbol.kind, it, heroes_count))

@@ -39,7 +39,9 @@ impl<'a> Editor<'a> {
         kind: SymbolKind,
         name: &Name,
     ) -> Vec<&'a [Parameter]> {
-        let Some(domain) = self.pieces(file).map(|pieces| pieces.domain) else { return Vec::new() };
+        let Some(domain) = self.lowered(file).map(|lowered| lowered.domain) else {
+            return Vec::new();
+        };
         let declared = match kind {
             SymbolKind::Predicate => &domain.declarations.signature.predicates,
             SymbolKind::Function => &domain.declarations.signature.functions,
@@ -79,8 +81,10 @@ impl<'a> Editor<'a> {
         let is_declaration = place
             .section()
             .is_some_and(|it| it.is_headed(":predicates") || it.is_headed(":functions"));
-        let (symbol, parameters) =
-            self.callee(file, &place).filter(|_| !is_declaration && place.comment.is_none())?;
+        if is_declaration || place.comment.is_some() {
+            return None;
+        }
+        let (symbol, parameters) = self.callee(file, &place)?;
         let (label, parameters) = label(&symbol.name, parameters);
         Some(SignatureHelp {
             label,

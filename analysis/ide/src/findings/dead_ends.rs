@@ -18,7 +18,8 @@ impl Findings<'_> {
         if let Some(missing_motive) = &way_in.missing_motive {
             return self.unmotivated_dead_end(way_in, missing_motive);
         }
-        let (fatal, world) = (way_in.fatal(), self.name());
+        let fatal = way_in.fatal();
+        let world = self.name();
         let action = if has_siblings { fatal.to_string() } else { fatal.name.to_string() };
         let plain = format!(
             "`{action}` can lead {world} into a dead-end in {}",
@@ -81,7 +82,7 @@ impl Findings<'_> {
         let mut diagnostic = Diagnostic {
             witness: Some(self.witness(&way_in.witness)),
             formula: Some(way_in.formula.to_string()),
-            notes: cases(way_in).chain(advice).collect(),
+            notes: cases(way_in).into_iter().chain(advice).collect(),
             ..Diagnostic::new(rule, self.action(way_in.schema), message)
         };
         if self.world.cast.has_player() {
@@ -101,7 +102,9 @@ impl Findings<'_> {
         let mut counts = vec![0; self.world.objects.len()];
         let firsts =
             task.actions().iter().filter_map(|it| Some((it.schema, *it.arguments.first()?)));
-        firsts.dedup().for_each(|(_, object)| counts[object.index()] += 1);
+        for (_, object) in firsts.dedup() {
+            counts[object.index()] += 1;
+        }
         let objects =
             self.world.objects.iter().map(|object| &object.name).zip(counts).filter(|it| it.1 > 0);
         let ranked = objects
@@ -111,7 +114,7 @@ impl Findings<'_> {
 
     fn name_the_player(&self, player: &Name) -> Option<Fix> {
         let title = format!("Name `{player}` as the player");
-        let change = match self.pieces.story {
+        let change = match self.lowered.story {
             Some(story) => {
                 let edit =
                     Edit::insert(story.file, story.title.end(), format!("\n  (:player {player})"));
@@ -128,12 +131,15 @@ impl Findings<'_> {
     }
 }
 
-fn cases(way_in: &WayIn) -> impl Iterator<Item = String> {
-    let shown = way_in.cases.iter().take(MAX_SHOWN).enumerate().map(|(index, case)| {
-        let lead = if index == 0 { "The story cannot be won when" } else { "Nor when" };
-        format!("{lead} {}.", prose::case(case))
-    });
-    let hidden = way_in.cases.len().saturating_sub(MAX_SHOWN);
-    let more = (hidden > 0).then(|| count(hidden, "more case"));
-    shown.chain(more.map(|more| format!("The formula in `--format json` has {more}.")))
+fn cases(way_in: &WayIn) -> Vec<String> {
+    let mut notes = Vec::new();
+    for case in way_in.cases.iter().take(MAX_SHOWN) {
+        let lead = if notes.is_empty() { "The story cannot be won when" } else { "Nor when" };
+        notes.push(format!("{lead} {}.", prose::case(case)));
+    }
+    if way_in.cases.len() > MAX_SHOWN {
+        let more = count(way_in.cases.len() - MAX_SHOWN, "more case");
+        notes.push(format!("The formula in `--format json` has {more}."));
+    }
+    notes
 }

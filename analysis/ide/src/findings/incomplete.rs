@@ -9,7 +9,8 @@ use super::Findings;
 
 impl Findings<'_> {
     pub(super) fn incomplete(&self, report: &Report, shortfall: &Shortfall) -> Diagnostic {
-        let (world, standing) = (self.name(), self.standing(report, shortfall));
+        let world = self.name();
+        let standing = self.standing(report, shortfall);
         let message = match &shortfall.outgrown {
             Some(fluent) => {
                 format!("`{fluent}` grows past the values that aem follows in {world}: {standing}")

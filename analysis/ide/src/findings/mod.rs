@@ -15,11 +15,11 @@ use aem_engine::{Move, Report, Task};
 use aem_semantics::lower::Problem;
 use aem_semantics::{SchemaId, World};
 
-use crate::workspace::Pieces;
+use crate::workspace::Lowered;
 use crate::{Analysis, Workspace, WorldFiles};
 
 pub(crate) struct Findings<'a> {
-    pieces: Pieces<'a>,
+    lowered: Lowered<'a>,
     problem: &'a Problem,
     world: &'a World,
     effort: f64,
@@ -27,12 +27,12 @@ pub(crate) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(crate) fn new(workspace: &'a Workspace, files: WorldFiles) -> Option<Self> {
-        let pieces = workspace.pieces(files);
+        let lowered = workspace.lowered(files);
         let effort = workspace.settings(files).effort;
         Some(Self {
-            pieces,
-            problem: pieces.problem?,
-            world: pieces.linked.world.as_deref()?,
+            lowered,
+            problem: lowered.problem?,
+            world: lowered.linked.world.as_deref()?,
             effort,
         })
     }
@@ -104,11 +104,11 @@ impl<'a> Findings<'a> {
     }
 
     fn action(&self, schema: SchemaId) -> Span {
-        Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].name)
+        Span::new(self.lowered.domain.file, self.lowered.domain.actions[schema].name)
     }
 
     fn precondition(&self, schema: SchemaId, part: usize) -> Span {
-        Span::new(self.pieces.domain.file, self.pieces.domain.actions[schema].precondition[part])
+        Span::new(self.lowered.domain.file, self.lowered.domain.actions[schema].precondition[part])
     }
 
     pub(crate) fn witness(&self, moves: &[Move]) -> Witness {

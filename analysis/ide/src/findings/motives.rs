@@ -26,7 +26,8 @@ impl Findings<'_> {
             }
         });
         let actions = motives.idle_actions.iter().filter(|&&schema| is_blamed(schema)).map(|&schema| {
-            let (name, depth) = (&self.world.actions[schema].name, self.world.intention_depth);
+            let name = &self.world.actions[schema].name;
+let depth = self.world.intention_depth;
             let message = format!("`{name}` is possible, but never runs: it, or a step that it needs, serves no intention within depth {depth}");
             Diagnostic::new(Rule::UnmotivatedAction, self.action(schema), message)
         });
@@ -51,8 +52,8 @@ impl Findings<'_> {
         way_in: &WayIn,
         missing_motive: &MissingMotive,
     ) -> Diagnostic {
-        let (action, moves) =
-            (&self.world.actions[way_in.schema].name, count(way_in.witness.len(), "move"));
+        let action = &self.world.actions[way_in.schema].name;
+        let moves = count(way_in.witness.len(), "move");
         let message = format!(
             "`{action}` can leave {} stuck in {moves}: it could still be finished, but {}",
             self.name(),

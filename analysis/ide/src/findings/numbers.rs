@@ -21,10 +21,12 @@ impl Findings<'_> {
 
     /// The fluents are of one function.
     fn undefined(&self, fluents: &[Atom]) -> Diagnostic {
-        let (function, file) = (fluents[0].predicate.name(), self.problem.file);
+        let function = fluents[0].predicate.name();
+        let file = self.problem.file;
         let mut names = fluents.iter().take(MAX_NAMED).map(code).collect_vec();
-        names
-            .extend((fluents.len() > MAX_NAMED).then(|| count(fluents.len() - MAX_NAMED, "other")));
+        if fluents.len() > MAX_NAMED {
+            names.push(count(fluents.len() - MAX_NAMED, "other"));
+        }
         let consequence = if self.world.ledger.tallies.contains(function) {
             "what is only ever increased is read as starting at 0"
         } else {
@@ -34,12 +36,12 @@ impl Findings<'_> {
         let span = self.problem.init_keyword.map_or(self.title(), |it| Span::new(file, it));
         let mut diagnostic = Diagnostic::new(Rule::UndefinedFluent, span, message);
 
-        let mut uses = self.pieces.domain.notes.of_kind(SymbolKind::Function);
+        let mut uses = self.lowered.domain.notes.of_kind(SymbolKind::Function);
         if let Some(used) =
             uses.find(|it| it.symbol.name == *function && it.role != Role::Declaration)
         {
             diagnostic =
-                diagnostic.label(Span::new(self.pieces.domain.file, used.range), "used here");
+                diagnostic.label(Span::new(self.lowered.domain.file, used.range), "used here");
         }
         let values = fluents.iter().take(MAX_FIXED).map(|it| format!(" (= {it} 0)")).join("\n   ");
         let edit = self.problem.init_keyword.map(|it| Edit::insert(file, it.end(), values));

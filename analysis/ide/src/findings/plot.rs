@@ -10,8 +10,9 @@ use super::Findings;
 
 impl Findings<'_> {
     pub(super) fn plot(&self, report: &PlotReport) -> Vec<Diagnostic> {
-        let Some(story) = self.pieces.story else { return Vec::new() };
-        let (points, interventions) = (&self.world.drama.points, &self.world.drama.interventions);
+        let Some(story) = self.lowered.story else { return Vec::new() };
+        let points = &self.world.drama.points;
+        let interventions = &self.world.drama.interventions;
         let at_point =
             |point: usize, part: usize| Span::new(story.file, story.drama.points[point][part]);
         let at_intervention =
@@ -48,7 +49,8 @@ impl Findings<'_> {
             witnessed(Rule::SkippablePlotPoint, at_point(*point, 0), message, moves)
         });
         let unusable = report.unusable.iter().map(|&index| {
-            let (it, point) = (&interventions[index], &points[interventions[index].point].name);
+            let it = &interventions[index];
+            let point = &points[interventions[index].point].name;
             let is_denied = |other: &aem_semantics::drama::Intervention| {
                 other.influence == Influence::TemporarilyDeny && other.point == it.point
             };
@@ -67,7 +69,8 @@ impl Findings<'_> {
             )
         });
         let softlocks = report.softlocks.iter().map(|(index, moves)| {
-            let (it, point) = (&interventions[*index], &points[interventions[*index].point].name);
+            let it = &interventions[*index];
+            let point = &points[interventions[*index].point].name;
             let harm = match it.influence {
                 Influence::Cause => format!("once it has caused `{point}`"),
                 _ => format!(
@@ -82,14 +85,14 @@ impl Findings<'_> {
                 moves,
             )
         });
-        let open = (report.open_questions > 0).then(|| {
-            let message = format!(
-                "the budget did not settle {} about the plot",
-                count(report.open_questions, "question")
-            );
-            Diagnostic::new(Rule::Incomplete, Span::new(story.file, story.title), message)
-                .note(self.more_effort())
-        });
-        itertools::chain!(unreachable, breaks, skippable, unusable, softlocks, open).collect()
+        let mut found: Vec<Diagnostic> =
+            itertools::chain!(unreachable, breaks, skippable, unusable, softlocks).collect();
+        if report.open_questions > 0 {
+            let span = Span::new(story.file, story.title);
+            let questions = count(report.open_questions, "question");
+            let message = format!("the budget did not settle {questions} about the plot");
+            found.push(Diagnostic::new(Rule::Incomplete, span, message).note(self.more_effort()));
+        }
+        found
     }
 }

@@ -74,10 +74,9 @@ fn folded(atoms: &[&Atom]) -> Vec<String> {
     let varies =
         |at: &usize| atoms.iter().any(|it| it.arguments.get(*at) != first.arguments.get(*at));
     let is_uniform = atoms.iter().map(|atom| atom.arguments.len()).all_equal();
-    let Some(place) =
-        (0..first.arguments.len()).filter(varies).exactly_one().ok().filter(|_| is_uniform)
-    else {
-        return atoms.iter().map(code).collect();
+    let place = match (0..first.arguments.len()).filter(varies).exactly_one() {
+        Ok(place) if is_uniform => place,
+        _ => return atoms.iter().map(code).collect(),
     };
     let shown = if atoms.len() > MAX_LISTED { MAX_LISTED - 1 } else { atoms.len() };
     let mut choices = atoms[..shown].iter().map(|atom| atom.arguments[place].name()).join("|");

@@ -15,21 +15,19 @@ impl Findings<'_> {
     pub(super) fn unreachable_goal(&self, task: &Task, reason: &Reason) -> Diagnostic {
         let lead = format!("{} cannot be finished", self.name());
         let has_ended = task.outcome(&task.initial_state()) == Outcome::Loss;
-        let Some(goal) =
-            self.problem.goal.as_ref().filter(|_| !reason.parts.is_empty() && !has_ended)
-        else {
-            let cause = if has_ended {
-                "it starts in a losing ending"
-            } else {
-                "no winning ending is reachable"
-            };
-            return Diagnostic::new(Rule::UnreachableGoal, self.goal(), format!("{lead}: {cause}"));
+        let unexplained = |cause: &str| {
+            Diagnostic::new(Rule::UnreachableGoal, self.goal(), format!("{lead}: {cause}"))
+        };
+        let goal = match &self.problem.goal {
+            _ if has_ended => return unexplained("it starts in a losing ending"),
+            Some(goal) if !reason.parts.is_empty() => goal,
+            _ => return unexplained("no winning ending is reachable"),
         };
         let spans = goal
             .ranges
             .iter()
             .map(|&it| Span::new(self.problem.file, it))
-            .chain(self.pieces.linked.constraints.iter().copied());
+            .chain(self.lowered.linked.constraints.iter().copied());
         let all: Vec<_> = spans.zip(self.world.goal.iter().flatten()).collect();
         let parts = reason.parts.iter().map(|&it| all[it]);
         let mut diagnostic =
@@ -75,14 +73,14 @@ impl Findings<'_> {
         // A misspelling has been reported as such, and this is only its consequence.
         let spans = || diagnostic.labels.iter().map(|label| label.span).chain([diagnostic.span]);
         let mut misspelt =
-            self.pieces.linked.diagnostics.iter().filter(|it| it.message.contains("did you mean"));
+            self.lowered.linked.diagnostics.iter().filter(|it| it.message.contains("did you mean"));
         let is_echo = misspelt.any(|slip| {
             let is_inside = |span: Span| {
                 span.file == slip.span.file && span.range.contains_range(slip.span.range)
             };
             spans().any(is_inside) || self.would_provide(slip, reason)
         });
-        (!is_echo).then_some(diagnostic)
+        if is_echo { None } else { Some(diagnostic) }
     }
 
     /// Whether the name that `slip` was meant to be is the predicate that nothing provides.
@@ -172,7 +170,7 @@ impl Findings<'_> {
             }
             Provider::Axiom(index) => {
                 let span =
-                    Span::new(self.pieces.domain.file, self.pieces.domain.axioms[index].name);
+                    Span::new(self.lowered.domain.file, self.lowered.domain.axioms[index].name);
                 (self.world.axioms[index].predicate.name(), Some(span))
             }
         }

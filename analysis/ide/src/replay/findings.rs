@@ -12,7 +12,7 @@ use crate::{Analysis, Workspace, WorldFiles};
 /// More steps than this that name nothing say only that the plan is for another world.
 const MAX_MISNAMED: usize = 20;
 
-struct Review<'a> {
+struct PlanChecker<'a> {
     file: FileId,
     steps: &'a [PlanStep],
     domain: &'a Domain,
@@ -28,33 +28,34 @@ impl Workspace {
         files: WorldFiles,
         analysis: Option<&Analysis>,
     ) -> Vec<Diagnostic> {
-        let (plan, pieces) = (self.plan(file), self.pieces(files));
+        let plan = self.plan(file);
+        let lowered = self.lowered(files);
         let mut found = plan.notes.diagnostics.clone();
         found.retain(|it| !self.source(file).echoes_syntax_error(&self.db, it));
-        let Some(world) = &pieces.linked.world else { return found };
+        let Some(world) = &lowered.linked.world else { return found };
         let steps = steps_of(plan, world);
         let misnamed = steps.iter().filter_map(|step| resolve(world, file, step).err());
         found.extend(misnamed.take(MAX_MISNAMED).map(|it| *it));
         if !plan.notes.has_fault()
             && let Some((task, report)) = analysis.and_then(Analysis::grounded)
         {
-            let review = Review {
+            let checker = PlanChecker {
                 file,
                 steps,
-                domain: pieces.domain,
+                domain: lowered.domain,
                 task,
                 report,
                 replay: replay(task, plan),
             };
-            let fall = review.replay.fall(task, report);
-            found.extend(fall.map(|(step, way_in)| review.dead_end(step, way_in)));
-            found.extend(review.stop(fall.is_some()));
+            let fatal = checker.replay.first_dead_end(task, report);
+            found.extend(fatal.map(|(step, way_in)| checker.dead_end(step, way_in)));
+            found.extend(checker.stop(fatal.is_some()));
         }
         found
     }
 }
 
-impl Review<'_> {
+impl PlanChecker<'_> {
     fn at(&self, rule: Rule, step: usize, message: impl Into<String>) -> Diagnostic {
         let range = self.steps.get(step).map(|it| it.range).unwrap_or_default();
         Diagnostic::new(rule, Span::new(self.file, range), message)
@@ -81,9 +82,11 @@ impl Review<'_> {
     }
 
     /// Why the replay stopped where it did, unless that is where both the plan and the story end.
-    fn stop(&self, has_fallen: bool) -> Option<Diagnostic> {
-        let (taken, moves) = (self.replay.actions.len(), self.task.name_path(&self.replay.actions));
-        let (state, last) = (&self.replay.states[taken], taken.saturating_sub(1));
+    fn stop(&self, is_lost: bool) -> Option<Diagnostic> {
+        let taken = self.replay.actions.len();
+        let moves = self.task.name_path(&self.replay.actions);
+        let state = &self.replay.states[taken];
+        let last = taken.saturating_sub(1);
         let adherence = self.report.network.plans.iter().find(|it| it.0 == moves).map(|it| it.1);
         if let Some(Adherence::StraysAt(step)) = adherence {
             let message =
@@ -107,8 +110,8 @@ impl Review<'_> {
             );
             return Some(self.at(Rule::Incomplete, last, message));
         }
-        let (is_over, has_more) =
-            (self.task.outcome(state) != Outcome::Ongoing, taken < self.steps.len());
+        let is_over = self.task.outcome(state) != Outcome::Ongoing;
+        let has_more = taken < self.steps.len();
         if is_over && has_more {
             return Some(self.at(
                 Rule::UnfinishedPlan,
@@ -116,7 +119,7 @@ impl Review<'_> {
                 "the story has ended before this step",
             ));
         }
-        if is_over || has_more || has_fallen {
+        if is_over || has_more || is_lost {
             return None;
         }
         let world = &self.task.source;

@@ -13,10 +13,10 @@ use itertools::Itertools;
 use crate::{Workspace, WorldFiles, db};
 
 /// A step's action and objects, by their indices. Several actions can share a name.
-type Resolved = Vec<(SchemaId, Vec<ObjectId>)>;
+type Instances = Vec<(SchemaId, Vec<ObjectId>)>;
 
 /// How many states the steps of a plan may lead to at once, where actions share a name.
-const MAX_READINGS: usize = 64;
+const MAX_BRANCHES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Replay {
@@ -28,7 +28,7 @@ pub(crate) struct Replay {
     is_too_ambiguous: bool,
 }
 
-fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box<Diagnostic>> {
+fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Instances, Box<Diagnostic>> {
     let (name, range) = &step.action;
     let error = |rule, range, message: String| {
         Box::new(Diagnostic::new(rule, Span::new(file, range), message))
@@ -59,7 +59,8 @@ fn resolve(world: &World, file: FileId, step: &PlanStep) -> Result<Resolved, Box
         }
         let at = (0..parameters.len())
             .find(|&at| !world.objects[arguments[at]].is_of(&parameters[at].types))?;
-        let ((object, range), wanted) = (&step.arguments[at], &parameters[at]);
+        let (object, range) = &step.arguments[at];
+        let wanted = &parameters[at];
         let message = format!("`{name}` needs `{wanted}` here, and `{object}` is not of that type");
         Some(error(Rule::FailedStep, *range, message))
     };
@@ -91,7 +92,8 @@ pub(crate) fn replay(task: &Task, plan: &PlanSource) -> Replay {
     let mut replay = Replay::default();
     for step in steps_of(plan, &task.world) {
         let Ok(choices) = resolve(&task.world, plan.file, step) else { break };
-        let (mut next, mut stuck) = (Vec::<Branch>::new(), None);
+        let mut next = Vec::<Branch>::new();
+        let mut stuck = None;
         for (index, (state, _)) in layers[layers.len() - 1].iter().enumerate() {
             if task.outcome(state) != Outcome::Ongoing {
                 continue;
@@ -105,7 +107,7 @@ pub(crate) fn replay(task: &Task, plan: &PlanSource) -> Replay {
         }
         next.sort_by(|left, right| left.0.cmp(&right.0));
         next.dedup_by(|left, right| left.0 == right.0);
-        replay.is_too_ambiguous = next.len() > MAX_READINGS;
+        replay.is_too_ambiguous = next.len() > MAX_BRANCHES;
         if next.is_empty()
             && let Some((state, schema, arguments)) = stuck
         {
@@ -148,7 +150,11 @@ impl<'r> KnownDeadEnds<'r> {
 
 impl Replay {
     /// The first step that ends in a known dead-end, and the finding that describes it.
-    pub(crate) fn fall<'r>(&self, task: &Task, report: &'r Report) -> Option<(usize, &'r WayIn)> {
+    pub(crate) fn first_dead_end<'r>(
+        &self,
+        task: &Task,
+        report: &'r Report,
+    ) -> Option<(usize, &'r WayIn)> {
         let known = KnownDeadEnds::new(task, report);
         let mut states = self.states.iter().skip(1).enumerate();
         states.find_map(|(step, state)| Some((step, known.describing(task, state)?)))
@@ -179,7 +185,7 @@ impl Workspace {
         let Replay { states, actions, .. } = replay(task, self.plan(file));
         let may_win = task.outcome(states.last()?) == Outcome::Win
             || !task.source.formalism().wins_by_state();
-        may_win.then(|| task.name_path(&actions))
+        if may_win { Some(task.name_path(&actions)) } else { None }
     }
 
     /// A plan file, with the headers that tie it to its world.

@@ -144,12 +144,6 @@ impl<'a> Linker<'a> {
         [Some((self.domain.file, &self.domain.notes)), problem, story].into_iter().flatten()
     }
 
-    /// The problem may be in the same file.
-    fn is_in_domain(&self, span: Span) -> bool {
-        span.file == self.domain.file
-            && self.sources.domain.1.define.range().contains_range(span.range)
-    }
-
     /// Whether a part of the files went unread, which may declare or use any name.
     fn is_partial(&self) -> bool {
         self.sources.is_damaged || self.files().any(|(_, notes)| notes.is_partial())

@@ -34,8 +34,8 @@ impl<'a> Linker<'a> {
                     }
                     continue;
                 };
-                let is_constant = self.is_in_domain(Span::new(home, object.range));
-                if self.is_in_domain(span) && !is_constant && borrowed.insert(&used.name) {
+                let is_constant = self.domain.contains(Span::new(home, object.range));
+                if self.domain.contains(span) && !is_constant && borrowed.insert(&used.name) {
                     self.used_in_domain(object, span);
                 }
                 if let Some(expected) = &used.expected
@@ -177,7 +177,7 @@ impl<'a> Linker<'a> {
         let has_subtype = self.signature.hierarchy.has_subtype(&type_name);
         let text = declaration(name, &type_name);
         let title = format!("Declare `{text}`");
-        self.report(if self.is_in_domain(span) {
+        self.report(if self.domain.contains(span) {
             diagnostic.offer(title, self.add_to_domain(":constants", &text))
         } else if near.is_some() || has_subtype {
             diagnostic.offer(title, self.add_to_problem(":objects", &text))

@@ -23,13 +23,15 @@ pub struct Declarations {
     pub(crate) constraints: Vec<(Constraint, TextRange)>,
     /// The predicates that an `expression` parameter may stand for, where the domain lists them.
     pub(crate) delegatable: Option<BTreeSet<Name>>,
+    /// Of the whole `define`.
+    range: TextRange,
     notes: Notes,
 }
 
 pub fn declarations(file: FileId, document: &Document) -> Declarations {
     let known =
         [keywords::ITEM_SECTIONS, keywords::DOMAIN_SECTIONS, keywords::INTENTION_SECTIONS].concat();
-    let mut result = Declarations::default();
+    let mut result = Declarations { range: document.define.range(), ..Declarations::default() };
 
     // Sections may come in any order, and each of these passes needs what the one before found.
     let mut signature = Signature::default();
@@ -166,6 +168,11 @@ pub struct Domain {
 }
 
 impl Domain {
+    /// The problem may be in the same file.
+    pub fn contains(&self, span: Span) -> bool {
+        span.file == self.file && self.declarations.range.contains_range(span.range)
+    }
+
     pub fn assemble<'a>(
         file: FileId,
         declarations: &Declarations,
