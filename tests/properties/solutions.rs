@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use aem_engine::report::{Danger, DeadEnds, Liveness};
-use aem_engine::{Engine, Outcome, Report, Settings, State, Task};
+use aem_engine::{Cancel, Engine, Outcome, Report, Settings, State, Task};
 use aem_semantics::Side;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -217,17 +217,50 @@ fn outside_the_states_that_were_found_an_answer_is_right_or_unknown() {
     assert!(unknown >= 100, "{unknown}");
 }
 
+/// The findings also speak of the world with intentions ignored, and the solution must not.
+#[test]
+fn where_characters_need_motives_the_answers_are_about_the_moves_that_they_will_make() {
+    let domain = "(define (domain d) (:requirements :adl :intentionality) (:types player npc)
+        (:predicates (has-key) (has-letter) (open))
+        (:action ask :parameters (?p - player ?n - npc) :agents (?p)
+          :precondition (has-letter) :effect (intends ?n (open)))
+        (:action burn :parameters (?p - player) :agents (?p) :effect (not (has-letter)))
+        (:action unlock :parameters (?n - npc) :agents (?n) :precondition (has-key) :effect (open)))";
+    // It can be won, it lacks only a motive, and it is impossible.
+    for (init, dead_ends) in [("(has-key) (has-letter)", 1), ("(has-key)", 1), ("(has-letter)", 4)]
+    {
+        let problem = format!(
+            "(define (problem p) (:domain d) (:objects me - player bob - npc)
+            (:init {init} (intends me (open))) (:goal (open)))"
+        );
+        let task = crate::ground([("d.pddl", domain.to_owned()), ("p.pddl", problem)])
+            .expect("the world is clear");
+        let report = aem_engine::analyse(&task, Settings::default(), Cancel::default());
+        let solution = report.expect("nothing cancels it").solution;
+        let mut found = 0;
+        for state in reachable(&task, task.initial_state()) {
+            let is_live = can_be_won(&task, state.clone());
+            assert_eq!(
+                solution.liveness(&state),
+                if is_live { Liveness::Live } else { Liveness::DeadEnd }
+            );
+            found += usize::from(!is_live);
+        }
+        assert_eq!(found, dead_ends, "{init}");
+    }
+}
+
 fn can_be_won(task: &Task, start: State) -> bool {
+    reachable(task, start).iter().any(|state| task.outcome(state) == Outcome::Win)
+}
+
+fn reachable(task: &Task, start: State) -> HashSet<State> {
     let mut seen = HashSet::new();
     let mut pending = vec![start];
     while let Some(state) = pending.pop() {
-        match task.outcome(&state) {
-            Outcome::Win => return true,
-            Outcome::Ongoing if seen.insert(state.clone()) => {
-                pending.extend(task.moves(&state).into_iter().map(|(_, next)| next));
-            }
-            _ => {}
+        if seen.insert(state.clone()) && task.outcome(&state) == Outcome::Ongoing {
+            pending.extend(task.moves(&state).into_iter().map(|(_, next)| next));
         }
     }
-    false
+    seen
 }
