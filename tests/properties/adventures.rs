@@ -79,13 +79,17 @@ impl Author {
                     THINGS.map(|it| format!("(= (weight {it}) {})", self.rng.random_range(1..3))),
                 );
             }
-            1 => (self.getting, self.parting) = (["(not (laden))", "(laden)"], "(not (laden))"),
+            1 => {
+                self.getting = ["(not (laden))", "(laden)"];
+                self.parting = "(not (laden))";
+            }
             _ => {}
         }
     }
 
     fn add_a_counter(&mut self) {
-        let (room, start) = (self.room(), self.rng.random_range(2..6));
+        let room = self.room();
+        let start = self.rng.random_range(2..6);
         self.init.push(format!("(dark {room})"));
         let (fluent, needs, effect) = match self.rng.random_range(0..6) {
             0 => ("oil", "(imply (dark ?b) (> (oil) 0))", "(when (dark ?b) (decrease (oil) 1))"),
@@ -117,7 +121,8 @@ impl Author {
         let room = format!("r{}", self.rng.random_range(1..self.rooms));
         self.init.push(format!("(shut {room})"));
         let outside = format!("(at hero ?a) (link ?a {room})");
-        let (parameters, opens) = ("?t - thing ?a - room", format!("(not (shut {room}))"));
+        let parameters = "?t - thing ?a - room";
+        let opens = format!("(not (shut {room}))");
         let wear = if self.rng.random_bool(0.3) {
             format!("(not (has ?t)) {}", self.parting)
         } else {
@@ -152,16 +157,16 @@ impl Author {
                 1..4 if thing == "lamp" => {
                     self.init.push("(stocked lamp) (= (coins) 2)".to_owned());
                     let price = self.rng.random_range(2..4);
-                    let (shop, sale) =
-                        (format!("(at hero {room}) (stocked ?t)"), "(not (stocked ?t)) (has ?t)");
+                    let shop = format!("(at hero {room}) (stocked ?t)");
+                    let sale = "(not (stocked ?t)) (has ?t)";
                     self.action(
                         "buy",
                         "?t - thing",
                         &format!("{shop} (>= (coins) {price}) {needs}"),
                         &format!("{sale} (decrease (coins) {price}) {gets}"),
                     );
-                    let (room, cap) =
-                        (self.room(), ["", "(< (coins) 4)"][self.rng.random_range(0..2)]);
+                    let room = self.room();
+                    let cap = ["", "(< (coins) 4)"][self.rng.random_range(0..2)];
                     self.action(
                         "work",
                         "",
@@ -172,15 +177,19 @@ impl Author {
                 _ => self.init.push(format!("(lies {thing} {room})")),
             }
         }
-        let (room, thing) = (self.room(), self.thing());
+        let room = self.room();
+        let thing = self.thing();
         self.action("offer", "", &format!("(at hero {room}) (has {thing})"), "(blessed)");
-        let (room, thing) = (self.room(), self.thing());
+        let room = self.room();
+        let thing = self.thing();
         let wish = [format!("(lies {thing} {room})"), format!("(at hero {room})"), String::new()];
         self.goal.extend(["(blessed)".to_owned(), wish[self.rng.random_range(0..3)].clone()]);
     }
 
     fn add_a_hazard(&mut self) {
-        let (room, other, thing) = (self.room(), self.room(), self.thing());
+        let room = self.room();
+        let other = self.room();
+        let thing = self.thing();
         let parts = format!("(not (has ?t)) {}", self.parting);
         match self.rng.random_range(0..6) {
             0 => self.action("burn", "?t - thing", &format!("(at hero {room}) (has ?t)"), &parts),
@@ -223,7 +232,8 @@ impl Author {
     }
 
     fn files(mut self) -> [(&'static str, String); 3] {
-        let ([may_walk, walks], [may_get, gets]) = (self.walking.clone(), self.getting);
+        let [may_walk, walks] = self.walking.clone();
+        let [may_get, gets] = self.getting;
         self.action(
             "walk",
             "?a ?b - room",
@@ -257,7 +267,8 @@ impl Author {
             THINGS.join(" "),
             self.actions.join("\n")
         );
-        let (init, goal) = (self.init.join(" "), self.goal.join(" "));
+        let init = self.init.join(" ");
+        let goal = self.goal.join(" ");
         [
             ("domain.pddl", domain),
             (

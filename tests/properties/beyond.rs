@@ -83,8 +83,8 @@ impl Rule {
             vec![Test::random(rng)],
             vec![(None, Change::Flag(rng.random_range(0..FLAGS), rng.random()))],
         );
-        let (counter, when) =
-            (rng.random_range(0..2), rng.random_bool(0.3).then(|| Test::random(rng)));
+        let counter = rng.random_range(0..2);
+        let when = rng.random_bool(0.3).then(|| Test::random(rng));
         match rng.random_range(0..5) {
             0 => rule.1.push((when, Change::Copy(counter))),
             1 | 2 => {
@@ -249,7 +249,8 @@ fn agrees(task: &Task, packed: &[u64], state: &State) -> bool {
 }
 
 fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
-    let (mut packed, mut story) = (task.initial_state(), Vec::new());
+    let mut packed = task.initial_state();
+    let mut story = Vec::new();
     let mut unsettled = State { flags: [false; FLAGS], counters: [0, 1] };
     for _ in 0..12 {
         story.push(
@@ -274,13 +275,11 @@ fn walk(world: &World, task: &Task, rng: &mut SmallRng) -> bool {
         });
         assert_eq!(possible.collect_vec(), open.iter().map(|it| it.0).collect_vec());
         let Some((schema, next)) = open.choose(rng).cloned() else { break };
-        (packed, unsettled) = (
-            task.apply(
-                &packed,
-                task.find_action(SchemaId::new(schema), &[]).expect("it is applicable"),
-            ),
-            next,
+        packed = task.apply(
+            &packed,
+            task.find_action(SchemaId::new(schema), &[]).expect("it is applicable"),
         );
+        unsettled = next;
     }
     false
 }

@@ -90,12 +90,15 @@ impl Case {
             "reachable" => assert_ne!(truth.dead_ends(), "none"),
             verdict => assert_eq!(verdict, truth.dead_ends()),
         }
-        report.ways_in.iter().for_each(|way_in| self.assert_way_in(way_in));
+        for way_in in report.ways_in.iter() {
+            self.assert_way_in(way_in);
+        }
         assert!(
             report.unreachable_actions.iter().all(|(schema, _)| !truth.applicable.contains(schema))
         );
         for point in &report.points_of_no_return {
-            let (trap, trapped) = (&point.trap, truth.judge(&point.trap));
+            let trap = &point.trap;
+            let trapped = truth.judge(&point.trap);
             let is_trapped = |state: usize| trapped[state];
             let path = truth.replay(&point.witness);
             assert!(!is_trapped(path[path.len() - 2]) && is_trapped(path[path.len() - 1]));
@@ -107,7 +110,8 @@ impl Case {
 
     fn assert_way_in(&self, way_in: &WayIn) {
         let truth = &self.truth;
-        let (formula, satisfying) = (&way_in.formula, truth.judge(&way_in.formula));
+        let formula = &way_in.formula;
+        let satisfying = truth.judge(&way_in.formula);
         let satisfies = |state: usize| satisfying[state];
         let [.., before, after] = truth.replay(&way_in.witness)[..] else {
             panic!("an empty witness")

@@ -63,10 +63,11 @@ fn a_plan_is_found_or_proved_not_to_exist() {
 
 #[test]
 fn the_hunter_blames_nine_in_ten_of_the_actions_that_can_be_fatal() {
-    let (mut found, mut present) = (0, 0);
+    let mut found = 0;
+    let mut present = 0;
     case::for_each(CASES.iter().filter(|it| !it.truth.is_dead[0]), |case| {
         let walkthrough = aem_engine::shortest_plan(&case.task, &mut budget()).ok().flatten();
-        let plans = walkthrough.filter(|_| case.seed % 2 == 0).into_iter().collect_vec();
+        let plans = if case.seed % 2 == 0 { Vec::from_iter(walkthrough) } else { Vec::new() };
         let report = case.analyse_with(&plans, only(Engine::Traps));
         found += report.ways_in.iter().filter(|it| it.is_blamed).unique_by(|it| it.schema).count();
         present += case.truth.falls().map(|(_, edge)| edge.schema).collect::<BTreeSet<_>>().len();

@@ -191,9 +191,12 @@ impl Generator {
             .collect_vec();
         let rarity = if number < 4 { 0.2 } else { 0.6 };
         for _ in 0..2 {
-            precondition
-                .extend(self.rng.random_bool(rarity).then(|| self.condition(&parameters, 2)));
-            effect.extend(self.rng.random_bool(rarity).then(|| self.effect(&parameters, 2)));
+            if self.rng.random_bool(rarity) {
+                precondition.push(self.condition(&parameters, 2));
+            }
+            if self.rng.random_bool(rarity) {
+                effect.push(self.effect(&parameters, 2));
+            }
         }
         Action {
             name: format!("act{number}"),

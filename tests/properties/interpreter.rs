@@ -119,7 +119,11 @@ impl Term {
     fn apply(&self, state: &State, next: &mut State, adds: &mut Vec<usize>) {
         match self {
             Self::Slot(slot) => adds.push(*slot),
-            Self::Apply("and", parts) => parts.iter().for_each(|it| it.apply(state, next, adds)),
+            Self::Apply("and", parts) => {
+                for it in parts.iter() {
+                    it.apply(state, next, adds);
+                }
+            }
             Self::Apply("when", parts) if parts[0].holds(state) => {
                 parts[1].apply(state, next, adds)
             }
@@ -275,11 +279,18 @@ impl Interpreter {
     }
 
     fn after(&self, effects: &[Term], state: &State) -> State {
-        let (mut next, mut adds) = (state.clone(), Vec::new());
-        effects.iter().for_each(|effect| effect.apply(state, &mut next, &mut adds));
-        adds.into_iter().for_each(|slot| next[slot] = 1);
+        let mut next = state.clone();
+        let mut adds = Vec::new();
+        for effect in effects.iter() {
+            effect.apply(state, &mut next, &mut adds);
+        }
+        for slot in adds {
+            next[slot] = 1;
+        }
         for stratum in &self.strata {
-            stratum.iter().for_each(|(slot, _)| next[*slot] = 0);
+            for (slot, _) in stratum.iter() {
+                next[*slot] = 0;
+            }
             while let Some((slot, _)) =
                 stratum.iter().find(|(slot, body)| next[*slot] == 0 && body.holds(&next))
             {

@@ -146,7 +146,8 @@ fn the_backward_engine_settles_everything_too() {
 
 #[test]
 fn the_hunts_are_sound_with_traps_of_every_size_and_find_most_dead_ends() {
-    let (mut found, mut present) = (0, 0);
+    let mut found = 0;
+    let mut present = 0;
     for_each_case(|case| {
         let trap_size = 1 + case.seed as usize % 3;
         let report = case.analyse(Settings { engine: Engine::Traps, trap_size, effort: 0.01 });
@@ -178,7 +179,8 @@ fn a_starved_analysis_says_less_and_nothing_false() {
 #[test]
 fn every_verdict_has_its_diagnostic() {
     for_each_case(|case| {
-        let (workspace, analyses) = (workspace(case.files.clone()), Analyses::default());
+        let workspace = workspace(case.files.clone());
+        let analyses = Analyses::default();
         let layout = workspace.layout();
         let job = workspace
             .prepare(layout.worlds[0], &Default::default(), &analyses)

@@ -40,7 +40,8 @@ impl Solved {
             if this.states.len() > limit {
                 return None;
             }
-            let (reward, mut edges) = (world.reward(&state), Vec::new());
+            let reward = world.reward(&state);
+            let mut edges = Vec::new();
             for action in
                 world.actions.iter().filter(|it| reward.is_none() && it.precondition.holds(&state))
             {
@@ -50,14 +51,16 @@ impl Solved {
                     continue;
                 }
                 if let Some(coins) = world.slot_of("coins").filter(|&it| next[it] > ENOUGH_COINS) {
-                    (next[coins], this.is_endless) = (ENOUGH_COINS, true);
+                    next[coins] = ENOUGH_COINS;
+                    this.is_endless = true;
                 }
                 let to = *numbers.entry(next.clone()).or_insert_with(|| {
                     this.states.push(next);
                     this.depth.push(this.depth[this.edges.len()] + 1);
                     this.states.len() - 1
                 });
-                let (step, schema) = (action.step.clone(), action.schema);
+                let step = action.step.clone();
+                let schema = action.schema;
                 edges.push(Edge { is_players: !step.contains("maid"), step, schema, to });
             }
             this.edges.push(edges);

@@ -35,11 +35,9 @@ fn a_network_has_a_plan_just_where_the_table_has_one_and_it_is_as_short() {
     for seed in 0..600 {
         let mut random = aem_managers::seeded((10, seed));
         let mut literal = || (random.random_range(0..ATOMS), random.random());
-        let (actions, guards, goal) = (
-            [(); ACTIONS].map(|()| [literal(), literal()]),
-            [(); 8].map(|()| literal()),
-            literal(),
-        );
+        let actions = [(); ACTIONS].map(|()| [literal(), literal()]);
+        let guards = [(); 8].map(|()| literal());
+        let goal = literal();
         // Subtasks are numbered with the actions first.
         let methods = guards.map(|guard| {
             let subtasks = (0..random.random_range(0..4))
@@ -47,7 +45,7 @@ fn a_network_has_a_plan_just_where_the_table_has_one_and_it_is_as_short() {
                 .collect_vec();
             (
                 ACTIONS + random.random_range(0..TASKS),
-                Some(guard).filter(|_| random.random()),
+                if random.random() { Some(guard) } else { None },
                 subtasks,
             )
         });

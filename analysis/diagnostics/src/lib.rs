@@ -189,8 +189,12 @@ impl Diagnostic {
     /// Moves a finding about a piece of a file to where that piece starts.
     pub fn shift(&mut self, offset: TextSize) {
         self.span.range += offset;
-        self.labels.iter_mut().for_each(|label| label.span.range += offset);
+        for label in &mut self.labels {
+            label.span.range += offset;
+        }
         let edits = self.fixes.iter_mut().flat_map(Fix::edits_mut);
-        edits.for_each(|edit| edit.span.range += offset);
+        for edit in edits {
+            edit.span.range += offset;
+        }
     }
 }

@@ -99,7 +99,9 @@ impl<'t> Mutexes<'t> {
                 fresh.clone_from(after);
                 fresh.difference_with(&self.pairs[fact]);
                 self.pairs[fact].union_with(fresh);
-                fresh.ones().for_each(|other| self.pairs[other].insert(fact));
+                for other in fresh.ones() {
+                    self.pairs[other].insert(fact);
+                }
                 self.reachable.insert(fact);
                 changed.union_with(fresh);
                 changed.insert(fact);
@@ -118,8 +120,12 @@ impl<'t> Mutexes<'t> {
         other: &Effect,
     ) {
         let variable = other.fact.variable;
-        let Some(when) = other.when.as_ref().filter(|_| other.when != effect.when) else {
-            return facts.remove_range(self.task.fact_range(variable as usize));
+        let when = match &other.when {
+            Some(when) if other.when != effect.when => when,
+            _ => {
+                facts.remove_range(self.task.fact_range(variable as usize));
+                return;
+            }
         };
         let is_given = |fact: Fact| {
             action.precondition.requires(fact)

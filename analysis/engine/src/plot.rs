@@ -44,8 +44,8 @@ impl Task {
 
     /// Whether some move changes both what the formula reads and what the end of the story depends on.
     fn can_move_the_story_with(&self, formula: &Formula) -> bool {
-        let (story, mut read) =
-            (self.story_variables(), FixedBitSet::with_capacity(self.variables.len()));
+        let story = self.story_variables();
+        let mut read = FixedBitSet::with_capacity(self.variables.len());
         formula.visit(&mut |literal| read.insert(literal.variable()));
         let writes = |action: &Action, set: &FixedBitSet| action.writes().any(|(it, _)| set[it]);
         read.ones().any(|it| self.variables[it].is_derived)
@@ -87,7 +87,8 @@ impl PlotChecker<'_> {
 
     /// Gives a way to the point.
     fn check_point(&mut self, point: usize, budget: &mut Budget) -> Option<Vec<Move>> {
-        let (task, written) = (self.task, &self.task.world.drama.points[point]);
+        let task = self.task;
+        let written = &self.task.world.drama.points[point];
         let Some(witness) = self.ask(task.plot_point(point), &Formula::FALSE, budget).ok()? else {
             self.report.unreachable.push((point, self.reason(point)));
             return None;
@@ -117,13 +118,16 @@ impl PlotChecker<'_> {
             goal: Some(vec![task.world.drama.points[point].condition.clone()]),
             ..World::clone(&task.source)
         });
-        let reason = Explainer::new(&task, None).goal().filter(|_| !task.source.is_intentional());
+        let reason =
+            if task.source.is_intentional() { None } else { Explainer::new(&task, None).goal() };
         reason.unwrap_or_else(|| Reason::plain(vec![0], Root::Never))
     }
 
     fn check_intervention(&mut self, index: usize, budget: &mut Budget) -> Option<()> {
-        let (task, all) = (self.task, &self.task.world.drama.interventions);
-        let (influence, point) = (all[index].influence, task.plot_point(all[index].point));
+        let task = self.task;
+        let all = &self.task.world.drama.interventions;
+        let influence = all[index].influence;
+        let point = task.plot_point(all[index].point);
         let is_usable = Formula::all([
             task.intervention_precondition(index).clone(),
             task.win.negated(),
@@ -204,7 +208,8 @@ impl PlotChecker<'_> {
         point: &Formula,
         budget: &mut Budget,
     ) -> Way {
-        let (task, before): (_, State) = (self.task, self.task.follow(&moves));
+        let task = self.task;
+        let before: State = self.task.follow(&moves);
         let (moves, avoided) = match influence {
             Influence::Cause => {
                 let question = task.reach_avoid(point, &Formula::FALSE).starting_at(&before);

@@ -41,7 +41,8 @@ impl Rows {
 
     pub(crate) fn reset(&mut self, arity: usize) {
         self.values.clear();
-        (self.arity, self.count) = (arity, 0);
+        self.arity = arity;
+        self.count = 0;
     }
 }
 
@@ -101,7 +102,8 @@ impl Relation {
             return false;
         }
         self.rows.push(tuple.clone());
-        let (rows, row) = (&self.rows, self.rows.len() as u32 - 1);
+        let rows = &self.rows;
+        let row = self.rows.len() as u32 - 1;
         self.lookup
             .insert_unique(hash(tuple), row, |&it| hash(rows.get(it as usize).iter().copied()));
         true
@@ -109,17 +111,22 @@ impl Relation {
 
     /// Shows the next row to joins, and returns it.
     pub(crate) fn reveal(&mut self) -> Option<usize> {
-        (self.visible < self.rows.len()).then(|| {
-            self.indexes.iter_mut().for_each(|index| index.add_next(&self.rows));
-            self.visible += 1;
-            self.visible - 1
-        })
+        if self.visible == self.rows.len() {
+            return None;
+        }
+        for index in &mut self.indexes {
+            index.add_next(&self.rows);
+        }
+        self.visible += 1;
+        Some(self.visible - 1)
     }
 
     pub(crate) fn index_on(&mut self, columns: Vec<usize>) -> usize {
         self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
             let mut index = Index { columns, latest: HashTable::new(), earlier: Vec::new() };
-            (0..self.visible).for_each(|_| index.add_next(&self.rows));
+            for _ in 0..self.visible {
+                index.add_next(&self.rows);
+            }
             self.indexes.push(index);
             self.indexes.len() - 1
         })

@@ -31,13 +31,14 @@ impl ValueChanges {
         let mut value_changes = Self { entered: none.clone(), left: none };
         for action in task.actions() {
             for effect in &action.effects {
-                let (variable, set) = (effect.fact.variable, task.fact_index(effect.fact));
+                let variable = effect.fact.variable;
+                let set = task.fact_index(effect.fact);
                 value_changes.entered.insert(set);
                 let required = effect.when.as_ref().and_then(|when| when.value_of(variable));
                 match required.or(action.precondition.value_of(variable)) {
                     Some(value) if value == effect.fact.value => {}
                     Some(value) => {
-                        value_changes.left.insert(task.fact_index(Fact { variable, value }))
+                        value_changes.left.insert(task.fact_index(Fact { variable, value }));
                     }
                     None => value_changes
                         .left
@@ -65,7 +66,8 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
     let mut graph = Graph::new(task);
     // What was listed serves all the same.
     let _ = budget.keeping(0.6, |budget| graph.grow_until(budget, |it| it.len() > MAX_STATES));
-    let (value_changes, schemas) = (ValueChanges::new(task), task.world.actions.len());
+    let value_changes = ValueChanges::new(task);
+    let schemas = task.world.actions.len();
     let mut survey = Survey {
         seen: IdSet::with_capacity(schemas),
         is_complete: graph.is_exhaustive(),
@@ -73,13 +75,14 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
     };
     let mut is_noted = IdSet::with_capacity(schemas);
     for id in graph.ids().take(2 * MAX_STATES).filter(|&id| graph.outcome(id) == Outcome::Ongoing) {
-        let (state, mut work) = (graph.state(id), 0);
+        let state = graph.state(id);
+        let mut work = 0;
         let walked = task.for_each_applicable(state, |action| {
             let schema = task.actions()[action].schema;
             survey.seen.insert(schema);
             let effects = &task.actions()[action].effects;
             work += 5 * effects.len();
-            let mut changes =
+            let changes =
                 effects.iter().map(|it| (task.fact_of(state, it.fact.variable()), it.fact));
             let may_be_final = |(from, to): (Fact, Fact)| {
                 from != to
@@ -91,10 +94,11 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
             }
             let next = task.apply(state, action);
             work += 100 + task.work_per_move();
-            let trap = changes.find_map(|(from, to)| {
-                value_changes.trap(task, from, to).filter(|_| from != to && task.has(&next, to))
-            });
-            if let Some(trap) = trap.filter(|_| task.outcome(&next) == Outcome::Ongoing) {
+            let mut made = changes.filter(|&(from, to)| from != to && task.has(&next, to));
+            let trap = made.find_map(|(from, to)| value_changes.trap(task, from, to));
+            if let Some(trap) = trap
+                && task.outcome(&next) == Outcome::Ongoing
+            {
                 is_noted.insert(schema);
                 let witness = task.name_path(&[graph.path_to(id), vec![action]].concat());
                 survey.points_of_no_return.push(PointOfNoReturn {

@@ -36,7 +36,9 @@ impl<'t> Trap<'t> {
         let mut writers: Vec<Vec<ActionId>> = vec![Vec::new(); task.variables.len()];
         for (id, action) in task.actions().iter_enumerated() {
             let variables = action.effects.iter().map(|effect| effect.fact.variable());
-            variables.unique().for_each(|variable| writers[variable].push(id));
+            for variable in variables.unique() {
+                writers[variable].push(id);
+            }
         }
         for size in 1..=size {
             match trap.widened(size, mutexes, &writers, budget) {
@@ -77,16 +79,21 @@ impl<'t> Trap<'t> {
                 for &fact in &facts[first..] {
                     let term: Term = term.iter().copied().chain([fact]).collect();
                     if mutexes.allows_facts(&term) && self.term_within(&term).is_none() {
-                        candidates
-                            .extend((!mutexes.allows_with(&term, &task.win)).then(|| term.clone()));
-                        longer.extend((depth < size).then_some(term));
+                        if !mutexes.allows_with(&term, &task.win) {
+                            candidates.push(term.clone());
+                        }
+                        if depth < size {
+                            longer.push(term);
+                        }
                     }
                 }
                 budget.fit((candidates.len() + longer.len()) * 4 * size_of::<Term>())?;
             }
             level = longer;
         }
-        candidates.iter().for_each(|term| trap.set(term, true));
+        for term in &candidates {
+            trap.set(term, true);
+        }
 
         let mut count = usize::MAX;
         while candidates.len() < count {
@@ -135,7 +142,9 @@ impl<'t> Trap<'t> {
             if is_certain || when.is_some_and(|when| when.evaluate(&mutexes.beside(&before))) {
                 let was_so = after.contains(&effect.fact);
                 after.retain(|fact| fact.variable != effect.fact.variable);
-                after.extend((is_certain || was_so).then_some(effect.fact));
+                if is_certain || was_so {
+                    after.push(effect.fact);
+                }
             }
         }
         after.sort_unstable();

@@ -86,9 +86,11 @@ pub(crate) fn add_to_section(
     }
     let last = items.last()?;
     let separator = items.iter().rev().map(separator_before).find(|it| it != " ");
-    Some(match separator.filter(|_| !text.starts_with(':')) {
-        Some(separator) => Edit::insert(file, end_with_comment(last), separator + text),
-        None => Edit::insert(file, last.range().end(), format!(" {text}")),
+    Some(match separator {
+        Some(separator) if !text.starts_with(':') => {
+            Edit::insert(file, end_with_comment(last), separator + text)
+        }
+        _ => Edit::insert(file, last.range().end(), format!(" {text}")),
     })
 }
 

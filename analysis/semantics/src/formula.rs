@@ -96,7 +96,9 @@ impl Formula {
             Self::Equal(..) | Self::Compare(_) => {}
             Self::Not(inner) => inner.visit_atoms(!positive, visit),
             Self::And(parts) | Self::Or(parts) => {
-                parts.iter().for_each(|part| part.visit_atoms(positive, visit));
+                for part in parts {
+                    part.visit_atoms(positive, visit);
+                }
             }
             Self::Exists(_, body) | Self::Forall(_, body) => body.visit_atoms(positive, visit),
         }

@@ -125,7 +125,9 @@ impl Notes {
         fn moved<T: Clone>(into: &mut Vec<T>, from: &[T], shift: impl Fn(&mut T)) {
             let start = into.len();
             into.extend_from_slice(from);
-            into[start..].iter_mut().for_each(shift);
+            for item in &mut into[start..] {
+                shift(item);
+            }
         }
         moved(&mut self.diagnostics, &piece.diagnostics, |it| it.shift(offset));
         moved(&mut self.occurrences, &piece.occurrences, |it| {

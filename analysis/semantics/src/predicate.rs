@@ -121,9 +121,9 @@ fn write_atom(
             let atom = fmt::from_fn(|f| write_list(f, literal.predicate.name(), own));
             write!(f, "({verb} {} ", arguments[0])?;
             if literal.positive {
-                write!(f, "{atom}")?
+                write!(f, "{atom}")?;
             } else {
-                write!(f, "(not {atom})")?
+                write!(f, "(not {atom})")?;
             }
             for other in others {
                 write!(f, " {other}")?;

@@ -43,7 +43,8 @@ fn closure<'h>(
     links: &'h Links,
     starts: impl IntoIterator<Item = &'h Name>,
 ) -> impl Iterator<Item = &'h Name> {
-    let (mut pending, mut seen) = (Vec::from_iter(starts), FxHashSet::default());
+    let mut pending = Vec::from_iter(starts);
+    let mut seen = FxHashSet::default();
     std::iter::from_fn(move || {
         let name = std::iter::from_fn(|| pending.pop()).find(|it| seen.insert(*it))?;
         pending.extend(links.get(name).into_iter().flatten());

@@ -22,9 +22,10 @@ pub fn pieces(template: &str) -> impl Iterator<Item = &str> {
             text.strip_prefix('?').is_some_and(|it| it.starts_with(char::is_alphabetic))
         };
         let mut starts = rest.char_indices().skip(1);
-        let end = match is_variable(rest) {
-            true => starts.find(|&(_, c)| !c.is_alphanumeric() && !"-_".contains(c)),
-            false => starts.find(|&(at, _)| is_variable(&rest[at..])),
+        let end = if is_variable(rest) {
+            starts.find(|&(_, c)| !c.is_alphanumeric() && !"-_".contains(c))
+        } else {
+            starts.find(|&(at, _)| is_variable(&rest[at..]))
         };
         let piece;
         (piece, rest) = rest.split_at(end.map_or(rest.len(), |it| it.0));

@@ -240,11 +240,14 @@ impl Action {
     }
 
     pub fn visit_atoms<'a>(&'a self, visit: &mut impl FnMut(&'a Atom)) {
-        self.conditions().for_each(|part| part.visit_atoms(true, &mut |atom, _| visit(atom)));
-        self.effects
-            .iter()
-            .flat_map(|effect| effect.adds.iter().chain(&effect.deletes))
-            .for_each(visit);
+        for part in self.conditions() {
+            part.visit_atoms(true, &mut |atom, _| visit(atom));
+        }
+        for effect in &self.effects {
+            for atom in effect.adds.iter().chain(&effect.deletes) {
+                visit(atom);
+            }
+        }
     }
 
     /// Those of its parameters, its effects and its quantifiers.
@@ -278,7 +281,11 @@ impl Effect {
     }
 
     pub fn push(&mut self, Literal { atom, positive }: Literal) {
-        if positive { &mut self.adds } else { &mut self.deletes }.push(atom);
+        if positive {
+            self.adds.push(atom);
+        } else {
+            self.deletes.push(atom);
+        }
     }
 
     /// Whether it always happens, and once.
@@ -331,7 +338,9 @@ pub(crate) fn write_list<T: Display>(
     items: impl IntoIterator<Item = T>,
 ) -> fmt::Result {
     write!(f, "({head}")?;
-    items.into_iter().try_for_each(|item| write!(f, " {item}"))?;
+    for item in items {
+        write!(f, " {item}")?;
+    }
     write!(f, ")")
 }
 

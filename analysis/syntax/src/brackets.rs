@@ -47,8 +47,10 @@ fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
     let token = |position: usize| &tokens[significant[position]];
     let follows = |position: usize, kind| position > 0 && token(position - 1).kind == kind;
     let count = |kind: SyntaxKind| tokens.iter().filter(|token| token.kind == kind).count();
-    let (adds_up, mut anchors) = (count(Open) == count(Close), Vec::new());
-    let (mut in_define, mut fields): (bool, &[&str]) = (false, &[]);
+    let adds_up = count(Open) == count(Close);
+    let mut anchors = Vec::new();
+    let mut in_define: bool = false;
+    let mut fields: &[&str] = &[];
     for position in 0..significant.len() {
         let Token { kind, text, .. } = *token(position);
         let opening = |depth: usize| {
@@ -60,7 +62,8 @@ fn anchors(tokens: &[Token<'_>], significant: &[usize]) -> Vec<Anchor> {
                 && contains(&["(", "domain", "problem"], token(position + 1).text);
             if has_header && (position == 0 || follows(position, Open)) {
                 anchors.push(opening(0));
-                (in_define, fields) = (true, &[]);
+                in_define = true;
+                fields = &[];
             }
         } else if kind == Keyword && in_define {
             // `:task`, `:constraints` and `:duration` are both, and a section has a bracket before it.
@@ -170,7 +173,8 @@ fn grammar_wants_close(site: &Site<'_, '_>) -> Option<Edit> {
 }
 
 fn indentation_wants_close(site: &Site<'_, '_>) -> Option<Edit> {
-    let (frame, indent) = (site.open.last()?, site.indent?);
+    let frame = site.open.last()?;
+    let indent = site.indent?;
     let is_outside =
         if site.current.kind == Close { indent < frame.indent } else { indent <= frame.indent };
     let is_section = frame.head.is_some_and(|head| head.kind == Keyword);
@@ -224,7 +228,8 @@ impl<'a> File<'_, 'a> {
     /// Repairs `stretch` so that it leads from depth `from` to depth `to`.
     fn balance(&mut self, mut stretch: Vec<Piece>, from: usize, to: usize) -> Vec<Piece> {
         let count = |kind| stretch.iter().filter(|&&piece| self.kind(piece) == kind).count();
-        let (opens, closes) = (from + count(Open), to + count(Close));
+        let opens = from + count(Open);
+        let closes = to + count(Close);
         let evidence: [Evidence; 2] = if opens > closes {
             [grammar_wants_close, indentation_wants_close]
         } else {
@@ -246,7 +251,8 @@ impl<'a> File<'_, 'a> {
         let mut previous = None;
         let mut position = 0;
         while let Some(&written) = stretch.get(position) {
-            let (mut piece, mut indent) = (written, 0);
+            let mut piece = written;
+            let mut indent = 0;
             if let Piece::Token(index) = written {
                 indent = self.lines[index];
                 let site = Site {
@@ -256,7 +262,9 @@ impl<'a> File<'_, 'a> {
                     next: stretch.get(position + 1).and_then(|&next| self.token(next)),
                     indent: starts_line(self.tokens, index).then_some(indent),
                 };
-                if let Some(edit) = evidence(&site).filter(|_| *faults > 0) {
+                if let Some(edit) = evidence(&site)
+                    && *faults > 0
+                {
                     *faults -= 1;
                     piece = match edit {
                         Edit::Open => Piece::MissingOpen,
@@ -287,7 +295,10 @@ impl<'a> File<'_, 'a> {
             true
         });
         for piece in stretch.iter_mut().rev() {
-            if let (true, Close, Piece::Token(index)) = (depth < to, self.kind(*piece), *piece) {
+            if let Piece::Token(index) = *piece
+                && depth < to
+                && self.kind(*piece) == Close
+            {
                 *piece = Piece::Surplus(index);
                 depth += 1;
             }
@@ -312,7 +323,9 @@ fn track<'a>(open: &mut Vec<Frame<'a>>, kind: SyntaxKind, token: Option<Token<'a
         open.pop();
         return;
     }
-    if let Some(frame) = open.last_mut().filter(|_| kind == Open || kind.is_word()) {
+    if let Some(frame) = open.last_mut()
+        && (kind == Open || kind.is_word())
+    {
         match frame.items {
             0 => frame.head = token,
             1 => frame.second = token,

@@ -44,7 +44,8 @@ struct Item {
 }
 
 fn items(list: &List) -> Vec<Item> {
-    let (mut found, mut breaks) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut breaks = 0;
     for element in list.0.children_with_tokens() {
         let kind = element.kind();
         let follows_word = element.prev_sibling_or_token().is_some_and(|it| it.kind().is_word());
@@ -79,10 +80,11 @@ fn items(list: &List) -> Vec<Item> {
 fn list_width(children: &[Item]) -> Option<usize> {
     let widths = children.iter().enumerate().map(|(position, child)| match position {
         0 => child.width,
-        _ => child.width.filter(|_| child.breaks == 0).map(|it| it + usize::from(!child.is_glued)),
+        _ if child.breaks > 0 => None,
+        _ => child.width.map(|it| it + usize::from(!child.is_glued)),
     });
     let is_define = children.first().is_some_and(|head| head.is(&["define"]));
-    widths.sum::<Option<usize>>().filter(|_| !is_define).map(|width| width + 2)
+    if is_define { None } else { widths.sum::<Option<usize>>().map(|width| width + 2) }
 }
 
 impl Item {
@@ -112,7 +114,8 @@ impl Printer<'_> {
     /// Keeps at most one blank line.
     fn new_line(&mut self, breaks: usize, indent: usize) {
         self.out += &self.line_ending.repeat(breaks.min(2));
-        (self.column, self.indent) = (0, indent);
+        self.column = 0;
+        self.indent = indent;
         self.write(&" ".repeat(indent));
     }
 
@@ -121,10 +124,11 @@ impl Printer<'_> {
     }
 
     fn list(&mut self, list: &Item) {
-        let (line_indent, fits) =
-            (self.indent, list.width.is_some_and(|it| self.column + it <= WIDTH));
+        let line_indent = self.indent;
+        let fits = list.width.is_some_and(|it| self.column + it <= WIDTH);
         let is_headed = |words: &[&str]| list.children.first().is_some_and(|head| head.is(words));
-        let (is_define, is_item) = (is_headed(&["define"]), is_headed(keywords::ITEM_SECTIONS));
+        let is_define = is_headed(&["define"]);
+        let is_item = is_headed(keywords::ITEM_SECTIONS);
         let has_no_head = list.children.first().is_none_or(|it| it.kind == SyntaxKind::Variable);
         let mut indent = match () {
             () if has_no_head => self.column + 1,
@@ -165,7 +169,8 @@ impl Printer<'_> {
             }
             let start = self.out.len();
             self.item(child);
-            (previous, previous_took_lines) = (Some(child), self.out[start..].contains('\n'));
+            previous = Some(child);
+            previous_took_lines = self.out[start..].contains('\n');
         }
         if previous.is_some_and(|last| last.kind == SyntaxKind::Comment) {
             self.new_line(1, line_indent);

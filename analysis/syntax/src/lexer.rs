@@ -24,7 +24,8 @@ pub(crate) fn tokenize(text: &str, code: Range<usize>) -> Vec<Token<'_>> {
     let mut start = 0;
     while let Some((mut kind, mut length)) = next_token(&text[start..]) {
         if kind != SyntaxKind::Whitespace && !code.contains(&start) {
-            (kind, length) = (SyntaxKind::Comment, line_length(&text[start..]));
+            kind = SyntaxKind::Comment;
+            length = line_length(&text[start..]);
         }
         tokens.push(Token { kind, text: &text[start..start + length], start });
         start += length;
@@ -41,10 +42,9 @@ fn split_glued_dashes(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
             && it.text.ends_with(is_dash)
     };
     let mut counts: HashMap<String, usize> = HashMap::new();
-    tokens
-        .iter()
-        .filter(|it| is_dashed(it))
-        .for_each(|it| *counts.entry(it.text.to_lowercase()).or_default() += 1);
+    for it in tokens.iter().filter(|it| is_dashed(it)) {
+        *counts.entry(it.text.to_lowercase()).or_default() += 1;
+    }
     if counts.is_empty() {
         return tokens;
     }

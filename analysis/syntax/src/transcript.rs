@@ -10,7 +10,9 @@ const CLOSINGS: [&str; 6] =
 
 /// The lines with the steps. A planner that goes on to improve its plan prints the best one last.
 pub(crate) fn steps(text: &str) -> Range<usize> {
-    let (mut steps, mut is_opened, mut offset) = (0..text.len(), false, 0);
+    let mut steps = 0..text.len();
+    let mut is_opened = false;
+    let mut offset = 0;
     if text.to_lowercase().contains("(define") {
         // A file is taken for a plan by its name, which may be anything.
         return steps;
@@ -18,7 +20,8 @@ pub(crate) fn steps(text: &str) -> Range<usize> {
     for line in text.split_inclusive('\n') {
         let starts_with_any = |marks: &[&str]| marks.iter().any(|it| line.trim().starts_with(it));
         if starts_with_any(&OPENINGS) {
-            (steps, is_opened) = (offset + line.len()..text.len(), true);
+            steps = offset + line.len()..text.len();
+            is_opened = true;
         } else if starts_with_any(&CLOSINGS) || (is_opened && !may_be_among_steps(line)) {
             steps.end = steps.end.min(offset);
         }

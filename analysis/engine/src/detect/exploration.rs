@@ -94,7 +94,9 @@ impl<'a> Exploration<'a> {
     pub(crate) fn union(&self) -> Option<Region> {
         let mut regions = self.nodes.iter().map(|node| &node.region);
         let mut union = regions.next()?.clone();
-        regions.for_each(|region| union.include(region));
+        for region in regions {
+            union.include(region);
+        }
         Some(union)
     }
 
@@ -106,7 +108,8 @@ impl<'a> Exploration<'a> {
         candidates: &mut FixedBitSet,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        let (index, regions) = (self.index, &self.index.regions);
+        let index = self.index;
+        let regions = &self.index.regions;
         loop {
             let node = &mut self.nodes[number];
             regions.derive(&mut node.region);
@@ -164,7 +167,8 @@ impl<'a> Exploration<'a> {
     }
 
     fn keeps_to(&self, node: usize, view: &Region, action: &Action) -> bool {
-        let (regions, key) = (&self.index.regions, &self.nodes[node].key);
+        let regions = &self.index.regions;
+        let key = &self.nodes[node].key;
         self.pattern.classes.iter().zip(key).all(|((variable, classes), &class)| {
             let mut effects = action.effects.iter().filter(|it| it.fact.variable() == *variable);
             action.updates.iter().all(|it| it.variable != *variable)
@@ -189,7 +193,8 @@ impl<'a> Exploration<'a> {
 
     /// Says whether it grew.
     fn grow_span(&mut self, node: usize, counter: usize, more: Span) -> bool {
-        let (regions, node) = (&self.index.regions, &mut self.nodes[node]);
+        let regions = &self.index.regions;
+        let node = &mut self.nodes[node];
         let old = regions.span(&node.region, counter);
         let mut new = old.hull(more);
         if new == old {
@@ -227,7 +232,8 @@ impl<'a> Exploration<'a> {
         };
         exits.sort_unstable();
         exits.dedup();
-        let (view, key) = (view.clone(), key.clone());
+        let view = view.clone();
+        let key = key.clone();
         for id in exits.clone() {
             let action = &regions.task.actions()[id];
             budget.spend(150 + 2 * self.work_to_try(id) + view.facts.len() / 32)?;
@@ -252,7 +258,8 @@ impl<'a> Exploration<'a> {
         key: &mut Key,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let (regions, task) = (&self.index.regions, self.index.regions.task);
+        let regions = &self.index.regions;
+        let task = self.index.regions.task;
         let Some((&position, later)) = positions.split_first() else {
             return self.join(key, region, budget);
         };
@@ -283,7 +290,9 @@ impl<'a> Exploration<'a> {
                 );
             } else if present.len() > 1 {
                 let others = task.values(*variable).filter(|it| classes[it.value()] != class);
-                others.for_each(|fact| part.facts.remove(task.fact_index(fact)));
+                for fact in others {
+                    part.facts.remove(task.fact_index(fact));
+                }
             }
             key[position] = class;
             self.add(part, later, key, budget)?;

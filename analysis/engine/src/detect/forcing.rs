@@ -58,7 +58,8 @@ fn with_replies(
     before: Region,
     budget: &mut Budget,
 ) -> Result<Region, Stop> {
-    let (task, mut all) = (regions.task, before.clone());
+    let task = regions.task;
+    let mut all = before.clone();
     budget.spend(10 * task.actions().len())?;
     for (id, action) in task.actions().iter_enumerated() {
         if action.side == Side::Manager && regions.may_satisfy(&before, &action.precondition) {

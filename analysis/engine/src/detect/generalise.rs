@@ -63,11 +63,13 @@ impl Generaliser<'_> {
     /// Takes on the change if the proof holds with it.
     fn attempt(&mut self, change: impl FnOnce(&mut Region)) -> Result<bool, Stop> {
         self.budget.spend(self.proof.size())?;
-        let (mut region, mut proof) = (self.region.clone(), self.proof.clone());
+        let mut region = self.region.clone();
+        let mut proof = self.proof.clone();
         change(&mut region);
         let holds = !proof.may_reach(region.clone(), &self.regions.task.win, self.budget)?;
         if holds {
-            (self.region, self.proof) = (region, proof);
+            self.region = region;
+            self.proof = proof;
         }
         Ok(holds)
     }
@@ -75,7 +77,11 @@ impl Generaliser<'_> {
     fn free(&mut self, variables: &[usize], needed: &mut Vec<usize>) -> Result<(), Stop> {
         let regions = self.regions;
         if variables.is_empty()
-            || self.attempt(|region| variables.iter().for_each(|&it| regions.free(region, it)))?
+            || self.attempt(|region| {
+                for &it in variables {
+                    regions.free(region, it);
+                }
+            })?
         {
             return Ok(());
         }
@@ -89,13 +95,17 @@ impl Generaliser<'_> {
     }
 
     fn widen(&mut self, variable: usize) -> Result<(), Stop> {
-        let (regions, task) = (self.regions, self.regions.task);
+        let regions = self.regions;
+        let task = self.regions.task;
         let reached = self.proof.union().unwrap_or(self.region.clone());
         let lacking = task.values(variable).filter(|&it| !regions.may(&self.region, it.into()));
         let (near, far): (Vec<Fact>, Vec<Fact>) =
             lacking.partition(|&it| regions.may(&reached, it.into()));
-        let (mut pending, mut failures) = (vec![&far[..], &near[..]], 0);
-        while let Some(facts) = pending.pop().filter(|_| failures < MAX_FAILURES) {
+        let mut pending = vec![&far[..], &near[..]];
+        let mut failures = 0;
+        while let Some(facts) = pending.pop()
+            && failures < MAX_FAILURES
+        {
             let indices = facts.iter().map(|&it| task.fact_index(it)).collect_vec();
             if facts.is_empty() || self.attempt(|region| region.facts.extend(indices))? {
                 continue;
@@ -122,7 +132,7 @@ impl Generaliser<'_> {
                         region,
                         counter,
                         regions.span(region, counter).hull(Span::point(value)),
-                    )
+                    );
                 })
             };
             if good == end || reach(end)? {

@@ -34,7 +34,8 @@ impl<'t> Index<'t> {
         let regions = Regions::new(task);
         let mut readers = vec![Vec::new(); regions.fact_count()];
         let mut preconditions = Lists::default();
-        let (mut first_readers, mut unconditional) = (readers.clone(), Vec::new());
+        let mut first_readers = readers.clone();
+        let mut unconditional = Vec::new();
         let mut other_readers: Vec<Vec<ActionId>> = vec![Vec::new(); task.variables.len()];
         for (id, action) in task.actions().iter_enumerated() {
             budget.spend(60 + 25 * action.conditions().map(Condition::size).sum::<usize>())?;
@@ -44,7 +45,9 @@ impl<'t> Index<'t> {
                 .iter()
                 .partition(|it| it.variable() < regions.first_counter);
             preconditions.push(facts.iter().map(|&fact| task.fact_index(fact) as u32));
-            facts.iter().for_each(|&fact| readers[task.fact_index(fact)].push(id));
+            for &fact in &facts {
+                readers[task.fact_index(fact)].push(id);
+            }
             // The fact of the widest variable is the least likely to hold.
             match facts.iter().max_by_key(|it| task.variables[it.variable()].size()) {
                 Some(&fact) => first_readers[task.fact_index(fact)].push(id),
@@ -55,10 +58,16 @@ impl<'t> Index<'t> {
                     other_readers[variable].push(id);
                 }
             };
-            counted.iter().map(|it| it.variable()).chain(action.updated()).for_each(&mut read);
+            for variable in counted.iter().map(|it| it.variable()).chain(action.updated()) {
+                read(variable);
+            }
             let mut read = |literal: Literal| read(literal.variable());
-            action.precondition.rest.iter().for_each(|part| part.visit(&mut read));
-            action.conditions().skip(1).for_each(|when| when.visit(&mut read));
+            for part in &action.precondition.rest {
+                part.visit(&mut read);
+            }
+            for when in action.conditions().skip(1) {
+                when.visit(&mut read);
+            }
         }
         let deriving: usize = task.rules.axioms.iter().map(|it| 4 + it.condition.size()).sum();
         Ok(Self {
@@ -95,7 +104,10 @@ impl<'t> Index<'t> {
         };
         let Some(seen) = seen else {
             note(&self.unconditional);
-            return region.facts.ones().for_each(|fact| note(&self.first_readers[fact]));
+            for fact in region.facts.ones() {
+                note(&self.first_readers[fact]);
+            }
+            return;
         };
         let mut last_variable = None;
         for fact in region.facts.difference(&seen.facts) {

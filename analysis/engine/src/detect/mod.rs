@@ -239,7 +239,11 @@ impl<'t> Detector<'t> {
         let (cube, is_widest) = budget.keeping(0.3, |budget| {
             generalise::generalise(&self.index.regions, state, proof, &changed, budget)
         });
-        if is_widest { &mut self.cubes } else { &mut self.hasty_cubes }.push(cube.clone());
+        if is_widest {
+            self.cubes.push(cube.clone());
+        } else {
+            self.hasty_cubes.push(cube.clone());
+        }
         if pattern.max_regions.is_none() && self.patterns.iter().all(|it| it.pattern != *pattern) {
             if self.patterns.len() == MAX_PATTERNS {
                 self.patterns.remove(Strength::Learned as usize);

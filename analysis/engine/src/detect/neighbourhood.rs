@@ -36,7 +36,9 @@ impl Detector<'_> {
             .filter(|&it| task.fact_of(before, it) != task.fact_of(state, it))
             .collect_vec();
         let mut next = 0;
-        while let Some(&variable) = chosen.get(next).filter(|_| chosen.len() < MAX_VARIABLES) {
+        while let Some(&variable) = chosen.get(next)
+            && chosen.len() < MAX_VARIABLES
+        {
             let more = self
                 .companions(variable)
                 .filter(|it| variables.contains(it) && !chosen.contains(it));
@@ -60,8 +62,8 @@ impl Detector<'_> {
         variables: &[usize],
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        let (task, mut pattern) =
-            (self.task, self.patterns[Strength::Counted as usize].pattern.clone());
+        let task = self.task;
+        let mut pattern = self.patterns[Strength::Counted as usize].pattern.clone();
         pattern.dead = self.cubes.iter().take(MAX_CUBES).cloned().collect();
         for &variable in variables.iter().take(MAX_VARIABLES) {
             pattern.split_off(task, variable, &only(task, task.fact_of(state, variable)));
@@ -83,7 +85,8 @@ impl Detector<'_> {
 
     /// By components, or where all the values are in one, by whether it still has the value of `now`.
     fn split_by_what_lasts(&self, pattern: &mut Pattern, now: Fact) {
-        let (task, variable) = (self.task, now.variable());
+        let task = self.task;
+        let variable = now.variable();
         if !pattern.refine(task, variable, |fact| self.components.of(task, fact)) {
             pattern.split_off(task, variable, &only(task, now));
         }

@@ -48,7 +48,9 @@ impl Region {
     /// Grows to hold the other's states too.
     pub(super) fn include(&mut self, other: &Self) {
         self.facts.union_with(&other.facts);
-        self.spans.iter_mut().zip(&other.spans).for_each(|(own, other)| *own = own.hull(*other));
+        for (own, other) in self.spans.iter_mut().zip(&other.spans) {
+            *own = own.hull(*other);
+        }
     }
 }
 
@@ -159,12 +161,14 @@ impl<'t> Regions<'t> {
 
     #[inline]
     pub(super) fn may(&self, region: &Region, literal: Literal) -> bool {
-        let (variable, run) = (literal.variable(), literal.run());
+        let variable = literal.variable();
+        let run = literal.run();
         if variable >= self.first_counter {
             let span = self.span(region, variable);
-            return match literal.is_negated() {
-                true => span.low < run.start || span.high >= run.end,
-                false => span.low < run.end && span.high >= run.start,
+            return if literal.is_negated() {
+                span.low < run.start || span.high >= run.end
+            } else {
+                span.low < run.end && span.high >= run.start
             };
         }
         let all = self.task.fact_range(variable);
@@ -198,7 +202,8 @@ impl<'t> Regions<'t> {
                 region.facts.insert(index(axiom.variable, false));
             }
             let mut may_grow = true;
-            while std::mem::take(&mut may_grow) {
+            while may_grow {
+                may_grow = false;
                 for axiom in stratum.axioms {
                     let [is_true, is_false] = [true, false].map(|it| index(axiom.variable, it));
                     if !region.facts[is_false] || !self.may_satisfy(region, &axiom.condition) {
@@ -264,7 +269,8 @@ impl<'t> Regions<'t> {
     /// What an action can make of a counter.
     pub(super) fn span_after(&self, region: &Region, action: &Action, counter: usize) -> Span {
         let before = self.narrowed_by(self.span(region, counter), counter, &action.precondition);
-        let (mut so_far, mut is_untouched) = (before, true);
+        let mut so_far = before;
+        let mut is_untouched = true;
         for update in action.updates.iter().filter(|it| it.variable == counter) {
             let when = update.when.as_deref();
             if when.is_some_and(|when| !self.may_satisfy(region, when)) {
@@ -288,7 +294,8 @@ impl<'t> Regions<'t> {
     /// Where an action that may be applicable leads. Its derived variables are left to work out, and
     /// so are the `ignored` counters.
     pub(crate) fn after(&self, region: &Region, action: &Action, ignored: &[usize]) -> Region {
-        let (task, mut after) = (self.task, region.clone());
+        let task = self.task;
+        let mut after = region.clone();
         self.narrow(&mut after, &action.precondition);
         for effect in &action.effects {
             // "If it is here, it goes there" leaves it anywhere but here.

@@ -28,7 +28,8 @@ impl Detector<'_> {
                 return Ok(Some((fall, cube)));
             }
             let pattern = self.pattern_along(&states[last..=fall], cube);
-            let (before, doomed) = (&states[last.saturating_sub(1)], &states[last]);
+            let before = &states[last.saturating_sub(1)];
+            let doomed = &states[last];
             if !matches!(
                 budget.keeping(0.3, |budget| self.learn_with(&pattern, before, doomed, budget)),
                 Ok(Some(_))
@@ -46,7 +47,10 @@ impl Detector<'_> {
         for variable in task.basic_variables().filter(|&it| task.counter(it).is_none()) {
             let facts =
                 states.iter().map(|state| task.fact_of(state, variable)).unique().collect_vec();
-            for &fact in facts.iter().filter(|_| facts.len() > 1) {
+            if facts.len() == 1 {
+                continue;
+            }
+            for fact in facts {
                 pattern.split_off(task, variable, &only(task, fact));
             }
         }
@@ -60,7 +64,8 @@ impl Detector<'_> {
             states.iter().position(|it| self.recall(it).is_some()).unwrap_or(states.len() - 1);
         for strength in [Strength::Relaxed, Strength::Learned] {
             // Most often it is the last move that did it.
-            let (mut open, mut middle) = (0, dead.saturating_sub(1));
+            let mut open = 0;
+            let mut middle = dead.saturating_sub(1);
             while open < dead {
                 if budget.keeping(0.6, |budget| self.is_dead(&states[middle], strength, budget))
                     == Ok(true)
@@ -84,10 +89,12 @@ impl Detector<'_> {
         actions: &[ActionId],
     ) -> bool {
         let Some(cube) = states.last().and_then(|it| self.recall(it)) else { return false };
-        let (task, hub, mut is_finer) =
-            (self.task, self.placed().classes.first().map(|it| it.0), false);
+        let task = self.task;
+        let hub = self.placed().classes.first().map(|it| it.0);
+        let mut is_finer = false;
         for (variable, values) in cube.0.iter().filter(|it| Some(it.0) != hub) {
-            let (variable, is_counter) = (*variable, task.counter(*variable).is_some());
+            let variable = *variable;
+            let is_counter = task.counter(variable).is_some();
             is_finer |= pattern.heed(variable);
             if !is_counter && !values[task.fact_of(&states[0], variable).value()] {
                 is_finer |= pattern.split_off(task, variable, values);

@@ -113,11 +113,15 @@ impl<S: SolvedSpace> Judge<'_, S> {
     ) -> Result<Vec<(usize, Verdict)>, Stop> {
         // Where the player can force a loss, the culprits are what it takes to force one.
         let is_forced = self.space.turns_to_loss(&game, &self.start).is_some();
-        let is_lost = |this: &Self, game: &S::Game| match is_forced {
-            true => this.space.turns_to_loss(game, &this.start).is_some(),
-            false => !this.starts_safe(game),
+        let is_lost = |this: &Self, game: &S::Game| {
+            if is_forced {
+                this.space.turns_to_loss(game, &this.start).is_some()
+            } else {
+                !this.starts_safe(game)
+            }
         };
-        let (mut alone, mut together) = (Vec::new(), threats.to_vec());
+        let mut alone = Vec::new();
+        let mut together = threats.to_vec();
         if threats.len() > 1 {
             for &group in threats {
                 let game = self.play(&[group], budget)?;
@@ -132,7 +136,8 @@ impl<S: SolvedSpace> Judge<'_, S> {
                 let fewer = together.iter().copied().filter(|it| it != group).collect_vec();
                 let smaller = self.play(&fewer, budget)?;
                 if is_lost(self, &smaller) {
-                    (together, game) = (fewer, smaller);
+                    together = fewer;
+                    game = smaller;
                 }
             }
         }
@@ -176,7 +181,8 @@ fn best_play<S: SolvedSpace>(
     threats: &[ActionId],
 ) -> Option<Vec<ActionId>> {
     let task = space.task();
-    let (mut state, mut path) = (task.initial_state(), Vec::new());
+    let mut state = task.initial_state();
+    let mut path = Vec::new();
     loop {
         let turns = space.turns_to_loss(game, &state)?;
         let moves = space.task().moves_of(&state, Side::Player);
@@ -200,7 +206,8 @@ fn best_play<S: SolvedSpace>(
 fn defend<S: SolvedSpace>(space: &S, game: &S::Game, witness: &[ActionId]) -> Defence {
     let task = space.task();
     let is_safe = |state: &[u64]| space.is_safe(game, state, Side::Player);
-    let (mut state, mut saving) = (task.initial_state(), Vec::new());
+    let mut state = task.initial_state();
+    let mut saving = Vec::new();
     for (position, &action) in witness.iter().enumerate() {
         let next = task.apply(&state, action);
         let is_own = task.actions()[action].side == Side::Manager;

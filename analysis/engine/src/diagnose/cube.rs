@@ -97,9 +97,10 @@ pub(crate) fn only(task: &Task, fact: Fact) -> FixedBitSet {
 
 /// The values to list, and whether they are the allowed ones. "None" has no atom to list it by.
 fn written(task: &Task, variable: usize, values: &FixedBitSet) -> (Vec<usize>, bool) {
-    let lists_allowed = match task.variables[variable].can_be_none {
-        true => !values[values.len() - 1],
-        false => 2 * values.count_ones(..) <= values.len(),
+    let lists_allowed = if task.variables[variable].can_be_none {
+        !values[values.len() - 1]
+    } else {
+        2 * values.count_ones(..) <= values.len()
     };
     (if lists_allowed { values.ones().collect() } else { values.zeroes().collect() }, lists_allowed)
 }

@@ -71,7 +71,8 @@ impl<S: StateSet> Learner<'_, S> {
             cores.push(self.drop_variables(
                 self.task.basic_variables().collect_vec().into_iter().rev().collect(),
             )?);
-            let (mut tries, least) = (EXACT_TRIES, cores[0].len().min(cores[1].len()));
+            let mut tries = EXACT_TRIES;
+            let least = cores[0].len().min(cores[1].len());
             for size in 1..=least.min(EXACT_SIZE) {
                 self.search(&mut Vec::new(), size, &mut tries, &mut cores)?;
             }
@@ -98,7 +99,8 @@ impl<S: StateSet> Learner<'_, S> {
 
     /// Drops what it can from the front, in runs that grow while that works.
     fn drop_variables(&mut self, mut variables: Vec<usize>) -> Result<Vec<usize>, Stop> {
-        let (mut kept, mut run) = (0, 1);
+        let mut kept = 0;
+        let mut run = 1;
         while kept < variables.len() {
             let end = variables.len().min(kept + run);
             let fewer = [&variables[..kept], &variables[end..]].concat();
@@ -131,7 +133,8 @@ impl<S: StateSet> Learner<'_, S> {
             found.push(chosen.clone());
             return Ok(());
         };
-        let (task, state) = (self.task, self.state);
+        let task = self.task;
+        let state = self.state;
         for variable in
             task.basic_variables().filter(|&it| !task.has(&survivor, task.fact_of(state, it)))
         {
@@ -158,7 +161,8 @@ impl<S: StateSet> Learner<'_, S> {
     /// Values that no landing has were allowed only because they are harmless.
     fn narrow(&mut self, mut cube: Cube, landings: &S) -> Result<Cube, Stop> {
         for position in 0..cube.0.len() {
-            let (variable, mut rest) = (cube.0[position].0, cube.clone());
+            let variable = cube.0[position].0;
+            let mut rest = cube.clone();
             let mut narrow = cube.clone();
             narrow.0[position].1 = only(self.task, self.task.fact_of(self.state, variable));
             while let Some(landing) = landings.pick(&rest, self.budget)? {

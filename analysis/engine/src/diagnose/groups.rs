@@ -31,7 +31,8 @@ pub(super) fn find<S: SolvedSpace>(
     let schemas = fatal_moves.chunk_by(|left, right| {
         task.actions()[left.action].schema == task.actions()[right.action].schema
     });
-    let (mut groups, mut schemas) = (Vec::new(), schemas.collect_vec().into_iter());
+    let mut groups = Vec::new();
+    let mut schemas = schemas.collect_vec().into_iter();
     while let Some(fatal_moves) = schemas.next() {
         // Telling the mistakes apart must leave enough to show that each action makes one.
         let kept = 1.0 - 0.3 / (1 + schemas.len()) as f64;
@@ -82,7 +83,8 @@ fn sort_by_mistake<S: SolvedSpace>(
     if fatal_moves.iter().all(|it| task.do_the_same(it.action, fatal_moves[0].action)) {
         return Ok(vec![fatal_moves.iter().flat_map(FatalMove::actions).collect()]);
     }
-    let (hub, mut groups) = (task.hub(), Vec::<(Vec<Mistake>, Vec<ActionId>)>::new());
+    let hub = task.hub();
+    let mut groups = Vec::<(Vec<Mistake>, Vec<ActionId>)>::new();
     for fatal @ FatalMove { before, action, .. } in fatal_moves {
         budget.spend(500 * (1 + groups.len()))?;
         let mut position = groups.iter().position(|(known, _)| {

@@ -131,7 +131,8 @@ pub(crate) fn diagnose<S: SolvedSpace>(
         *whole_game = budget.keeping(0.2, |budget| judgement.make(space, &groups, budget));
     }
 
-    let (task, mut findings) = (space.task(), Vec::new());
+    let task = space.task();
+    let mut findings = Vec::new();
     for (done, (FatalGroup { actions, witness, .. }, verdict)) in
         groups.iter().zip(judgement.verdicts).enumerate()
     {

@@ -187,7 +187,8 @@ impl<'a> Evaluator<'a> {
         binding: &mut Binding,
         accept: &mut dyn FnMut(&mut Binding) -> bool,
     ) -> bool {
-        let (mut unbound, mut levels) = (Vec::from_iter(variables), Vec::<Level<'_>>::new());
+        let mut unbound = Vec::from_iter(variables);
+        let mut levels = Vec::<Level<'_>>::new();
         for need in needs(body) {
             let terms = need.0.terms();
             let fresh = unbound.extract_if(.., |it| terms.contains(&&it.term()));

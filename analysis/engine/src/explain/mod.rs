@@ -66,7 +66,7 @@ impl<'a> Explainer<'a> {
     fn is_given(&self, formula: &Formula) -> bool {
         let mut is_given = formula.fluents().is_empty();
         formula.visit_atoms(true, &mut |atom, positive| {
-            is_given &= !self.changes.contains(&(atom.predicate.name(), positive))
+            is_given &= !self.changes.contains(&(atom.predicate.name(), positive));
         });
         is_given
     }
@@ -101,7 +101,8 @@ impl<'a> Explainer<'a> {
     /// Why the goal never holds, as far as mutexes show.
     pub(crate) fn goal(&self) -> Option<Reason> {
         self.refill();
-        let (ground, lifted) = (&self.task.rules.goal, self.task.world.goal.as_ref()?);
+        let ground = &self.task.rules.goal;
+        let lifted = self.task.world.goal.as_ref()?;
         if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
             let wanted = self.with_evaluator(|it| it.culprit(&lifted[part], &mut Binding::new()));
             return Some(self.follow(part, vec![wanted]));
@@ -123,7 +124,8 @@ impl<'a> Explainer<'a> {
         self.refill();
         let action = &self.task.world.actions[schema];
         let parts: Vec<&Formula> = action.precondition.iter().collect();
-        let (variables, own_parts) = (action.parameters.clone(), parts.len());
+        let variables = action.parameters.clone();
+        let own_parts = parts.len();
         let way = Way {
             provider: Provider::Action(schema),
             variables,
@@ -142,9 +144,12 @@ impl<'a> Explainer<'a> {
         let mut seen: FxHashSet<Formula> = wanted.iter().cloned().collect();
         let start = |formula| Link { formula, from: None, pattern: None, variety: 0 };
         let mut links: Vec<Link> = wanted.into_iter().map(start).collect();
-        let (mut next, mut is_circular, mut ends) = (0, true, Vec::new());
+        let mut next = 0;
+        let mut is_circular = true;
+        let mut ends = Vec::new();
         while next < links.len() && next < MAX_LITERALS && !self.is_spent() {
-            let (current, link) = (next, links[next].clone());
+            let current = next;
+            let link = links[next].clone();
             next += 1;
             let Some((atom, positive)) = link.formula.as_literal() else {
                 ends.push((current, Root::Never));

@@ -107,7 +107,8 @@ impl Attempt<'_> {
             self.exclusion = self.exclusion.take().or(exclusion);
             return passes;
         };
-        let (evaluator, formula) = (self.evaluator, self.way.parts[*part]);
+        let evaluator = self.evaluator;
+        let formula = self.way.parts[*part];
         let is_fixed = formula.as_literal().is_some() && self.explainer.is_given(formula);
         // "No `(door ?from vault)`" says more than any one room that has no door.
         let pattern = is_fixed.then(|| binding::substitute(evaluator.world(), formula, binding));

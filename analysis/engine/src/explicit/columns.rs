@@ -88,7 +88,8 @@ impl<'g> Columns<'g> {
 
 impl StateSet for Columns<'_> {
     fn pick(&self, cube: &Cube, budget: &mut Budget) -> Result<Option<State>, Stop> {
-        let (tests, mut work) = (self.tests(cube), 60 * cube.0.len());
+        let tests = self.tests(cube);
+        let mut work = 60 * cube.0.len();
         let mut blocks =
             (0..self.present.len()).map(|it| (it, self.matches(it, &tests, &mut work)));
         let found = blocks.find(|&(_, matching)| matching != 0);
@@ -98,7 +99,8 @@ impl StateSet for Columns<'_> {
     }
 
     fn remove(&mut self, cube: &Cube, budget: &mut Budget) -> Result<(), Stop> {
-        let (tests, mut work) = (self.tests(cube), 0);
+        let tests = self.tests(cube);
+        let mut work = 0;
         for block in 0..self.present.len() {
             self.present[block] &= !self.matches(block, &tests, &mut work);
         }

@@ -110,7 +110,9 @@ impl GameGraph {
         let wins = graph.ids().filter(|&state| graph.outcome(state) == Outcome::Win);
         let mut pending: Vec<_> =
             wins.flat_map(|it| [(it, Side::Player), (it, Side::Manager)]).collect();
-        pending.iter().for_each(|&(state, side)| hopeful.insert(position(state, side)));
+        for &(state, side) in &pending {
+            hopeful.insert(position(state, side));
+        }
         while let Some((state, side)) = pending.pop() {
             let mover = side.other();
             let moves =

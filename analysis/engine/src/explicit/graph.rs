@@ -151,7 +151,8 @@ impl<'t> Graph<'t> {
         // A round must be short enough to cancel, however dear a state is.
         let mut width = 16;
         while !self.is_complete() && !is_enough(self) {
-            let (first, end) = (self.expanded, self.len().min(self.expanded + width));
+            let first = self.expanded;
+            let end = self.len().min(self.expanded + width);
             let run = (end - first).div_ceil(RUNS).max(8);
             let runs = (end - first).div_ceil(run);
             expansions.resize_with(expansions.len().max(runs), Expansion::default);
@@ -164,7 +165,9 @@ impl<'t> Graph<'t> {
             } else {
                 expansions.iter_mut().enumerate().for_each(expand);
             }
-            expansions.iter().for_each(|expansion| self.insert(expansion));
+            for expansion in expansions.iter() {
+                self.insert(expansion);
+            }
             self.expanded = end;
             let work: usize = expansions.iter().map(|expansion| expansion.work).sum();
             width = ((end - first) * 10_000_000 / work.max(1)).clamp(16, RUN * RUNS).min(4 * width);

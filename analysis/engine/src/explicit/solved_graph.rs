@@ -39,7 +39,8 @@ impl SolvedGraph {
         let mut solution = Explicit::solve(&graph, budget)?;
         let threats: Vec<ActionId> = task.actions_of(Side::Player).collect();
         let game = solution.play(&threats, budget)?;
-        let (live, ids) = (solution.live.clone(), solution.live_ids());
+        let live = solution.live.clone();
+        let ids = solution.live_ids();
         drop(solution);
 
         let mut edges = Vec::new();

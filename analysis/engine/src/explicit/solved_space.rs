@@ -36,7 +36,8 @@ impl<'g> Explicit<'g> {
             game_graph: None,
         };
         if graph.ids().any(|id| this.is_dead_id(id)) {
-            let (mut fatal_edges, mut count) = (BTreeMap::<ActionId, Vec<_>>::new(), 0);
+            let mut fatal_edges = BTreeMap::<ActionId, Vec<_>>::new();
+            let mut count = 0;
             let edge = |from: StateId, action: ActionId, to: StateId| {
                 this.is_dead_id(to).then_some((action, (from, to)))
             };
@@ -70,7 +71,8 @@ impl<'g> Explicit<'g> {
 
     fn build_game_graph(&self, budget: &mut Budget) -> Result<GameGraph, Stop> {
         let graph = self.graph;
-        let (mut player, mut manager) = (Vec::new(), Vec::new());
+        let mut player = Vec::new();
+        let mut manager = Vec::new();
         let mut options = IdVec::from(vec![1; graph.len()]);
         let edge = |from: StateId, action: ActionId, to: StateId| {
             (!self.is_dead_id(to)).then(|| (graph.task.actions()[action].side, (from, to)))

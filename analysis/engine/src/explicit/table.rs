@@ -92,7 +92,8 @@ impl StateTable {
     /// The state's number, or else the free slot where it belongs.
     #[inline]
     pub(super) fn probe(&self, state: &[u64], hash: u64) -> Result<StateId, usize> {
-        let (mask, tag) = (self.mask(), self.tag(hash));
+        let mask = self.mask();
+        let tag = self.tag(hash);
         let mut position = hash as usize & mask;
         loop {
             let slot = self.slots[position];

@@ -37,7 +37,8 @@ pub(super) fn competing_updates(action: &Action, arithmetic: &Arithmetic) -> Vec
 
 /// Takes each move away where it would clash, now that it is known which conditions exclude each other.
 pub(super) fn forbid(mut task: Task, meter: &Meter<'_>) -> Result<Task, Limit> {
-    let (mut clashes, mut forbidden) = (Vec::new(), BTreeMap::<ActionId, Vec<Formula>>::new());
+    let mut clashes = Vec::new();
+    let mut forbidden = BTreeMap::<ActionId, Vec<Formula>>::new();
     for CompetingUpdates { schema, arguments, fluent, rivals } in
         std::mem::take(&mut task.rules.competing_updates)
     {

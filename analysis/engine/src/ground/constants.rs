@@ -17,11 +17,15 @@ pub(super) fn remove(rules: &mut Rules, atoms: &Atoms) -> Vec<Option<bool>> {
                 found[atom] = None;
             }
         }
-        rules.axioms.iter().for_each(|axiom| found[axiom.variable] = None);
+        for axiom in &rules.axioms {
+            found[axiom.variable] = None;
+        }
         for axiom in rules.axioms.iter().filter(|axiom| axiom.condition.is_true()) {
             found[axiom.variable] = Some(true);
         }
-        constants.iter_mut().zip(found).for_each(|(known, found)| *known = known.or(found));
+        for (known, found) in constants.iter_mut().zip(found) {
+            *known = known.or(found);
+        }
 
         rules.axioms.retain(|axiom| constants[axiom.variable].is_none());
         for action in &mut rules.actions {

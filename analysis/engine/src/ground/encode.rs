@@ -33,7 +33,9 @@ pub(super) fn encode(
     let mut initial = Vec::with_capacity(variables.len());
     for (index, variable) in variables.iter_mut().enumerate() {
         let members = variable.atoms.iter().enumerate();
-        members.for_each(|(value, &atom)| homes[atom] = Fact::new(index, value));
+        for (value, &atom) in members {
+            homes[atom] = Fact::new(index, value);
+        }
         let value = variable.atoms.iter().position(|&atom| atoms.is_initial(atom));
         variable.can_be_none |= value.is_none();
         initial.push(value.unwrap_or(variable.atoms.len()) as u32);
@@ -57,9 +59,13 @@ pub(super) fn encode(
         }
         home => Formula::is_not(home),
     });
-    rules.axioms.iter_mut().for_each(|axiom| axiom.variable = homes[axiom.variable].variable());
+    for axiom in &mut rules.axioms {
+        axiom.variable = homes[axiom.variable].variable();
+    }
     let mut adds = Vec::new();
-    rules.actions.iter_mut().for_each(|it| encode_effects(it, &homes, &mut variables, &mut adds));
+    for it in &mut rules.actions {
+        encode_effects(it, &homes, &mut variables, &mut adds);
+    }
 
     let truth =
         constants.iter().zip(homes).map(|(it, home)| it.map_or(Truth::Fact(home), Truth::Constant));
@@ -89,11 +95,15 @@ fn cover(
         if groups[index].len() < size {
             largest.push((groups[index].len(), Reverse(index)));
         } else {
-            groups[index].iter().for_each(|&atom| is_free[atom] = false);
+            for &atom in &groups[index] {
+                is_free[atom] = false;
+            }
             variables.push(std::mem::take(&mut groups[index]));
         }
     }
-    variables.iter_mut().for_each(|members| members.sort_unstable_by_key(|&atom| atoms.get(atom)));
+    for members in &mut variables {
+        members.sort_unstable_by_key(|&atom| atoms.get(atom));
+    }
     variables.extend((0..is_free.len()).filter(|&atom| is_free[atom]).map(|atom| vec![atom]));
     variables
 }
@@ -129,7 +139,9 @@ fn encode_effects(
     action.simplify_conditions();
     let Action { precondition, effects, .. } = action;
     adds.extend(effects.extract_if(.., |it| it.fact.is_true()));
-    adds.iter_mut().for_each(|add| add.fact = homes[add.fact.variable()]);
+    for add in adds.iter_mut() {
+        add.fact = homes[add.fact.variable()];
+    }
     adds.sort_by_key(|add| add.fact.variable);
 
     let emptied = emptied(effects, homes, variables);

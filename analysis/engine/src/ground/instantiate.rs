@@ -35,7 +35,9 @@ pub(super) fn instantiate(
 ) -> Result<(Rules, Atoms, Arithmetic), Limit> {
     let guard = |quantifier: &program::Quantifier| {
         let mut query = Query { variables: quantifier.variables.clone(), literals: Vec::new() };
-        quantifier.body.necessary().for_each(|literal| query.add(literal, &database));
+        for literal in quantifier.body.necessary() {
+            query.add(literal, &database);
+        }
         Join::plan(&query, None, &query.variables, &mut database)
     };
     let guards = program.quantifiers.iter().map(guard).collect();
@@ -85,7 +87,9 @@ pub(super) fn instantiate(
 }
 
 fn bind(variables: &[Slot], row: &[ObjectId], binding: &mut [ObjectId]) {
-    variables.iter().zip(row).for_each(|(slot, &value)| binding[slot.index] = value);
+    for (slot, &value) in variables.iter().zip(row) {
+        binding[slot.index] = value;
+    }
 }
 
 impl Instantiator<'_> {
@@ -96,7 +100,8 @@ impl Instantiator<'_> {
         binding: &mut [ObjectId],
         actions: &mut Vec<Action>,
     ) -> Result<(), Limit> {
-        let (world, schema) = (self.world, &self.program.schemas[index]);
+        let world = self.world;
+        let schema = &self.program.schemas[index];
         let relation = &self.database.relations[instances.actions[index]];
         let mut order: Vec<usize> = (0..relation.rows.len()).collect();
         order.sort_unstable_by_key(|&row| relation.rows.get(row));
@@ -162,10 +167,9 @@ impl Instantiator<'_> {
             Ok(())
         };
         for (patterns, holds) in [(&effect.deletes, false), (&effect.adds, true)] {
-            patterns
-                .iter()
-                .filter_map(|pattern| self.atom(pattern, binding))
-                .try_for_each(|atom| push(atom, holds))?;
+            for atom in patterns.iter().filter_map(|pattern| self.atom(pattern, binding)) {
+                push(atom, holds)?;
+            }
         }
         for assignment in &effect.assignments {
             self.meter.store(4 + when.size())?;
@@ -219,8 +223,8 @@ impl Instantiator<'_> {
                 return Ok(if positive == *sign { holds } else { holds.negated() });
             }
             program::Condition::Exists(quantifier, sign) => {
-                let (body, positive) =
-                    (&self.program.quantifiers[*quantifier].body, positive == *sign);
+                let body = &self.program.quantifiers[*quantifier].body;
+                let positive = positive == *sign;
                 let mut cases = Vec::new();
                 self.guards[*quantifier].run(
                     self.database,
@@ -232,7 +236,9 @@ impl Instantiator<'_> {
                         if case.is_constant(positive) {
                             cases.clear();
                         }
-                        cases.extend((!case.is_constant(!positive)).then_some(case));
+                        if !case.is_constant(!positive) {
+                            cases.push(case);
+                        }
                         Ok(())
                     },
                 )?;

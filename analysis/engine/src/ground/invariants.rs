@@ -65,15 +65,16 @@ pub(super) fn find(
     for (schema, effect) in
         program.schemas.iter().flat_map(|it| it.effects.iter().map(move |e| (it, e)))
     {
-        effect
-            .adds
-            .iter()
-            .for_each(|add| adders.entry(add.relation).or_default().push((schema, effect, add)));
+        for add in &effect.adds {
+            adders.entry(add.relation).or_default().push((schema, effect, add));
+        }
         for Pattern { relation, arguments } in effect.adds.iter().chain(&effect.deletes) {
             for counted in 0..=arguments.len() {
                 let key = (0..arguments.len()).filter(|&column| column != counted).collect();
                 let candidate = vec![Part { relation: *relation, key }];
-                candidates.extend(seen.insert(candidate.clone()).then_some(candidate));
+                if seen.insert(candidate.clone()) {
+                    candidates.push(candidate);
+                }
             }
         }
     }
@@ -191,8 +192,11 @@ impl<'r> Prover<'r> {
 
     /// Whether no action can make a second atom of the group true.
     fn judge(&mut self, group: &[AtomId]) -> Balance {
-        group.iter().for_each(|&atom| self.is_member[atom] = true);
-        let (mut work, mut worst) = (0, Balance::Kept);
+        for &atom in group {
+            self.is_member[atom] = true;
+        }
+        let mut work = 0;
+        let mut worst = Balance::Kept;
         for &(action, add) in group.iter().flat_map(|&atom| &self.adders[atom]) {
             work += 1 + action.effects.len() / 4;
             let balance = if work < self.work_left {
@@ -206,7 +210,9 @@ impl<'r> Prover<'r> {
             }
         }
         self.spend(work);
-        group.iter().for_each(|&atom| self.is_member[atom] = false);
+        for &atom in group {
+            self.is_member[atom] = false;
+        }
         worst
     }
 

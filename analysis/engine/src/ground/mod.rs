@@ -63,10 +63,11 @@ pub enum Limit {
 
 /// Calls `poll` often, so that a caller can cancel by unwinding.
 pub fn ground(source: &Arc<World>, effort: f64, poll: &dyn Fn()) -> Result<Task, TooLarge> {
-    let compiled = source
-        .is_intentional()
-        .then(|| Arc::new(motives::compile(source, Some(source.intention_depth))));
-    as_it_is(compiled.as_ref().unwrap_or(source), source, effort, poll)
+    if !source.is_intentional() {
+        return as_it_is(source, source, effort, poll);
+    }
+    let compiled = Arc::new(motives::compile(source, Some(source.intention_depth)));
+    as_it_is(&compiled, source, effort, poll)
 }
 
 /// Intentions are mere facts here, unless `world` is what [`motives::compile`] made of the `source`.
@@ -107,7 +108,8 @@ pub(crate) fn as_it_is(
     poll();
     let mut groups = invariants::find(&program, &atoms, &rules, &constants);
     poll();
-    let (atoms, tests) = (Arc::new(atoms), arithmetic.tests.len());
+    let atoms = Arc::new(atoms);
+    let tests = arithmetic.tests.len();
     let encode =
         |rules, groups| encode::encode([world, source], &atoms, rules, &constants, groups, tests);
     if groups.has_doubts(atoms.len()) {

@@ -267,7 +267,7 @@ impl<'w> Compiler<'w> {
         for part in parts {
             match (self.condition(part, positive), is_conjunction) {
                 (Condition::All(inner), true) | (Condition::Any(inner), false) => {
-                    flat.extend(inner)
+                    flat.extend(inner);
                 }
                 (part, _) => flat.push(part),
             }
@@ -276,7 +276,8 @@ impl<'w> Compiler<'w> {
     }
 
     fn exists(&mut self, bound: &'w [Parameter], body: &'w Formula, positive: bool) -> usize {
-        let (mut variables, body) = (self.slots(bound), self.condition(body, positive));
+        let mut variables = self.slots(bound);
+        let body = self.condition(body, positive);
         if let Condition::Exists(inner, true) = body {
             // One join over both lists, or the outer would run through all its objects.
             self.program.quantifiers[inner].variables.append(&mut variables);

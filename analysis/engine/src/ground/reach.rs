@@ -105,17 +105,19 @@ impl<'a> Explorer<'a> {
             let arguments = schema.parameters.iter().map(|it| Argument::Slot(it.index)).collect();
             let instance = Literal::Atom(Pattern { relation, arguments }, true);
             let effects = schema.effects.iter().map(|effect| {
-                (!effect.is_plain()).then(|| {
-                    let variables = [&schema.parameters[..], &effect.variables].concat();
-                    let head = head(variables, effect.adds.iter().collect(), false);
-                    self.define(head, &effect.condition, Some(instance.clone()))
-                })
+                if effect.is_plain() {
+                    return None;
+                }
+                let variables = [&schema.parameters[..], &effect.variables].concat();
+                let head = head(variables, effect.adds.iter().collect(), false);
+                Some(self.define(head, &effect.condition, Some(instance.clone())))
             });
             instances.effects.push(effects.collect());
             instances.actions.push(relation);
         }
         for axiom in &self.program.axioms {
-            let (variables, adds) = (axiom.parameters.clone(), vec![&axiom.head]);
+            let variables = axiom.parameters.clone();
+            let adds = vec![&axiom.head];
             let head = Head { relation: 0, variables, adds, schema: None, is_action: false };
             instances.axioms.push(self.define(head, &axiom.body, None));
         }
@@ -143,14 +145,18 @@ impl<'a> Explorer<'a> {
     fn cases(&self, condition: &Condition, mut cases: Vec<Query>) -> Vec<Query> {
         match condition {
             Condition::Literal(literal) => {
-                cases.iter_mut().for_each(|it| it.add(literal, self.database))
+                for it in &mut cases {
+                    it.add(literal, self.database);
+                }
             }
             Condition::All(parts) => {
                 return parts.iter().fold(cases, |cases, it| self.cases(it, cases));
             }
             Condition::Exists(quantifier, true) => {
                 let quantifier = &self.program.quantifiers[*quantifier];
-                cases.iter_mut().for_each(|it| it.variables.extend(&quantifier.variables));
+                for it in &mut cases {
+                    it.variables.extend(&quantifier.variables);
+                }
                 return self.cases(&quantifier.body, cases);
             }
             Condition::Exists(_, false) | Condition::Compare(..) => {}
@@ -258,10 +264,9 @@ impl<'a> Explorer<'a> {
             if self.actions > self.meter.max_actions {
                 return Err(Limit::Actions(self.meter.max_actions));
             }
-            head.variables
-                .iter()
-                .zip(row)
-                .for_each(|(slot, &value)| self.binding[slot.index] = value);
+            for (slot, &value) in head.variables.iter().zip(row) {
+                self.binding[slot.index] = value;
+            }
             for add in &head.adds {
                 if self.database.relations[add.relation].insert(add.values(&self.binding)) {
                     self.queue.push_back(add.relation);

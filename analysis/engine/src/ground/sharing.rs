@@ -37,7 +37,10 @@ impl<'r> Definitions<'r> {
         meter: &Meter<'_>,
     ) -> Result<Formula, Limit> {
         let unknown = |atom: AtomId| {
-            let ways = self.axioms.get(&atom).filter(|_| !self.bodies.contains_key(&atom))?;
+            if self.bodies.contains_key(&atom) {
+                return None;
+            }
+            let ways = self.axioms.get(&atom)?;
             Some(Formula::any(ways.iter().map(|it| it.condition.to_formula())))
         };
         for (atom, body) in self.cone([formula], unknown) {
@@ -63,10 +66,12 @@ impl<'r> Definitions<'r> {
         formulas: impl IntoIterator<Item = &'f Formula>,
         body_of: impl Fn(AtomId) -> Option<Formula>,
     ) -> Vec<(AtomId, Formula)> {
-        let (mut pending, mut seen, mut found) = (Vec::new(), FxHashSet::default(), Vec::new());
-        formulas
-            .into_iter()
-            .for_each(|formula| formula.visit(&mut |it| pending.push(it.variable())));
+        let mut pending = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        for formula in formulas {
+            formula.visit(&mut |it| pending.push(it.variable()));
+        }
         while let Some(atom) = pending.pop() {
             if seen.insert(atom)
                 && let Some(body) = body_of(atom)
@@ -103,7 +108,8 @@ impl Auxiliaries {
 
     /// Gives them their places, between the other atoms and the comparisons.
     pub(super) fn install(self, rules: &mut Rules, atoms: &mut Atoms, arithmetic: &mut Arithmetic) {
-        let (first, count) = (atoms.len(), self.0.len());
+        let first = atoms.len();
+        let count = self.0.len();
         if count == 0 {
             return;
         }

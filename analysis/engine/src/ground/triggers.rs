@@ -59,7 +59,8 @@ pub(super) fn fold(
     }
     let watching = |subject: Subject| watchers.get(&subject).into_iter().flatten().copied();
 
-    let (arithmetic, mut auxiliaries) = (RefCell::new(arithmetic), Auxiliaries::default());
+    let arithmetic = RefCell::new(arithmetic);
+    let mut auxiliaries = Auxiliaries::default();
     for action in &mut rules.actions {
         // The state before is settled, so only what the action disturbs can fire.
         let disturbed = written(action.effects.iter().map(|it| it.fact), &action.updates);
@@ -222,8 +223,8 @@ impl Outcome<'_, '_> {
             let change = self.arithmetic.borrow().change(update).clone();
             for (case, operand) in self.regress_expression(&change.operand) {
                 self.meter.store(4 + 2 * when.size())?;
-                let (change, when) =
-                    (Assignment { operand, ..change }, Formula::all([when.clone(), case]));
+                let change = Assignment { operand, ..change };
+                let when = Formula::all([when.clone(), case]);
                 fired.updates.extend(self.arithmetic.borrow_mut().add_change(change, when));
             }
         }
@@ -275,7 +276,8 @@ impl Outcome<'_, '_> {
     }
 
     fn regress_expression(&self, expression: &Expression<FluentId>) -> Cases {
-        let (arithmetic, fluents) = (self.arithmetic.borrow(), expression.fluents());
+        let arithmetic = self.arithmetic.borrow();
+        let fluents = expression.fluents();
         let mut cases = vec![(Formula::TRUE, BTreeMap::new())];
         for update in self.updates.iter().filter(|it| fluents.contains(&&it.variable)) {
             let change = arithmetic.change(update);

@@ -40,23 +40,27 @@ impl Hunter<'_> {
         round: usize,
         budget: &mut Budget,
     ) -> Result<(ActionId, usize), Stop> {
-        let (task, hazard, is_early) = (self.task, &self.hazards.all[hazard], round <= 1);
+        let task = self.task;
+        let hazard = &self.hazards.all[hazard];
+        let is_early = round <= 1;
         let is_bystanders = |&action: &ActionId| !self.planners[0].may_take(action);
-        let actions = match is_early {
-            true => hazard
+        let actions = if is_early {
+            hazard
                 .actions
                 .iter()
                 .copied()
                 .sorted_by_key(is_bystanders)
                 .take(MAX_CHOICES)
-                .collect_vec(),
-            false => hazard.actions.choose(&mut self.random).copied().into_iter().collect(),
+                .collect_vec()
+        } else {
+            hazard.actions.choose(&mut self.random).copied().into_iter().collect()
         };
         let positions = 0..plan.len().max(1);
         budget.spend(30 * actions.len() * positions.len())?;
         // How many things that cannot be undone are still to be done for it, or have been done against it.
         let unreadiness = |&(action, position): &(ActionId, usize)| {
-            let (needs, state) = (&task.actions()[action].precondition, &plan.states[position]);
+            let needs = &task.actions()[action].precondition;
+            let state = &plan.states[position];
             let component = |fact: Fact| self.components.of(task, fact);
             let is_far =
                 |&&fact: &&Fact| component(fact) != component(task.fact_of(state, fact.variable()));
@@ -90,7 +94,8 @@ impl Hunter<'_> {
     ) -> Result<Option<Route>, Stop> {
         let planner =
             if self.planners[0].may_take(action) { 0 } else { self.whole_planner(budget)? };
-        let (share, target) = (SHARE * (1 + round.min(4)) as f64, Target::Action(action, facts));
+        let share = SHARE * (1 + round.min(4)) as f64;
+        let target = Target::Action(action, facts);
         let before = budget.share(share, |budget| self.reach(planner, from, &target, budget));
         budget.spend(0)?;
         Ok(before.ok().flatten().filter(|it| it.goes_on(self.task)))
@@ -116,7 +121,8 @@ impl Hunter<'_> {
                 && fired(state) == wanted
         };
         let avoid = |state: &[u64]| self.detector.recall(state).is_some();
-        let (start, path) = (&before.states[0], before.actions.clone());
+        let start = &before.states[0];
+        let path = before.actions.clone();
         Route::new(
             task,
             budget.share(SHARE, |budget| shorten(task, start, path, &is_open, &avoid, budget)),

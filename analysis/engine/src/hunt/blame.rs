@@ -58,8 +58,8 @@ impl Hunter<'_> {
             let Some((length, cube)) = fall.filter(|(length, _)| first + length > 0) else {
                 return Ok(());
             };
-            let (before, fatal) =
-                (route.prefix(first + length - 1), route.actions[first + length - 1]);
+            let before = route.prefix(first + length - 1);
+            let fatal = route.actions[first + length - 1];
             let mistake = Mistake::new(self.task, self.hub, before.end(), fatal, cube);
             if self.is_known(&mistake, before.end()) {
                 return Ok(());
@@ -100,7 +100,8 @@ impl Hunter<'_> {
     }
 
     fn is_known(&self, mistake: &Mistake, before: &[u64]) -> bool {
-        let (task, action) = (self.task, &self.task.actions()[mistake.action]);
+        let task = self.task;
+        let action = &self.task.actions()[mistake.action];
         let Some(earlier) = self.earlier(mistake, before).map(|it| &self.discoveries[it]) else {
             let is_alike =
                 |it: &&Discovery| it.finding.is_blamed && it.mistake.schema(task) == action.schema;
@@ -154,16 +155,21 @@ impl Hunter<'_> {
         let is_short_live = self.has_plan()
             && short.end() != before.end()
             && budget.keeping(0.4, |budget| self.prove_live(&short, budget));
-        let (earlier, doubt) = (self.earlier(&mistake, before.end()), before.end().clone());
+        let earlier = self.earlier(&mistake, before.end());
+        let doubt = before.end().clone();
         let is_blamed = is_live || is_short_live;
         let is_as_good = is_short_live || !is_live || short.end() == before.end();
-        let witness = if is_as_good { short } else { before }.then(self.task, &[mistake.action]);
+        let approach = if is_as_good { short } else { before };
+        let witness = approach.then(self.task, &[mistake.action]);
         let mut doubts = earlier.map(|it| self.discoveries[it].doubts.clone()).unwrap_or_default();
-        doubts.extend((self.has_plan() && !is_blamed).then_some(doubt));
+        if self.has_plan() && !is_blamed {
+            doubts.push(doubt);
+        }
         if let Some(earlier) =
             earlier.filter(|&it| !is_blamed && self.discoveries[it].finding.is_blamed)
         {
-            return self.discoveries[earlier].doubts = doubts;
+            self.discoveries[earlier].doubts = doubts;
+            return;
         }
         let finding = Finding {
             witness: witness.actions.clone(),

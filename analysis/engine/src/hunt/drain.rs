@@ -21,7 +21,8 @@ impl Hunter<'_> {
     /// Late points first: the less of the story is left, the more exactly the detector knows how
     /// much of the counter it takes.
     pub(super) fn points_to_drain_from(&self) -> Vec<usize> {
-        let (task, plan) = (self.task, self.base());
+        let task = self.task;
+        let plan = self.base();
         let action = |position: usize| &task.actions()[plan.actions[position]];
         let costly =
             (0..plan.len()).rev().filter(|&it| !action(it).updates.is_empty()).collect_vec();
@@ -44,9 +45,11 @@ impl Hunter<'_> {
 
     /// The route with each cycle added for as long as that changes a counter and the story goes on.
     pub(super) fn drained(&self, route: &Route, budget: &mut Budget) -> Result<Vec<Route>, Stop> {
-        let (task, mut all) = (self.task, Vec::new());
+        let task = self.task;
+        let mut all = Vec::new();
         for (index, cycle) in self.cycles(route.end(), budget)?.iter().enumerate() {
-            let (mut drained, mut seen) = (route.clone(), FxHashSet::default());
+            let mut drained = route.clone();
+            let mut seen = FxHashSet::default();
             for &action in cycle.iter().cycle().take(MAX_MOVES[index.min(1)]) {
                 budget.spend(200 + 2 * task.work_to_apply(action))?;
                 let next = task.apply(drained.end(), action);
@@ -72,10 +75,12 @@ impl Hunter<'_> {
         if counters.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut pending, mut seen) =
-            (VecDeque::from([(start.clone(), Vec::new())]), FxHashSet::default());
+        let mut pending = VecDeque::from([(start.clone(), Vec::new())]);
+        let mut seen = FxHashSet::default();
         let mut cycles = Vec::new();
-        while let Some((state, path)) = pending.pop_front().filter(|_| seen.len() < MAX_STATES) {
+        while let Some((state, path)) = pending.pop_front()
+            && seen.len() < MAX_STATES
+        {
             let moves = task.moves(&state);
             budget.spend(moves.len() * (300 + task.work_per_move()))?;
             for (action, next) in moves {

@@ -102,7 +102,8 @@ fn bookkeeping(task: &Task) -> FixedBitSet {
         .actions()
         .iter()
         .flat_map(|action| action.effects.iter().map(|it| it.fact.variable()).dedup());
-    let (hub, mut found) = (task.hub(), FixedBitSet::with_capacity(task.variables.len()));
+    let hub = task.hub();
+    let mut found = FixedBitSet::with_capacity(task.variables.len());
     for (variable, writers) in written.counts() {
         found.set(
             variable,

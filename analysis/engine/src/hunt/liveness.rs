@@ -131,7 +131,9 @@ impl Hunter<'_> {
             if is_wanted {
                 match budget.keeping(0.6, |budget| self.repair(&route, step, planned, budget)) {
                     Ok(repair) => {
-                        repair.into_iter().flatten().for_each(|action| route.push(task, action))
+                        for action in repair.into_iter().flatten() {
+                            route.push(task, action);
+                        }
                     }
                     Err(_) => repairs -= 1,
                 }
@@ -163,7 +165,8 @@ impl Hunter<'_> {
         planned: &[u64],
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let (task, target) = (self.task, Target::SafeAction(step));
+        let task = self.task;
+        let target = Target::SafeAction(step);
         let protected = self
             .things()
             .map(|it| task.fact_of(planned, it))

@@ -168,7 +168,8 @@ impl<'t> Hunter<'t> {
         target: &Target,
         budget: &mut Budget,
     ) -> Result<Option<Route>, Stop> {
-        let (task, planner) = (self.task, &mut self.planners[planner]);
+        let task = self.task;
+        let planner = &mut self.planners[planner];
         let path = planner.reach(from.end(), target, &mut self.detector, budget);
         self.suspects.extend(planner.conflicts.drain(..).map(|path| from.then(task, &path)));
         Ok(path?.map(|path| from.then(task, &path)))

@@ -24,7 +24,8 @@ impl Hunter<'_> {
         round: usize,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let (task, mut route) = (self.task, self.base().prefix(0));
+        let task = self.task;
+        let mut route = self.base().prefix(0);
         for (hazard, action) in self.needless_moves(round, budget)? {
             for _ in 0..REPEATS {
                 let Some(before) =
@@ -55,7 +56,8 @@ impl Hunter<'_> {
         round: usize,
         budget: &mut Budget,
     ) -> Result<Vec<(usize, ActionId)>, Stop> {
-        let (task, plan) = (self.task, self.base());
+        let task = self.task;
+        let plan = self.base();
         let is_needless = |Hazard { risk, actions, facts }: &Hazard| {
             *risk < Risk::Doubtful
                 && task.actions()[actions[0]].side == Side::Player
@@ -96,7 +98,8 @@ impl Hunter<'_> {
         route: &Route,
         budget: &mut Budget,
     ) -> Result<Option<ActionId>, Stop> {
-        let (task, mut moves) = (self.task, self.task.moves(route.end()));
+        let task = self.task;
+        let mut moves = self.task.moves(route.end());
         budget
             .spend(moves.len() * (100 + task.work_per_move() + self.detector.work_to_recall()))?;
         moves.retain(|(action, next)| {
@@ -120,7 +123,10 @@ fn run_down(
     action: ActionId,
     budget: &mut Budget,
 ) -> Result<Route, Stop> {
-    for _ in (1..COUNTED_REPEATS).filter(|_| task.actions()[action].effects.is_empty()) {
+    if !task.actions()[action].effects.is_empty() {
+        return Ok(route);
+    }
+    for _ in 1..COUNTED_REPEATS {
         budget.spend(60 * route.len())?;
         let longer = route.then(task, &[action]);
         if !longer.allows(task, action) {

@@ -53,7 +53,9 @@ impl Route {
     #[must_use]
     pub(super) fn then(&self, task: &Task, more: &[ActionId]) -> Self {
         let mut longer = self.clone();
-        more.iter().for_each(|&action| longer.push(task, action));
+        for &action in more {
+            longer.push(task, action);
+        }
         longer
     }
 

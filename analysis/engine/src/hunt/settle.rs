@@ -31,7 +31,8 @@ impl Hunter<'_> {
 
     /// Where it is dead, the detector has its cube.
     pub(super) fn is_live(&mut self, route: &Route, budget: &mut Budget) -> Option<bool> {
-        let (length, before) = (route.len(), route.before_the_end());
+        let length = route.len();
+        let before = route.before_the_end();
         if !self.live.contains(route.end()) && self.look_around(route, budget) {
             return Some(false);
         }
@@ -71,7 +72,8 @@ impl Hunter<'_> {
 
     /// With no conflict to go by: first by what is still to be done, and then state by state.
     fn try_without_a_lead(&mut self, route: &Route, budget: &mut Budget) -> Result<bool, Stop> {
-        let (before, state) = (route.before_the_end(), route.end());
+        let before = route.before_the_end();
+        let state = route.end();
         let things = self.things().collect_vec();
         let mut pending = self.planners[0].variables_to_change(state, budget)?;
         pending.retain(|it| things.contains(it));

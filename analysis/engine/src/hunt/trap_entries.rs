@@ -19,7 +19,8 @@ type Entry = (ActionId, Vec<Fact>);
 impl Hunter<'_> {
     /// The trap's terms have up to `size` facts.
     pub(crate) fn hunt_in_a_trap(&mut self, size: usize, budget: &mut Budget) -> Result<(), Stop> {
-        let (task, start) = (self.task, Route::new(self.task, Vec::new()));
+        let task = self.task;
+        let start = Route::new(self.task, Vec::new());
         let mutexes = budget.keeping(0.5, |budget| Mutexes::compute(task, budget))?;
         let trap = budget.keeping(0.5, |budget| Trap::find(task, &mutexes, size, budget));
         for (action, facts) in entries(task, &mutexes, &trap, budget)? {
@@ -49,7 +50,9 @@ fn entries(
 ) -> Result<Vec<Entry>, Stop> {
     let mut terms_with = vec![Vec::new(); task.fact_count()];
     for term in &trap.terms {
-        term.iter().for_each(|&fact| terms_with[task.fact_index(fact)].push(term));
+        for &fact in term {
+            terms_with[task.fact_index(fact)].push(term);
+        }
     }
     let mut entries = Vec::new();
     for (id, action) in task.actions().iter_enumerated() {

@@ -122,7 +122,8 @@ impl Hunter<'_> {
         budget: &mut Budget,
     ) -> Result<(), Stop> {
         let Some((action, before)) = self.set_out(hazard, round, budget)? else { return Ok(()) };
-        let (task, is_certain) = (self.task, self.hazards.all[hazard].risk < Risk::Doubtful);
+        let task = self.task;
+        let is_certain = self.hazards.all[hazard].risk < Risk::Doubtful;
         let unprepared = self.unprepared(&before, action, budget);
         let strength = if is_certain { Strength::Learned } else { Strength::Relaxed };
         self.try_move(hazard, &unprepared, action, strength.min(Strength::Placed), budget)?;
@@ -135,7 +136,8 @@ impl Hunter<'_> {
         if is_certain {
             variations.extend(self.at_the_last_moments(&before, action, budget)?);
         }
-        let (reachable, mut losses) = (self.detector.reachable(before.end(), budget)?, Vec::new());
+        let reachable = self.detector.reachable(before.end(), budget)?;
+        let mut losses = Vec::new();
         for before in variations {
             let after = before.playing_out(task, action);
             if !after.goes_on(task) {
@@ -193,7 +195,8 @@ impl Hunter<'_> {
         action: ActionId,
         budget: &mut Budget,
     ) -> Result<Vec<Route>, Stop> {
-        let (task, mut moments) = (self.task, Vec::new());
+        let task = self.task;
+        let mut moments = Vec::new();
         for drained in self.drained(before, budget)? {
             let fired = |&length: &usize| {
                 let conditions =
@@ -215,7 +218,8 @@ impl Hunter<'_> {
         action: ActionId,
         budget: &mut Budget,
     ) -> Result<Vec<Fact>, Stop> {
-        let (task, after) = (self.task, self.task.apply(before.end(), action));
+        let task = self.task;
+        let after = self.task.apply(before.end(), action);
         let old = self.things().chain(self.hub).map(|it| task.fact_of(before.end(), it));
         let (kept, changed): (Vec<Fact>, Vec<Fact>) = old.partition(|&it| task.has(&after, it));
         let needed = self.planners[0].needs(&after, &Target::Facts(changed), kept, budget)?;
@@ -241,7 +245,8 @@ impl Hunter<'_> {
         fact: Fact,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
-        let (task, mut imagined) = (self.task, before.end().clone());
+        let task = self.task;
+        let mut imagined = before.end().clone();
         task.set(&mut imagined, [fact]);
         let is_promising = task.is_applicable(&imagined, action)
             && self.detector.is_dead(&task.apply(&imagined, action), Strength::Relaxed, budget)?

@@ -22,7 +22,8 @@ pub(super) fn uncover(
         && truth.ways_in.iter().all(|it| it.is_covered);
     let (unmotivated, plain): (Vec<&WayIn>, Vec<&WayIn>) =
         report.ways_in.iter().partition(|it| it.missing_motive.is_some());
-    let (unmotivated_states, reported) = (any_of(task, &unmotivated), any_of(task, &plain));
+    let unmotivated_states = any_of(task, &unmotivated);
+    let reported = any_of(task, &plain);
     let mut found: Vec<WayIn> = Vec::new();
     for real in &truth.ways_in {
         let is_dead = any_of(task, &[real]);
@@ -60,7 +61,8 @@ fn any_of(task: &Task, ways_in: &[&WayIn]) -> Formula {
 /// The way into a `real` dead-end by a witness. What the manager can do is what it can against the `known`
 /// ways in of the same action, whose other witnesses say nothing of how.
 fn through(task: &Task, witness: Vec<Move>, real: &WayIn, known: &[WayIn]) -> Option<WayIn> {
-    let (fatal, end) = (witness.last()?, task.follow(&witness));
+    let fatal = witness.last()?;
+    let end = task.follow(&witness);
     let is_its = |it: &&WayIn| {
         it.schema == fatal.schema
             && it.fatal().side == fatal.side

@@ -44,13 +44,12 @@ pub(crate) fn analyse(
 }
 
 fn sort_out(task: &Task, mut report: Report, settings: Settings, budget: &mut Budget) -> Report {
-    let free = ground::as_it_is(&task.source, &task.source, settings.effort, &|| {}).ok();
-    let Some(free) = free.filter(|_| !budget.is_cancelled()) else {
-        return if report.goal.plan().is_some() && report.ways_in.is_empty() {
-            Report { unreachable_actions: Vec::new(), ..report }
-        } else {
-            unsettled()
-        };
+    let free = match ground::as_it_is(&task.source, &task.source, settings.effort, &|| {}) {
+        Ok(free) if !budget.is_cancelled() => free,
+        _ if report.goal.plan().is_some() && report.ways_in.is_empty() => {
+            return Report { unreachable_actions: Vec::new(), ..report };
+        }
+        _ => return unsettled(),
     };
     let checker = MotiveChecker { task, free, deep: OnceCell::new(), effort: settings.effort };
     let unachievable = budget.share(0.03, |budget| checker.unachievable(budget));
@@ -131,7 +130,8 @@ impl MotiveChecker<'_> {
                     self.free.way_to(&way_in.witness, &self.free.win, budget)
                 }) {
                     Ok(Some(sequel)) => {
-                        way_in.missing_motive = self.missing_motive(&way_in.witness, sequel, budget)
+                        way_in.missing_motive =
+                            self.missing_motive(&way_in.witness, sequel, budget);
                     }
                     Ok(None) => {}
                     // It may be only a motive that is wanting, and that is never an error.
@@ -145,7 +145,8 @@ impl MotiveChecker<'_> {
     }
 
     fn sort_out_actions(&self, report: &mut Report, budget: &mut Budget) {
-        let (free, explainer) = (&self.free, Explainer::new(&self.free, None));
+        let free = &self.free;
+        let explainer = Explainer::new(&self.free, None);
         for (schema, _) in std::mem::take(&mut report.unreachable_actions) {
             let instances = free.instances(schema);
             let is_possible = Formula::any(instances.iter().map(|it| it.precondition.to_formula()));

@@ -33,8 +33,8 @@ impl Task {
 
     /// For each agent of an applicable action, other than a player.
     pub fn motives(&self, state: &[u64], action: ActionId) -> Vec<Motive> {
-        let (schema, arguments) =
-            (self.actions()[action].schema, &self.actions()[action].arguments);
+        let schema = self.actions()[action].schema;
+        let arguments = &self.actions()[action].arguments;
         let mut binding: Binding = arguments.iter().copied().enumerate().collect();
         let parts = self.world.actions[schema].precondition.iter().enumerate();
         self.evaluating(state, |evaluator| {
@@ -94,9 +94,12 @@ fn purpose(evaluator: &Evaluator<'_>, wanted: &Atom) -> Option<Atom> {
             let fits = pairs
                 .clone()
                 .all(|(parameter, object)| world.objects[object].is_of(&parameter.types));
+            if !fits {
+                return None;
+            }
             support(
                 evaluator,
-                fits.then_some(&axiom.body)?,
+                &axiom.body,
                 &mut pairs.map(|(it, object)| (it.variable.slot, object)).collect(),
             )
         });

@@ -73,14 +73,16 @@ impl Ladder<'_> {
         diagnosis: Diagnosis,
         budget: &mut Budget,
     ) -> bool {
-        let (task, mut ways_in) = (self.task, Vec::new());
+        let task = self.task;
+        let mut ways_in = Vec::new();
         for finding in diagnosis.findings {
             let Some(mut finding) = view.restore_finding(finding, budget) else { return false };
             budget.share(0.003, |budget| finding.try_to_prove_forced(task, budget));
             let way_in = finding.named(task);
-            let others =
-                diagnosis.lumped.contains(&way_in.schema).then(|| self.other_mistakes(&way_in));
-            ways_in.extend([way_in].into_iter().chain(others.into_iter().flatten()));
+            let is_lumped = diagnosis.lumped.contains(&way_in.schema);
+            let others = if is_lumped { self.other_mistakes(&way_in) } else { Vec::new() };
+            ways_in.push(way_in);
+            ways_in.extend(others);
         }
         let is_managers = |it: &WayIn| it.fatal().side == Side::Manager;
         self.report.dead_ends = match diagnosis.dead_ends {
@@ -99,7 +101,8 @@ impl Ladder<'_> {
 
     /// What has been found before, of the mistakes that one way in stands for without showing them.
     fn other_mistakes(&self, all: &WayIn) -> Vec<WayIn> {
-        let (task, shown) = (self.task, self.task.number_path(&all.witness));
+        let task = self.task;
+        let shown = self.task.number_path(&all.witness);
         let is_other = |it: &&WayIn| {
             let fatal = task.number_path(&it.witness).last().copied();
             it.schema == all.schema

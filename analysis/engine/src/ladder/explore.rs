@@ -41,12 +41,14 @@ impl<'a> Ladder<'a> {
             return Continue(());
         }
         self.hunts.push(hunt);
-        let (task, progress, known, trap_size) =
-            (self.task, self.progress, self.report.clone(), self.settings.trap_size);
+        let task = self.task;
+        let progress = self.progress;
+        let known = self.report.clone();
+        let trap_size = self.settings.trap_size;
         let can_coexist = self.can_coexist;
         let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
         hunter.report_to(move |findings| {
-            progress(&with_findings(task, can_coexist, known.clone(), findings))
+            progress(&with_findings(task, can_coexist, known.clone(), findings));
         });
         // What it has found when the budget ends stands all the same.
         let _ = match method {
@@ -57,8 +59,11 @@ impl<'a> Ladder<'a> {
         if hunter.is_hopeless() {
             return self.cannot_be_won(|| None);
         }
-        let (findings, coverage) = (hunter.findings(), hunter.coverage());
-        if let Some(plan) = hunter.plan(budget).filter(|_| self.report.goal == Goal::Unknown) {
+        let findings = hunter.findings();
+        let coverage = hunter.coverage();
+        if let Some(plan) = hunter.plan(budget)
+            && self.report.goal == Goal::Unknown
+        {
             self.note_plan(&plan);
         }
         self.report = with_findings(task, can_coexist, std::mem::take(&mut self.report), findings);

@@ -178,13 +178,13 @@ impl Ladder<'_> {
                 Method::Reduce(gain) => budget.share(share, |budget| self.reduce(gain, budget)),
                 Method::Greedy => budget.share(share, |budget| self.search_greedily(budget))?,
                 Method::Milestones => {
-                    budget.share(share, |budget| self.search_by_milestones(budget))?
+                    budget.share(share, |budget| self.search_by_milestones(budget))?;
                 }
                 // Until there is a plan, the start itself may lie in the trap.
                 Method::HuntInATrap if !has_plan => {}
                 Method::HuntOn if self.report.ways_in.is_empty() => {}
                 Method::HuntNearby | Method::HuntAfar | Method::HuntOn | Method::HuntInATrap => {
-                    budget.share(share, |budget| self.hunt(method, budget))?
+                    budget.share(share, |budget| self.hunt(method, budget))?;
                 }
                 Method::ListForAWin => self.exhaust(Exhaustive::List, share, budget)?,
                 Method::Exhaust(method) => self.exhaust(method, share, budget)?,
@@ -283,7 +283,8 @@ impl Ladder<'_> {
 fn largest(task: &Task) -> Vec<(Name, u32)> {
     let mut bits: BTreeMap<Name, f64> = BTreeMap::new();
     for variable in task.basic_variables() {
-        let (atoms, size) = (&task.variables[variable].atoms, task.variables[variable].size());
+        let atoms = &task.variables[variable].atoms;
+        let size = task.variables[variable].size();
         if let Some(typical) = task.atom(Fact::new(variable, atoms.len() / 2)) {
             *bits.entry(typical.predicate.subject()).or_default() += (size as f64).log2();
         }

@@ -83,7 +83,7 @@ fn follow(schedule: PlanSchedule, task: &Task, budget: &mut Budget) -> Found {
                 found = share.of(budget, |budget| symbolic(task, is_shortest, budget));
             }
             Planning::BreadthFirst => {
-                found = share.of(budget, |budget| breadth_first(task, budget))
+                found = share.of(budget, |budget| breadth_first(task, budget));
             }
         }
         if found.is_ok() {

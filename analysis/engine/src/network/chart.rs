@@ -94,8 +94,16 @@ pub(super) fn adherence(
 
 impl<'a> Chart<'a> {
     fn new(task: &'a Task, network: &'a Network) -> Self {
-        let (states, calls, items, agenda) = Default::default();
-        Self { task, network, is_shortest: false, script: None, states, calls, items, agenda }
+        Self {
+            task,
+            network,
+            is_shortest: false,
+            script: None,
+            states: IndexSet::default(),
+            calls: IndexMap::default(),
+            items: Vec::new(),
+            agenda: BinaryHeap::new(),
+        }
     }
 
     fn is_the_end(&self, state: usize, htn: &Htn) -> bool {
@@ -109,11 +117,12 @@ impl<'a> Chart<'a> {
     /// Gives the item that finishes the `:htn`.
     fn search(&mut self, budget: &mut Budget) -> Result<Option<usize>, Stop> {
         let Some(htn) = &self.network.htn else { return Ok(None) };
-        let (start, mut seen) =
-            (self.states.insert_full((self.task.initial_state(), 0)).0, FxHashSet::default());
+        let start = self.states.insert_full((self.task.initial_state(), 0)).0;
+        let mut seen = FxHashSet::default();
         self.call(htn.root, start, 0, budget)?;
         while let Some((_, id)) = self.agenda.pop() {
-            let (Item { progress, length, .. }, known) = (self.items[id], self.items.len());
+            let Item { progress, length, .. } = self.items[id];
+            let known = self.items.len();
             if !seen.insert(progress) {
                 continue;
             }
@@ -138,11 +147,9 @@ impl<'a> Chart<'a> {
                         budget,
                     )?;
                     self.calls[call].callers.push(id);
-                    self.calls[call]
-                        .results
-                        .clone()
-                        .into_iter()
-                        .for_each(|(end, child)| self.advance(id, end, Some(child)));
+                    for (end, child) in self.calls[call].results.clone() {
+                        self.advance(id, end, Some(child));
+                    }
                 }
                 None if progress.call == 0 && self.is_the_end(progress.state, htn) => {
                     return Ok(Some(id));
@@ -150,11 +157,9 @@ impl<'a> Chart<'a> {
                 None if self.calls[progress.call].results.contains_key(&progress.state) => {}
                 None => {
                     self.calls[progress.call].results.insert(progress.state, id);
-                    self.calls[progress.call]
-                        .callers
-                        .clone()
-                        .into_iter()
-                        .for_each(|it| self.advance(it, progress.state, Some(id)));
+                    for it in self.calls[progress.call].callers.clone() {
+                        self.advance(it, progress.state, Some(id));
+                    }
                 }
             }
             budget.spend(WORK_PER_ITEM * (1 + self.items.len() - known))?;
@@ -175,10 +180,8 @@ impl<'a> Chart<'a> {
         if let Some(known) = self.calls.get_index_of(&(task, state)) {
             return Ok(known);
         }
-        let (call, methods) = (
-            self.calls.insert_full((task, state), Call { prefix, ..Call::default() }).0,
-            &self.network.tasks[task].methods,
-        );
+        let call = self.calls.insert_full((task, state), Call { prefix, ..Call::default() }).0;
+        let methods = &self.network.tasks[task].methods;
         // The last one pushed is the first tried.
         for &method in methods.iter().rev() {
             let own = &self.network.methods[method];
@@ -216,7 +219,8 @@ impl<'a> Chart<'a> {
 
     /// Shared results can spell out a plan that is exponentially longer than the chart.
     fn actions(&self, last: usize, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        let (mut pending, mut actions) = (vec![last], Vec::new());
+        let mut pending = vec![last];
+        let mut actions = Vec::new();
         budget.fit(BYTES_PER_ITEM.saturating_mul(self.items[last].length))?;
         while let Some(id) = pending.pop() {
             budget.spend(20)?;

@@ -43,8 +43,8 @@ struct Attempt<'w> {
 
 impl Network {
     pub fn new(task: &Task, budget: &mut Budget) -> Result<Self, Stop> {
-        let (source, mutexes) =
-            (&task.source.network, budget.share(0.04, |it| Mutexes::compute(task, it)).ok());
+        let source = &task.source.network;
+        let mutexes = budget.share(0.04, |it| Mutexes::compute(task, it)).ok();
         let mut grounder = Grounder {
             task,
             mutexes,
@@ -101,7 +101,8 @@ impl Grounder<'_> {
     }
 
     fn action(&self, call: &Atom, binding: &Binding) -> Option<ActionId> {
-        let (task, arguments) = (self.task, binding::arguments(&self.task.world, call, binding)?);
+        let task = self.task;
+        let arguments = binding::arguments(&self.task.world, call, binding)?;
         let mut schemas = task.source.actions_named(call.predicate.name());
         let action = schemas.find_map(|schema| task.find_action(schema, &arguments))?;
         self.mutexes
@@ -115,13 +116,12 @@ impl Grounder<'_> {
         let Some(parameters) = self.task.source.network.tasks.get(call.predicate.name()) else {
             return self.action(call, binding).map(Subtask::Action);
         };
-        let (arguments, tasks) =
-            (binding::arguments(world, call, binding)?, &mut self.network.tasks);
-        parameters
-            .iter()
-            .zip(&arguments)
-            .all(|(own, &it)| world.objects[it].is_of(&own.types))
-            .then_some(())?;
+        let arguments = binding::arguments(world, call, binding)?;
+        let tasks = &mut self.network.tasks;
+        if !parameters.iter().zip(&arguments).all(|(own, &it)| world.objects[it].is_of(&own.types))
+        {
+            return None;
+        }
         let id = self.numbers.entry((call.predicate.name().clone(), arguments)).or_insert_with_key(
             |(name, arguments)| {
                 tasks.push_and_get_key(Compound {
@@ -140,7 +140,8 @@ impl Grounder<'_> {
         schema: Option<usize>,
         task: CompoundId,
     ) -> Result<(), Stop> {
-        let (world, mut binding) = (&self.task.world, Binding::new());
+        let world = &self.task.world;
+        let mut binding = Binding::new();
         self.budget.spend(10 * WORK_PER_CHECK)?;
         for (term, &object) in
             source.task.iter().flat_map(|it| &it.arguments).zip(&self.network.tasks[task].arguments)
@@ -198,15 +199,17 @@ impl Grounder<'_> {
                 return Ok(());
             }
         }
-        let (Some(parameter), task, known) = (attempt.free.get(depth), self.task, parts.len())
-        else {
+        let Some(parameter) = attempt.free.get(depth) else {
             return self.add(attempt, binding, Formula::all(parts.iter().cloned()));
         };
-        task.world.objects_of(&parameter.types).try_for_each(|object| {
+        let task = self.task;
+        let known = parts.len();
+        for object in task.world.objects_of(&parameter.types) {
             binding.insert(parameter.variable.slot, object);
             parts.truncate(known);
-            self.bind(attempt, depth + 1, binding, parts)
-        })
+            self.bind(attempt, depth + 1, binding, parts)?;
+        }
+        Ok(())
     }
 
     fn add(

@@ -88,7 +88,8 @@ impl Network {
         let mut queue = BinaryHeap::new();
         let mut sums = IdVec::<MethodId, _>::new();
         for (id, method) in self.methods.iter_enumerated() {
-            let (mut open, mut actions) = (0, 0u32);
+            let mut open = 0;
+            let mut actions = 0u32;
             for subtask in &method.subtasks {
                 match *subtask {
                     Subtask::Action(_) => actions += 1,
@@ -99,7 +100,9 @@ impl Network {
                 }
             }
             sums.push((open, actions));
-            queue.extend((open == 0).then_some(Reverse((actions, id))));
+            if open == 0 {
+                queue.push(Reverse((actions, id)));
+            }
         }
         while let Some(Reverse((cost, id))) = queue.pop() {
             let task = self.methods[id].task;
@@ -107,8 +110,11 @@ impl Network {
             self.tasks[task].cost.get_or_insert(cost);
             for caller in std::mem::take(&mut callers[task]) {
                 let (open, sum) = &mut sums[caller];
-                (*open, *sum) = (*open - 1, sum.saturating_add(cost));
-                queue.extend((*open == 0).then_some(Reverse((*sum, caller))));
+                *open -= 1;
+                *sum = sum.saturating_add(cost);
+                if *open == 0 {
+                    queue.push(Reverse((*sum, caller)));
+                }
             }
         }
     }

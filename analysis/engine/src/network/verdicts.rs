@@ -10,7 +10,8 @@ use crate::{Budget, Move, Report, Task};
 pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, budget: &mut Budget) {
     let is_exact = task.is_exact();
     let Ok(network) = Network::new(task, budget) else {
-        return report.network.is_incomplete = true;
+        report.network.is_incomplete = true;
+        return;
     };
     let is_impossible = |role: &super::Role| network.tasks[role.task].cost.is_none();
     let impossible_roles = network.roles.iter().positions(is_impossible).collect_vec();
@@ -47,8 +48,8 @@ pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, bud
 }
 
 fn unusable(task: &Task, network: &Network) -> Vec<(usize, Hindrance)> {
-    let (world, instances) =
-        (&task.source, network.methods.iter().into_group_map_by(|it| it.schema));
+    let world = &task.source;
+    let instances = network.methods.iter().into_group_map_by(|it| it.schema);
     let hindrance = |schema: usize| {
         let source = &world.network.methods[schema];
         let Some(instances) = instances.get(&Some(schema)) else {

@@ -81,7 +81,8 @@ impl History {
             // A leader is always the lesser of the two.
             let later = if left > right { &mut left } else { &mut right };
             let (leader, merged_at) = *self.merged.get(later)?;
-            (*later, level) = (leader, level.max(merged_at));
+            *later = leader;
+            level = level.max(merged_at);
         }
         Some(level)
     }
@@ -91,7 +92,8 @@ impl History {
         task: &Task,
         path: impl Iterator<Item = usize>,
     ) -> Option<Vec<ActionId>> {
-        let (mut state, mut moves) = (task.initial_state(), Vec::new());
+        let mut state = task.initial_state();
+        let mut moves = Vec::new();
         for action in path {
             self.take(task, action, &mut state, &mut moves)?;
         }

@@ -79,7 +79,8 @@ impl<'t> Merger<'t> {
             action.take_if(|it| !mutexes.allows(&it.precondition));
         }
         let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
+        while has_changed {
+            has_changed = false;
             self.index(budget)?;
             for variable in (0..counters).filter(|&it| !task.variables[it].is_derived) {
                 for (left, right) in self.candidates(variable, budget)? {
@@ -114,11 +115,17 @@ impl<'t> Merger<'t> {
         let mut pin = |literal: Literal| {
             pinned.insert(task.fact_index(Fact::new(literal.variable(), literal.run().start)));
         };
-        task.terminal_conditions().for_each(|formula| formula.visit(&mut pin));
-        task.rules.axioms.iter().for_each(|axiom| axiom.condition.visit(&mut pin));
+        for formula in task.terminal_conditions() {
+            formula.visit(&mut pin);
+        }
+        for axiom in &task.rules.axioms {
+            axiom.condition.visit(&mut pin);
+        }
         for (id, action) in self.live_actions() {
             budget.spend(100 + 10 * action.conditions().map(Condition::size).sum::<usize>())?;
-            action.conditions().skip(1).for_each(|when| when.visit(&mut pin));
+            for when in action.conditions().skip(1) {
+                when.visit(&mut pin);
+            }
             for part in &action.precondition.rest {
                 if !matches!(part, Formula::Literal(it) if task.counter(it.variable()).is_some()) {
                     part.visit(&mut pin);
@@ -131,7 +138,8 @@ impl<'t> Merger<'t> {
                 }
             }
         }
-        ([self.readers, self.writers], self.pinned) = (lists, pinned);
+        [self.readers, self.writers] = lists;
+        self.pinned = pinned;
         Ok(())
     }
 
@@ -198,7 +206,9 @@ impl<'t> Merger<'t> {
             let Some(action) = &mut self.actions[id] else { continue };
             action.precondition.facts.extend(&guards);
             action.precondition.facts.sort_unstable();
-            guards.iter().for_each(|&guard| self.readers[self.task.fact_index(guard)].push(id));
+            for &guard in &guards {
+                self.readers[self.task.fact_index(guard)].push(id);
+            }
         }
     }
 
@@ -260,7 +270,8 @@ impl<'t> Merger<'t> {
         from: Option<Fact>,
         work: &mut usize,
     ) -> Option<Vec<Fact>> {
-        let (own, wanted) = (&action.precondition, &remedy.precondition);
+        let own = &action.precondition;
+        let wanted = &remedy.precondition;
         *work += 30 + 10 * wanted.size();
         if !wanted.rest.iter().all(|part| own.rest.contains(part)) {
             return None;
@@ -304,7 +315,8 @@ impl<'t> Merger<'t> {
         let groups = self
             .live_actions()
             .into_group_map_by(|(_, it)| (it.schema, it.side, &it.effects, &it.updates));
-        let (mut needless, mut work) = (Vec::new(), 0);
+        let mut needless = Vec::new();
+        let mut work = 0;
         for mut group in groups.into_values() {
             group.sort_by_key(|(_, action)| action.precondition.size());
             let mut kept: Vec<&Condition> = Vec::new();
@@ -317,7 +329,9 @@ impl<'t> Merger<'t> {
                 }
             }
         }
-        needless.into_iter().for_each(|id| self.actions[id] = None);
+        for id in needless {
+            self.actions[id] = None;
+        }
         budget.spend(work)
     }
 }

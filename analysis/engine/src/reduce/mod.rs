@@ -47,7 +47,8 @@ impl<'t> Reduction<'t> {
         if history.is_empty() {
             return None;
         }
-        let (mut actions, mut rules) = (IdVec::new(), normal.rules.clone());
+        let mut actions = IdVec::new();
+        let mut rules = normal.rules.clone();
         rules.actions.clear();
         for (number, action) in numbered {
             actions.push(number);

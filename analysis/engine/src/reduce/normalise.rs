@@ -20,7 +20,8 @@ struct Definitions<'t> {
 /// The task over the same variables, with the original of each of its actions.
 pub(super) fn normalise(task: &Task, budget: &mut Budget) -> Result<(Task, Vec<ActionId>), Stop> {
     let definitions = Definitions::new(task);
-    let (mut actions, mut origins) = (Vec::new(), Vec::new());
+    let mut actions = Vec::new();
+    let mut origins = Vec::new();
     for (id, action) in task.actions().iter_enumerated() {
         let mut work = 600 + 60 * action.conditions().map(Condition::size).sum::<usize>();
         let precondition =
@@ -128,7 +129,8 @@ fn cases(condition: Condition) -> Vec<Condition> {
         part.visit(&mut |literal| has_fact |= literal.fact().is_some());
         has_fact && (2..=MAX_CASES).contains(&count(part))
     };
-    let (mut done, mut pending) = (Vec::new(), vec![condition]);
+    let mut done = Vec::new();
+    let mut pending = vec![condition];
     while let Some(mut condition) = pending.pop() {
         let room = MAX_CASES.saturating_sub(done.len() + pending.len());
         let Some(position) =

@@ -61,7 +61,8 @@ impl Merger<'_> {
         let earners = self.live_actions().filter(|(_, it)| is_earner(it) && earns_enough(it));
         let earners = earners.map(|(id, action)| (id, without_counter(action))).collect_vec();
 
-        let (mut cures, mut work) = (Vec::new(), 0);
+        let mut cures = Vec::new();
+        let mut work = 0;
         for (id, spender) in spenders {
             let cure = earners.iter().find_map(|(earner, action)| {
                 Some((id, Remedy::Before(*earner), self.guards(spender, action, None, &mut work)?))

@@ -78,7 +78,8 @@ impl<'t> TaskView<'t> {
 
     pub(crate) fn restore_finding(self, finding: Finding, budget: &mut Budget) -> Option<Finding> {
         let Self::Reduced(reduction) = self else { return Some(finding) };
-        let (task, mut path) = (reduction.original, reduction.restore_path(&finding.witness)?);
+        let task = reduction.original;
+        let mut path = reduction.restore_path(&finding.witness)?;
         let states = task.trace(&task.initial_state(), &path);
         let fatal = path.pop()?;
         // Whether a state can be won depends only on its image.

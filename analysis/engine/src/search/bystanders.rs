@@ -25,7 +25,8 @@ pub(super) fn excluded(task: &Task, budget: &mut Budget) -> Result<Option<IdSet<
     if counts.values().sum::<usize>() < MIN_ACTIONS.max(task.actions().len() / 2) {
         return Ok(None);
     }
-    let (mut relaxation, start) = (Relaxation::new(task, &task.win), task.initial_state());
+    let mut relaxation = Relaxation::new(task, &task.win);
+    let start = task.initial_state();
     budget.spend(30 * relaxation.size())?;
     let largest_first = counts
         .into_iter()

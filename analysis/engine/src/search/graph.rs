@@ -101,13 +101,13 @@ impl AndOrGraph {
         let mut graph = builder.graph;
         let mut readers = vec![Vec::new(); graph.or_nodes as usize];
         for node in 0..graph.roles.len() as u32 {
-            graph
-                .inputs
-                .get(node as usize)
-                .iter()
-                .for_each(|&input| readers[input as usize].push(node));
+            for &input in graph.inputs.get(node as usize) {
+                readers[input as usize].push(node);
+            }
         }
-        readers.into_iter().for_each(|list| graph.readers.push(list));
+        for list in readers {
+            graph.readers.push(list);
+        }
         (graph, goal)
     }
 
@@ -151,9 +151,12 @@ impl Builder<'_> {
         self.graph.plain_facts = [None].into_iter().chain(plain.map(Some)).collect();
         let boundaries = task.boundaries(read);
         for variable in 0..task.variables.len() {
-            let (facts, counter) = (task.fact_range(variable), task.counter(variable));
+            let facts = task.fact_range(variable);
+            let counter = task.counter(variable);
             let mut firsts = facts.clone().collect_vec();
-            if let Some(counter) = counter.filter(|_| facts.len() > MAX_INTERVALS) {
+            if let Some(counter) = counter
+                && facts.len() > MAX_INTERVALS
+            {
                 firsts.retain(|&fact| boundaries[fact]);
                 firsts =
                     firsts.iter().copied().step_by(firsts.len().div_ceil(MAX_INTERVALS)).collect();
@@ -191,7 +194,7 @@ impl Builder<'_> {
             }
             let mut outputs: Vec<u32> =
                 writes.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
-            let taken = (outputs.len() < writes.len()).then(|| self.new_or_node());
+            let taken = if outputs.len() < writes.len() { Some(self.new_or_node()) } else { None };
             outputs.extend(taken);
             let mut inputs = self.condition(&action.precondition);
             self.graph.preconditions.push(inputs.iter().copied());
@@ -221,7 +224,8 @@ impl Builder<'_> {
         }
         let applied = self.new_or_node();
         self.tables.insert((update.variable, update.table), applied);
-        let (variable, task) = (update.variable, self.task);
+        let variable = update.variable;
+        let task = self.task;
         let nodes = self.graph.facts[task.fact_range(variable)].to_vec();
         let mut last_steps = BTreeMap::new();
         for (value, &from) in nodes.iter().enumerate() {
@@ -267,9 +271,12 @@ impl Builder<'_> {
                     continue;
                 }
                 // What makes a recursive atom false is not modelled, so it always may be.
-                let ways = definitions[&axiom.variable].iter().filter(|_| !stratum.is_recursive);
-                let inputs =
-                    ways.map(|it| self.formula(&it.condition.to_formula().negated())).collect();
+                let ways =
+                    if stratum.is_recursive { &[][..] } else { &definitions[&axiom.variable] };
+                let inputs = ways
+                    .iter()
+                    .map(|it| self.formula(&it.condition.to_formula().negated()))
+                    .collect();
                 self.add_and_node(
                     inputs,
                     [self.node(Fact::boolean(axiom.variable, false))],
@@ -311,7 +318,9 @@ impl Builder<'_> {
         if is_conjunction {
             self.add_and_node(key.1.clone(), [node], Role::Logic);
         } else {
-            key.1.iter().for_each(|&part| self.add_and_node(vec![part], [node], Role::Logic));
+            for &part in &key.1 {
+                self.add_and_node(vec![part], [node], Role::Logic);
+            }
         }
         self.junctions.insert(key, node);
         node

@@ -139,20 +139,24 @@ impl<'t> Search<'t> {
         request: &Request<'_>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop> {
-        let (task, &Request { target, avoid, mut allowance, .. }) = (self.task, request);
+        let task = self.task;
+        let &Request { target, avoid, mut allowance, .. } = request;
         self.closest = Closest::default();
         self.relaxation.aim_at(target);
         let mut table = StateTable::new(start.len());
         let mut arrivals: IdVec<StateId, Edge> = IdVec::new();
         let mut queues: [Queue; 3] = Default::default();
         let mut seen_facts: FxHashMap<usize, FixedBitSet> = FxHashMap::default();
-        let (mut best, mut has_outgrown, mut applicable) = (usize::MAX, false, Vec::new());
+        let mut best = usize::MAX;
+        let mut has_outgrown = false;
+        let mut applicable = Vec::new();
         let mut state = State::from_slice(start);
         // Nothing leads to the start, so its edge is never read.
         let mut edge = (StateId::START, ActionId::new(0));
         let mut is_led_on = false;
         loop {
-            let (id, mut work) = (arrivals.next_key(), 100);
+            let id = arrivals.next_key();
+            let mut work = 100;
             applicable.clear();
             if table.insert(&state) {
                 arrivals.push(edge);
@@ -175,8 +179,11 @@ impl<'t> Search<'t> {
             }
             // Where there is no choice, there is nothing to estimate.
             let forced = applicable.iter().exactly_one().ok().map(|&action| (id, action));
-            let estimate =
-                (applicable.len() > 1).then(|| self.relaxation.estimate(&state, &mut work));
+            let estimate = if applicable.len() > 1 {
+                Some(self.relaxation.estimate(&state, &mut work))
+            } else {
+                None
+            };
             if estimate == Some(None) && is_led_on && self.closest.fall.is_none() {
                 self.closest.fall = Some(path_to(id, &arrivals));
             }
@@ -192,7 +199,8 @@ impl<'t> Search<'t> {
                 let estimate = estimate + request.loss(task, &state);
                 let [all, helpful, novel] = &mut queues;
                 if estimate < best {
-                    (best, self.closest.path) = (estimate, path_to(id, &arrivals));
+                    best = estimate;
+                    self.closest.path = path_to(id, &arrivals);
                     helpful.turns -= BOOST;
                 }
                 let is_novel = self.note_facts(&state, estimate, &mut seen_facts);
@@ -260,7 +268,8 @@ impl<'t> Search<'t> {
         estimate: usize,
         seen: &mut FxHashMap<usize, FixedBitSet>,
     ) -> bool {
-        let (task, seen) = (self.task, seen.entry(estimate).or_default());
+        let task = self.task;
+        let seen = seen.entry(estimate).or_default();
         let mut is_novel = false;
         for variable in 0..task.variables.len() {
             let node = self.relaxation.node(task.fact_of(state, variable)) as usize;

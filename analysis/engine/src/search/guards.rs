@@ -75,7 +75,8 @@ fn escape(
             .collect();
         return leading_to(task, variable, &updates, is_allowed, is_safe);
     }
-    let (mut escapes, mut is_kept) = (Vec::new(), true);
+    let mut escapes = Vec::new();
+    let mut is_kept = true;
     for effect in action.effects.iter().filter(|it| it.fact.variable() == variable) {
         if fires(effect.when.as_deref()) {
             is_kept = false;

@@ -54,7 +54,8 @@ struct Pairs(FxHashMap<u32, FixedBitSet>);
 impl Pairs {
     /// Takes in a state's facts, and gives the size of the least set of them that is new, up to three.
     fn novelty(&mut self, facts: impl Iterator<Item = u32>) -> usize {
-        let (facts, mut novelty): (FixedBitSet, usize) = (facts.map(|it| it as usize).collect(), 3);
+        let facts: FixedBitSet = facts.map(|it| it as usize).collect();
+        let mut novelty: usize = 3;
         for fact in facts.ones() {
             let partners = self.0.entry(fact as u32).or_default();
             if !facts.is_subset(partners) {
@@ -80,15 +81,20 @@ impl Search<'_> {
         let task = self.task;
         self.closest = Closest::default();
         self.relaxation.aim_at(request.target);
-        let (mut trail, mut table) = (Trail::default(), StateTable::new(start.len()));
+        let mut trail = Trail::default();
+        let mut table = StateTable::new(start.len());
         let mut leaps: Vec<Leap> =
             vec![(trail.push(0, ActionId::new(0), State::from_slice(start)), true)];
         let mut queues: [BinaryHeap<Reverse<(usize, usize, usize)>>; 2] = Default::default();
-        let (mut expanded, mut pairs) = (FxHashSet::default(), Pairs::default());
-        let (mut best, mut before, mut relevant) = (usize::MAX, 0, Vec::new());
+        let mut expanded = FxHashSet::default();
+        let mut pairs = Pairs::default();
+        let mut best = usize::MAX;
+        let mut before = 0;
+        let mut relevant = Vec::new();
         for turn in 0..request.allowance {
             for (end, is_wanted) in leaps.drain(..) {
-                let (state, mut work) = (&trail.states[end], 300 + 50 * relevant.len());
+                let state = &trail.states[end];
+                let mut work = 300 + 50 * relevant.len();
                 if !table.insert(state) {
                     continue;
                 }
@@ -131,7 +137,8 @@ impl Search<'_> {
             budget.spend(work)?;
             let Some(estimate) = estimate else { continue };
             if estimate < best {
-                (best, self.closest.path) = (estimate, trail.path_to(from));
+                best = estimate;
+                self.closest.path = trail.path_to(from);
             }
             before = estimate;
             let needed = self.relaxation.needed_nodes();
@@ -163,7 +170,10 @@ impl Search<'_> {
         seen.extend(
             (0..task.variables.len()).map(|it| node(task.fact_of(&trail.states[from], it))),
         );
-        let (mut leaps, mut pending, mut next, mut moves) = (Vec::new(), vec![from], 0, Vec::new());
+        let mut leaps = Vec::new();
+        let mut pending = vec![from];
+        let mut next = 0;
+        let mut moves = Vec::new();
         while let Some(&before) = pending.get(next) {
             next += 1;
             let mut work = self.fill_applicable(&trail.states[before], &mut moves);
@@ -174,7 +184,9 @@ impl Search<'_> {
                 let length = trail.states.len();
                 let end = self.take_with_what_follows(trail, before, first, &mut work);
                 let state = &trail.states[end];
-                let (mut is_new, mut is_wanted, mut opens_ways) = (false, false, false);
+                let mut is_new = false;
+                let mut is_wanted = false;
+                let mut opens_ways = false;
                 for (variable, _) in
                     trail.arrivals[length..].iter().flat_map(|it| task.actions()[it.1].writes())
                 {
@@ -225,11 +237,15 @@ impl Search<'_> {
         for _ in 0..MAX_FORCED {
             end = trail.push(end, action, task.apply(&trail.states[end], action));
             *work += 120 + task.work_to_apply(action);
-            let (state, mut count) = (&trail.states[end], 0);
+            let state = &trail.states[end];
+            let mut count = 0;
             if task.outcome(state) != Outcome::Ongoing {
                 break;
             }
-            *work += task.for_each_applicable(state, |it| (action, count) = (it, count + 1));
+            *work += task.for_each_applicable(state, |it| {
+                action = it;
+                count += 1;
+            });
             if count != 1 {
                 break;
             }

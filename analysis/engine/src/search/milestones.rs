@@ -123,7 +123,8 @@ impl<'t> Planner<'t> {
         mut facts: Vec<Fact>,
         budget: &mut Budget,
     ) -> Result<Vec<Fact>, Stop> {
-        let (relaxation, mut work) = (self.search.relaxation(), 0);
+        let relaxation = self.search.relaxation();
+        let mut work = 0;
         relaxation.aim_at(target);
         let needed = relaxation
             .estimate(state, &mut work)
@@ -139,7 +140,8 @@ impl<'t> Planner<'t> {
         state: &[u64],
         budget: &mut Budget,
     ) -> Result<Vec<usize>, Stop> {
-        let (relaxation, mut work) = (self.search.relaxation(), 0);
+        let relaxation = self.search.relaxation();
+        let mut work = 0;
         relaxation.aim_at(&Target::Goal);
         let facts =
             relaxation.estimate(state, &mut work).map(|_| relaxation.facts_by_depth(|_| true));
@@ -340,9 +342,11 @@ impl<'t> Planner<'t> {
         is_new: bool,
         budget: &mut Budget,
     ) -> Result<(), Stop> {
-        let (task, hub, Node { state, protected, .. }) =
-            (self.task, self.search.hub, &mut agenda.nodes[node]);
-        let (relaxation, mut work) = (self.search.relaxation(), 0);
+        let task = self.task;
+        let hub = self.search.hub;
+        let Node { state, protected, .. } = &mut agenda.nodes[node];
+        let relaxation = self.search.relaxation();
+        let mut work = 0;
         relaxation.aim_at(agenda.target);
         let estimate = relaxation.estimate(state, &mut work);
         budget.spend(2 * work + 20_000)?;

@@ -97,7 +97,8 @@ impl<'t> Relaxation<'t> {
 
     /// Spreads from a state until the target is reached, or else all that can be. Adds to `work`.
     fn spread(&mut self, state: &[u64], stops_at_target: bool, work: &mut usize) {
-        let (task, graph) = (self.task, &self.graph);
+        let task = self.task;
+        let graph = &self.graph;
         self.supplier.clear();
         self.supplier.resize(graph.or_nodes as usize, UNREACHED);
         self.missing.clone_from(&graph.input_counts);
@@ -108,10 +109,13 @@ impl<'t> Relaxation<'t> {
             (0..task.variables.len())
                 .map(|it| graph.facts[task.fact_index(task.fact_of(state, it))]),
         );
-        self.queue.iter().for_each(|&node| self.supplier[node as usize] = GIVEN);
+        for &node in &self.queue {
+            self.supplier[node as usize] = GIVEN;
+        }
         *work += 50 + 4 * self.queue.len() + (self.missing.len() + self.supplier.len()) / 8;
 
-        let (mut next, mut layer) = (0, 0);
+        let mut next = 0;
+        let mut layer = 0;
         loop {
             let end = self.queue.len();
             for position in next..end {
@@ -139,7 +143,8 @@ impl<'t> Relaxation<'t> {
                     supply(graph, reader, &mut self.supplier, &mut self.queue);
                 }
             }
-            (next, layer) = (end, layer + 1);
+            next = end;
+            layer += 1;
             while let Some(&Reverse((due, crossing))) = self.delayed.peek()
                 && (due <= layer || next == self.queue.len())
             {
@@ -211,7 +216,9 @@ impl<'t> Relaxation<'t> {
             }
         }
         *work += 30 * self.used.len();
-        self.used.iter().for_each(|&node| self.is_in_plan[node as usize] = false);
+        for &node in &self.used {
+            self.is_in_plan[node as usize] = false;
+        }
         self.plan.sort_unstable();
         Some(self.plan.len() + steps)
     }

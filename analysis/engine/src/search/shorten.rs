@@ -12,9 +12,12 @@ pub(crate) fn shorten(
     avoid: &dyn Fn(&[u64]) -> bool,
     budget: &mut Budget,
 ) -> Vec<ActionId> {
-    let (mut before, mut position) = (State::from_slice(start), 0);
+    let mut before = State::from_slice(start);
+    let mut position = 0;
     while position < path.len() {
-        let (mut state, mut kept, mut work) = (before.clone(), Vec::new(), 0);
+        let mut state = before.clone();
+        let mut kept = Vec::new();
+        let mut work = 0;
         let mut has_arrived = is_done(&state);
         for &action in &path[position + 1..] {
             work += 15;

@@ -97,7 +97,8 @@ impl BddTable {
     /// Both diagrams split at the first level that either tests.
     #[inline]
     pub(super) fn open_both(&self, left: Bdd, right: Bdd) -> (u32, [Bdd; 2], [Bdd; 2]) {
-        let (opened_left, opened_right) = (self.open(left), self.open(right));
+        let opened_left = self.open(left);
+        let opened_right = self.open(right);
         let level = opened_left.0.min(opened_right.0);
         (level, at(level, left, opened_left), at(level, right, opened_right))
     }
@@ -217,8 +218,11 @@ impl BddTable {
 
     /// How many nodes it has, counted no further than `limit`.
     pub(super) fn size(&self, bdd: Bdd, limit: usize, budget: &mut Budget) -> Result<usize, Stop> {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![bdd]);
-        while let Some(bdd) = pending.pop().filter(|_| seen.len() < limit) {
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![bdd];
+        while let Some(bdd) = pending.pop()
+            && seen.len() < limit
+        {
             if seen.insert(bdd.number()) {
                 pending.extend(self.open(bdd).1);
             }
@@ -238,13 +242,18 @@ impl BddTable {
         if self.are_disjoint(left, right, budget)? {
             return Ok(None);
         }
-        let (mut ones, mut pair) = (preferred.clone(), (left, right));
+        let mut ones = preferred.clone();
+        let mut pair = (left, right);
         while pair != (Bdd::TRUE, Bdd::TRUE) {
             let (level, left, right) = self.open_both(pair.0, pair.1);
             let mut branch = usize::from(preferred.contains(&level));
             if self.are_disjoint(left[branch], right[branch], budget)? {
                 branch ^= 1;
-                let _ = if branch == 1 { ones.insert(level) } else { ones.remove(&level) };
+                if branch == 1 {
+                    ones.insert(level);
+                } else {
+                    ones.remove(&level);
+                }
             }
             pair = (left[branch], right[branch]);
         }

@@ -74,7 +74,8 @@ impl<'a> Encoding<'a> {
             (0..).step_by(2).zip(&this.owners).filter(is_set).map(|(level, _)| level).collect();
         for stratum in task.rules.axioms.chunk_by(|left, right| left.stratum == right.stratum) {
             let mut has_grown = true;
-            while std::mem::take(&mut has_grown) {
+            while has_grown {
+                has_grown = false;
                 for axiom in stratum {
                     let wider = bdds.or(
                         this.derived[axiom.variable],
@@ -129,7 +130,8 @@ impl<'a> Encoding<'a> {
     }
 
     fn literal(&self, literal: Literal, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let (variable, run) = (literal.variable(), literal.run());
+        let variable = literal.variable();
+        let run = literal.run();
         if self.task.variables[variable].is_derived {
             let holds = self.derived[variable];
             return Ok(if literal.is_true() { holds } else { !holds });

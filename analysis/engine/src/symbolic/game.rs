@@ -44,7 +44,8 @@ impl GameSolver<'_, '_> {
     }
 
     fn solve_exactly(&self, brinks: Bdd, budget: &mut Budget) -> Result<Game, Stop> {
-        let (space, bdds) = (self.space, self.space.bdds);
+        let space = self.space;
+        let bdds = self.space.bdds;
         let losing = self.attract(brinks, Bdd::FALSE, Bdd::TRUE, true, budget)?;
         let mut game = Game { counts_exactly: true, safe: None, losing };
         let mut fallen = game.losing.last().copied().unwrap_or(Bdd::FALSE);
@@ -80,7 +81,8 @@ impl GameSolver<'_, '_> {
 
     /// The `fallen` states that the manager cannot leave but for a dead-end.
     fn without_escape(&self, fallen: Bdd, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let (space, bdds) = (self.space, self.space.bdds);
+        let space = self.space;
+        let bdds = self.space.bdds;
         let refuges =
             bdds.any(&[space.wins, space.losses, bdds.and(self.live, !fallen, budget)?], budget)?;
         bdds.and(fallen, !self.before(refuges, Side::Manager, budget)?, budget)
@@ -96,7 +98,8 @@ impl GameSolver<'_, '_> {
         stops_at_start: bool,
         budget: &mut Budget,
     ) -> Result<Vec<Bdd>, Stop> {
-        let (bdds, mut layers) = (self.space.bdds, Vec::new());
+        let bdds = self.space.bdds;
+        let mut layers = Vec::new();
         while layers.last() != Some(&fallen) {
             layers.push(fallen);
             if stops_at_start && self.has_start(&layers) {
@@ -115,7 +118,8 @@ impl GameSolver<'_, '_> {
 
     /// Those of each side's `safe` positions from which a win can be reached through safe ones.
     fn hopeful(&self, [player, manager]: [Bdd; 2], budget: &mut Budget) -> Result<[Bdd; 2], Stop> {
-        let (space, bdds) = (self.space, self.space.bdds);
+        let space = self.space;
+        let bdds = self.space.bdds;
         let mut reaching = space.wins;
         loop {
             // Where the player may safely be to move, either side can pass, so turns do not matter.
@@ -138,7 +142,8 @@ impl GameSolver<'_, '_> {
 
     /// The levels of the variables that no move of the player's changes, as a conjunction.
     fn managed_levels(&self, budget: &mut Budget) -> Result<Bdd, Stop> {
-        let (encoding, task) = (&self.space.encoding, self.space.encoding.task);
+        let encoding = &self.space.encoding;
+        let task = self.space.encoding.task;
         let own = task.actions().iter().filter(|it| it.side == Side::Player);
         let changed: FixedBitSet = own.flat_map(Action::writes).map(|it| it.0).collect();
         let managed = task.basic_variables().filter(|&it| !changed.contains(it));

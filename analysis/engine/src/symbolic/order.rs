@@ -50,10 +50,16 @@ fn dependents(task: &Task) -> Vec<BTreeSet<usize>> {
         action.precondition.visit(&mut |literal| read.push(literal.variable()));
         for (written, when) in action.writes() {
             let mut note = |variable: usize| {
-                dependents[variable].extend((variable != written).then_some(written))
+                if variable != written {
+                    dependents[variable].insert(written);
+                }
             };
-            read.iter().copied().for_each(&mut note);
-            when.iter().for_each(|when| when.visit(&mut |literal| note(literal.variable())));
+            for &variable in &read {
+                note(variable);
+            }
+            if let Some(when) = when {
+                when.visit(&mut |literal| note(literal.variable()));
+            }
         }
     }
     dependents
@@ -62,10 +68,14 @@ fn dependents(task: &Task) -> Vec<BTreeSet<usize>> {
 /// Swaps variables at random while that lowers the sum of squared distances between neighbours.
 fn gather(order: &mut [usize], dependents: &[BTreeSet<usize>]) {
     let mut places = vec![None; dependents.len()];
-    order.iter().enumerate().for_each(|(place, &variable)| places[variable] = Some(place));
+    for (place, &variable) in order.iter().enumerate() {
+        places[variable] = Some(place);
+    }
     let mut neighbours = dependents.to_vec();
     for (variable, others) in dependents.iter().enumerate() {
-        others.iter().for_each(|&other| _ = neighbours[other].insert(variable));
+        for &other in others {
+            neighbours[other].insert(variable);
+        }
     }
     let neighbours: Vec<Vec<usize>> = neighbours.into_iter().map(Vec::from_iter).collect();
     let degree = neighbours.iter().map(Vec::len).sum::<usize>() / order.len().max(1);
@@ -80,7 +90,8 @@ fn gather(order: &mut [usize], dependents: &[BTreeSet<usize>]) {
             < cost(order[left], left) + cost(order[right], right)
         {
             order.swap(left, right);
-            (places[order[left]], places[order[right]]) = (Some(left), Some(right));
+            places[order[left]] = Some(left);
+            places[order[right]] = Some(right);
         }
     }
 }

@@ -47,7 +47,8 @@ impl Space<'_> {
 
     /// Fails where the target is not reachable.
     fn shortest_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        let (mut layers, mut reached) = (Vec::new(), self.start);
+        let mut layers = Vec::new();
+        let mut reached = self.start;
         while self.bdds.are_disjoint(reached, target, budget)? {
             let open = self.bdds.and(reached, self.ongoing, budget)?;
             if layers.last() == Some(&open) {
@@ -65,13 +66,16 @@ impl Space<'_> {
 
     /// Each relation builds on what the one before has just added.
     fn chained_path(&self, target: Bdd, budget: &mut Budget) -> Result<Vec<ActionId>, Stop> {
-        let (mut layers, mut reached) = (Vec::new(), self.start);
+        let mut layers = Vec::new();
+        let mut reached = self.start;
         for relation in self.transitions.relations.iter().rev().cycle() {
             if !self.bdds.are_disjoint(reached, target, budget)? {
                 break;
             }
             let open = self.bdds.and(reached, self.ongoing, budget)?;
-            layers.extend((layers.last() != Some(&open)).then_some(open));
+            if layers.last() != Some(&open) {
+                layers.push(open);
+            }
             let next = self.transitions.step(
                 open,
                 relation,
@@ -92,9 +96,10 @@ impl Space<'_> {
         target: Bdd,
         budget: &mut Budget,
     ) -> Result<Vec<ActionId>, Stop> {
-        let (task, mut path) = (self.encoding.task, Vec::new());
-        let (start, mut current) =
-            (task.initial_state(), self.encoding.pick(reached, target, budget)?);
+        let task = self.encoding.task;
+        let mut path = Vec::new();
+        let start = task.initial_state();
+        let mut current = self.encoding.pick(reached, target, budget)?;
         while let Some(state) = current.take().filter(|state| *state != start) {
             let before = self.transitions.step_all(
                 self.encoding.state(&state, budget)?,
@@ -106,9 +111,9 @@ impl Space<'_> {
             while low < high {
                 let middle = (low + high) / 2;
                 if self.bdds.are_disjoint(layers[middle], before, budget)? {
-                    low = middle + 1
+                    low = middle + 1;
                 } else {
-                    high = middle
+                    high = middle;
                 }
             }
             current = self.encoding.pick(layers[low], before, budget)?;

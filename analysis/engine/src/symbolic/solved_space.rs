@@ -54,7 +54,8 @@ impl<'s, 'a> Symbolic<'s, 'a> {
         relations: &[&Relation],
         budget: &mut Budget,
     ) -> Result<Vec<FatalMove>, Stop> {
-        let (space, mut fatal_moves) = (self.space, Vec::<FatalMove>::new());
+        let space = self.space;
+        let mut fatal_moves = Vec::<FatalMove>::new();
         for relation in relations {
             let mut brink = |diagram: Bdd| {
                 let before = space.transitions.step(
@@ -75,11 +76,12 @@ impl<'s, 'a> Symbolic<'s, 'a> {
             for &(action, diagram) in &relation.actions {
                 let twin =
                     fatal_moves.iter().position(|it| self.task().do_the_same(it.action, action));
-                if let Some(known) = twin
-                    .filter(|_| !space.is_all_reachable)
-                    .or(has_enough(&fatal_moves).then_some(MAX_FATAL_MOVES - 1))
+                if let Some(twin) = twin
+                    && !space.is_all_reachable
                 {
-                    fatal_moves[known].others.push(action);
+                    fatal_moves[twin].others.push(action);
+                } else if has_enough(&fatal_moves) {
+                    fatal_moves[MAX_FATAL_MOVES - 1].others.push(action);
                 } else if let Some(before) = brink(diagram)? {
                     fatal_moves.push(FatalMove { before, action, others: Vec::new() });
                 }

@@ -63,7 +63,8 @@ pub(crate) fn with_space<T>(
 
 impl<'a> Space<'a> {
     fn new(encoding: Encoding<'a>, scope: Scope<'_>, budget: &mut Budget) -> Result<Self, Stop> {
-        let (bdds, task) = (encoding.bdds, encoding.task);
+        let bdds = encoding.bdds;
+        let task = encoding.task;
         let transitions = Transitions::new(&encoding, budget)?;
         let start = encoding.state(&task.initial_state(), budget)?;
         let win = encoding.formula(&task.win, budget)?;
@@ -81,7 +82,8 @@ impl<'a> Space<'a> {
             }
         };
         let ends = bdds.and(beyond, terminal, budget)?;
-        let (wins, losses) = (bdds.and(ends, win, budget)?, bdds.and(ends, !win, budget)?);
+        let wins = bdds.and(ends, win, budget)?;
+        let losses = bdds.and(ends, !win, budget)?;
         let is_all_reachable = matches!(scope, Scope::Reachable);
         Ok(Self {
             bdds,
@@ -175,7 +177,8 @@ fn possible_states(
     mutexes: Option<&Mutexes<'_>>,
     budget: &mut Budget,
 ) -> Result<Bdd, Stop> {
-    let (bdds, task) = (encoding.bdds, encoding.task);
+    let bdds = encoding.bdds;
+    let task = encoding.task;
     let beside = |given: Option<Fact>, variable: usize| {
         let allows =
             |&it: &Fact| mutexes.is_none_or(|mutexes| mutexes.allows_pair(it, given.unwrap_or(it)));
@@ -185,9 +188,12 @@ fn possible_states(
     };
     let alone = Cube(task.basic_variables().map(|variable| beside(None, variable)).collect());
     let mut possible = encoding.cube(&alone, budget)?;
+    if mutexes.is_none() {
+        return Ok(possible);
+    }
     let mut upward: Vec<_> = alone.0.iter().collect();
     upward.sort_by_key(|(variable, _)| Reverse(encoding.levels(*variable).next()));
-    for (position, (variable, values)) in upward.iter().enumerate().filter(|_| mutexes.is_some()) {
+    for (position, (variable, values)) in upward.iter().enumerate() {
         let narrowed = budget.keeping(0.75, |budget| {
             let mut cases = Vec::new();
             for fact in values.ones().map(|value| Fact::new(*variable, value)) {

@@ -52,7 +52,9 @@ impl<'a> Transitions<'a> {
             let written: BTreeSet<usize> = action.writes().map(|(variable, _)| variable).collect();
             let mut read = written.clone();
             for condition in action.conditions() {
-                condition.visit(&mut |literal| _ = read.insert(literal.variable()));
+                condition.visit(&mut |literal| {
+                    read.insert(literal.variable());
+                });
             }
             let diagram = relation_of(encoding, action, &written, &mut tables, budget)?;
             groups
@@ -140,9 +142,10 @@ impl<'a> Transitions<'a> {
         known: &mut FxHashMap<(Bdd, usize), Bdd>,
         budget: &mut Budget,
     ) -> Result<Bdd, Stop> {
-        let Some(first) = relations.first().filter(|_| set != Bdd::FALSE) else {
+        if relations.is_empty() || set == Bdd::FALSE {
             return Ok(Bdd::FALSE);
-        };
+        }
+        let first = relations[0];
         if let Some(&result) = known.get(&(set, relations.len())) {
             return Ok(result);
         }
@@ -183,9 +186,11 @@ impl<'a> Transitions<'a> {
         let operation = Operation::Step(2 * written as u32 + direction as u32);
         bdds.memoised((operation, set, diagram), budget, |budget| {
             let (next_written, tail) = self.written[written];
-            let (opened_set, opened_diagram) = (bdds.open(set), bdds.open(diagram));
+            let opened_set = bdds.open(set);
+            let opened_diagram = bdds.open(diagram);
             let level = opened_set.0.min(opened_diagram.0).min(next_written);
-            let (sets, diagrams) = (at(level, set, opened_set), at(level, diagram, opened_diagram));
+            let sets = at(level, set, opened_set);
+            let diagrams = at(level, diagram, opened_diagram);
             let mut children = [Bdd::FALSE; 2];
             if level < next_written {
                 for bit in 0..2 {
@@ -233,9 +238,10 @@ impl<'a> Transitions<'a> {
         let bdds = self.bdds;
         let is_closed =
             set == Bdd::FALSE || set == Bdd::TRUE || within == Bdd::FALSE || set == within;
-        let Some(top) = self.relations.get(first).map(|it| it.top).filter(|_| !is_closed) else {
+        if is_closed || first == self.relations.len() {
             return Ok(set);
-        };
+        }
+        let top = self.relations[first].top;
         let operation = Operation::Saturate(2 * first as u32 + direction as u32);
         bdds.memoised((operation, set, within), budget, |budget| {
             let (level, sets, bounds) = bdds.open_both(set, within);

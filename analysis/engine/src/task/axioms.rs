@@ -14,7 +14,8 @@ pub(crate) struct Stratum<'t> {
 
 /// The positions of each stratum's axioms, and whether it is recursive.
 pub(super) fn find_strata(axioms: &[Axiom], variables: usize) -> Vec<(Range<usize>, bool)> {
-    let (mut strata, mut start) = (Vec::new(), 0);
+    let mut strata = Vec::new();
+    let mut start = 0;
     let mut heads = FixedBitSet::with_capacity(variables);
     for stratum in axioms.chunk_by(|left, right| left.stratum == right.stratum) {
         heads.extend(stratum.iter().map(|axiom| axiom.variable));
@@ -22,7 +23,9 @@ pub(super) fn find_strata(axioms: &[Axiom], variables: usize) -> Vec<(Range<usiz
         for axiom in stratum {
             axiom.condition.visit(&mut |literal| is_recursive |= heads[literal.variable()]);
         }
-        stratum.iter().for_each(|axiom| heads.remove(axiom.variable));
+        for axiom in stratum {
+            heads.remove(axiom.variable);
+        }
         strata.push((start..start + stratum.len(), is_recursive));
         start += stratum.len();
     }
@@ -42,7 +45,8 @@ impl Task {
     pub(super) fn apply_axioms(&self, state: &mut [u64]) {
         for stratum in self.strata() {
             let mut may_grow = true;
-            while std::mem::take(&mut may_grow) {
+            while may_grow {
+                may_grow = false;
                 for axiom in stratum.axioms {
                     let head = Fact::boolean(axiom.variable, true);
                     if !self.has(state, head) && self.satisfies(state, &axiom.condition) {

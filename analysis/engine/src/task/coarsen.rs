@@ -19,7 +19,8 @@ impl Task {
         let mut boundaries = FixedBitSet::with_capacity(self.fact_count() + 1);
         boundaries.extend(self.offsets.iter().copied());
         let mut mark = |literal: Literal| {
-            let (first, run) = (self.offsets[literal.variable()], literal.run());
+            let first = self.offsets[literal.variable()];
+            let run = literal.run();
             boundaries.extend([first + run.start, first + run.end]);
         };
         let actions = self.actions().iter().flat_map(|action| action.conditions());
@@ -48,14 +49,13 @@ impl Task {
             return None;
         }
 
-        let (mut variables, mut initial_values) =
-            (self.variables.clone(), self.initial_values.clone());
+        let mut variables = self.variables.clone();
+        let mut initial_values = self.initial_values.clone();
         for ((variable, initial), kept) in variables.iter_mut().zip(&mut initial_values).zip(&kept)
         {
-            let Some(counter) =
-                variable.counter.as_deref().filter(|_| kept.len() < variable.size())
-            else {
-                continue;
+            let counter = match &variable.counter {
+                Some(counter) if kept.len() < variable.size() => counter,
+                _ => continue,
             };
             let cut = |table: &Table| {
                 let results = kept.clone().map(|value| clamp(table.of(value), kept) as u32);
@@ -82,7 +82,8 @@ impl Task {
         }
         let mut rules = self.rules.clone();
         rules.rewrite_conditions(&|literal| {
-            let (kept, run) = (&kept[literal.variable()], literal.run());
+            let kept = &kept[literal.variable()];
+            let run = literal.run();
             let within = Literal::within(
                 literal.variable(),
                 clamp(run.start, kept)..clamp(run.end - 1, kept) + 1,
@@ -99,7 +100,8 @@ impl Task {
 
     /// All of a variable's values, less an end of a counter's range that can be one value.
     fn values_that_differ(&self, variable: usize, boundaries: &FixedBitSet) -> Range<usize> {
-        let (all, first_fact) = (0..self.variables[variable].size(), self.offsets[variable]);
+        let all = 0..self.variables[variable].size();
+        let first_fact = self.offsets[variable];
         let Some(counter) = self.counter(variable) else { return all };
         let inner = all.clone().skip(1).filter(|value| boundaries[first_fact + value]);
         let Some((first, last)) = inner.minmax().into_option() else { return all };

@@ -25,7 +25,8 @@ impl<F> Operand<'_, F> {
                 Err((first, second))
             }
         });
-        let (mut cases, mut start) = (Vec::new(), 0);
+        let mut cases = Vec::new();
+        let mut start = 0;
         for (length, formula) in runs {
             let run = self.variable.map(|it| Literal::within(it, start..start + length));
             cases.push(Formula::all(run.map(Formula::Literal).into_iter().chain([formula])));

@@ -27,7 +27,9 @@ impl Task {
     pub(crate) fn hub(&self) -> Option<usize> {
         let mut counts = vec![0; self.variables.len()];
         for action in self.actions().iter().filter(|it| it.side == Side::Player) {
-            action.precondition.facts.iter().for_each(|fact| counts[fact.variable()] += 1);
+            for fact in &action.precondition.facts {
+                counts[fact.variable()] += 1;
+            }
         }
         let is_wide = |&it: &usize| self.counter(it).is_none() && self.variables[it].size() > 2;
         self.basic_variables().filter(is_wide).max_by_key(|&it| counts[it])

@@ -184,7 +184,11 @@ impl Formula {
     pub fn visit(&self, visit: &mut impl FnMut(Literal)) {
         match self {
             Self::Literal(literal) => visit(*literal),
-            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.visit(visit)),
+            Self::All(parts) | Self::Any(parts) => {
+                for part in parts {
+                    part.visit(visit);
+                }
+            }
         }
     }
 
@@ -216,7 +220,9 @@ impl Condition {
     /// `None` where the conjunction is plainly false.
     pub(crate) fn new(parts: impl IntoIterator<Item = Formula>) -> Option<Self> {
         let mut condition = Self::default();
-        parts.into_iter().try_for_each(|part| condition.push(part))?;
+        for part in parts {
+            condition.push(part)?;
+        }
         condition.normalise()?;
         Some(condition)
     }
@@ -224,7 +230,11 @@ impl Condition {
     fn push(&mut self, part: Formula) -> Option<()> {
         match part {
             Formula::Literal(literal) if let Some(fact) = literal.fact() => self.facts.push(fact),
-            Formula::All(parts) => parts.into_iter().try_for_each(|part| self.push(part))?,
+            Formula::All(parts) => {
+                for part in parts {
+                    self.push(part)?;
+                }
+            }
             _ if part.is_constant(false) => return None,
             _ => self.rest.push(part),
         }
@@ -260,11 +270,15 @@ impl Condition {
                 true
             }
             other => {
-                others.extend((!other.is_constant(true)).then_some(other));
+                if !other.is_constant(true) {
+                    others.push(other);
+                }
                 false
             }
         });
-        others.into_iter().try_for_each(|part| self.push(part))?;
+        for part in others {
+            self.push(part)?;
+        }
         self.normalise()
     }
 
@@ -302,8 +316,12 @@ impl Condition {
     }
 
     pub fn visit(&self, visit: &mut impl FnMut(Literal)) {
-        self.facts.iter().for_each(|&fact| visit(fact.into()));
-        self.rest.iter().for_each(|part| part.visit(visit));
+        for &fact in &self.facts {
+            visit(fact.into());
+        }
+        for part in &self.rest {
+            part.visit(visit);
+        }
     }
 
     pub(crate) fn size(&self) -> usize {

@@ -73,8 +73,8 @@ impl Layout {
     pub(crate) fn pack(&self, facts: impl Iterator<Item = Fact>) -> impl Iterator<Item = Bits> {
         let sorted = facts.map(|fact| self.bits_of(fact)).sorted_by_key(|bits| bits.word);
         sorted.coalesce(|first, second| {
-            let (mask, value) =
-                (first.mask | second.mask, first.value & !second.mask | second.value);
+            let mask = first.mask | second.mask;
+            let value = first.value & !second.mask | second.value;
             if first.word == second.word {
                 Ok(Bits { mask, value, ..first })
             } else {

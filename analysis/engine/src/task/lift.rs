@@ -16,7 +16,8 @@ const MAX_EFFECTS: usize = 3_000_000;
 impl Task {
     /// `None` where its numbers would take too many effects.
     pub fn to_world(&self) -> Option<World> {
-        let (mut actions, mut room) = (Vec::new(), MAX_EFFECTS);
+        let mut actions = Vec::new();
+        let mut room = MAX_EFFECTS;
         for (id, action) in self.actions().iter_enumerated() {
             let effects = self.spelled_out(action)?;
             room = room.checked_sub(effects.len() - action.effects.len())?;

@@ -169,12 +169,9 @@ impl Rules {
         }
         let endings = self.endings.iter_mut().map(|(condition, _)| condition);
         let limits = self.limits.iter_mut().map(|(beyond, _)| beyond);
-        self.goal
-            .iter_mut()
-            .chain(endings)
-            .chain(limits)
-            .chain(&mut self.watched)
-            .for_each(|it| *it = it.rewritten(replace));
+        for it in self.goal.iter_mut().chain(endings).chain(limits).chain(&mut self.watched) {
+            *it = it.rewritten(replace);
+        }
     }
 }
 
@@ -251,10 +248,12 @@ impl Task {
         };
         let win = Formula::any(endings(true).chain([Formula::all(rules.goal.iter().cloned())]));
         let beyond = Formula::any(rules.limits.iter().map(|(beyond, _)| beyond.clone()));
-        let (win, loss) =
-            (Formula::all([win, beyond.negated()]), Formula::any(endings(false).chain([beyond])));
+        let win = Formula::all([win, beyond.negated()]);
+        let loss = Formula::any(endings(false).chain([beyond]));
         let mut offsets = vec![0];
-        variables.iter().for_each(|it| offsets.push(offsets[offsets.len() - 1] + it.size()));
+        for it in &variables {
+            offsets.push(offsets[offsets.len() - 1] + it.size());
+        }
         Self {
             layout: Layout::new(&variables),
             strata: axioms::find_strata(&rules.axioms, variables.len()),
@@ -287,7 +286,9 @@ impl Task {
         initial_values: Vec<u32>,
         rules: Rules,
     ) -> Self {
-        let (world, source, atoms) = (self.world.clone(), self.source.clone(), self.atoms.clone());
+        let world = self.world.clone();
+        let source = self.source.clone();
+        let atoms = self.atoms.clone();
         Self::new(Parts {
             world,
             source,
@@ -356,9 +357,10 @@ impl Task {
     /// The values by which a literal can hold, in at most two runs.
     pub(crate) fn runs_of(&self, literal: Literal) -> impl Iterator<Item = Range<usize>> + use<> {
         let run = literal.run();
-        let runs = match literal.is_negated() {
-            true => [0..run.start, run.end..self.variables[literal.variable()].size()],
-            false => [run, 0..0],
+        let runs = if literal.is_negated() {
+            [0..run.start, run.end..self.variables[literal.variable()].size()]
+        } else {
+            [run, 0..0]
         };
         runs.into_iter().filter(|run| !run.is_empty())
     }

@@ -26,7 +26,9 @@ pub struct Move {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({}", self.name)?;
-        self.arguments.iter().try_for_each(|argument| write!(f, " {argument}"))?;
+        for argument in &self.arguments {
+            write!(f, " {argument}")?;
+        }
         write!(f, ")")
     }
 }
@@ -41,7 +43,8 @@ impl Task {
         let action = &self.world.actions[schema];
         let arguments = arguments.iter().map(|&it| &self.world.objects[it].name).collect_vec();
         let Ownership { side, actor } = self.world.cast.owner(action, &arguments);
-        let (name, actor) = (action.name.clone(), actor.cloned());
+        let name = action.name.clone();
+        let actor = actor.cloned();
         Move { schema, name, side, actor, arguments: arguments.into_iter().cloned().collect() }
     }
 

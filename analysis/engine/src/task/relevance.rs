@@ -15,23 +15,33 @@ impl Task {
         let count = self.variables.len();
         let mut writers = vec![Vec::new(); count];
         for (id, action) in self.actions().iter_enumerated() {
-            action.writes().for_each(|(variable, when)| writers[variable].push((id, when)));
+            for (variable, when) in action.writes() {
+                writers[variable].push((id, when));
+            }
         }
         let mut axioms = vec![Vec::new(); count];
-        self.rules.axioms.iter().for_each(|axiom| axioms[axiom.variable].push(axiom));
+        for axiom in &self.rules.axioms {
+            axioms[axiom.variable].push(axiom);
+        }
 
         let mut relevant = FixedBitSet::with_capacity(count);
         let mut seen_actions = IdSet::with_capacity(self.actions().len());
         let mut pending = Vec::new();
-        roots.iter().for_each(|root| root.visit(&mut |fact| pending.push(fact.variable())));
+        for root in roots {
+            root.visit(&mut |fact| pending.push(fact.variable()));
+        }
         while let Some(variable) = pending.pop() {
             if relevant.put(variable) {
                 continue;
             }
             let mut read = |literal: Literal| pending.push(literal.variable());
-            axioms[variable].iter().for_each(|axiom| axiom.condition.visit(&mut read));
+            for axiom in &axioms[variable] {
+                axiom.condition.visit(&mut read);
+            }
             for &(action, when) in &writers[variable] {
-                when.iter().for_each(|when| when.visit(&mut read));
+                if let Some(when) = when {
+                    when.visit(&mut read);
+                }
                 if seen_actions.insert(action) {
                     self.actions()[action].precondition.visit(&mut read);
                 }

@@ -100,18 +100,22 @@ impl Successors {
             |action: &ActionId| task.actions()[*action].precondition.facts.get(depth).copied();
         let variable = |action: &ActionId| fact(action).map(Fact::variable);
         for group in actions.chunk_by(|left, right| variable(left) == variable(right)).rev() {
-            let Some(variable) =
-                variable(&group[0]).filter(|_| group.len() > 1 && depth < MAX_DEPTH)
-            else {
-                next =
-                    group.iter().rfold(next, |next, &action| self.leaf(task, action, depth, next));
-                continue;
+            let variable = match variable(&group[0]) {
+                Some(variable) if group.len() > 1 && depth < MAX_DEPTH => variable,
+                _ => {
+                    for &action in group.iter().rev() {
+                        next = self.leaf(task, action, depth, next);
+                    }
+                    continue;
+                }
             };
             let branches = || {
                 let branches = group.chunk_by(|left, right| fact(left) == fact(right));
                 branches.filter_map(|branch| Some((fact(&branch[0])?, branch)))
             };
-            let (size, count, after) = (task.variables[variable].size(), branches().count(), next);
+            let size = task.variables[variable].size();
+            let count = branches().count();
+            let after = next;
             if count > 1 && count * 16 >= size {
                 let table = self.tables.len();
                 self.tables.resize(table + size, after);
@@ -173,7 +177,8 @@ impl Task {
     #[inline]
     pub fn for_each_applicable(&self, state: &[u64], mut visit: impl FnMut(ActionId)) -> usize {
         let successors = self.successors();
-        let (mut node, mut steps) = (successors.root, 0);
+        let mut node = successors.root;
+        let mut steps = 0;
         while let Some(current) = successors.nodes.get(node as usize) {
             steps += 1;
             node = match *current {
@@ -199,7 +204,8 @@ impl Task {
     #[inline]
     pub fn for_each_move(&self, state: &[u64], mut visit: impl FnMut(ActionId, &[u64])) -> usize {
         let mut next = State::from_slice(state);
-        let (next, mut applied) = (next.as_mut_slice(), 0);
+        let next = next.as_mut_slice();
+        let mut applied = 0;
         let work = self.for_each_applicable(state, |action| {
             applied += self.work_to_apply(action);
             self.apply_into(state, action, next);
@@ -249,9 +255,9 @@ impl Task {
                 }
             }
         } else {
-            successors.bits[bits.start as usize..bits.end as usize]
-                .iter()
-                .for_each(|it| it.write(next));
+            for it in &successors.bits[bits.start as usize..bits.end as usize] {
+                it.write(next);
+            }
         }
         if *has_updates {
             self.update_counters(state, action, next);
@@ -272,7 +278,9 @@ impl Task {
     }
 
     pub(super) fn derive(&self, state: &mut [u64]) {
-        self.successors().underive.iter().for_each(|bits| bits.write(state));
+        for bits in &self.successors().underive {
+            bits.write(state);
+        }
         self.apply_axioms(state);
     }
 }

@@ -32,8 +32,15 @@ pub(super) fn only_first_argument(evidence: &Evidence<'_>) -> Option<Name> {
     let mut actors = FixedBitSet::with_capacity(names.len());
     let objects = evidence.objects.values().zip(0..).into_group_map();
     let derived = evidence.domain.axioms.iter().map(|it| it.axiom.predicate.name()).collect();
-    let (typed, occupants) = Default::default();
-    let mut places = Places { evidence, names, objects, typed, derived, occupants };
+
+    let mut places = Places {
+        evidence,
+        names,
+        objects,
+        typed: Default::default(),
+        derived,
+        occupants: Default::default(),
+    };
     for fact in evidence.init {
         places.admit(fact, &FxHashMap::default());
     }

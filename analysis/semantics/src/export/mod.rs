@@ -32,8 +32,8 @@ pub fn strict(world: &World, domain: &str, problem: &str) -> Files {
             predicate: axiom.predicate.clone(),
             arguments: axiom.parameters.iter().map(Parameter::term).collect(),
         };
-        let (name, (variables, guards)) =
-            (writer.predicate(&head), writer.variables(&axiom.parameters));
+        let name = writer.predicate(&head);
+        let (variables, guards) = writer.variables(&axiom.parameters);
         writer.requirements.insert(":derived-predicates");
         format!("(:derived ({name} {variables})\n{})", writer.all(guards, [&axiom.body]))
     });
@@ -136,7 +136,8 @@ impl Writer {
 
     /// The typed list, and the conditions that make up for types that it cannot give.
     fn variables(&mut self, bound: &[Parameter]) -> (String, Vec<Formula>) {
-        let (mut list, mut guards) = (Vec::new(), Vec::new());
+        let mut list = Vec::new();
+        let mut guards = Vec::new();
         for parameter in bound {
             let (type_name, guard) = self.typing.of_variable(parameter);
             list.push(format!(
@@ -217,8 +218,8 @@ impl Writer {
             return literals;
         }
         self.requirements.insert(":conditional-effects");
-        let ((variables, guards), mut text) =
-            (self.variables(&effect.variables), format!("(and {literals})"));
+        let (variables, guards) = self.variables(&effect.variables);
+        let mut text = format!("(and {literals})");
         if !guards.is_empty() || !effect.condition.is_empty() {
             text = format!("(when {} {text})", self.all(guards, &effect.condition));
         }
@@ -227,12 +228,10 @@ impl Writer {
 
     fn action(&mut self, index: usize, action: &Action) -> String {
         self.variables = Names::default();
-        let (name, (parameters, guards)) =
-            (self.actions.spell(index, &action.name), self.variables(&action.parameters));
-        let (precondition, effects) = (
-            self.all(guards, &action.precondition),
-            action.effects.iter().map(|it| self.effect(it)).join("\n"),
-        );
+        let name = self.actions.spell(index, &action.name);
+        let (parameters, guards) = self.variables(&action.parameters);
+        let precondition = self.all(guards, &action.precondition);
+        let effects = action.effects.iter().map(|it| self.effect(it)).join("\n");
         self.variables = Names::default();
         format!(
             "(:action {name}\n:parameters ({parameters})\n:precondition {precondition}\n:effect (and {effects}))"

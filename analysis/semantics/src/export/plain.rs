@@ -9,8 +9,8 @@ use crate::{Action, Atom, Axiom, Formula, Predicate, World};
 /// A trigger becomes an action that must be taken before any later one, and before anything else. A
 /// winning ending becomes a way to meet the goal, and a losing one stops every action.
 pub(super) fn without_triggers_or_endings(world: &World) -> World {
-    let (mut plain, mut settled) =
-        (World { triggers: Vec::new(), endings: Vec::new(), ..world.clone() }, Vec::new());
+    let mut plain = World { triggers: Vec::new(), endings: Vec::new(), ..world.clone() };
+    let mut settled = Vec::new();
     let mut define = |subject: &str, text: String, body: Formula| {
         let predicate = Predicate::statement(subject, text);
         plain.axioms.push(Arc::new(Axiom {

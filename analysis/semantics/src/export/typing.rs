@@ -25,7 +25,9 @@ impl Typing {
     pub(super) fn of(world: &World) -> Self {
         let mut members: BTreeMap<&Name, BTreeSet<usize>> = BTreeMap::new();
         for (index, object) in world.objects.iter().enumerate() {
-            object.types.iter().for_each(|name| _ = members.entry(name).or_default().insert(index));
+            for name in object.types.iter() {
+                members.entry(name).or_default().insert(index);
+            }
         }
         let has_expressions =
             members.get(&Types::ROOT).map_or(0, BTreeSet::len) < world.objects.len();

@@ -15,7 +15,9 @@ impl Linker<'_> {
         let axioms = &self.domain.axioms;
         // An edge leads to a predicate that is read, and says whether it is read negated.
         let mut reads: DiGraphMap<&Name, bool> = DiGraphMap::new();
-        axioms.iter().for_each(|source| _ = reads.add_node(source.axiom.predicate.name()));
+        for source in axioms {
+            reads.add_node(source.axiom.predicate.name());
+        }
         for source in axioms {
             let head = source.axiom.predicate.name();
             source.axiom.body.visit_atoms(true, &mut |atom, positive| {

@@ -83,10 +83,10 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let is_clear = !sources.is_damaged
         && linker.files().all(|(_, notes)| !notes.has_fault())
         && linker.diagnostics.iter().all(|it| it.rule.category() != Category::Fault);
-    let typed = linker
-        .problem
-        .filter(|_| is_clear)
-        .and_then(|it| Some((it, linker.typed_objects(&objects)?)));
+    let typed = match linker.problem {
+        Some(problem) if is_clear => linker.typed_objects(&objects).map(|it| (problem, it)),
+        _ => None,
+    };
     let world = typed.map(|(problem, objects)| World {
         objects: objects.into(),
         actions: linker.domain.actions.iter().map(|it| it.action.clone()).collect(),
@@ -166,13 +166,17 @@ impl<'a> Linker<'a> {
     }
 
     fn add_to_domain(&self, section: &str, text: &str) -> Option<Edit> {
-        (self.suggestions_left > 0).then_some(())?;
+        if self.suggestions_left == 0 {
+            return None;
+        }
         edits::add_to_section(self.domain.file, &self.sources.domain.1, section, text)
     }
 
     fn add_to_problem(&self, section: &str, text: &str) -> Option<Edit> {
-        let (problem, document) =
-            self.sources.problem.as_ref().filter(|_| self.suggestions_left > 0)?;
+        if self.suggestions_left == 0 {
+            return None;
+        }
+        let (problem, document) = self.sources.problem.as_ref()?;
         edits::add_to_section(problem.file, document, section, text)
     }
 
@@ -298,7 +302,8 @@ impl<'a> Linker<'a> {
 
     /// `None` past the limit, which is reported.
     fn typed_objects(&mut self, objects: &BTreeMap<Name, Name>) -> Option<Vec<Object>> {
-        let (mut ancestors, mut total) = (BTreeMap::<&Name, Arc<BTreeSet<Name>>>::new(), 0);
+        let mut ancestors = BTreeMap::<&Name, Arc<BTreeSet<Name>>>::new();
+        let mut total = 0;
         for own in objects.values().unique() {
             let types = self.signature.hierarchy.ancestors(own);
             total += types.len();

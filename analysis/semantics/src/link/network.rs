@@ -10,10 +10,12 @@ use crate::{Name, Role, SymbolKind, World};
 
 impl Linker<'_> {
     pub(super) fn check_network(&mut self) {
-        let (domain, mut first) = (self.domain, FxHashMap::default());
+        let domain = self.domain;
+        let mut first = FxHashMap::default();
         for kind in [SymbolKind::Action, SymbolKind::Task, SymbolKind::Method] {
             for declared in domain.notes.declarations(kind) {
-                let (name, span) = (&declared.symbol.name, Span::new(domain.file, declared.range));
+                let name = &declared.symbol.name;
+                let span = Span::new(domain.file, declared.range);
                 // Tasks and actions are called alike, so they share their names.
                 let other = *first.entry((name, kind == SymbolKind::Method)).or_insert(span);
                 if other != span && kind != SymbolKind::Action {
@@ -27,16 +29,17 @@ impl Linker<'_> {
             }
         }
         if let Some(story) = self.sources.story {
-            story.casting.timed.iter().for_each(|(name, range)| {
-                _ = self.action_named(name, Span::new(story.file, *range))
-            });
+            for (name, range) in &story.casting.timed {
+                self.action_named(name, Span::new(story.file, *range));
+            }
             let methods = || domain.methods.iter().map(|it| it.method.name.as_str());
             for tagged in story
                 .notes
                 .of_kind(SymbolKind::Method)
                 .filter(|it| !methods().contains(&it.symbol.name.as_str()))
             {
-                let (name, span) = (&tagged.symbol.name, Span::new(story.file, tagged.range));
+                let name = &tagged.symbol.name;
+                let span = Span::new(story.file, tagged.range);
                 let near = self.suggest(SymbolKind::Method, name, methods());
                 self.report(
                     Diagnostic::new(
@@ -65,7 +68,8 @@ impl Linker<'_> {
 
     /// What the task network cannot be analysed together with.
     pub(super) fn check_network_is_supported(&mut self) {
-        let (domain, story) = (self.domain, self.sources.story);
+        let domain = self.domain;
+        let story = self.sources.story;
         if self.problem.is_some_and(|it| it.htn.is_some())
             && let Some(story) = story
         {

@@ -23,8 +23,10 @@ impl<'a> Linker<'a> {
         self.check_story_objects(&objects);
 
         let mut undeclared: BTreeMap<&Name, Vec<(Span, &ObjectUse)>> = BTreeMap::new();
-        let (hierarchy, mut kinds) = (&self.signature.hierarchy, FxHashMap::default());
-        let (mut borrowed, mut checked) = (FxHashSet::default(), FxHashSet::default());
+        let hierarchy = &self.signature.hierarchy;
+        let mut kinds = FxHashMap::default();
+        let mut borrowed = FxHashSet::default();
+        let mut checked = FxHashSet::default();
         for (file, notes) in self.files() {
             for used in &notes.object_uses {
                 let span = Span::new(file, used.range);
@@ -64,7 +66,8 @@ impl<'a> Linker<'a> {
     }
 
     fn declared_objects(&mut self) -> Declared<'a> {
-        let (domain, hierarchy) = (self.domain, &self.signature.hierarchy);
+        let domain = self.domain;
+        let hierarchy = &self.signature.hierarchy;
         let constants = domain.declarations.constants.iter().map(|it| (domain.file, it));
         let objects =
             self.problem.into_iter().flat_map(|it| it.objects.iter().map(|o| (it.file, o)));
@@ -115,7 +118,8 @@ impl<'a> Linker<'a> {
                         .is_some())
         };
         for occurrence in unknown.filter(|it| !is_label(it)).unique_by(|it| &it.symbol.name) {
-            let (name, span) = (&occurrence.symbol.name, Span::new(story.file, occurrence.range));
+            let name = &occurrence.symbol.name;
+            let span = Span::new(story.file, occurrence.range);
             let near = self.suggest(SymbolKind::Object, name, declared.keys().map(Name::as_str));
             let message = format!("there is no object `{name}`");
             self.report(Diagnostic::new(Rule::UnknownName, span, message).did_you_mean(near));
@@ -133,7 +137,8 @@ impl<'a> Linker<'a> {
     }
 
     fn misfit(&mut self, object: &DeclaredObject, expected: &(Name, Types), span: Span) {
-        let (DeclaredObject { name, type_name, .. }, (predicate, wanted)) = (object, expected);
+        let DeclaredObject { name, type_name, .. } = object;
+        let (predicate, wanted) = expected;
         let hierarchy = &self.signature.hierarchy;
         if hierarchy.contains(type_name) && hierarchy.knows(wanted) {
             let message = format!(
@@ -196,12 +201,16 @@ impl<'a> Linker<'a> {
                 for (value, term) in
                     facts.flat_map(|fact| fact.arguments.iter().zip(&atom.arguments))
                 {
-                    if let (true, Term::Variable(variable)) = (value.name() == name, term) {
+                    if let Term::Variable(variable) = term
+                        && value.name() == name
+                    {
                         types.extend(action.parameters.get(variable.slot).map(|it| &it.types));
                     }
                 }
             };
-            action.precondition.iter().for_each(|part| part.visit_atoms(true, &mut note));
+            for part in &action.precondition {
+                part.visit_atoms(true, &mut note);
+            }
         }
         let types = types.into_iter().filter(|types| !types.is_any()).flat_map(|types| &types.0);
         types.unique().exactly_one().cloned().unwrap_or(Types::ROOT)

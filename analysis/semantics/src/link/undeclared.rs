@@ -36,7 +36,8 @@ impl Linker<'_> {
         let unrelated = hierarchy.names().filter(|it| !kinds.contains(&Name::from(*it)));
         let near = self.suggest(SymbolKind::Type, name, unrelated);
         let message = format!("the type `{name}` is not declared");
-        let (title, edit) = (format!("Declare `{name}`"), self.add_to_domain(":types", name));
+        let title = format!("Declare `{name}`");
+        let edit = self.add_to_domain(":types", name);
         if near.is_none() {
             return self.report(
                 Diagnostic::new(Rule::UndeclaredType, span, message).safe_fix(title, edit),
@@ -47,9 +48,10 @@ impl Linker<'_> {
         let mut objects = objects.chain(&self.domain.declarations.constants);
         let mut variables = self.domain.notes.bindings.iter();
         let mut parameters = self.signature.predicates.values().flatten().flatten();
-        let is_consistent = match variables.any(|variable| variable.types.0.contains(name)) {
-            true => objects.any(|object| kinds.contains(&object.type_name)),
-            false => hierarchy.contains(name) || parameters.any(|it| it.types.0.contains(name)),
+        let is_consistent = if variables.any(|variable| variable.types.0.contains(name)) {
+            objects.any(|object| kinds.contains(&object.type_name))
+        } else {
+            hierarchy.contains(name) || parameters.any(|it| it.types.0.contains(name))
         };
         let rule = if is_consistent { Rule::UndeclaredType } else { Rule::UnknownName };
         self.report(Diagnostic::new(rule, span, message).did_you_mean(near).offer(title, edit));
@@ -61,7 +63,8 @@ impl Linker<'_> {
         let mut misfits: BTreeMap<&Symbol, Vec<(Span, usize)>> = BTreeMap::new();
         for (file, notes) in self.files() {
             for used in &notes.undeclared {
-                let (span, arity) = (Span::new(file, used.range), used.arguments.len());
+                let span = Span::new(file, used.range);
+                let arity = used.arguments.len();
                 if self.signature.skeletons(used.symbol.kind).contains_key(&used.symbol.name) {
                     misfits
                         .entry(&used.symbol)
@@ -73,19 +76,22 @@ impl Linker<'_> {
                 if first == span {
                     self.undeclared_application(used, span);
                 } else if first_arity != arity && conflicting.insert(&used.symbol) {
-                    let (name, here) = (&used.symbol.name, wording::count(arity, "argument"));
+                    let name = &used.symbol.name;
+                    let here = wording::count(arity, "argument");
                     let message = format!("`{name}` has {here} here, and {first_arity} elsewhere");
                     let diagnostic = Diagnostic::new(Rule::WrongArity, span, message);
                     self.report(diagnostic.label(first, "its first use"));
                 }
             }
         }
-        misfits.iter().for_each(|(symbol, uses)| self.wrong_arity(symbol, uses));
+        for (symbol, uses) in &misfits {
+            self.wrong_arity(symbol, uses);
+        }
     }
 
     fn wrong_arity(&mut self, symbol: &Symbol, uses: &[(Span, usize)]) {
-        let (name, declared) =
-            (&symbol.name, &self.signature.skeletons(symbol.kind)[&symbol.name][0]);
+        let name = &symbol.name;
+        let declared = &self.signature.skeletons(symbol.kind)[&symbol.name][0];
         let takes = wording::count(declared.len(), "argument");
         let all = self
             .files()

@@ -37,11 +37,15 @@ pub struct AxiomSource {
 
 pub fn item(file: FileId, list: &List, signature: &Signature) -> Item {
     let mut lowerer = Lowerer::new(file, signature);
-    let (mut action, mut axiom, mut method) = (None, None, None);
+    let mut action = None;
+    let mut axiom = None;
+    let mut method = None;
     match list.head() {
         Some(head) if head.is(":derived") => axiom = lowerer.derived(list, &head),
         Some(head) if head.is(TRIGGER) => action = Some(lowerer.trigger(list, &head)),
-        Some(head) if head.is(":task") => drop(lowerer.task(list, &head)),
+        Some(head) if head.is(":task") => {
+            lowerer.task(list, &head);
+        }
         Some(head) if head.is(":method") => method = lowerer.method(list, &head),
         Some(head) => action = lowerer.action(list, &head),
         None => {}
@@ -225,11 +229,12 @@ impl Lowerer<'_> {
 
     /// A variable that comes again is a parameter of its own, which must equal the first.
     fn bind_head(&mut self, written: &[Sexp], scope: TextRange) -> (Vec<Parameter>, Vec<Formula>) {
-        let (mut parameters, mut equalities) = (Vec::new(), Vec::new());
+        let mut parameters = Vec::new();
+        let mut equalities = Vec::new();
         for entry in self.typed_list(written) {
-            let Some(first) =
-                self.is_bound(&entry.word).then(|| self.variable(&entry.word)).flatten()
-            else {
+            let earlier =
+                if self.is_bound(&entry.word) { self.variable(&entry.word) } else { None };
+            let Some(first) = earlier else {
                 parameters.push(self.bind_entry(entry, scope));
                 continue;
             };

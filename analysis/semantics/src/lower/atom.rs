@@ -49,7 +49,8 @@ impl Lowerer<'_> {
     /// The fact of `(not has a b)`, which lacks its own brackets.
     pub(super) fn unbracketed(&mut self, negation: &List, role: Role) -> Option<Atom> {
         let items = negation.tail();
-        let (head, arguments) = (items.first()?.as_name()?, &items[1..]);
+        let head = items.first()?.as_name()?;
+        let arguments = &items[1..];
         let is_term = |it: &Sexp| it.as_name().is_some() || it.is(SyntaxKind::Variable);
         if !self.is_predicate(head) || !arguments.iter().all(is_term) {
             return None;
@@ -59,7 +60,8 @@ impl Lowerer<'_> {
 
     /// The same, with the finding that asks for them.
     pub(super) fn with_brackets(&mut self, negation: &List, role: Role) -> Option<Atom> {
-        let (atom, items) = (self.unbracketed(negation, role)?, negation.tail());
+        let atom = self.unbracketed(negation, role)?;
+        let items = negation.tail();
         let range = items.first()?.range().cover(items.last()?.range());
         let message = format!("this is read as `(not {atom})`");
         let edits = [
@@ -105,9 +107,13 @@ impl Lowerer<'_> {
     pub(super) fn check_names(&mut self, items: &[Sexp]) {
         for item in items {
             match item {
-                Sexp::List(_) => drop(self.without_requirements(|this| this.formula(item))),
+                Sexp::List(_) => {
+                    self.without_requirements(|this| this.formula(item));
+                }
                 Sexp::Word(word) if word.kind() == SyntaxKind::Number => {}
-                Sexp::Word(_) => drop(self.term(item, None)),
+                Sexp::Word(_) => {
+                    self.term(item, None);
+                }
             }
         }
     }
@@ -120,7 +126,9 @@ impl Lowerer<'_> {
                 Sexp::Word(word) if self.is_predicate(word) => {
                     self.occurs(SymbolKind::Predicate, Role::Read, word);
                 }
-                Sexp::Word(word) if self.is_bound(word) => drop(self.variable(word)),
+                Sexp::Word(word) if self.is_bound(word) => {
+                    self.variable(word);
+                }
                 Sexp::Word(_) => {}
             }
         }

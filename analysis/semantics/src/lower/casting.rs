@@ -25,9 +25,15 @@ impl Lowerer<'_> {
     pub(super) fn casting(&mut self, sections: &[(Name, List)]) -> CastingSource {
         let each = |keyword| sections.iter().filter(move |it| it.0 == keyword).map(|it| &it.1);
         let mut source = CastingSource::default();
-        each(":tags").for_each(|section| self.tags(section, &mut source.casting));
-        each(":duration").for_each(|section| _ = self.duration(section, &mut source));
-        each(":role").for_each(|section| _ = self.role(section, &mut source));
+        for section in each(":tags") {
+            self.tags(section, &mut source.casting);
+        }
+        for section in each(":duration") {
+            self.duration(section, &mut source);
+        }
+        for section in each(":role") {
+            self.role(section, &mut source);
+        }
         source
     }
 
@@ -52,8 +58,9 @@ impl Lowerer<'_> {
 
     fn tags(&mut self, section: &List, casting: &mut Casting) {
         let items = section.tail();
-        let Some(word) = items.first().and_then(Sexp::as_name).filter(|_| items.len() > 1) else {
-            return self.malformed(section.focus(), "expected `(:tags METHOD TRAIT...)`");
+        let word = match items.first().and_then(Sexp::as_name) {
+            Some(word) if items.len() > 1 => word,
+            _ => return self.malformed(section.focus(), "expected `(:tags METHOD TRAIT...)`"),
         };
         let method = self.occurs(SymbolKind::Method, Role::Read, word);
         let traits = self.traits(&items[1..]).into_iter().map(|(name, weight, _)| (name, weight));
@@ -74,7 +81,8 @@ impl Lowerer<'_> {
         };
         let action = self.occurs(SymbolKind::Action, Role::Read, word);
         source.timed.push((action.clone(), word.range()));
-        source.casting.durations.insert(action, least..=most).map(drop)
+        source.casting.durations.insert(action, least..=most);
+        Some(())
     }
 
     fn role(&mut self, section: &List, source: &mut CastingSource) -> Option<()> {
@@ -83,8 +91,8 @@ impl Lowerer<'_> {
             self.malformed(section.focus(), "expected `(:role CHARACTER (TASK OBJECT...))`");
             return None;
         };
-        let (character, fields) =
-            (self.term(who, None).name().clone(), self.fields(rest, ROLE_FIELDS));
+        let character = self.term(who, None).name().clone();
+        let fields = self.fields(rest, ROLE_FIELDS);
         if source.casting.roles.iter().any(|it| it.character == character) {
             self.report(self.diagnostic(
                 Rule::Conflict,
@@ -121,8 +129,8 @@ impl Lowerer<'_> {
             }
             several => several,
         };
-        let (traits, tags) =
-            (self.traits(&items), casting.tags.values().flat_map(Traits::keys).collect_vec());
+        let traits = self.traits(&items);
+        let tags = casting.tags.values().flat_map(Traits::keys).collect_vec();
         for (name, _, range) in traits.iter().filter(|it| !tags.contains(&&it.0)) {
             let diagnostic = self.diagnostic(
                 Rule::UnusedTrait,

@@ -10,8 +10,12 @@ impl Lowerer<'_> {
     pub(super) fn constraints(&mut self, section: &List) -> Vec<(Constraint, TextRange)> {
         let mut found = Vec::new();
         self.next_slot = 0;
-        section.tail().iter().for_each(|item| _ = self.constraint(item, &[], &mut found));
-        if let Some(head) = section.head().filter(|_| !found.is_empty()) {
+        for item in &section.tail() {
+            self.constraint(item, &[], &mut found);
+        }
+        if let Some(head) = section.head()
+            && !found.is_empty()
+        {
             self.needs(":constraints", head.range());
         }
         found
@@ -28,7 +32,8 @@ impl Lowerer<'_> {
             self.expected(EXPECTED, item);
             return None;
         };
-        let (head, mut arguments) = (list.head()?, list.tail());
+        let head = list.head()?;
+        let mut arguments = list.tail();
         let is_at_end = head.is("at")
             && arguments.first().and_then(Sexp::as_word).is_some_and(|it| it.is("end"));
         let timing = Timing::ALL
@@ -36,12 +41,14 @@ impl Lowerer<'_> {
             .find(|it| head.is(it.keyword()) || (is_at_end && *it == Timing::AtEnd));
         match (head.name().as_str(), timing) {
             ("and", _) => {
-                arguments.iter().for_each(|part| _ = self.constraint(part, variables, found))
+                for part in &arguments {
+                    self.constraint(part, variables, found);
+                }
             }
             ("forall", _) => {
                 self.quantified(list, "(forall (VARIABLES) CONSTRAINT)", |this, bound, body| {
                     this.constraint(body, &[variables, bound].concat(), found);
-                })?
+                })?;
             }
             (_, Some(timing)) => {
                 arguments.drain(..usize::from(is_at_end));
@@ -66,7 +73,7 @@ impl Lowerer<'_> {
             (name, None)
                 if name == "preference" || keywords::TRAJECTORY_OPERATORS.contains(&name) =>
             {
-                drop(self.formula(item))
+                self.formula(item);
             }
             (_, None) => {
                 self.malformed(list.focus(), format!("expected {EXPECTED}"));

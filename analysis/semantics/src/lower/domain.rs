@@ -41,7 +41,9 @@ pub fn declarations(file: FileId, document: &Document) -> Declarations {
     let name = document.name().map(|it| lowerer.occurs(SymbolKind::Domain, Role::Declaration, &it));
     let requirements: Vec<Name> =
         each(":requirements").flat_map(|it| lowerer.requirements(it)).collect();
-    each(":types").for_each(|section| lowerer.types(section, &mut signature.hierarchy));
+    for section in each(":types") {
+        lowerer.types(section, &mut signature.hierarchy);
+    }
 
     let typed = signature.clone();
     let mut lowerer = Lowerer { notes: lowerer.notes, ..Lowerer::new(file, &typed) };
@@ -98,7 +100,9 @@ impl Lowerer<'_> {
             if kind == SymbolKind::Function && item.is(SyntaxKind::Dash) {
                 let result = items.next().and_then(Sexp::as_name);
                 let known = result.filter(|it| self.signature.hierarchy.contains(&it.name()));
-                known.map(|word| self.occurs(SymbolKind::Type, Role::Read, word));
+                if let Some(word) = known {
+                    self.occurs(SymbolKind::Type, Role::Read, word);
+                }
             } else {
                 self.skeleton(item, kind, declared);
             }
@@ -138,7 +142,9 @@ impl Lowerer<'_> {
     fn skeleton_parameters(&mut self, owner: &Name, written: &[Sexp]) -> Vec<Parameter> {
         let mut parameters = Vec::new();
         for (slot, entry) in self.typed_list(written).into_iter().enumerate() {
-            let (mut name, types, range) = (entry.word.name(), entry.types, entry.word.range());
+            let mut name = entry.word.name();
+            let types = entry.types;
+            let range = entry.word.range();
             if entry.word.kind() == SyntaxKind::Variable {
                 self.occurs(SymbolKind::Variable(range.start()), Role::Declaration, &entry.word);
             } else {
@@ -195,7 +201,9 @@ impl Domain {
             );
             let Some(mut source) = item.action.clone() else { continue };
             source.name += offset;
-            source.precondition.iter_mut().for_each(|range| *range += offset);
+            for range in &mut source.precondition {
+                *range += offset;
+            }
             let name = &source.action.name;
             if name == TRIGGER {
                 triggers.push(source);

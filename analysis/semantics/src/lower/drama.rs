@@ -53,12 +53,16 @@ impl Lowerer<'_> {
         let points = self.named_sections(each(":plot-point"), SymbolKind::PlotPoint, "plot point");
         let names = points.iter().map(|(word, _)| word.name()).collect_vec();
         let mut source = DramaSource::default();
-        points.iter().for_each(|(word, items)| self.plot_point(word, items, &names, &mut source));
+        for (word, items) in &points {
+            self.plot_point(word, items, &names, &mut source);
+        }
         for (word, items) in
             self.named_sections(each(":intervention"), SymbolKind::Intervention, "intervention")
         {
             let intervention = self.intervention(&word, &items, &names);
-            source.interventions.extend(intervention.is_some().then_some(word.range()));
+            if intervention.is_some() {
+                source.interventions.push(word.range());
+            }
             source.drama.interventions.extend(intervention);
         }
         let drama = &mut source.drama;
@@ -74,7 +78,9 @@ impl Lowerer<'_> {
                 [":from", ":until"].map(|field| self.points(fields.get(field), &names));
             drama.player_goals.push(PlayerGoal { from, until });
         }
-        each(":quality").for_each(|section| self.quality(section, &mut drama.weights));
+        for section in each(":quality") {
+            self.quality(section, &mut drama.weights);
+        }
         drama.examples =
             each(":example-story").filter_map(|section| self.example(section, &names)).collect();
         source
@@ -178,8 +184,8 @@ impl Lowerer<'_> {
             .iter()
             .cloned()
             .partition(|it| it.as_word().is_some_and(|it| it.is(":essential")));
-        let (was_exhaustive, fields) =
-            (self.notes.is_exhaustive(), self.fields(&items, PLOT_POINT_FIELDS));
+        let was_exhaustive = self.notes.is_exhaustive();
+        let fields = self.fields(&items, PLOT_POINT_FIELDS);
         if fields.get(":when").is_none() && was_exhaustive == self.notes.is_exhaustive() {
             self.malformed(
                 word.range(),
@@ -210,8 +216,8 @@ impl Lowerer<'_> {
         items: &[Sexp],
         names: &[Name],
     ) -> Option<Intervention> {
-        let (was_exhaustive, fields) =
-            (self.notes.is_exhaustive(), self.fields(items, INTERVENTION_FIELDS));
+        let was_exhaustive = self.notes.is_exhaustive();
+        let fields = self.fields(items, INTERVENTION_FIELDS);
         let is_read = was_exhaustive == self.notes.is_exhaustive();
         let precondition = self.condition(&fields);
         let Ok((influence, target)) = Influence::ALL
@@ -220,12 +226,17 @@ impl Lowerer<'_> {
             .exactly_one()
         else {
             let kinds = wording::series(Influence::ALL.map(|it| wording::code(it.keyword())), "or");
-            is_read.then(|| {
-                self.malformed(word.range(), format!("`{}` needs just one of {kinds}", word.name()))
-            });
+            if is_read {
+                self.malformed(
+                    word.range(),
+                    format!("`{}` needs just one of {kinds}", word.name()),
+                );
+            }
             return None;
         };
-        if let Some(strength) = fields.get(":strength").filter(|_| influence != Influence::Hint) {
+        if let Some(strength) = fields.get(":strength")
+            && influence != Influence::Hint
+        {
             self.malformed(strength.focus(), "only a hint has a `:strength`");
         }
         let strength = fields.get(":strength").and_then(|it| self.number_in(it, 0.001..=1e6));
@@ -261,7 +272,8 @@ impl Lowerer<'_> {
                 );
                 continue;
             };
-            let (name, known) = (word.name(), Feature::ALL.map(Feature::name));
+            let name = word.name();
+            let known = Feature::ALL.map(Feature::name);
             match Feature::ALL.into_iter().find(|it| it.name() == name) {
                 Some(feature) if weights.iter().any(|(other, _)| *other == feature) => {
                     self.report(self.diagnostic(
@@ -271,7 +283,8 @@ impl Lowerer<'_> {
                     ));
                 }
                 Some(feature) => {
-                    weights.extend(self.number_in(&weight, WEIGHTS).map(|it| (feature, Weight(it))))
+                    weights
+                        .extend(self.number_in(&weight, WEIGHTS).map(|it| (feature, Weight(it))));
                 }
                 None => {
                     let diagnostic = self.diagnostic(

@@ -39,9 +39,13 @@ impl Lowerer<'_> {
             ..Effect::default()
         };
         match head.name().as_str() {
-            "and" => list.tail().iter().for_each(|part| _ = self.effect(part, current, all)),
+            "and" => {
+                for part in &list.tail() {
+                    self.effect(part, current, all);
+                }
+            }
             "not" if let Some(atom) = self.with_brackets(list, Role::Write) => {
-                current.deletes.push(atom)
+                current.deletes.push(atom);
             }
             "not" => {
                 let [inner] = self.arguments(list, "(not FACT)")?;
@@ -71,7 +75,11 @@ impl Lowerer<'_> {
                 current.assignments.extend(self.assignment(list, head));
             }
             _ => match self.wrapped(list, head) {
-                Some(inner) => inner.iter().for_each(|part| _ = self.effect(part, current, all)),
+                Some(inner) => {
+                    for part in &inner {
+                        self.effect(part, current, all);
+                    }
+                }
                 None => current.adds.extend(self.atoms(list, Role::Write)),
             },
         }

@@ -19,7 +19,9 @@ impl Lowerer<'_> {
     fn gather(&mut self, item: &Sexp, parts: &mut (Vec<Formula>, Vec<TextRange>)) {
         match item {
             Sexp::List(list) if list.is_headed("and") || list.items().next().is_none() => {
-                list.tail().iter().for_each(|part| self.gather(part, parts));
+                for part in &list.tail() {
+                    self.gather(part, parts);
+                }
             }
             _ => parts.extend([(self.formula(item), item.focus())]),
         }

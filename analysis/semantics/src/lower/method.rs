@@ -34,7 +34,8 @@ impl Lowerer<'_> {
     pub(super) fn heading(&mut self, list: &List) -> Option<(Name, Vec<Parameter>)> {
         let items = list.tail();
         let fields = self.fields(items.get(1..)?, keywords::FIELDS);
-        (self.scope, self.next_slot) = (Vec::new(), 0);
+        self.scope = Vec::new();
+        self.next_slot = 0;
         Some((items[0].as_name()?.name(), self.parameters(fields.get(":parameters"), list)))
     }
 
@@ -61,7 +62,7 @@ impl Lowerer<'_> {
         let task = fields.get(":task").and_then(|it| self.call(it, Role::Write));
         match &task {
             None if self.notes.is_exhaustive() => {
-                self.malformed(range, format!("`{name}` has no `:task`"))
+                self.malformed(range, format!("`{name}` has no `:task`"));
             }
             Some(task) if self.is_primitive(task.predicate.name()) => {
                 self.malformed(
@@ -141,7 +142,8 @@ impl Lowerer<'_> {
                 "the subtasks are given twice",
             ));
         }
-        let (mut labels, mut subtasks) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut subtasks = Vec::new();
         for member in members(written) {
             let items = member.as_list().map(|it| it.items().collect_vec()).unwrap_or_default();
             let (label, call) = match &items[..] {
@@ -176,7 +178,8 @@ impl Lowerer<'_> {
             }
         };
         let [first, then] = pair.map(|word| {
-            let (name, known) = (word.name(), labels.iter().flatten().map(Name::as_str));
+            let name = word.name();
+            let known = labels.iter().flatten().map(Name::as_str);
             labels.iter().position(|it| it.as_ref() == Some(&name)).or_else(|| {
                 let diagnostic = self.diagnostic(
                     Rule::UnknownName,
@@ -196,10 +199,13 @@ impl Lowerer<'_> {
         pairs: &[(usize, usize)],
         range: TextRange,
     ) -> Vec<usize> {
-        let (mut waiting, followers) = (vec![0; count], pairs.iter().copied().into_group_map());
-        pairs.iter().for_each(|&(_, then)| waiting[then] += 1);
-        let (mut ready, mut order) =
-            (waiting.iter().positions(|&it| it == 0).collect_vec(), Vec::new());
+        let mut waiting = vec![0; count];
+        let followers = pairs.iter().copied().into_group_map();
+        for &(_, then) in pairs {
+            waiting[then] += 1;
+        }
+        let mut ready = waiting.iter().positions(|&it| it == 0).collect_vec();
+        let mut order = Vec::new();
         while let Some(next) = ready.pop() {
             if !ready.is_empty() && !self.notes.has_fault() {
                 self.unsupported("subtasks that are only partly ordered", range);
@@ -207,7 +213,9 @@ impl Lowerer<'_> {
             order.push(next);
             for &then in followers.get(&next).into_iter().flatten() {
                 waiting[then] -= 1;
-                ready.extend((waiting[then] == 0).then_some(then));
+                if waiting[then] == 0 {
+                    ready.push(then);
+                }
             }
         }
         if order.len() < count {

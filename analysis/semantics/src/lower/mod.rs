@@ -128,7 +128,8 @@ impl<'a> Lowerer<'a> {
 
     /// Brings the variables of a typed list into scope, for the extent of `scope`.
     fn bind(&mut self, items: &[Sexp], scope: TextRange) -> Vec<Parameter> {
-        let (outer, mut parameters) = (self.scope.len(), Vec::new());
+        let outer = self.scope.len();
+        let mut parameters = Vec::new();
         for entry in self.typed_list(items) {
             let name = entry.word.name();
             if self.scope[outer..].iter().any(|it| it.parameter.variable.name == name) {
@@ -141,7 +142,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn bind_entry(&mut self, Entry { word, types, .. }: Entry, scope: TextRange) -> Parameter {
-        let (mut name, range) = (word.name(), word.range());
+        let mut name = word.name();
+        let range = word.range();
         if word.kind() != SyntaxKind::Variable {
             name = format!("?{name}").into();
             self.malformed(range, format!("a variable starts with `?`: write `{name}`"));
@@ -207,7 +209,8 @@ impl<'a> Lowerer<'a> {
             return None;
         };
         found.is_used = true;
-        let (parameter, binder) = (found.parameter.clone(), found.range.start());
+        let parameter = found.parameter.clone();
+        let binder = found.range.start();
         self.occurs(SymbolKind::Variable(binder), Role::Read, word);
         Some(parameter)
     }

@@ -39,7 +39,8 @@ impl Lowerer<'_> {
     pub(super) fn assignment(&mut self, list: &List, head: &Word) -> Option<Assignment> {
         let usage = format!("({} (FUNCTION) VALUE)", head.text());
         let [target, operand] = self.arguments(list, &usage)?;
-        let (target, operand) = (self.function(&target, Role::Write)?, self.expression(&operand));
+        let target = self.function(&target, Role::Write)?;
+        let operand = self.expression(&operand);
         if operand.is_none() {
             self.doubt(
                 &target,
@@ -82,10 +83,10 @@ impl Lowerer<'_> {
             list.tail().iter().map(|operand| self.expression(operand)).collect();
         match (operands.len(), operator) {
             (1, Operator::Subtract) => {
-                operands.insert(0, Some(Expression::Number(Number::default())))
+                operands.insert(0, Some(Expression::Number(Number::default())));
             }
             (0 | 1, _) => {
-                self.malformed(list.focus(), format!("expected `({} A B)`", operator.names()[0]))
+                self.malformed(list.focus(), format!("expected `({} A B)`", operator.names()[0]));
             }
             _ => {}
         }

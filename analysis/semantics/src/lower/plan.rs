@@ -36,12 +36,15 @@ pub fn plan(file: FileId, root: &List) -> PlanSource {
     }
     let items = match Document::all(root).pop() {
         Some(document) => {
-            document.belongs_to().map(|it| lowerer.occurs(SymbolKind::Problem, Role::Read, &it));
+            if let Some(problem) = document.belongs_to() {
+                lowerer.occurs(SymbolKind::Problem, Role::Read, &problem);
+            }
             document.section(":steps").map(|steps| steps.tail()).unwrap_or_default()
         }
         None => root.items().collect(),
     };
-    let (mut time, mut steps) = (Number::ZERO, Vec::new());
+    let mut time = Number::ZERO;
+    let mut steps = Vec::new();
     for line in items.chunk_by(|_, next| edits::separator_before(next) == " ") {
         lowerer.line(line, &mut time, &mut steps);
     }
@@ -57,14 +60,17 @@ impl Lowerer<'_> {
     /// A step with no time of its own has that of the one before.
     fn line(&mut self, line: &[Sexp], time: &mut Number, steps: &mut Vec<(Number, PlanStep)>) {
         let is = |item: &Sexp, text: &str| item.as_word().is_some_and(|word| word.is(text));
-        let (mut rest, mut is_numbered) = (line, false);
+        let mut rest = line;
+        let mut is_numbered = false;
         while let [item, after @ ..] = rest {
             match item {
                 Sexp::List(list) if list.is_headed("non-executed") => {
-                    list.lists().for_each(|it| _ = self.bracketed_step(&it))
+                    for it in list.lists() {
+                        self.bracketed_step(&it);
+                    }
                 }
                 Sexp::List(list) => {
-                    steps.extend(self.bracketed_step(list).map(|it| (time.clone(), it)))
+                    steps.extend(self.bracketed_step(list).map(|it| (time.clone(), it)));
                 }
                 Sexp::Word(word) if word.kind() == SyntaxKind::Number => {
                     is_numbered = true;
@@ -108,7 +114,9 @@ impl Lowerer<'_> {
     fn step(&mut self, items: &[Sexp], range: TextRange) -> Option<PlanStep> {
         let mut words = Vec::new();
         for item in items {
-            if let (Sexp::List(literal), false) = (item, words.is_empty()) {
+            if let Sexp::List(literal) = item
+                && !words.is_empty()
+            {
                 words.push((self.literal_argument(literal).into(), literal.range()));
                 continue;
             }

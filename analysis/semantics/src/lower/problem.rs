@@ -53,30 +53,41 @@ pub fn problem(file: FileId, document: &Document, signature: &Signature) -> Prob
         // Stories and plans may refer to it by this name.
         lowerer.report(diagnostic.offer(format!("Change to `p{}`", word.text()), [edit]));
     }
-    document.belongs_to().map(|it| lowerer.occurs(SymbolKind::Domain, Role::Read, &it));
+    if let Some(domain) = document.belongs_to() {
+        lowerer.occurs(SymbolKind::Domain, Role::Read, &domain);
+    }
 
-    let (mut objects, mut requirements, mut constraints) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut init, mut init_keyword, mut goal, mut htn) = (Init::default(), None, None, None);
+    let mut objects = Vec::new();
+    let mut requirements = Vec::new();
+    let mut constraints = Vec::new();
+    let mut init = Init::default();
+    let mut init_keyword = None;
+    let mut goal = None;
+    let mut htn = None;
     for (keyword, section) in lowerer.sections(document, keywords::PROBLEM_SECTIONS) {
         match keyword.as_str() {
             ":requirements" => requirements.extend(lowerer.requirements(&section)),
             ":objects" => objects.extend(lowerer.objects(&section)),
             ":init" => {
                 init_keyword = init_keyword.or(section.head().map(|head| head.range()));
-                lowerer
-                    .section_items(&section)
-                    .iter()
-                    .for_each(|it| _ = lowerer.fact(it, &mut init));
+                for it in &lowerer.section_items(&section) {
+                    lowerer.fact(it, &mut init);
+                }
             }
             ":htn" => htn = lowerer.htn(&section),
             ":goal" => goal = lowerer.goal(&section),
             ":constraints" => constraints.extend(lowerer.constraints(&section)),
-            ":metric" => section.tail().iter().skip(1).for_each(|it| _ = lowerer.expression(it)),
+            ":metric" => {
+                for it in section.tail().iter().skip(1) {
+                    lowerer.expression(it);
+                }
+            }
             _ => {}
         }
     }
     lowerer.negated_facts(&init);
-    let (title, notes) = (document.title.focus(), lowerer.notes);
+    let title = document.title.focus();
+    let notes = lowerer.notes;
     Problem {
         file,
         name,
@@ -117,7 +128,9 @@ impl Lowerer<'_> {
         match headed {
             Some((list, head)) if head.is("and") => {
                 self.wrapped_in_and(list, head.range());
-                list.tail().iter().for_each(|fact| _ = self.fact(fact, init));
+                for fact in &list.tail() {
+                    self.fact(fact, init);
+                }
             }
             Some((list, head)) if head.is("not") => {
                 if let Some(atom) = self.unbracketed(list, Role::Read) {
@@ -135,7 +148,9 @@ impl Lowerer<'_> {
                 None => {
                     let atoms = self.facts(item, Role::Write);
                     let is_alone = atoms.len() == 1;
-                    atoms.into_iter().for_each(|atom| self.state(atom, item, is_alone, init));
+                    for atom in atoms {
+                        self.state(atom, item, is_alone, init);
+                    }
                 }
             },
         }
@@ -144,14 +159,16 @@ impl Lowerer<'_> {
 
     fn state(&mut self, atom: Atom, item: &Sexp, is_alone: bool, init: &mut Init) {
         match init.facts.entry(atom) {
-            Entry::Vacant(entry) => drop(entry.insert(item.focus())),
+            Entry::Vacant(entry) => {
+                entry.insert(item.focus());
+            }
             Entry::Occupied(first) => {
                 let message = format!("`{}` is in `:init` twice", first.key());
                 let diagnostic = (self.diagnostic(Rule::Duplicate, item.focus(), message))
                     .label(self.span(*first.get()), "first here")
                     .safe_fix(
                         "Remove the repeat",
-                        edits::remove(self.file, item, item).filter(|_| is_alone),
+                        if is_alone { edits::remove(self.file, item, item) } else { None },
                     );
                 self.report(diagnostic);
             }
@@ -165,7 +182,10 @@ impl Lowerer<'_> {
             (Some(new), Some(old)) if new != *old => {
                 (Rule::Conflict, format!("`:init` gives `{target}` two values"))
             }
-            (Some(value), _) => return init.values.insert(target, value).map(drop),
+            (Some(value), _) => {
+                init.values.insert(target, value);
+                return Some(());
+            }
         };
         self.doubt(&target, rule, list.focus(), message);
         None

@@ -24,20 +24,26 @@ pub struct Story {
 
 pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story {
     let mut lowerer = Lowerer::new(file, signature);
-    let (mut players, mut owners, mut endings) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut intention_depth, mut wording) = (None, WordingSource::default());
+    let mut players = Vec::new();
+    let mut owners = Vec::new();
+    let mut endings = Vec::new();
+    let mut intention_depth = None;
+    let mut wording = WordingSource::default();
     let sections = lowerer.sections(document, keywords::STORY_SECTIONS);
-    let (drama, casting) = (lowerer.drama(&sections), lowerer.casting(&sections));
+    let drama = lowerer.drama(&sections);
+    let casting = lowerer.casting(&sections);
     for (keyword, section) in sections {
         match keyword.as_str() {
-            ":problem" => drop(lowerer.names(&section, SymbolKind::Problem)),
+            ":problem" => {
+                lowerer.names(&section, SymbolKind::Problem);
+            }
             ":player" => {
                 players
                     .extend(lowerer.names(&section, SymbolKind::Object).into_iter().map(|it| it.0));
             }
             ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
             ":synonyms" | ":verbs" | ":narration" | ":description" => {
-                lowerer.wording(&keyword, &section, &mut wording)
+                lowerer.wording(&keyword, &section, &mut wording);
             }
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
             ":player-actions" | ":manager-actions" => {

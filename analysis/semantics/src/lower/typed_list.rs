@@ -49,7 +49,9 @@ impl Lowerer<'_> {
                             .offer("Add the dash", [edit]),
                     );
                     let types = Types(vec![self.occurs(SymbolKind::Type, Role::Read, word)]);
-                    entries[untyped..].iter_mut().for_each(|entry| entry.types = types.clone());
+                    for entry in &mut entries[untyped..] {
+                        entry.types = types.clone();
+                    }
                     untyped = entries.len();
                 }
                 Sexp::Word(word) if item.as_name().is_some() || item.is(SyntaxKind::Variable) => {
@@ -140,7 +142,11 @@ impl Lowerer<'_> {
                     name: self.occurs(SymbolKind::Object, Role::Declaration, &entry.word),
                     type_name: entry.types.0[0].clone(),
                     range: entry.word.range(),
-                    removal: crate::edits::remove(self.file, &word, last).filter(|_| is_removable),
+                    removal: if is_removable {
+                        crate::edits::remove(self.file, &word, last)
+                    } else {
+                        None
+                    },
                 });
             }
         }

@@ -41,13 +41,14 @@ impl Lowerer<'_> {
     fn declare_type(&mut self, entry: &Entry, is_alone: bool, hierarchy: &mut Hierarchy) {
         let name =
             hierarchy.meaning_of(self.occurs(SymbolKind::Type, Role::Declaration, &entry.word));
-        let (parent, range) = (&entry.types.0[0], entry.word.range());
+        let parent = &entry.types.0[0];
+        let range = entry.word.range();
         let other_parent = hierarchy.parents(&name).find(|it| *it != parent).cloned();
         if *parent == Types::ROOT {
             // Everything is an object: saying so adds nothing and contradicts nothing.
         } else if name == *parent {
             let message = format!("`{name}` is given as its own parent");
-            let written = entry.annotation.as_ref().filter(|_| is_alone);
+            let written = if is_alone { entry.annotation.as_ref() } else { None };
             let edit = written.map(|[_, it]| Edit::replace(self.span(it.range()), "object"));
             let diagnostic = self.diagnostic(Rule::Nonstandard, range, message);
             self.report(diagnostic.safe_fix("Make it a kind of `object`", edit));

@@ -1,6 +1,6 @@
 //! A story file's synonyms, narrations and descriptions.
 
-use aem_syntax::{List, Sexp, TextRange};
+use aem_syntax::{List, TextRange};
 
 use super::Lowerer;
 use crate::wording::Wording;
@@ -17,11 +17,9 @@ impl Lowerer<'_> {
     pub(super) fn wording(&mut self, keyword: &str, section: &List, source: &mut WordingSource) {
         let items = section.tail();
         let is_single = matches!(keyword, ":narration" | ":description");
-        let Some(word) = items
-            .first()
-            .and_then(Sexp::as_name)
-            .filter(|_| items.len() == 2 || !is_single && items.len() > 2)
-        else {
+        let has_its_texts = items.len() == 2 || !is_single && items.len() > 2;
+        let word = if has_its_texts { items[0].as_name() } else { None };
+        let Some(word) = word else {
             let subject =
                 if matches!(keyword, ":verbs" | ":narration") { "ACTION" } else { "OBJECT" };
             return self.malformed(
@@ -38,13 +36,17 @@ impl Lowerer<'_> {
             Role::Read,
             word,
         );
-        source.actions.extend(
-            is_action.then(|| (name.clone(), word.range(), is_single.then(|| items[1].range()))),
-        );
+        if is_action {
+            source.actions.push((name.clone(), word.range(), is_single.then(|| items[1].range())));
+        }
         for text in items[1..].iter().filter_map(|item| self.text(item)) {
             match keyword {
-                ":narration" => drop(source.wording.narrations.insert(name.clone(), text)),
-                ":description" => drop(source.wording.descriptions.insert(name.clone(), text)),
+                ":narration" => {
+                    source.wording.narrations.insert(name.clone(), text);
+                }
+                ":description" => {
+                    source.wording.descriptions.insert(name.clone(), text);
+                }
                 _ => source.wording.synonyms.entry(name.clone()).or_default().push(text),
             }
         }

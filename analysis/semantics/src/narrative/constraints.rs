@@ -61,9 +61,11 @@ impl Constraint {
     pub(crate) fn impose(&self, world: &mut World) {
         let (first, second) = (&self.conditions[0], &self.conditions[self.conditions.len() - 1]);
         let text = format!("({} {})", self.timing.keyword(), self.conditions.iter().join(" "));
-        let (broken, owed) = (self.memory("broken", &text), self.memory("pending", &text));
+        let broken = self.memory("broken", &text);
+        let owed = self.memory("pending", &text);
         // Each constraint has its own, since the order in which they change matters.
-        let (seen, over) = (self.memory("begun", &text), self.memory("over", &text));
+        let seen = self.memory("begun", &text);
+        let over = self.memory("over", &text);
         let holds = |atom: &Atom| Formula::Atom(atom.clone());
         let (rules, at_the_end) = match self.timing {
             Timing::AtEnd => (vec![], first.clone()),
@@ -110,11 +112,14 @@ impl Constraint {
         for ending in world.endings.iter_mut().filter(|ending| ending.reward.wins()) {
             ending.condition = Formula::And(vec![ending.condition.clone(), kept.clone()]);
         }
-        world.goal.iter_mut().for_each(|goal| goal.push(kept.clone()));
+        if let Some(goal) = &mut world.goal {
+            goal.push(kept.clone());
+        }
     }
 
     fn trigger(&self, precondition: Vec<Formula>, atom: &Atom, holds: bool) -> Arc<Action> {
-        let (atom, none) = (vec![atom.clone()], Vec::new());
+        let atom = vec![atom.clone()];
+        let none = Vec::new();
         let (adds, deletes) = if holds { (atom, none) } else { (none, atom) };
         let effects = vec![Effect { adds, deletes, ..Effect::default() }];
         Arc::new(Action {

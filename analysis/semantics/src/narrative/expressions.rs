@@ -45,14 +45,16 @@ fn denotation(object: Term, literal: &Literal) -> Atom {
 /// `allowed` is what `:delegatable` lists. Fails where there are more than [`MAX_LITERALS`].
 pub(crate) fn expand(world: &mut World, allowed: Option<&BTreeSet<Name>>) -> Result<(), ()> {
     let mut is_used = false;
-    world
-        .schemas()
-        .for_each(|action| action.visit_atoms(&mut |atom| is_used |= open_use(atom).is_some()));
+    for action in world.schemas() {
+        action.visit_atoms(&mut |atom| is_used |= open_use(atom).is_some());
+    }
     if !is_used {
         return Ok(());
     }
     let literals = achievable(world, allowed).take(MAX_LITERALS + 1).collect_vec();
-    (literals.len() <= MAX_LITERALS).then_some(()).ok_or(())?;
+    if literals.len() > MAX_LITERALS {
+        return Err(());
+    }
     let shapes: BTreeSet<Shape> = literals.iter().map(Literal::shape).collect();
     for action in world.actions.iter_mut().chain(&mut world.triggers) {
         *action = Arc::new(spell_out(action, &shapes));
@@ -157,7 +159,9 @@ fn spell_out(action: &Action, shapes: &BTreeSet<Shape>) -> Action {
                 effects.push(case);
             }
         }
-        effects.extend((!kept.is_empty()).then_some(kept));
+        if !kept.is_empty() {
+            effects.push(kept);
+        }
     }
     Action {
         precondition: action.precondition.iter().map(condition).collect(),

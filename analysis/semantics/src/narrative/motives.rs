@@ -105,7 +105,9 @@ pub fn compile(world: &World, depth: Option<usize>) -> World {
     let mut wanted = compiler.intentions();
     match depth {
         Some(depth) => {
-            (1..=depth).for_each(|level| wanted = compiler.adopt(&wanted, level - 1, level))
+            for level in 1..=depth {
+                wanted = compiler.adopt(&wanted, level - 1, level);
+            }
         }
         None => {
             wanted.clone_from(&compiler.achievable);
@@ -160,20 +162,24 @@ fn outcomes(effect: &Effect) -> impl Iterator<Item = (Literal, Option<Formula>)>
 fn gather_needs(formula: &Formula, positive: bool, variables: &[Parameter], needs: &mut Vec<Need>) {
     let lack = || if positive { formula.negated() } else { formula.clone() };
     let mut need = |literal: Literal| {
-        needs.push(Need { variables: variables.to_vec(), literal, lack: lack() })
+        needs.push(Need { variables: variables.to_vec(), literal, lack: lack() });
     };
     match formula {
         Formula::Atom(atom) => need(Literal { atom: atom.clone(), positive }),
         Formula::Compare(comparison) => {
-            comparison.fluents().for_each(|fluent| need(changed(fluent)))
+            for fluent in comparison.fluents() {
+                need(changed(fluent));
+            }
         }
         Formula::Equal(..) => {}
         Formula::Not(inner) => gather_needs(inner, !positive, variables, needs),
         Formula::And(parts) | Formula::Or(parts) => {
-            parts.iter().for_each(|part| gather_needs(part, positive, variables, needs))
+            for part in parts {
+                gather_needs(part, positive, variables, needs);
+            }
         }
         Formula::Exists(bound, body) | Formula::Forall(bound, body) => {
-            gather_needs(body, positive, &[variables, bound].concat(), needs)
+            gather_needs(body, positive, &[variables, bound].concat(), needs);
         }
     }
 }
@@ -188,8 +194,8 @@ impl Compiler<'_> {
             .map(|it| it.literal.shape());
         let shapes: BTreeSet<Shape> = intended.filter(|it| self.achievable.contains(it)).collect();
         for shape in &shapes {
-            let (holder, (variables, literal)) =
-                (Parameter::fresh(self.free), shape.instance(self.free + 1));
+            let holder = Parameter::fresh(self.free);
+            let (variables, literal) = shape.instance(self.free + 1);
             let intends = Attitude {
                 verb: Verb::Intends,
                 holder: holder.term(),
@@ -220,11 +226,17 @@ impl Compiler<'_> {
     /// Defines level `to` from what is `wanted` at level `from`, and gives the shapes that it has.
     fn adopt(&mut self, wanted: &BTreeSet<Shape>, from: usize, to: usize) -> BTreeSet<Shape> {
         let mut rules = Vec::new();
-        for shape in wanted.iter().filter(|_| from != to) {
-            let (holder, (variables, literal)) =
-                (Parameter::fresh(self.free), shape.instance(self.free + 1));
-            let [below, here] = [from, to].map(|level| wants(level, &holder.term(), &literal));
-            rules.push((here, chain!([holder], variables).collect(), vec![Formula::Atom(below)]));
+        if from != to {
+            for shape in wanted {
+                let holder = Parameter::fresh(self.free);
+                let (variables, literal) = shape.instance(self.free + 1);
+                let [below, here] = [from, to].map(|level| wants(level, &holder.term(), &literal));
+                rules.push((
+                    here,
+                    chain!([holder], variables).collect(),
+                    vec![Formula::Atom(below)],
+                ));
+            }
         }
         for (means, agent) in
             self.means.iter().flat_map(|means| means.agents.iter().map(move |it| (means, it)))
@@ -235,14 +247,18 @@ impl Compiler<'_> {
                     .filter(|it| wanted.contains(&it.0.shape()))
                     .map(|it| Formula::Atom(wants(from, agent, &it.0)));
                 let wishes = wishes.collect_vec();
-                (!wishes.is_empty()).then(|| {
-                    self.fixed(&effect.condition).chain([Formula::Or(wishes)]).collect_vec()
-                })
+                if wishes.is_empty() {
+                    return None;
+                }
+                Some(self.fixed(&effect.condition).chain([Formula::Or(wishes)]).collect_vec())
             };
             let purposes = effects
                 .iter()
                 .filter_map(|it| Some(Formula::exists(it.variables.clone(), purpose(it)?)))
                 .collect_vec();
+            if purposes.is_empty() {
+                continue;
+            }
             // In a joint action, any effect may be what wins the others' consent.
             let conditional = effects.iter().filter_map(|effect| {
                 let reason = match means.agents.len() {
@@ -256,9 +272,11 @@ impl Compiler<'_> {
             });
             let all =
                 chain!([(precondition, &[][..], vec![Formula::Or(purposes.clone())])], conditional);
-            for (condition, bound, reason) in all.filter(|_| !purposes.is_empty()) {
+            for (condition, bound, reason) in all {
                 let mut needs = Vec::new();
-                condition.iter().for_each(|part| gather_needs(part, true, &[], &mut needs));
+                for part in condition {
+                    gather_needs(part, true, &[], &mut needs);
+                }
                 for need in
                     needs.into_iter().filter(|it| self.achievable.contains(&it.literal.shape()))
                 {
@@ -273,9 +291,9 @@ impl Compiler<'_> {
         }
         let shapes =
             rules.iter().filter_map(|(head, ..)| Some(want(head)?.1.literal.shape())).collect();
-        rules
-            .into_iter()
-            .for_each(|(head, variables, body)| self.define(to, head, variables, body));
+        for (head, variables, body) in rules {
+            self.define(to, head, variables, body);
+        }
         shapes
     }
 
@@ -284,7 +302,7 @@ impl Compiler<'_> {
         let is_fixed = |part: &&Formula| {
             let mut is_fixed = part.fluents().is_empty();
             part.visit_atoms(true, &mut |atom, _| {
-                is_fixed &= self.world.is_static(atom.predicate.name())
+                is_fixed &= self.world.is_static(atom.predicate.name());
             });
             is_fixed
         };

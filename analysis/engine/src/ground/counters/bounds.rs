@@ -26,7 +26,11 @@ impl Writer<'_> {
         let changes = self.updates.iter().map(|it| arithmetic.change(it));
         // An `assign` undoes the updates before it.
         changes
-            .map(|it| it.shift().filter(|_| it.operator.is_some() || self.updates.len() == 1))
+            .map(
+                |it| {
+                    if it.operator.is_some() || self.updates.len() == 1 { it.shift() } else { None }
+                },
+            )
             .collect()
     }
 
@@ -132,7 +136,8 @@ fn guess(
     sign: &Number,
 ) -> FxHashMap<Fact, Number> {
     let mut weights: FxHashMap<Fact, Number> = FxHashMap::default();
-    let (mut entered_rising, mut entered_falling) = (FxHashSet::default(), FxHashSet::default());
+    let mut entered_rising = FxHashSet::default();
+    let mut entered_falling = FxHashSet::default();
     for writer in writers {
         for (update, shift) in
             writer.updates.iter().zip(writer.shifts(arithmetic).unwrap_or_default())
@@ -189,9 +194,10 @@ impl Weights<'_> {
 
     /// The least that the fluent times the sign can be, if the claim holds.
     fn least(&self, writers: &[Writer<'_>], meter: &Meter<'_>) -> Result<Option<Number>, Limit> {
-        let Some(start) =
-            self.arithmetic.start[self.fluent].as_ref().filter(|_| !self.of_facts.is_empty())
-        else {
+        if self.of_facts.is_empty() {
+            return Ok(None);
+        }
+        let Some(start) = &self.arithmetic.start[self.fluent] else {
             return Ok(None);
         };
         let state = self.draft.initial_state();

@@ -16,7 +16,8 @@ use crate::task::counter::Extent;
 impl Finder<'_> {
     /// The values at which the comparisons with a fluent change, and whether those are all.
     fn thresholds(&self, fluent: FluentId) -> (Vec<Number>, bool) {
-        let (mut thresholds, mut are_all) = (Vec::new(), true);
+        let mut thresholds = Vec::new();
+        let mut are_all = true;
         for test in &self.usages[fluent].tests {
             if !self.is_decidable(test, fluent) {
                 are_all = false;
@@ -64,7 +65,8 @@ impl Finder<'_> {
 
     /// The least distance between two values, where a fluent is only ever shifted or reset.
     fn spacing(&self, fluent: FluentId) -> Option<Number> {
-        let (start, mut spacing) = (self.arithmetic.start[fluent].as_ref()?, Number::ZERO);
+        let start = self.arithmetic.start[fluent].as_ref()?;
+        let mut spacing = Number::ZERO;
         for change in &self.usages[fluent].changes {
             let distance = change.shift().or_else(|| Some(change.constant()? - start))?;
             if !distance.is_zero() {
@@ -121,7 +123,8 @@ impl Finder<'_> {
     }
 
     pub(super) fn is_predictable(&self, fluent: FluentId) -> bool {
-        let (range, (thresholds, are_all)) = (&self.ranges[fluent], self.thresholds(fluent));
+        let range = &self.ranges[fluent];
+        let (thresholds, are_all) = self.thresholds(fluent);
         let mut changes = self.usages[fluent].changes.iter();
         !range.is_open()
             || are_all

@@ -85,7 +85,8 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
 
     let atoms = Arc::get_mut(&mut parts.atoms).expect("no other task has them yet");
     for (id, (range, tables)) in ranges.iter().zip(tabulator.tables).enumerate() {
-        let (fluent, variable) = (&arithmetic.fluents[id], tabulator.variables[id]);
+        let fluent = &arithmetic.fluents[id];
+        let variable = tabulator.variables[id];
         let start = range.position(&arithmetic.start[id]);
         let members = (0..range.size()).map(|it| {
             let predicate =
@@ -150,7 +151,8 @@ impl<'a> Tabulator<'a> {
     }
 
     fn solve(&self, test: &Comparison<FluentId>) -> Result<Formula, Limit> {
-        let (operands, mut work) = (self.operands(test.fluents()), 0);
+        let operands = self.operands(test.fluents());
+        let mut work = 0;
         let holds = where_it_holds(
             test,
             operands,
@@ -177,7 +179,8 @@ impl<'a> Tabulator<'a> {
     /// Play stops at "beyond", so what holds there matters only to a proof that goes on from it.
     /// Unless the answer is known there, the formula must depend on whether the fluent is beyond.
     fn test(&self, test: &Comparison<FluentId>) -> Result<Formula, Limit> {
-        let (holds, operands) = (self.solve(test)?, self.operands(test.fluents()));
+        let holds = self.solve(test)?;
+        let operands = self.operands(test.fluents());
         let varying = operands.iter().filter(|it| it.variable.is_some()).collect_vec();
         if let [Operand { fluent, values, variable: Some(variable) }] = varying[..]
             && self.ranges[*fluent].ends_past(test, *fluent, &self.arithmetic.start)
@@ -197,9 +200,11 @@ impl<'a> Tabulator<'a> {
 
     /// `None` where an assignment is always undefined, which makes the action impossible.
     fn action(&mut self, mut action: Action) -> Result<Option<Action>, Limit> {
-        let (drafts, mut undefined) = (std::mem::take(&mut action.updates), Vec::new());
+        let drafts = std::mem::take(&mut action.updates);
+        let mut undefined = Vec::new();
         for (position, draft) in drafts.iter().enumerate() {
-            let (change, when) = (self.arithmetic.change(draft), draft.condition());
+            let change = self.arithmetic.change(draft);
+            let when = draft.condition();
             let earlier = || drafts[..position].iter().filter(|it| it.variable == change.target);
             let key = (draft.table, earlier().next().is_none());
             if !self.known.contains_key(&key) {
@@ -234,7 +239,8 @@ impl<'a> Tabulator<'a> {
         change: &Assignment<FluentId>,
         is_first: bool,
     ) -> Result<Tabulated, Limit> {
-        let (target, range) = (change.target, &self.ranges[change.target]);
+        let target = change.target;
+        let range = &self.ranges[change.target];
         let read = change.operand.fluents();
         let reads_target = read.contains(&&target);
         // Where the table is given the value from before the action, the operand can read that too.

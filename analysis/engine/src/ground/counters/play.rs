@@ -29,8 +29,11 @@ pub(super) fn ranges(
     if 100 * draft.actions().len() > steps_left {
         return Ok(None);
     }
-    let (mut variables, mut rules) = (draft.variables.clone(), draft.rules.clone());
-    variables[arithmetic.first_test..].iter_mut().for_each(|test| test.is_derived = false);
+    let mut variables = draft.variables.clone();
+    let mut rules = draft.rules.clone();
+    for test in &mut variables[arithmetic.first_test..] {
+        test.is_derived = false;
+    }
     let updates: IdVec<ActionId, Vec<Update>> =
         rules.actions.iter_mut().map(|it| std::mem::take(&mut it.updates)).collect();
     let start = draft.initial_state();

@@ -200,7 +200,8 @@ impl Finder<'_> {
     }
 
     fn close(&mut self, fluent: FluentId) -> Result<Range, Limit> {
-        let (usage, start) = (&self.usages[fluent], &self.arithmetic.start[fluent]);
+        let usage = &self.usages[fluent];
+        let start = &self.arithmetic.start[fluent];
         if usage.steps.is_empty() {
             return Ok(self.ranges[fluent].clone());
         }
@@ -210,8 +211,11 @@ impl Finder<'_> {
         loop {
             let before = extremes.clone();
             let mut resting: IndexSet<Value, FxBuildHasher> = IndexSet::from_iter([start.clone()]);
-            let (mut refused, mut next, mut has_held_back) = (Vec::new(), 0, false);
-            let (mut made, steps_before) = (Made::default(), self.meter.steps.get());
+            let mut refused = Vec::new();
+            let mut next = 0;
+            let mut has_held_back = false;
+            let mut made = Made::default();
+            let steps_before = self.meter.steps.get();
             while let Some(value) = resting.get_index(next).cloned()
                 && steps_before - self.meter.steps.get() < STEPS_PER_CALCULATION * MAX_CALCULATIONS
             {
@@ -274,7 +278,8 @@ impl Finder<'_> {
             change.operator.is_none() && !change.operand.fluents().contains(&&fluent)
         });
         // The `latest` are those that are not yet among the passing ones.
-        let (mut values, mut latest) = (BTreeSet::from([before.clone()]), vec![before.clone()]);
+        let mut values = BTreeSet::from([before.clone()]);
+        let mut latest = vec![before.clone()];
         for (position, (when, unless, id)) in step.changes.iter().enumerate() {
             let change = &self.arithmetic.changes[*id];
             let read = change.operand.fluents();
@@ -297,7 +302,8 @@ impl Finder<'_> {
                 made.passing.extend(latest.drain(..));
             }
             if !self.may_hold(unless, fluent, before)? {
-                (values, latest) = Default::default();
+                values.clear();
+                latest.clear();
             }
             values.extend(changed.iter().cloned());
             latest.extend(changed);

@@ -48,7 +48,9 @@ pub(super) fn usages<'a>(
     }
     let mut tests = vec![Vec::new(); count];
     for test in &arithmetic.tests {
-        test.fluents().unique().for_each(|&fluent| tests[fluent].push(test));
+        for &fluent in test.fluents().unique() {
+            tests[fluent].push(test);
+        }
     }
     let components = Components::new(draft);
     let goes_on = Formula::any([draft.win.clone(), draft.loss.clone()]).negated();
@@ -62,8 +64,8 @@ pub(super) fn usages<'a>(
                 _ => Formula::TRUE,
             })
         };
-        let (mut bounds, mut steps) =
-            (Bounds::of_weights(draft, arithmetic, fluent, writers, meter)?, IndexSet::new());
+        let mut bounds = Bounds::of_weights(draft, arithmetic, fluent, writers, meter)?;
+        let mut steps = IndexSet::new();
         let are_one_shot = bounds.count_one_shots(draft, arithmetic, &components, writers);
         for (Writer { action, updates }, is_one_shot) in writers.iter().zip(are_one_shot) {
             meter.steps(10 + action.precondition.size() + action.effects.len())?;

@@ -23,7 +23,8 @@ impl<'w> Causes<'w> {
 
     /// What can give a formula a value, through derived predicates too. `None` if one of those is recursive.
     pub(super) fn of(&self, formula: &'w Formula, value: bool) -> Option<BTreeSet<Change<'w>>> {
-        let (mut pending, mut found) = (vec![(formula, value, None)], BTreeSet::new());
+        let mut pending = vec![(formula, value, None)];
+        let mut found = BTreeSet::new();
         while let Some((formula, value, stratum)) = pending.pop() {
             found.extend(
                 formula
@@ -37,7 +38,9 @@ impl<'w> Causes<'w> {
             for (predicate, value) in atoms {
                 let own = self.world.strata.get(predicate);
                 // Only predicates that read each other share a stratum.
-                (own.is_none() || own != stratum).then_some(())?;
+                if own.is_some() && own == stratum {
+                    return None;
+                }
                 if found.insert((predicate, value)) {
                     pending.extend(
                         self.bodies

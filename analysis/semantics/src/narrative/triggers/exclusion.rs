@@ -60,12 +60,16 @@ pub(super) fn is_out_of_range<'w>(causes: &Causes<'w>, first: &Action, second: &
     let ([assignment], 0) = (&effect.assignments[..], effect.literals().count()) else {
         return false;
     };
-    let (function, value) = (assignment.target.predicate.name(), assignment.constant());
+    let function = assignment.target.predicate.name();
+    let value = assignment.constant();
     let mut readers = second
         .conditions()
         .filter(|part| causes.of(part, true).is_none_or(|it| it.contains(&(function, true))))
         .peekable();
-    let fails = |part: &Formula| matches!(part, Formula::Compare(it) if it.fluents().all_equal() && !it.holds(&|_| value.clone()));
+    let fails = |part: &Formula| {
+        let Formula::Compare(comparison) = part else { return false };
+        comparison.fluents().all_equal() && !comparison.holds(&|_| value.clone())
+    };
     let mut operands =
         second.effects.iter().flat_map(|it| &it.assignments).flat_map(|it| it.operand.fluents());
     value.is_some()

@@ -34,14 +34,16 @@ pub(crate) enum Disorder {
 }
 
 pub(crate) fn sort(world: &mut World) -> Result<(), Disorder> {
-    let (causes, triggers) = (Causes::new(world), &world.triggers);
+    let causes = Causes::new(world);
+    let triggers = &world.triggers;
     if let Some(index) = triggers.iter().position(|it| may_clash(it)) {
         return Err(Disorder::Clash(index));
     }
     let occasions =
         triggers.iter().map(|it| causes.occasions(it).unwrap_or_default()).collect_vec();
     let contexts = triggers.iter().map(|it| Context::new(&it.precondition)).collect_vec();
-    let (mut before, mut rivals) = (DiGraphMap::<usize, ()>::new(), Vec::new());
+    let mut before = DiGraphMap::<usize, ()>::new();
+    let mut rivals = Vec::new();
     for (at, first) in triggers.iter().enumerate() {
         before.add_node(at);
         for (later, then) in triggers.iter().enumerate() {
