@@ -1,0 +1,208 @@
+//! One game under way, and the round: the player moves or passes, and then the manager replies.
+//!
+//! Simulations play whole [rounds](Playthrough::round). A person's game takes the same two turns one
+//! by one, since there may be a wait between them.
+
+use aem_engine::ActionId;
+use aem_semantics::Side;
+
+use crate::plot::PlotHistory;
+use crate::{Choice, Decision, End, Event, Game, Manager, Position, Random, Reply, ReplyEvent};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Horizon {
+    /// The rounds count down to a draw.
+    Fixed,
+    /// The whole horizon always lies ahead, so the game goes on for as long as the player likes.
+    Receding,
+}
+
+/// Multiplies the player's liking for a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hint {
+    pub action: ActionId,
+    pub strength: f64,
+}
+
+/// What the manager's last reply does to the player's next choice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Nudges {
+    pub hints: Vec<Hint>,
+    pub denied: Vec<ActionId>,
+}
+
+impl Nudges {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.hints.is_empty() && self.denied.is_empty()
+    }
+
+    /// What all the hints together multiply a move's odds by.
+    pub fn strength_of(&self, action: ActionId) -> f64 {
+        self.hints.iter().filter(|it| it.action == action).map(|it| it.strength).product()
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.hints.clear();
+        self.denied.clear();
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayerTurn {
+    Passed,
+    Moved(ActionId),
+    /// The manager made the move fail.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Playthrough {
+    position: Position,
+    horizon: Horizon,
+    end: Option<End>,
+    nudges: Nudges,
+    /// Where the story has plot points.
+    history: Option<Box<PlotHistory>>,
+    move_count: usize,
+    last_move: Option<ActionId>,
+}
+
+impl Playthrough {
+    pub fn new(game: &Game, position: Position, horizon: Horizon) -> Self {
+        let mut history = None;
+        if game.plot.is_some() {
+            history = Some(Box::new(PlotHistory::new(&game.task, position.state.clone())));
+        }
+        Self {
+            end: game.end(&position).or(position.draw()),
+            position,
+            horizon,
+            nudges: Nudges::default(),
+            history,
+            move_count: 0,
+            last_move: None,
+        }
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub fn end(&self) -> Option<End> {
+        self.end
+    }
+
+    pub fn nudges(&self) -> &Nudges {
+        &self.nudges
+    }
+
+    pub fn history(&self) -> Option<&PlotHistory> {
+        self.history.as_deref()
+    }
+
+    /// By both sides. Passes do not count.
+    pub fn move_count(&self) -> usize {
+        self.move_count
+    }
+
+    pub fn last_move(&self) -> Option<ActionId> {
+        self.last_move
+    }
+
+    /// Replaces `choices` with the player's moves that have not been denied.
+    #[inline]
+    pub fn fill_choices(&self, game: &Game, choices: &mut Vec<Choice>) {
+        game.fill_choices(&self.position, Side::Player, choices);
+        if !self.nudges.denied.is_empty() {
+            choices.retain(|choice| !self.nudges.denied.contains(&choice.action()));
+        }
+    }
+
+    /// The player tries a move or passes, and the manager replies. `on_decision` is as for [`Self::carry_out`].
+    #[inline]
+    pub fn round(
+        &mut self,
+        game: &Game,
+        manager: &mut dyn Manager,
+        attempt: Option<Choice>,
+        random: &mut Random,
+        on_decision: impl FnMut(&Self, &Decision),
+    ) {
+        self.players_turn(game, manager, attempt);
+        if self.end.is_none() {
+            let reply = manager.reply(self, random);
+            self.carry_out(game, &reply, on_decision);
+        }
+    }
+
+    /// The first half of a round. A person may go on moving in a dead-end, where the manager has no say.
+    #[inline]
+    pub fn players_turn(
+        &mut self,
+        game: &Game,
+        manager: &mut dyn Manager,
+        attempt: Option<Choice>,
+    ) -> PlayerTurn {
+        let Some(choice) = attempt else { return PlayerTurn::Passed };
+        if self.end.is_none() {
+            if !manager.allows(&self.position, choice) {
+                return PlayerTurn::Failed;
+            }
+            manager.observe(Event::PlayerMoves { before: &self.position, choice });
+        }
+        self.make(game, choice);
+        PlayerTurn::Moved(choice.action())
+    }
+
+    /// The second half. `on_decision` sees each decision just after it has taken effect.
+    #[inline]
+    pub fn carry_out(
+        &mut self,
+        game: &Game,
+        reply: &Reply,
+        mut on_decision: impl FnMut(&Self, &Decision),
+    ) {
+        self.nudges.clear();
+        for decision in &reply.decisions {
+            if self.end.is_some() {
+                break;
+            }
+            match decision.event {
+                ReplyEvent::Move(choice) => self.make(game, choice),
+                ReplyEvent::Intervene(intervention) => {
+                    if let (Some(history), Some(plot)) = (&mut self.history, &game.plot) {
+                        history.intervene(plot, intervention);
+                    }
+                }
+                ReplyEvent::Hint(hint) => self.nudges.hints.push(hint),
+                ReplyEvent::Deny(action) => self.nudges.denied.push(action),
+                ReplyEvent::Incident(..) => {}
+            }
+            on_decision(self, decision);
+        }
+        if self.horizon == Horizon::Fixed {
+            self.position.rounds_left -= 1;
+            self.end = self.end.or(self.position.draw());
+        }
+    }
+
+    /// Makes anyone's move outside the rounds, as in replaying a plan. A manager must then begin anew.
+    pub fn impose(&mut self, game: &Game, choice: Choice) {
+        self.nudges.clear();
+        self.make(game, choice);
+    }
+
+    #[inline]
+    fn make(&mut self, game: &Game, choice: Choice) {
+        debug_assert!(game.task.is_applicable(&self.position.state, choice.action()));
+        game.advance(&mut self.position, choice);
+        self.move_count += 1;
+        self.last_move = Some(choice.action());
+        self.end = game.end(&self.position);
+        if let Some(history) = &mut self.history {
+            history.follow(game, choice.action(), &self.position.state);
+        }
+    }
+}
