@@ -32,7 +32,7 @@ pub enum Command {
     /// Count a world's atoms, actions, states and dead-ends
     Explore(explore::Explore),
     /// Find a plan that finishes the story
-    Plan(plan::Plan),
+    Plan(plan::FindPlan),
     /// Play experience managers against a simulated player, and compare them
     Eval(eval::Eval),
     /// Play a story in plain English, in the terminal or a browser

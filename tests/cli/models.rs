@@ -81,7 +81,7 @@ fn a_missing_damaged_or_foreign_model_is_named() {
 fn a_model_outlives_a_move_that_grounding_has_since_ruled_out() {
     let office = trained_office();
     let path = office.0.path().join(MODEL);
-    let mut vocabulary = aem_managers::learned::Model::load(&path).unwrap().about.vocabulary;
+    let mut vocabulary = aem_managers::model::Model::load(&path).unwrap().about.vocabulary;
     let project =
         aem_project::Project::load(&[office.0.path().to_owned()], Default::default()).unwrap();
     let mut task = aem_engine::ground(

@@ -13,7 +13,7 @@ use aem_diagnostics::{Category, Rule, Span};
 use aem_engine::{Cancel, Task};
 use aem_ide::editor::Editor;
 use aem_ide::{Analyses, Checked, Workspace};
-use aem_language::{Geography, Interpreter};
+use aem_language::Interpreter;
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
@@ -106,7 +106,7 @@ fn ask_the_editor(editor: Editor<'_>, checked: &Checked, rng: &mut SmallRng) {
     }
 }
 
-fn type_commands(task: &Task, interpreter: &Interpreter<'_>, rng: &mut SmallRng) -> Option<()> {
+fn type_commands(task: &Task, interpreter: &Interpreter, rng: &mut SmallRng) -> Option<()> {
     let mut state = task.initial_state();
     for _ in 0..4 {
         let (action, next) = task.moves(&state).choose(rng)?.clone();
@@ -141,11 +141,7 @@ fn try_case(files: &Files, rng: &mut SmallRng) -> bool {
         .filter_map(|&it| Some((it, workspace.ground(it)?.ok()?)))
         .collect_vec();
     for (world, task) in &tasks {
-        type_commands(
-            task,
-            &Interpreter::new(Geography::new(task), &workspace.wording(*world)),
-            rng,
-        );
+        type_commands(task, &Interpreter::new(task, workspace.wording(*world)), rng);
     }
 
     for &file in &layout.files {

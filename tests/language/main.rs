@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use aem_engine::{State, Task};
 use aem_ide::Workspace;
-use aem_language::{Act, Geography, Interpreter, Meaning};
+use aem_language::{Interpreter, Meaning, SpeechAct};
 use aem_semantics::wording::Wording;
 
 fn world(example: &str, story: &str) -> (Arc<Task>, Wording) {
@@ -46,8 +46,7 @@ fn score(labelled: &str) -> (f64, f64) {
     let (mut total, mut right, mut wrong) = (0.0, 0.0, 0.0);
     for section in labelled.split("\nworld ").skip(1) {
         let (task, wording) = world(section.lines().next().unwrap_or_default().trim(), "");
-        let (interpreter, mut state) =
-            (Interpreter::new(Geography::new(&task), &wording), task.initial_state());
+        let (interpreter, mut state) = (Interpreter::new(&task, wording), task.initial_state());
         for line in section
             .lines()
             .skip(1)
@@ -98,14 +97,14 @@ fn answers<const N: usize>(
 ) -> [String; N] {
     let (task, wording) = world(example, story);
     let (interpreter, state, mut asked) =
-        (Interpreter::new(Geography::new(&task), &wording), after(&task, steps), Vec::new());
+        (Interpreter::new(&task, wording), after(&task, steps), Vec::new());
     lines.map(|line| match interpreter.understand(line, &state, &std::mem::take(&mut asked)) {
         Meaning::Move(action) => interpreter.narrator.narrate(action),
         Meaning::Ambiguous(actions) => {
             asked.clone_from(&actions);
             interpreter.question(&actions)
         }
-        Meaning::Remark(Act::Command, text) => text,
+        Meaning::Remark(SpeechAct::Command, text) => text,
         Meaning::Remark(act, text) => format!("{act:?}: {text}"),
         other => format!("{other:?}"),
     })
@@ -234,8 +233,7 @@ fn every_suggested_command_means_its_own_move() {
         "comedy",
     ] {
         let (task, wording) = world(example, "");
-        let (interpreter, mut state) =
-            (Interpreter::new(Geography::new(&task), &wording), task.initial_state());
+        let (interpreter, mut state) = (Interpreter::new(&task, wording), task.initial_state());
         for turn in 0..60 {
             let moves = task.moves(&state);
             for (action, _) in

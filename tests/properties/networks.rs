@@ -33,7 +33,7 @@ fn table(cost: impl Fn(usize, usize) -> Option<usize>) -> Costs {
 fn a_network_has_a_plan_just_where_the_table_has_one_and_it_is_as_short() {
     let mut solved = 0;
     for seed in 0..600 {
-        let mut random = aem_managers::seeded((10, seed));
+        let mut random = aem_game::random_stream(10, seed);
         let mut literal = || (random.random_range(0..ATOMS), random.random());
         let actions = [(); ACTIONS].map(|()| [literal(), literal()]);
         let guards = [(); 8].map(|()| literal());

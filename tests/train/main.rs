@@ -4,15 +4,15 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
+use aem_evaluate::arena::play_many;
+use aem_evaluate::{Audit, Summary};
+use aem_game::{Game, PlayerKind, Scoring};
 use aem_ide::Overrides;
-use aem_managers::arena::play_many;
-use aem_managers::audit::Audit;
-use aem_managers::learned::Model;
-use aem_managers::managers::{Kind, Options};
-use aem_managers::players::Aim;
-use aem_managers::statistics::Summary;
-use aem_managers::{Game, Policy, Rules, Values};
+use aem_managers::methods::{Policy, Values};
+use aem_managers::model::Model;
+use aem_managers::{Options, registry};
 use aem_project::Project;
 use tempfile::TempDir;
 
@@ -66,11 +66,11 @@ impl World {
         Model::load(&self.path("problem.manager.safetensors")).expect("a whole model")
     }
 
-    fn game(&self) -> Game {
+    fn game(&self) -> Arc<Game> {
         let Project { workspace, layout } =
             Project::load(&[self.path("")], Overrides::default()).expect("the files");
         let task = workspace.ground(layout.worlds[0]).expect("a world").expect("a small one");
-        Game::new(task, Rules::default(), workspace.settings(layout.worlds[0]))
+        Arc::new(Game::new(task, Scoring::default(), workspace.settings(layout.worlds[0])))
     }
 }
 
@@ -80,8 +80,10 @@ fn it_learns_nearly_the_best_play_and_the_true_values() {
         let world = World::new(example);
         let (model, game) =
             (world.train(&format!("--iterations {iterations} --minutes 100")), world.game());
-        let (audit, exact) =
-            (Audit::new(&game, &model, 32).unwrap(), Values::new(&game, Policy::BestSafe).unwrap());
+        let (audit, exact) = (
+            Audit::new(&game, model.into(), 32).unwrap(),
+            Values::new(&game, Policy::BestSafe).unwrap(),
+        );
         assert!(
             (audit.expected_value - exact.of_start()).abs() < 0.03 && audit.value_error < 0.1,
             "{example}: {audit:?}"
@@ -152,11 +154,11 @@ fn a_player_with_an_aim_learns_too() {
     let (model, game) = (world.train("--fresh --player cooperative --iterations 8"), world.game());
     assert!(value(&model) > 0.7 && model.current.len() == 4);
 
-    let learned = Kind::Learned
-        .prepare(&game, Options { model: Some(&model), ..Options::default() })
+    let learned = registry::FOR_MODEL
+        .prepare(&game, &Options { model: Some(model.into()), ..Options::default() })
         .unwrap();
     assert!(
-        Summary::new(&game, &play_many(&game, &*learned.make, Aim::Cooperative, 100, 0)).wins.mean
+        Summary::new(&game, &play_many(&game, &learned, PlayerKind::Cooperative, 100, 0)).wins.mean
             > 0.8
     );
 }
@@ -177,7 +179,7 @@ fn what_cannot_be_trained_says_why_and_harms_nothing() {
     assert!(world.refusal("").contains("not a safetensors file"));
     assert_eq!(fs::read(world.path("problem.manager.safetensors")).unwrap(), b"my notes");
 
-    world.edit("problem.pddl", "(lies brass-key hall)", "");
+    world.edit("problem.pddl", "(lies brass-key self_play)", "");
     assert!(world.refusal("--fresh").contains("cannot be finished"));
     world.edit("domain.pddl", "(at ?c ?from)", "(at ?c)");
     assert!(world.refusal("--fresh").contains("`aem check` says why"));

@@ -5,12 +5,21 @@
 //! in that argument are the places.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use aem_engine::task::{Fact, Literal};
 use aem_engine::{ActionId, Task};
 use aem_semantics::ids::IdVec;
 use aem_semantics::{Action, Atom, Formula, Name, SchemaId, Side, Term};
 use itertools::{Itertools, iproduct};
+
+/// The predicate that says where things are.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Location {
+    predicate: Name,
+    /// Which of its arguments is the place.
+    column: usize,
+}
 
 /// What a travelling action does, in its own terms.
 #[derive(Clone)]
@@ -20,18 +29,24 @@ pub(crate) struct Travel {
     pub(crate) to: Term,
 }
 
-pub struct Geography<'t> {
-    pub(crate) task: &'t Task,
+pub struct Geography {
+    pub(crate) task: Arc<Task>,
     /// Whom the player plays.
     pub hero: Option<Name>,
-    /// With the position of the place among its arguments.
-    pub(crate) predicate: Option<(Name, usize)>,
+    pub(crate) location: Option<Location>,
     /// By schema.
     pub(crate) travels: IdVec<SchemaId, Option<Travel>>,
     pub places: BTreeSet<Name>,
     ways: BTreeMap<(Name, Name), Vec<ActionId>>,
     /// Facts of predicates that change, which in this world never do.
     fixtures: Vec<Atom>,
+}
+
+pub struct Way<'a> {
+    pub from: &'a Name,
+    pub to: &'a Name,
+    /// Whether someone at its start could take it now.
+    pub is_open: bool,
 }
 
 #[derive(Default)]
@@ -45,26 +60,63 @@ pub struct Whereabouts {
     pub marks: Vec<(Name, Name)>,
 }
 
-fn shifts(action: &Action) -> impl Iterator<Item = ((Name, usize), Travel)> {
-    let plain = action.effects.iter().filter(|effect| effect.is_plain());
-    plain.flat_map(|effect| iproduct!(&effect.deletes, &effect.adds)).filter_map(|(old, new)| {
-        let is_alike = old.predicate == new.predicate
-            && old.arguments.len() == new.arguments.len()
-            && old.arguments.len() <= 2;
-        let column = old
-            .arguments
-            .iter()
-            .zip(&new.arguments)
-            .positions(|(old, new)| old != new)
-            .exactly_one()
-            .ok()
-            .filter(|_| is_alike)?;
-        let who = old.arguments.get(1 - column).cloned();
-        Some((
-            (old.predicate.name().clone(), column),
-            Travel { who, from: old.arguments[column].clone(), to: new.arguments[column].clone() },
-        ))
-    })
+/// Each way in which an action could be read as travel.
+fn readings(action: &Action) -> Vec<(Location, Travel)> {
+    let mut readings = Vec::new();
+    for effect in action.effects.iter().filter(|effect| effect.is_plain()) {
+        for (old, new) in iproduct!(&effect.deletes, &effect.adds) {
+            let is_alike = old.predicate == new.predicate
+                && old.arguments.len() == new.arguments.len()
+                && old.arguments.len() <= 2;
+            let changed =
+                old.arguments.iter().zip(&new.arguments).positions(|(old, new)| old != new);
+            if is_alike && let Ok(column) = changed.exactly_one() {
+                let travel = Travel {
+                    who: old.arguments.get(1 - column).cloned(),
+                    from: old.arguments[column].clone(),
+                    to: new.arguments[column].clone(),
+                };
+                readings
+                    .push((Location { predicate: old.predicate.name().clone(), column }, travel));
+            }
+        }
+    }
+    readings
+}
+
+/// The one that the player's travels change most. A spectator is nowhere, so then the characters' decide.
+fn find_location(task: &Task) -> Option<Location> {
+    let cast = &task.source.cast;
+    let mut uses: BTreeMap<Location, [usize; 2]> = BTreeMap::new();
+    for (schema, action) in task.source.actions.iter_enumerated() {
+        for (location, travel) in readings(action) {
+            let [by_player, by_anyone] = uses.entry(location).or_default();
+            for id in task.instance_ids(schema) {
+                // Handing a thing over changes its holder in the same way, and holders are not places.
+                if cast.characters.contains(object(task, id, &travel.to)) {
+                    continue;
+                }
+                let who = travel.who.as_ref().map(|who| object(task, id, who));
+                let is_hero =
+                    who.is_none_or(|who| !cast.has_player() || cast.players.contains(who));
+                *by_player += usize::from(is_hero && task.actions()[id].side == Side::Player);
+                *by_anyone += usize::from(who.is_some_and(|who| cast.characters.contains(who)));
+            }
+        }
+    }
+    uses.retain(|_, counts| *counts != [0, 0]);
+    uses.into_iter().max_by_key(|(_, counts)| *counts).map(|(location, _)| location)
+}
+
+fn fixtures(task: &Task) -> Vec<Atom> {
+    let world = &task.source;
+    let predicates = world.init.iter().map(|atom| atom.predicate.name()).dedup();
+    let changing: BTreeSet<&Name> = predicates.filter(|it| !world.is_static(it)).collect();
+    let always_holds = |atom: &Atom| {
+        task.number_formula(&Formula::Atom(atom.clone())).is_some_and(|it| it.is_constant(true))
+    };
+    let is_fixture = |atom: &&Atom| changing.contains(atom.predicate.name()) && always_holds(atom);
+    world.init.iter().filter(is_fixture).cloned().collect()
 }
 
 /// The object that a term of its schema stands for in a ground action.
@@ -77,94 +129,46 @@ pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'
     }
 }
 
-impl<'t> Geography<'t> {
-    pub fn new(task: &'t Task) -> Self {
-        let (world, mut uses) = (&task.source, BTreeMap::<(Name, usize), [usize; 2]>::new());
-        for (schema, action) in world.actions.iter_enumerated() {
-            for (key, travel) in shifts(action) {
-                let is_hero = |&id: &ActionId| {
-                    let who = travel.who.as_ref().map(|who| object(task, id, who));
-                    task.actions()[id].side == Side::Player
-                        && who.is_none_or(|who| {
-                            !world.cast.has_player() || world.cast.players.contains(who)
-                        })
-                };
-                // Handing a thing over changes its holder in the same way, and holders are not places.
-                let is_place =
-                    |&id: &ActionId| !world.cast.characters.contains(object(task, id, &travel.to));
-                // A spectator is nowhere, so then the characters' travels decide.
-                let is_character = |&id: &ActionId| {
-                    travel
-                        .who
-                        .as_ref()
-                        .is_some_and(|who| world.cast.characters.contains(object(task, id, who)))
-                };
-                let [own, anyones] = uses.entry(key).or_default();
-                *own += task.instance_ids(schema).filter(is_hero).filter(is_place).count();
-                *anyones += task.instance_ids(schema).filter(is_character).filter(is_place).count();
+impl Geography {
+    pub fn new(task: &Arc<Task>) -> Self {
+        let location = find_location(task);
+        let travel_of = |action: &Arc<Action>| {
+            let mut readings = readings(action).into_iter();
+            readings.find(|(it, _)| Some(it) == location.as_ref()).map(|(_, travel)| travel)
+        };
+        let travels: IdVec<SchemaId, _> = task.source.actions.iter().map(travel_of).collect();
+        let mut ways: BTreeMap<(Name, Name), Vec<ActionId>> = BTreeMap::new();
+        let mut journeys: BTreeMap<&Name, usize> = BTreeMap::new();
+        for (id, action) in task.actions().iter_enumerated() {
+            let Some(travel) = &travels[action.schema] else { continue };
+            let [from, to] = [&travel.from, &travel.to].map(|it| object(task, id, it).clone());
+            if from != to {
+                ways.entry((from, to)).or_default().push(id);
+            }
+            if let Some(who) = &travel.who {
+                *journeys.entry(object(task, id, who)).or_default() += 1;
             }
         }
-        let predicate = uses
-            .into_iter()
-            .filter(|(_, count)| *count != [0, 0])
-            .max_by_key(|(_, count)| *count)
-            .map(|(key, _)| key);
-        let travels: IdVec<SchemaId, _> = world
-            .actions
-            .iter()
-            .map(|it| shifts(it).find(|(key, _)| Some(key) == predicate.as_ref()).map(|it| it.1))
-            .collect();
-
-        let (mut ways, mut travellers) =
-            (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<&Name, usize>::new());
-        for (id, travel) in task
-            .actions()
-            .iter_enumerated()
-            .filter_map(|(id, it)| Some((id, travels[it.schema].as_ref()?)))
-        {
-            ways.entry([&travel.from, &travel.to].map(|it| object(task, id, it).clone()).into())
-                .or_default()
-                .push(id);
-            travel
-                .who
-                .iter()
-                .for_each(|who| *travellers.entry(object(task, id, who)).or_default() += 1);
-        }
-        ways.retain(|(from, to): &(Name, Name), _| from != to);
         let busiest =
-            travellers.into_iter().rev().max_by_key(|(_, count)| *count).map(|(who, _)| who);
-        let changing: BTreeSet<&Name> = world
-            .init
-            .iter()
-            .map(|it| it.predicate.name())
-            .dedup()
-            .filter(|it| !world.is_static(it))
-            .collect();
-        let is_fixture = |atom: &&Atom| {
-            changing.contains(atom.predicate.name())
-                && task
-                    .number_formula(&Formula::Atom((*atom).clone()))
-                    .is_some_and(|it| it.is_constant(true))
-        };
+            journeys.into_iter().rev().max_by_key(|(_, count)| *count).map(|(who, _)| who);
         Self {
-            task,
-            hero: world.cast.players.first().or(busiest).cloned(),
+            task: task.clone(),
+            hero: task.source.cast.players.first().or(busiest).cloned(),
             places: ways.keys().flat_map(|(from, to)| [from.clone(), to.clone()]).collect(),
-            fixtures: world.init.iter().filter(is_fixture).cloned().collect(),
-            predicate,
+            fixtures: fixtures(task),
+            location,
             travels,
             ways,
         }
     }
 
-    /// Each way that can ever be taken, and whether someone at its start could take it now.
-    pub fn ways(&self, state: &[u64]) -> impl Iterator<Item = (&Name, &Name, bool)> {
-        let is_location = |fact: Fact| {
-            self.task
-                .atom(fact)
-                .zip(self.predicate.as_ref())
-                .is_some_and(|(atom, (name, _))| atom.predicate.name() == name)
-        };
+    pub(crate) fn is_location(&self, atom: &Atom) -> bool {
+        self.location.as_ref().is_some_and(|it| it.predicate == *atom.predicate.name())
+    }
+
+    /// Each way that can ever be taken.
+    pub fn ways(&self, state: &[u64]) -> impl Iterator<Item = Way<'_>> {
+        let is_location = |fact: Fact| self.task.atom(fact).is_some_and(|it| self.is_location(&it));
         let is_given = move |literal: Literal| {
             self.task.fits(state, literal)
                 || literal.fact().or(literal.negated().fact()).is_some_and(is_location)
@@ -173,22 +177,21 @@ impl<'t> Geography<'t> {
         };
         let is_open =
             move |&id: &ActionId| self.task.actions()[id].precondition.evaluate(&is_given);
-        self.ways.iter().map(move |((from, to), actions)| (from, to, actions.iter().any(is_open)))
+        self.ways.iter().map(move |((from, to), actions)| Way {
+            from,
+            to,
+            is_open: actions.iter().any(is_open),
+        })
     }
 
     pub fn whereabouts(&self, state: &[u64]) -> Whereabouts {
-        let (characters, mut found) = (&self.task.source.cast.characters, Whereabouts::default());
+        let characters = &self.task.source.cast.characters;
+        let mut found = Whereabouts::default();
         let is_character =
             |name: &Name| characters.contains(name) || Some(name) == self.hero.as_ref();
-        for atom in self
-            .task
-            .true_atoms(state)
-            .iter()
-            .chain(&self.fixtures)
-            .filter(|it| it.predicate.is_written())
-        {
-            let is_location =
-                self.predicate.as_ref().is_some_and(|(name, _)| *name == *atom.predicate.name());
+        let atoms = self.task.true_atoms(state);
+        for atom in atoms.iter().chain(&self.fixtures).filter(|it| it.predicate.is_written()) {
+            let is_location = self.is_location(atom);
             let (places, others): (Vec<&Name>, Vec<&Name>) =
                 atom.arguments.iter().map(Term::name).partition(|it| self.places.contains(*it));
             match (&places[..], &others[..]) {

@@ -1,12 +1,15 @@
 //! What a typed line means.
 
+use std::sync::Arc;
+
 use aem_diagnostics::wording::series;
-use aem_engine::ActionId;
+use aem_engine::{ActionId, Task};
+use aem_game::Advice;
 use aem_semantics::wording::Wording;
 use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
-use crate::advice::{self, Advice};
+use crate::advice;
 use crate::english::{self, Aside};
 use crate::lexicon::{Lexicon, phrases, words};
 use crate::matching::{Matcher, step_of};
@@ -18,7 +21,7 @@ const MAX_WORDS: usize = 60;
 const MAX_OFFERED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Act {
+pub enum SpeechAct {
     Command,
     Question,
     Greeting,
@@ -33,11 +36,11 @@ pub enum Meaning {
     Aside(Aside),
     Advice(Advice),
     /// It makes no move, and gets this answer.
-    Remark(Act, String),
+    Remark(SpeechAct, String),
 }
 
-pub struct Interpreter<'t> {
-    pub narrator: Narrator<'t>,
+pub struct Interpreter {
+    pub narrator: Narrator,
     lexicon: Lexicon,
 }
 
@@ -48,17 +51,19 @@ fn starts_with(words: &[String], list: &str) -> Option<usize> {
         .map(|it| it.len())
 }
 
-impl<'t> Interpreter<'t> {
-    pub fn new(geography: Geography<'t>, wording: &'t Wording) -> Self {
+impl Interpreter {
+    pub fn new(task: &Arc<Task>, wording: Wording) -> Self {
+        let geography = Geography::new(task);
         Self {
-            lexicon: Lexicon::new(&geography, wording),
+            lexicon: Lexicon::new(&geography, &wording),
             narrator: Narrator::new(geography, wording),
         }
     }
 
     /// `asked` is what the last line was ambiguous between.
     pub fn understand(&self, line: &str, state: &[u64], asked: &[ActionId]) -> Meaning {
-        let (geography, meaning) = (&self.narrator.geography, self.literally(line, state, asked));
+        let geography = &self.narrator.geography;
+        let meaning = self.literally(line, state, asked);
         let mut others = geography
             .task
             .world
@@ -74,7 +79,7 @@ impl<'t> Interpreter<'t> {
                 if !geography.task.name_move(*action).arguments.contains(who) =>
             {
                 Meaning::Remark(
-                    Act::Command,
+                    SpeechAct::Command,
                     format!("{} takes no orders.", self.narrator.label(who)),
                 )
             }
@@ -83,11 +88,14 @@ impl<'t> Interpreter<'t> {
     }
 
     fn literally(&self, line: &str, state: &[u64], asked: &[ActionId]) -> Meaning {
-        let (task, all) = (self.narrator.geography.task, words(line));
+        let task = &self.narrator.geography.task;
+        let all = words(line);
         // A player may look at a thing twice, though only the first look changes anything.
         let mut moves = Vec::new();
         task.for_each_applicable(state, |it| {
-            moves.extend((task.actions()[it].side == Side::Player).then_some(it))
+            if task.actions()[it].side == Side::Player {
+                moves.push(it);
+            }
         });
         moves.sort_unstable();
         let is_spelt_out = |&action: &ActionId| {
@@ -106,13 +114,13 @@ impl<'t> Interpreter<'t> {
         }
         if all.len() > MAX_WORDS {
             return Meaning::Remark(
-                Act::Command,
+                SpeechAct::Command,
                 "That is too much at once. Try one short command.".to_owned(),
             );
         }
         let is_question = starts_with(&all, english::QUESTION_WORDS).is_some()
             && !all.iter().any(|it| it == "not");
-        if let Some(advice) = advice::read(&task.source, &all).filter(|_| !is_question) {
+        if !is_question && let Some(advice) = advice::read(&task.source, &all) {
             return Meaning::Advice(advice);
         }
         let asked = asked.iter().copied().filter(|it| moves.contains(it)).collect_vec();
@@ -120,34 +128,36 @@ impl<'t> Interpreter<'t> {
             return answer;
         }
 
-        let whole = self.clause(&all, state, &moves);
+        match self.clause(&all, state, &moves) {
+            remark @ Meaning::Remark(..) => {
+                self.first_command(line, state, &moves).unwrap_or(remark)
+            }
+            meaning => meaning,
+        }
+    }
+
+    /// Players give reasons, and make remarks. The first clause that is a command is the command.
+    fn first_command(&self, line: &str, state: &[u64], moves: &[ActionId]) -> Option<Meaning> {
         let is_joint = |word: &String| phrases(english::JOINTS).contains(&word.as_str());
-        let clauses = line
+        let mut clauses = line
             .split([',', '.', ';', '!', '?', ':'])
             .map(words)
             .flat_map(|it| it.split(is_joint).map(<[String]>::to_vec).collect_vec());
-        let has_command = |clause: &Vec<String>| {
+        let has_command = |clause: &[String]| {
             let sentence = Sentence::read(&self.lexicon, clause);
             !sentence.verbs.is_empty()
                 && (!sentence.mentions.is_empty() || clause.iter().any(|it| it == "it"))
         };
-        match whole {
-            // Players give reasons, and make remarks. The first clause that is a command is the command.
-            Meaning::Remark(..) => clauses
-                .into_iter()
-                .find(has_command)
-                .into_iter()
-                .flat_map(|clause| {
-                    // "The book I found in the tomb" is the book.
-                    let tail = clause.iter().rposition(|it| it == "i" || it == "like");
-                    let head = tail.map(|at| clause[..at].to_vec()).filter(has_command);
-                    [clause].into_iter().chain(head)
-                })
-                .map(|it| self.clause(&it, state, &moves))
-                .find(|it| matches!(it, Meaning::Move(_)))
-                .unwrap_or(whole),
-            _ => whole,
+        let clause = clauses.find(|clause| has_command(clause))?;
+        let as_move = |words: &[String]| {
+            Some(self.clause(words, state, moves)).filter(|it| matches!(it, Meaning::Move(_)))
+        };
+        if let Some(meaning) = as_move(&clause) {
+            return Some(meaning);
         }
+        // "The book I found in the tomb" is the book.
+        let head = &clause[..clause.iter().rposition(|it| it == "i" || it == "like")?];
+        if has_command(head) { as_move(head) } else { None }
     }
 
     /// A number, or the name of what sets one of the `asked` moves apart.
@@ -158,8 +168,8 @@ impl<'t> Interpreter<'t> {
         {
             return Some(Meaning::Move(action));
         }
-        let (geography, sentence) =
-            (&self.narrator.geography, Sentence::read(&self.lexicon, words));
+        let geography = &self.narrator.geography;
+        let sentence = Sentence::read(&self.lexicon, words);
         let is_answer = !sentence.has_verb
             && !sentence.is_negated
             && !sentence.mentions.is_empty()
@@ -167,7 +177,7 @@ impl<'t> Interpreter<'t> {
             && starts_with(words, english::QUESTION_WORDS).is_none();
         let matcher = Matcher { geography, sentence: &sentence, here: None, carried: Vec::new() };
         let fits = |&action: &ActionId| {
-            let (schema, arguments) = step_of(geography.task, &geography.task.name_move(action));
+            let (schema, arguments) = step_of(&geography.task, &geography.task.name_move(action));
             is_answer && sentence.mentions.iter().all(|it| matcher.covers(schema, &arguments, it))
         };
         choose(asked.iter().copied().filter(fits).collect())
@@ -182,8 +192,8 @@ impl<'t> Interpreter<'t> {
             .count();
         let suggestion = starts_with(&words[opening..], english::SUGGESTIONS);
         let words = &words[suggestion.map_or(0, |length| opening + length)..];
-        let (geography, sentence) =
-            (&self.narrator.geography, Sentence::read(&self.lexicon, words));
+        let geography = &self.narrator.geography;
+        let sentence = Sentence::read(&self.lexicon, words);
         let named = || {
             sentence
                 .mentions
@@ -200,17 +210,17 @@ impl<'t> Interpreter<'t> {
             && !sentence.is_negated
         {
             return Meaning::Remark(
-                Act::Question,
+                SpeechAct::Question,
                 self.narrator.answer(&named().take(3).collect::<Vec<Name>>(), state),
             );
         }
         if sentence.is_negated {
-            return Meaning::Remark(Act::Command, "All right: you don't.".to_owned());
+            return Meaning::Remark(SpeechAct::Command, "All right: you don't.".to_owned());
         }
         let is_opinion = !sentence.has_verb
             && words.iter().any(|it| phrases(english::OPINIONS).contains(&it.as_str()));
-        let (Whereabouts { here, held, .. }, world) =
-            (geography.whereabouts(state), &geography.task.world);
+        let Whereabouts { here, held, .. } = geography.whereabouts(state);
+        let world = &geography.task.world;
         let carried = held.iter().filter(|it| Some(&it.1) == geography.hero.as_ref());
         let matcher = Matcher {
             geography,
@@ -224,21 +234,24 @@ impl<'t> Interpreter<'t> {
         let is_greeting =
             starts_with(words, english::GREETINGS).is_some() && sentence.mentions.is_empty();
         if is_opinion {
-            return Meaning::Remark(Act::Opinion, "Noted. What would you like to do?".to_owned());
+            return Meaning::Remark(
+                SpeechAct::Opinion,
+                "Noted. What would you like to do?".to_owned(),
+            );
         } else if is_greeting {
             return Meaning::Remark(
-                Act::Greeting,
+                SpeechAct::Greeting,
                 "Hello! Say what you would like to do, or type `help`.".to_owned(),
             );
         } else if let Some((word, _)) = unknown {
             return Meaning::Remark(
-                Act::Command,
+                SpeechAct::Command,
                 format!("I don't know the word \"{word}\" here."),
             );
         }
 
         let scored = moves.iter().filter_map(|&it| {
-            let score = matcher.score(&step_of(geography.task, &geography.task.name_move(it)))?;
+            let score = matcher.score(&step_of(&geography.task, &geography.task.name_move(it)))?;
             Some(((score, *geography.task.apply(state, it) != *state), it))
         });
         let best = scored
@@ -247,11 +260,10 @@ impl<'t> Interpreter<'t> {
             .map(|it| it.1)
             .unique_by(|&it| geography.task.apply(state, it));
         choose(best.collect()).unwrap_or_else(|| {
-            let reason = matcher
-                .nearest_miss(state)
-                .map(|(_, failing)| self.narrator.obstacle(&failing, state));
+            let reason =
+                matcher.nearest_miss(state).map(|failing| self.narrator.obstacle(&failing, state));
             Meaning::Remark(
-                Act::Command,
+                SpeechAct::Command,
                 reason.unwrap_or_else(|| {
                     "That is not something you can do. Type `moves` to see what is.".to_owned()
                 }),
@@ -261,11 +273,14 @@ impl<'t> Interpreter<'t> {
 
     /// For [`Meaning::Ambiguous`].
     pub fn question(&self, actions: &[ActionId]) -> String {
-        let options = (1..)
-            .zip(actions.iter().take(MAX_OFFERED))
-            .map(|(number, &it)| format!("{} ({number})", self.narrator.command(it)));
-        let more = (actions.len() > MAX_OFFERED).then(|| "something else".to_owned());
-        format!("Do you mean {}?", series(options.chain(more), "or"))
+        let mut options = Vec::new();
+        for (number, &action) in (1..=MAX_OFFERED).zip(actions) {
+            options.push(format!("{} ({number})", self.narrator.command(action)));
+        }
+        if actions.len() > MAX_OFFERED {
+            options.push("something else".to_owned());
+        }
+        format!("Do you mean {}?", series(options, "or"))
     }
 }
 

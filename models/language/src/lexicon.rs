@@ -92,7 +92,7 @@ pub(crate) fn phrases(list: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Lexicon {
-    pub(crate) fn new(geography: &Geography<'_>, wording: &Wording) -> Self {
+    pub(crate) fn new(geography: &Geography, wording: &Wording) -> Self {
         let mut this = Self {
             stemmer: Stemmer::create(Algorithm::English),
             entries: FxHashMap::default(),
@@ -101,7 +101,9 @@ impl Lexicon {
         this.learn_english();
         let world = &geography.task.source;
         for (index, object) in world.objects.iter_enumerated() {
-            words(&object.name).iter().for_each(|word| _ = this.entry(word).named.insert(index));
+            for word in words(&object.name) {
+                this.entry(&word).named.insert(index);
+            }
             for name in wording.synonyms(&object.name).chain([object.name.as_str()]) {
                 let entry = this.entry(name);
                 entry.named.insert(index);
@@ -113,19 +115,18 @@ impl Lexicon {
                 this.entry(&word).kinds.insert(index);
             }
         }
-        world
-            .init
-            .iter()
-            .flat_map(|atom| words(&atom.predicate.subject()))
-            .unique()
-            .for_each(|word| this.entry(&word).is_predicate = true);
+        for word in world.init.iter().flat_map(|atom| words(&atom.predicate.subject())).unique() {
+            this.entry(&word).is_predicate = true;
+        }
         for (schema, action) in world.actions.iter_enumerated() {
             this.learn_action(schema, action, geography);
-            wording
-                .synonyms(&action.name)
-                .for_each(|phrase| this.entry(phrase).verbs.push((schema, Fit::Name)));
+            for phrase in wording.synonyms(&action.name) {
+                this.entry(phrase).verbs.push((schema, Fit::Name));
+            }
         }
-        english::THESAURUS.iter().for_each(|group| this.learn_alike(group));
+        for group in english::THESAURUS {
+            this.learn_alike(group);
+        }
         this
     }
 
@@ -166,10 +167,14 @@ impl Lexicon {
             (Function::Negation, english::NEGATIONS),
         ];
         for (function, list) in functions {
-            phrases(list).for_each(|phrase| self.entry(phrase).function = Some(function));
+            for phrase in phrases(list) {
+                self.entry(phrase).function = Some(function);
+            }
         }
         for (sense, list) in english::VERBS {
-            phrases(list).for_each(|phrase| self.entry(phrase).senses = vec![*sense]);
+            for phrase in phrases(list) {
+                self.entry(phrase).senses = vec![*sense];
+            }
         }
         for (senses, list) in english::LOOSE_VERBS {
             for phrase in phrases(list) {
@@ -179,12 +184,12 @@ impl Lexicon {
         }
     }
 
-    fn learn_action(&mut self, schema: SchemaId, action: &Action, geography: &Geography<'_>) {
+    fn learn_action(&mut self, schema: SchemaId, action: &Action, geography: &Geography) {
         let name = words(&action.name);
         let travels = geography.travels[schema].is_some();
         let mut senses = self.senses_of(action, &name, travels);
         // To move a thing is not to go anywhere.
-        senses.retain(|&it| it != Sense::Go || travels || geography.predicate.is_none());
+        senses.retain(|&it| it != Sense::Go || travels || geography.location.is_none());
         let destroys = senses.contains(&Sense::Destroy);
         for entry in self.entries.values_mut() {
             let place = entry
@@ -204,23 +209,33 @@ impl Lexicon {
             };
             entry.verbs.extend(fit.or(loose).map(|fit| (schema, fit)));
         }
-        for length in [1, name.len()].into_iter().filter(|_| !name.is_empty()) {
-            let entry = self.entry(&name[..length].join(" "));
-            entry.verbs.push((schema, Fit::Name));
+        if let Some(first_word) = name.first() {
+            self.entry(first_word).verbs.push((schema, Fit::Name));
+            self.entry(&name.join(" ")).verbs.push((schema, Fit::Name));
         }
         let mut topics = name.into_iter().skip(1).collect_vec();
-        topics.extend(["fire", "flames"].into_iter().filter(|_| destroys).map(String::from));
+        if destroys {
+            topics.extend(["fire", "flames"].map(String::from));
+        }
         action.visit_atoms(&mut |atom| topics.extend(words(&atom.predicate.subject())));
-        topics.iter().for_each(|word| _ = self.entry(word).topics.insert(schema));
+        for word in topics {
+            self.entry(&word).topics.insert(schema);
+        }
     }
 
     fn senses_of(&self, action: &Action, name: &[String], travels: bool) -> Vec<Sense> {
         let is_named = |phrase: &str| name.starts_with(&words(phrase));
-        let by_name = english::VERBS
+        let mut senses = english::VERBS
             .iter()
             .filter(|(_, list)| phrases(list).any(is_named))
             .map(|(sense, _)| *sense)
             .collect_vec();
+        if travels {
+            senses.push(Sense::Go);
+        }
+        if !senses.is_empty() {
+            return senses;
+        }
         let literals = action.effects.iter().flat_map(|effect| effect.literals()).collect_vec();
         let by_effect = english::EFFECTS.iter().filter(|(word, adds, _)| {
             literals.iter().any(|it| {
@@ -230,13 +245,11 @@ impl Lexicon {
         });
         let actor = action.parameters.first().map(|it| it.term());
         let is_acquisition = |terms: &[Term]| terms.len() == 2 && Some(&terms[0]) == actor.as_ref();
-        let takes =
-            !travels && literals.iter().any(|it| it.positive && is_acquisition(&it.atom.arguments));
-        let inferred = by_effect
-            .map(|it| it.2)
-            .chain(takes.then_some(Sense::Take))
-            .filter(|_| by_name.is_empty() && !travels);
-        by_name.iter().copied().chain(inferred).chain(travels.then_some(Sense::Go)).collect()
+        senses.extend(by_effect.map(|(.., sense)| *sense));
+        if literals.iter().any(|it| it.positive && is_acquisition(&it.atom.arguments)) {
+            senses.push(Sense::Take);
+        }
+        senses
     }
 
     /// The longest phrase that these words start with, and how many it takes. Two words may be one in a name.

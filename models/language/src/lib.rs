@@ -13,8 +13,7 @@ mod matching;
 mod narrator;
 mod sentence;
 
-pub use advice::Advice;
 pub use english::Aside;
-pub use geography::{Geography, Whereabouts};
-pub use interpreter::{Act, Interpreter, Meaning};
+pub use geography::{Geography, Way, Whereabouts};
+pub use interpreter::{Interpreter, Meaning, SpeechAct};
 pub use narrator::Narrator;

@@ -1,7 +1,9 @@
 //! Which of the world's steps a sentence fits.
 
+use std::cmp::Reverse;
+
 use aem_engine::{Move, Task};
-use aem_semantics::{Formula, Name, ObjectId, SchemaId, Term};
+use aem_semantics::{Formula, Name, ObjectId, SchemaId, Side, Term};
 use itertools::Itertools;
 
 use crate::Geography;
@@ -15,7 +17,7 @@ const MAX_ATTEMPTS: usize = 3_000;
 pub(crate) type Step = (SchemaId, Vec<ObjectId>);
 
 pub(crate) struct Matcher<'a> {
-    pub(crate) geography: &'a Geography<'a>,
+    pub(crate) geography: &'a Geography,
     pub(crate) sentence: &'a Sentence,
     pub(crate) here: Option<ObjectId>,
     /// What the player holds.
@@ -46,8 +48,8 @@ impl Matcher<'_> {
         let is_means =
             mentions.iter().any(|it| it.topics.contains(&schema) && it.objects.is_empty());
         match fit {
-            Some(Fit::Indirect) => fit.filter(|_| is_means),
-            Some(Fit::Vague) => fit.filter(|_| !mentions.is_empty() && (!travels || is_means)),
+            Some(Fit::Indirect) if !is_means => None,
+            Some(Fit::Vague) if mentions.is_empty() || travels && !is_means => None,
             None if !has_verb && travels && mentions.iter().any(|it| it.is_specific) => {
                 Some(Fit::Vague)
             }
@@ -57,13 +59,15 @@ impl Matcher<'_> {
 
     /// Higher is better. `None` where something that was mentioned has no part in the step.
     pub(crate) fn score(&self, (schema, arguments): &Step) -> Option<(Fit, usize)> {
-        let (fit, mentions) = (self.fit(*schema)?, &self.sentence.mentions);
+        let fit = self.fit(*schema)?;
+        let mentions = &self.sentence.mentions;
         let covered =
             mentions.iter().map(|mention| self.covers(*schema, arguments, mention)).collect_vec();
         let has_subject =
             mentions.iter().zip(&covered).any(|(mention, covered)| *covered && mention.is_specific);
         let is_spare = |index: usize| {
-            let (mention, cast) = (&mentions[index], &self.geography.task.world.cast);
+            let mention = &mentions[index];
+            let cast = &self.geography.task.world.cast;
             let is_someone =
                 mention.objects.iter().any(|&it| cast.characters.contains(self.name(it)));
             let describes_a_thing = mention.is_modifier
@@ -100,10 +104,10 @@ impl Matcher<'_> {
                         && Some(self.name(it)) != self.geography.hero.as_ref()
                 })
             });
-        people.is_sorted().then_some(())?;
-        (0..mentions.len())
-            .all(|it| covered[it] || is_spare(it))
-            .then(|| (fit, covered.iter().filter(|it| **it).count()))
+        if !people.is_sorted() || (0..mentions.len()).any(|it| !covered[it] && !is_spare(it)) {
+            return None;
+        }
+        Some((fit, covered.iter().filter(|it| **it).count()))
     }
 
     pub(crate) fn covers(
@@ -148,57 +152,53 @@ impl Matcher<'_> {
         objects.into_iter().any(|it| is_meant(it) && (may_be_here || Some(it) != self.here))
     }
 
-    /// Of the steps that fit, the one that comes nearest to being possible, with the parts that fail.
-    pub(crate) fn nearest_miss(&self, state: &[u64]) -> Option<(Step, Vec<Formula>)> {
-        let (task, hero) = (self.geography.task, self.geography.hero.as_ref());
-        let attempts = task
-            .source
-            .actions
-            .iter_enumerated()
-            .filter(|(schema, _)| self.fit(*schema).is_some())
-            .flat_map(|(schema, action)| {
-                let is_likely = |&object: &ObjectId| {
-                    Some(object) == self.here
-                        || Some(self.name(object)) == hero
-                        || self
-                            .sentence
-                            .mentions
-                            .iter()
-                            .any(|it| it.is_specific && it.objects.contains(&object))
-                };
-                let choices = action.parameters.iter().map(|parameter| {
-                    let fitting = task.world.objects_of(&parameter.types);
-                    let (likely, others): (Vec<ObjectId>, Vec<ObjectId>) =
-                        fitting.partition(is_likely);
-                    [likely, others].concat()
-                });
-                let is_own = move |arguments: &Vec<ObjectId>| {
-                    task.world
-                        .cast
-                        .owner(action, &arguments.iter().map(|&it| self.name(it)).collect_vec())
-                        .side
-                        == aem_semantics::Side::Player
-                };
-                choices
-                    .multi_cartesian_product()
-                    .take(MAX_ATTEMPTS)
-                    .filter(is_own)
-                    .map(move |arguments| (schema, arguments))
-            });
-        let judged = attempts.filter_map(|step| {
-            let score = self.score(&step)?;
-            let ground = |term: &Term| {
-                self.object(term, &step.1)
-                    .map_or(term.clone(), |it| Term::Object(self.name(it).clone()))
-            };
-            let parts =
-                task.source.actions[step.0].precondition.iter().map(|part| part.map_terms(&ground));
-            let failing =
-                parts.filter(|part| task.truth_in(state, part) == Some(false)).collect_vec();
+    /// Steps of the player's with one schema. Those with the likeliest objects come first.
+    fn attempts(&self, schema: SchemaId) -> Vec<Step> {
+        let world = &self.geography.task.world;
+        let action = &self.geography.task.source.actions[schema];
+        let is_likely = |&object: &ObjectId| {
+            let is_named = |it: &Mention| it.is_specific && it.objects.contains(&object);
+            Some(object) == self.here
+                || Some(self.name(object)) == self.geography.hero.as_ref()
+                || self.sentence.mentions.iter().any(is_named)
+        };
+        let candidates = action.parameters.iter().map(|parameter| {
+            let (likely, others): (Vec<ObjectId>, Vec<ObjectId>) =
+                world.objects_of(&parameter.types).partition(is_likely);
+            [likely, others].concat()
+        });
+        let mut attempts = Vec::new();
+        for arguments in candidates.multi_cartesian_product().take(MAX_ATTEMPTS) {
+            let names = arguments.iter().map(|&it| self.name(it)).collect_vec();
+            if world.cast.owner(action, &names).side == Side::Player {
+                attempts.push((schema, arguments));
+            }
+        }
+        attempts
+    }
+
+    fn failing_parts(&self, (schema, arguments): &Step, state: &[u64]) -> Vec<Formula> {
+        let task = &self.geography.task;
+        let ground = |term: &Term| match self.object(term, arguments) {
+            Some(object) => Term::Object(self.name(object).clone()),
+            None => term.clone(),
+        };
+        let parts =
+            task.source.actions[*schema].precondition.iter().map(|it| it.map_terms(&ground));
+        parts.filter(|part| task.truth_in(state, part) == Some(false)).collect()
+    }
+
+    /// Of the steps that fit, the one that comes nearest to being possible: the parts of it that fail.
+    pub(crate) fn nearest_miss(&self, state: &[u64]) -> Option<Vec<Formula>> {
+        let schemas = self.geography.task.source.actions.keys();
+        let mut misses = Vec::new();
+        for step in schemas.filter(|&it| self.fit(it).is_some()).flat_map(|it| self.attempts(it)) {
+            let Some((fit, _)) = self.score(&step) else { continue };
+            let failing = self.failing_parts(&step, state);
             // Being somewhere else is the last thing to suppose.
             let is_elsewhere = self.here.is_some_and(|here| !step.1.contains(&here));
-            Some(((std::cmp::Reverse(score.0), is_elsewhere, failing.len()), step, failing))
-        });
-        judged.min_by_key(|it| it.0).map(|(_, step, failing)| (step, failing))
+            misses.push(((Reverse(fit), is_elsewhere, failing.len()), failing));
+        }
+        misses.into_iter().min_by_key(|(remoteness, _)| *remoteness).map(|(_, failing)| failing)
     }
 }

@@ -1,17 +1,17 @@
 //! Moves, states and obstacles as sentences.
 
 use aem_diagnostics::wording::series;
-use aem_engine::ActionId;
+use aem_engine::{ActionId, Move};
 use aem_semantics::wording::Wording;
-use aem_semantics::{Atom, Formula, Name, Term};
+use aem_semantics::{Action, Formula, Name, Side, Term};
 use itertools::Itertools;
 
 use crate::geography::object;
 use crate::{Geography, Whereabouts};
 
-pub struct Narrator<'t> {
-    pub geography: Geography<'t>,
-    wording: &'t Wording,
+pub struct Narrator {
+    pub geography: Geography,
+    wording: Wording,
 }
 
 /// `brass-key` is "brass key".
@@ -40,8 +40,8 @@ fn third_person(phrase: &str) -> String {
     }
 }
 
-impl<'t> Narrator<'t> {
-    pub(crate) fn new(geography: Geography<'t>, wording: &'t Wording) -> Self {
+impl Narrator {
+    pub(crate) fn new(geography: Geography, wording: Wording) -> Self {
         Self { geography, wording }
     }
 
@@ -71,120 +71,120 @@ impl<'t> Narrator<'t> {
         }
     }
 
-    /// Who acts, and the rest as an order: "take the brass key".
-    fn predicate(&self, action: ActionId) -> (Option<Name>, String) {
-        let (task, geography) = (self.geography.task, &self.geography);
-        let (step, schema) =
-            (task.name_move(action), &task.source.actions[task.actions()[action].schema]);
-        let actor = step
-            .actor
-            .clone()
-            .or_else(|| step.arguments.iter().find(|it| self.is_hero(it)).cloned());
-        let is_location = |atom: &&Atom| {
-            geography.predicate.as_ref().is_some_and(|it| it.0 == *atom.predicate.name())
-        };
-        let locations = schema
-            .precondition
-            .iter()
-            .filter_map(Formula::as_literal)
-            .filter(|it| it.1)
-            .map(|it| it.0)
-            .filter(is_location);
-        let own = locations
-            .map(|atom| atom.arguments.iter().map(|it| object(task, action, it)).collect_vec());
-        let given = own
-            .filter(|it| it.len() == 1 || actor.as_ref().is_some_and(|actor| it.contains(&actor)))
-            .flatten()
-            .collect_vec();
-        let mut shown = step
-            .arguments
-            .iter()
-            .filter(|it| Some(*it) != actor.as_ref() && !given.contains(it))
-            .unique()
-            .collect_vec();
-        let destination =
-            geography.travels[step.schema].as_ref().map(|it| object(task, action, &it.to));
-        let (is_alone, is_speech) =
-            (shown.len() == 1, ["ask", "tell"].contains(&step.name.as_str()));
-        // "Unlock the office with the key", and not "unlock the key at the office".
-        let changed = schema
-            .effects
-            .iter()
-            .filter(|it| it.is_plain())
-            .flat_map(|it| it.adds.iter().chain(&it.deletes));
-        let changed =
-            changed.flat_map(|it| &it.arguments).map(|it| object(task, action, it)).collect_vec();
-        let has_tool =
-            shown.iter().any(|it| !changed.contains(it) && !geography.places.contains(*it));
-        shown.sort_by_key(|it| {
-            (destination.is_some() || has_tool) != geography.places.contains(*it)
-        });
-        let parts = shown.iter().enumerate().map(|(at, name)| {
-            let lead = match at {
-                _ if Some(*name) == destination => "to ",
-                0 if !is_alone || !step.name.contains('-') || !geography.places.contains(*name) => {
-                    ""
+    fn schema_of(&self, action: ActionId) -> &Action {
+        let task = &self.geography.task;
+        &task.source.actions[task.actions()[action].schema]
+    }
+
+    fn is_place(&self, name: &Name) -> bool {
+        self.geography.places.contains(name)
+    }
+
+    fn actor(&self, step: &Move) -> Option<Name> {
+        step.actor.as_ref().or_else(|| step.arguments.iter().find(|it| self.is_hero(it))).cloned()
+    }
+
+    /// The arguments that go without saying: the actor, and where the actor is.
+    fn implied(&self, action: ActionId, actor: Option<Name>) -> Vec<Name> {
+        let task = &self.geography.task;
+        let mut implied = Vec::new();
+        for part in &self.schema_of(action).precondition {
+            if let Some((atom, true)) = part.as_literal()
+                && self.geography.is_location(atom)
+            {
+                let names =
+                    atom.arguments.iter().map(|it| object(task, action, it).clone()).collect_vec();
+                if names.len() == 1 || actor.as_ref().is_some_and(|actor| names.contains(actor)) {
+                    implied.extend(names);
                 }
-                _ if geography.places.contains(*name) && step.name == "move" => "to ",
-                _ if geography.places.contains(*name) && step.name == "take" => "from ",
-                _ if geography.places.contains(*name) => "at ",
+            }
+        }
+        implied.extend(actor);
+        implied
+    }
+
+    /// Whether one of the things is only used, and not changed.
+    fn has_tool(&self, action: ActionId, things: &[&Name]) -> bool {
+        let effects = self.schema_of(action).effects.iter().filter(|it| it.is_plain());
+        let atoms = effects.flat_map(|it| it.adds.iter().chain(&it.deletes));
+        let terms = atoms.flat_map(|atom| &atom.arguments);
+        let changed = terms.map(|it| object(&self.geography.task, action, it)).collect_vec();
+        things.iter().any(|it| !changed.contains(it) && !self.is_place(it))
+    }
+
+    /// What a player could type for it: "take the brass key".
+    pub fn command(&self, action: ActionId) -> String {
+        let task = &self.geography.task;
+        let step = task.name_move(action);
+        let implied = self.implied(action, self.actor(&step));
+        let mut shown =
+            step.arguments.iter().filter(|it| !implied.contains(it)).unique().collect_vec();
+        let travel = self.geography.travels[step.schema].as_ref();
+        let destination = travel.map(|it| object(task, action, &it.to));
+        // "Unlock the office with the key", and not "unlock the key at the office".
+        let places_come_first = destination.is_some() || self.has_tool(action, &shown);
+        shown.sort_by_key(|it| places_come_first != self.is_place(it));
+
+        let is_speech = ["ask", "tell"].contains(&step.name.as_str());
+        let mut command = spaced(&step.name);
+        for (at, &name) in shown.iter().enumerate() {
+            let is_place = self.is_place(name);
+            let lead = match at {
+                _ if Some(name) == destination => "to ",
+                0 if shown.len() > 1 || !step.name.contains('-') || !is_place => "",
+                _ if is_place && step.name == "move" => "to ",
+                _ if is_place && step.name == "take" => "from ",
+                _ if is_place => "at ",
                 1 if is_speech => "about ",
                 _ if is_speech => "and ",
                 _ if self.is_character(name) && step.name.starts_with("buy") => "from ",
                 _ if self.is_character(name) => "to ",
                 _ => "with ",
             };
-            format!(" {lead}{}", self.noun(name))
-        });
-        (actor, spaced(&step.name) + &parts.collect::<String>())
-    }
-
-    /// What a player could type for it.
-    pub fn command(&self, action: ActionId) -> String {
-        self.predicate(action).1
+            command += &format!(" {lead}{}", self.noun(name));
+        }
+        command
     }
 
     pub fn narrate(&self, action: ActionId) -> String {
-        let (task, (actor, order)) = (self.geography.task, self.predicate(action));
-        let (step, schema) =
-            (task.name_move(action), &task.source.actions[task.actions()[action].schema]);
-        let is_own = step.side == aem_semantics::Side::Player
-            && actor.as_ref().is_none_or(|it| self.is_hero(it));
+        let step = self.geography.task.name_move(action);
         let argument = |variable: &str| {
-            Some(self.noun(
-                &step.arguments
-                    [schema.parameters.iter().position(|it| it.variable.name == variable)?],
-            ))
+            let parameters = &self.schema_of(action).parameters;
+            let place = parameters.iter().position(|it| it.variable.name == variable)?;
+            Some(self.noun(&step.arguments[place]))
         };
-        match (self.wording.narration(&step.name, argument), actor) {
-            (Some(text), _) => capitalised(&text),
-            (None, _) if is_own => sentence(&format!("you {order}")),
-            (None, Some(actor)) if self.is_hero(&actor) => sentence(&format!("you {order}")),
-            (None, Some(actor)) => {
-                sentence(&format!("{} {}", self.noun(&actor), third_person(&order)))
-            }
-            (None, None) => sentence(&format!("something happens: {order}")),
+        if let Some(text) = self.wording.narration(&step.name, argument) {
+            return capitalised(&text);
         }
+        let command = self.command(action);
+        sentence(&match self.actor(&step) {
+            Some(actor) if !self.is_hero(&actor) => {
+                format!("{} {}", self.noun(&actor), third_person(&command))
+            }
+            None if step.side != Side::Player => format!("something happens: {command}"),
+            _ => format!("you {command}"),
+        })
     }
 
     /// A character's attempt at an action that is not possible.
     pub fn setback(&self, action: ActionId, state: &[u64], will_wait: bool) -> String {
-        let (task, (actor, order)) = (self.geography.task, self.predicate(action));
+        let task = &self.geography.task;
         let ground = |term: &Term| match term {
             Term::Variable(it) if it.slot >= task.actions()[action].arguments.len() => term.clone(),
             _ => Term::Object(object(task, action, term).clone()),
         };
-        let parts = task.source.actions[task.actions()[action].schema].precondition.iter();
-        let failing = parts
-            .map(|it| it.map_terms(&ground))
-            .find(|it| task.truth_in(state, it) == Some(false));
-        let cause =
-            failing.map_or("cannot".to_owned(), |it| self.denial(&task.culprit(state, &it), state));
-        let who = actor.map_or("someone".to_owned(), |it| self.label(&it));
+        let mut parts = self.schema_of(action).precondition.iter().map(|it| it.map_terms(&ground));
+        let cause = match parts.find(|part| task.truth_in(state, part) == Some(false)) {
+            Some(failing) => self.denial(&task.culprit(state, &failing), state),
+            None => "cannot".to_owned(),
+        };
+        let who =
+            self.actor(&task.name_move(action)).map_or("someone".to_owned(), |it| self.label(&it));
+        let command = self.command(action);
         sentence(&if will_wait {
-            format!("{who} waits to {order}, since {cause}")
+            format!("{who} waits to {command}, since {cause}")
         } else {
-            format!("{who} tries to {order}, but {cause}")
+            format!("{who} tries to {command}, but {cause}")
         })
     }
 
@@ -195,67 +195,59 @@ impl<'t> Narrator<'t> {
 
     pub fn look(&self, state: &[u64]) -> String {
         let Whereabouts { here, located, marks, .. } = self.geography.whereabouts(state);
-        let Some(here) = here else {
-            let places = self.geography.places.iter().filter_map(|place| {
-                let things =
-                    self.list(located.iter().filter(|it| it.1 == *place).map(|it| &it.0), "and")?;
-                Some(format!("At {}: {things}.", self.noun(place)))
-            });
-            return places.chain(["Type `moves` to see what you can do.".to_owned()]).join(" ");
+        let things_at = |place: &Name| {
+            self.list(located.iter().filter(|(_, at)| at == place).map(|(thing, _)| thing), "and")
         };
-        let things = self.list(located.iter().filter(|it| it.1 == here).map(|it| &it.0), "and");
-        let exits = self.list(
-            self.geography.ways(state).filter(|it| *it.0 == here && it.2).map(|it| it.1),
-            "or",
-        );
-        let sentences = itertools::chain!(
-            [self
-                .wording
-                .description(&here)
-                .map_or_else(|| format!("You are at {}.", self.noun(&here)), str::to_owned)],
-            marks
-                .iter()
-                .filter(|it| it.1 == here)
-                .map(|it| sentence(&format!("{} here", spaced(it.0.trim_end_matches("-at"))))),
-            things.map(|it| format!("You see {it}.")),
-            exits.map(|it| format!("You can go to {it}."))
-        );
-        sentences.format(" ").to_string()
+        let mut sentences = Vec::new();
+        let Some(here) = here else {
+            for place in &self.geography.places {
+                if let Some(things) = things_at(place) {
+                    sentences.push(format!("At {}: {things}.", self.noun(place)));
+                }
+            }
+            sentences.push("Type `moves` to see what you can do.".to_owned());
+            return sentences.join(" ");
+        };
+        sentences.push(match self.wording.description(&here) {
+            Some(description) => description.to_owned(),
+            None => format!("You are at {}.", self.noun(&here)),
+        });
+        for (mark, _) in marks.iter().filter(|(_, place)| *place == here) {
+            sentences.push(sentence(&format!("{} here", spaced(mark.trim_end_matches("-at")))));
+        }
+        if let Some(things) = things_at(&here) {
+            sentences.push(format!("You see {things}."));
+        }
+        let exits = self.geography.ways(state).filter(|way| *way.from == here && way.is_open);
+        if let Some(exits) = self.list(exits.map(|way| way.to), "or") {
+            sentences.push(format!("You can go to {exits}."));
+        }
+        sentences.join(" ")
     }
 
     pub fn inventory(&self, state: &[u64]) -> String {
         let held = self.geography.whereabouts(state).held;
-        format!(
-            "You have {}.",
-            self.list(held.iter().filter(|it| self.is_hero(&it.1)).map(|it| &it.0), "and")
-                .as_deref()
-                .unwrap_or("nothing")
-        )
+        let own = held.iter().filter(|(_, holder)| self.is_hero(holder)).map(|(thing, _)| thing);
+        format!("You have {}.", self.list(own, "and").as_deref().unwrap_or("nothing"))
     }
 
     /// To a question about these things, as far as the map shows.
     pub(crate) fn answer(&self, about: &[Name], state: &[u64]) -> String {
         let Whereabouts { located, held, .. } = self.geography.whereabouts(state);
-        let facts = about.iter().filter_map(|name| {
-            let place = located
-                .iter()
-                .find(|it| it.0 == *name)
-                .map(|it| sentence(&format!("{} is at {}", self.noun(name), self.noun(&it.1))));
-            let holder = || {
-                held.iter().find(|it| it.0 == *name).map(|it| {
-                    sentence(&format!(
-                        "{} {} {}",
-                        self.noun(&it.1),
-                        self.verb(&it.1, "have", "has"),
-                        self.noun(name)
-                    ))
-                })
-            };
-            self.wording.description(name).map(str::to_owned).or(place).or_else(holder)
-        });
-        Some(facts.format(" ").to_string())
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| self.look(state))
+        let mut facts = Vec::new();
+        for name in about {
+            let noun = self.noun(name);
+            if let Some(description) = self.wording.description(name) {
+                facts.push(description.to_owned());
+            } else if let Some((_, place)) = located.iter().find(|(thing, _)| thing == name) {
+                facts.push(sentence(&format!("{noun} is at {}", self.noun(place))));
+            } else if let Some((_, holder)) = held.iter().find(|(thing, _)| thing == name) {
+                let has = self.verb(holder, "have", "has");
+                facts.push(sentence(&format!("{} {has} {noun}", self.noun(holder))));
+            }
+        }
+        let answer = facts.join(" ");
+        if answer.is_empty() { self.look(state) } else { answer }
     }
 
     fn verb<'v>(&self, subject: &Name, for_you: &'v str, for_others: &'v str) -> &'v str {
@@ -284,17 +276,14 @@ impl<'t> Narrator<'t> {
         else {
             return format!("that needs {formula}");
         };
-        let (names, places) =
-            (atom.arguments.iter().map(Term::name).collect_vec(), &self.geography.places);
-        let (word, not) = (spaced(atom.predicate.name()), if wanted { " not" } else { "" });
-        let is_here = |place: &Name| self.geography.whereabouts(state).here.as_ref() == Some(place);
-        let is_held = |thing: &Name| {
-            self.geography
-                .whereabouts(state)
-                .held
-                .iter()
-                .any(|it| it.0 == *thing && self.is_hero(&it.1))
-        };
+        let names = atom.arguments.iter().map(Term::name).collect_vec();
+        let places = &self.geography.places;
+        let word = spaced(atom.predicate.name());
+        let not = if wanted { " not" } else { "" };
+        let Whereabouts { here, held, .. } = self.geography.whereabouts(state);
+        let is_here = |place: &Name| here.as_ref() == Some(place);
+        let is_held =
+            |thing: &Name| held.iter().any(|(it, holder)| it == thing && self.is_hero(holder));
         match names[..] {
             [thing, place] if wanted && is_here(place) && is_held(thing) => {
                 format!("you have {} already", self.noun(thing))
@@ -331,16 +320,11 @@ impl<'t> Narrator<'t> {
                 self.noun(only)
             ),
             [only] => format!("{} {}{not} {word}", self.noun(only), self.verb(only, "are", "is")),
-            _ => format!(
-                "it is{} so that {}",
-                not,
-                itertools::chain!(
-                    names.first().map(|it| self.noun(it)),
-                    [word],
-                    names.iter().skip(1).map(|it| self.noun(it))
-                )
-                .format(" ")
-            ),
+            _ => {
+                let mut words = names.iter().map(|it| self.noun(it)).collect_vec();
+                words.insert(1, word);
+                format!("it is{not} so that {}", words.join(" "))
+            }
         }
     }
 }

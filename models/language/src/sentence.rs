@@ -65,29 +65,25 @@ struct Reader {
 impl Sentence {
     pub(crate) fn read(lexicon: &Lexicon, words: &[String]) -> Self {
         let mut words = words.to_vec();
-        let (mut reader, mut at) = (Reader::default(), 0);
+        let mut reader = Reader::default();
+        let mut at = 0;
         while at < words.len() {
             if !lexicon.knows(&words[at..])
                 && let Some(meant) = lexicon.respell(&words[at])
             {
                 words[at] = meant;
             }
-            let (length, entry) = lexicon.look_up(&words[at..]).unzip();
-            match entry {
-                Some(entry) => {
-                    let next =
-                        lexicon.look_up(&words[at + length.unwrap_or(1)..]).map(|it| it.1.function);
-                    let is_last = at + length.unwrap_or(1) == words.len();
-                    reader.known(
-                        entry,
-                        is_last,
-                        next == Some(Some(Function::Determiner)),
-                        &words[at],
-                    )
-                }
-                None => reader.unknown(&words[at]),
-            }
-            at += length.unwrap_or(1);
+            let Some((length, entry)) = lexicon.look_up(&words[at..]) else {
+                reader.unknown(&words[at]);
+                at += 1;
+                continue;
+            };
+            let rest = &words[at + length..];
+            let has_object = lexicon
+                .look_up(rest)
+                .is_some_and(|(_, it)| it.function == Some(Function::Determiner));
+            reader.known(entry, rest.is_empty(), has_object, &words[at]);
+            at += length;
         }
         reader.sentence
     }
@@ -170,41 +166,42 @@ impl Reader {
     }
 
     fn vague_noun(&mut self) -> Last {
-        if let Some(last) = self.sentence.mentions.last_mut().filter(|_| self.last == Last::Noun) {
+        if self.last == Last::Noun
+            && let Some(last) = self.sentence.mentions.last_mut()
+        {
             last.is_modifier = true;
         }
         Last::Other
     }
 
     fn noun(&mut self, entry: &Entry) -> Last {
-        let (objects, is_specific) = (&entry.named | &entry.kinds, !entry.named.is_empty());
         let mention = Mention {
-            objects,
+            objects: &entry.named | &entry.kinds,
             topics: entry.topics.clone(),
-            is_specific,
+            is_specific: !entry.named.is_empty(),
             part: self.part,
             is_modifier: false,
         };
-        match self.sentence.mentions.last_mut().filter(|_| self.last == Last::Noun) {
-            Some(last) if !last.objects.is_disjoint(&mention.objects) => {
-                (last.objects, last.is_specific) =
-                    (&last.objects & &mention.objects, last.is_specific || is_specific);
+        if self.last == Last::Noun
+            && let Some(last) = self.sentence.mentions.last_mut()
+        {
+            if !last.objects.is_disjoint(&mention.objects) {
+                last.objects = &last.objects & &mention.objects;
+                last.is_specific |= mention.is_specific;
                 last.topics.clear();
                 return Last::Noun;
             }
-            Some(last) => last.is_modifier = true,
-            None => {}
+            last.is_modifier = true;
         }
         // "The dusty ledger" is the ledger, if there is only one. "The silver key" may not be the brass one.
         if self.last == Last::Unknown && entry.is_whole_name {
-            self.sentence
-                .unknown
-                .iter_mut()
-                .rev()
-                .take(2)
-                .for_each(|(_, is_noun)| *is_noun = false);
+            for (_, is_noun) in self.sentence.unknown.iter_mut().rev().take(2) {
+                *is_noun = false;
+            }
         }
-        self.link.take().into_iter().for_each(|it| self.sentence.unknown[it].1 = true);
+        if let Some(link) = self.link.take() {
+            self.sentence.unknown[link].1 = true;
+        }
         self.sentence.mentions.push(mention);
         Last::Noun
     }

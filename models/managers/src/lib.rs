@@ -1,32 +1,39 @@
-//! Every way of running a story is a [`Manager`] facing a [`PlayerModel`] in one [`Game`].
+//! The experience managers: one folder for each family, and the [`registry`] that knows their names.
+//!
+//! No manager can be built except through the registry. What several of them use, and what hovers use
+//! too, belongs to none: the [`methods`] that solve a game, and the trained [`model`].
 
-pub mod advice;
-pub mod arena;
-pub mod arguments;
-pub mod audit;
-pub mod breadth;
-pub mod cast;
-pub mod drama;
-mod game;
-pub mod learned;
-pub mod managers;
-pub mod outline;
-mod plans;
-pub mod players;
-pub mod statistics;
-mod values;
+mod cast;
+mod drama;
+mod exact;
+mod idle;
+mod learned;
+mod mcts;
+mod mediation;
+pub mod methods;
+pub mod model;
+mod options;
+pub mod registry;
 
-pub use game::{Choice, End, Game, Position, Rules};
-pub use managers::{Manager, Nudge, Reply};
-pub use plans::Class;
-pub use players::PlayerModel;
-pub use values::{Policy, Values};
+use aem_game::Manager;
 
-/// The same numbers from the same seed, on every machine.
-pub type Random = rand_pcg::Pcg32;
+pub use self::options::{Options, Setting, Veto};
+pub use self::registry::{Kind, Need};
 
-/// The stream with this number, of those that a seed gives.
-pub fn seeded((seed, number): (u64, usize)) -> Random {
-    use rand::{RngCore, SeedableRng};
-    Random::seed_from_u64(Random::seed_from_u64(seed).next_u64().wrapping_add(number as u64))
+/// A kind of manager, made ready for one game.
+pub struct Prepared {
+    make: Box<dyn Fn() -> Box<dyn Manager> + Send + Sync>,
+    /// Its value against the random player, where that can be computed.
+    pub expected_value: Option<f64>,
+}
+
+impl Prepared {
+    fn new<M: Manager + 'static>(make: impl Fn() -> M + Send + Sync + 'static) -> Self {
+        Self { make: Box::new(move || Box::new(make())), expected_value: None }
+    }
+
+    /// Each thread makes its own.
+    pub fn make(&self) -> Box<dyn Manager> {
+        (self.make)()
+    }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aem_managers::Game;
-use aem_managers::drama::Taste;
+use aem_game::Game;
+use aem_game::plot::Taste;
 use itertools::Itertools;
 
-use crate::playtest::Deed;
+use crate::playtest::TraceEntry;
 use crate::{Archive, Playtest, Rating, Ratings};
 
 const NEIGHBOURS: usize = 3;
@@ -21,7 +21,7 @@ fn gap(left: f64, right: f64) -> f64 {
 }
 
 /// Compares as much of each trace as both have.
-fn trace_distance(left: &[Deed], right: &[Deed]) -> f64 {
+fn trace_distance(left: &[TraceEntry], right: &[TraceEntry]) -> f64 {
     let length = left.len().min(right.len());
     if length == 0 {
         return 0.0;
@@ -79,11 +79,15 @@ impl Archive {
         let neighbours =
             nearest.map(|(distance, ratings)| (1.0 / (distance + 0.01), ratings)).collect_vec();
         let mean = |opinion: &dyn Fn(&Ratings) -> Option<f64>| {
-            let (total, weight) = neighbours
-                .iter()
-                .filter_map(|(weight, it)| Some((weight * opinion(it)?, weight)))
-                .fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-            (weight > 0.0).then(|| total / weight)
+            let mut total = 0.0;
+            let mut weights = 0.0;
+            for (weight, ratings) in &neighbours {
+                if let Some(opinion) = opinion(ratings) {
+                    total += weight * opinion;
+                    weights += weight;
+                }
+            }
+            (weights > 0.0).then_some(total / weights)
         };
         let interest = |of: fn(&Ratings) -> &BTreeMap<String, Rating>, name: &str| {
             mean(&|it| Some(of(it).get(name)?.rating.share())).unwrap_or(INDIFFERENT)

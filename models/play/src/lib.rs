@@ -1,11 +1,14 @@
-//! A person playing a world: the [`Session`], the [`Playtest`] that it leaves, and what earlier ones
-//! say of the present player's taste.
+//! A person playing a world.
+//!
+//! A [`Session`] owns all that it needs, and answers the [`protocol`]'s typed requests. It leaves a
+//! [`Playtest`] in an [`Archive`], whose earlier ones say what the present player is likely to enjoy.
 
+mod author_view;
 mod cases;
-mod insight;
 mod playtest;
+pub mod protocol;
 mod session;
 
-pub use insight::{Insight, Moment};
-pub use playtest::{Archive, Playtest, Profile, Rating, Ratings, Score};
-pub use session::{Event, Outcome, Session, Thought, Voice};
+pub use self::author_view::Moment;
+pub use self::playtest::{Archive, Playtest, Profile, Rating, Ratings, Score};
+pub use self::session::{Line, Outcome, PendingReply, Rateable, Rateables, Session, Setup, Voice};

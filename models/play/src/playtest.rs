@@ -21,7 +21,10 @@ impl TryFrom<u8> for Score {
     type Error = &'static str;
 
     fn try_from(score: u8) -> Result<Self, Self::Error> {
-        (1..=5).contains(&score).then_some(Self(score)).ok_or("expected a number from 1 to 5")
+        match score {
+            1..=5 => Ok(Self(score)),
+            _ => Err("expected a number from 1 to 5"),
+        }
     }
 }
 
@@ -56,7 +59,7 @@ pub struct Ratings {
 
 /// A move of the player's, or an intervention.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub struct Deed {
+pub struct TraceEntry {
     pub name: String,
     /// The action, or the intervention's influence.
     pub kind: String,
@@ -72,8 +75,8 @@ pub struct Playtest {
     pub manager: String,
     pub profile: Profile,
     pub outcome: String,
-    pub moves: Vec<Deed>,
-    pub interventions: Vec<Deed>,
+    pub moves: Vec<TraceEntry>,
+    pub interventions: Vec<TraceEntry>,
     pub ratings: Ratings,
 }
 
@@ -110,11 +113,14 @@ impl Archive {
         let paths = paths
             .filter(|path| path.extension().is_some_and(|it| it == "json") && path.is_file())
             .sorted();
-        let (playtests, damaged) = paths.partition_map(|path| match read(&path) {
-            Ok(playtest) => itertools::Either::Left((path, playtest)),
-            Err(why) => itertools::Either::Right((path, format!("{why:#}"))),
-        });
-        Self { folder, playtests, damaged }
+        let mut archive = Self { folder, ..Self::default() };
+        for path in paths {
+            match read(&path) {
+                Ok(playtest) => archive.playtests.push((path, playtest)),
+                Err(why) => archive.damaged.push((path, format!("{why:#}"))),
+            }
+        }
+        archive
     }
 
     /// In one step, into the file at `earlier` or else a new one, whose path it gives.
@@ -122,28 +128,17 @@ impl Archive {
         fs::create_dir_all(&self.folder)?;
         let mut file =
             tempfile::Builder::new().make_in(&self.folder, |it| fs::File::create_new(it))?;
-        writeln!(
-            file,
-            "{}",
-            serde_json::to_string_pretty(&Versioned {
-                aem_playtest: VERSION,
-                contents: &playtest
-            })?
-        )?;
+        let versioned = Versioned { aem_playtest: VERSION, contents: &playtest };
+        writeln!(file, "{}", serde_json::to_string_pretty(&versioned)?)?;
         file.as_file().sync_all()?;
         let path = match earlier {
             Some(path) => path.to_owned(),
             // The temporary name is random, so two testers' files do not collide when they are merged.
             None => {
-                let tag = file
-                    .path()
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .trim_start_matches(".tmp")
-                    .to_lowercase();
-                self.folder
-                    .join(format!("{}-{tag}.json", std::time::UNIX_EPOCH.elapsed()?.as_secs()))
+                let temporary = file.path().file_name().unwrap_or_default().to_string_lossy();
+                let tag = temporary.trim_start_matches(".tmp").to_lowercase();
+                let seconds = std::time::UNIX_EPOCH.elapsed()?.as_secs();
+                self.folder.join(format!("{seconds}-{tag}.json"))
             }
         };
         file.persist(&path)?;
@@ -159,7 +154,10 @@ impl Archive {
             .iter()
             .filter_map(|(_, it)| it.ratings.plot_points.get(plot_point))
             .collect_vec();
+        if ratings.is_empty() {
+            return None;
+        }
         let total: f64 = ratings.iter().map(|it| f64::from(it.rating.0)).sum();
-        (!ratings.is_empty()).then(|| (total / ratings.len() as f64, ratings.len()))
+        Some((total / ratings.len() as f64, ratings.len()))
     }
 }

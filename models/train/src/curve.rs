@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use aem_managers::learned::About;
+use aem_managers::model::About;
 use plotters::prelude::*;
 
 const KEPT: RGBColor = RGBColor(0, 114, 178);
@@ -13,14 +13,14 @@ pub(crate) fn save(name: &str, about: &About, path: &Path) -> anyhow::Result<()>
     let values = about.history.iter().flat_map(|it| [100.0 * it.value, 100.0 * it.candidate]);
     let (low, high) =
         values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
-    let (margin, seconds) =
-        (1.0 + 0.05 * (high - low), about.history.last().map_or(1.0, |it| it.seconds));
+    let margin = 1.0 + 0.05 * (high - low);
+    let seconds = about.history.last().map_or(1.0, |it| it.seconds);
 
     let canvas = SVGBackend::new(path, (760, 440)).into_drawing_area();
     canvas.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&canvas)
         .caption(
-            format!("{name}: training against the {} player", about.aim.name()),
+            format!("{name}: training against the {} player", about.player.name()),
             ("sans-serif", 21),
         )
         .margin(20)

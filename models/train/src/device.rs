@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use tch::{Cuda, Device};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Choice {
+pub(crate) enum DeviceChoice {
     /// A GPU if there is one
     #[default]
     Auto,
@@ -13,7 +13,7 @@ pub(crate) enum Choice {
     Cuda,
 }
 
-impl Choice {
+impl DeviceChoice {
     pub(crate) fn open(self) -> anyhow::Result<Device> {
         if self == Self::Cpu {
             return Ok(Device::Cpu);

@@ -1,12 +1,12 @@
 //! Whether a side's new networks replace its current ones.
 
-use aem_managers::learned::Networks;
-use aem_managers::players::Aim;
-use aem_managers::{End, Game};
+use aem_game::PlayerKind;
+use aem_game::{End, Game};
+use aem_managers::model::Networks;
 use aem_semantics::Side;
 use clap::ValueEnum;
 
-use crate::self_play::{Hall, Manner};
+use crate::self_play::{Mode, SelfPlay};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub(crate) enum Gate {
@@ -30,29 +30,33 @@ pub(crate) struct Score {
 impl Score {
     /// For both sides.
     pub(crate) fn measure(
-        hall: &Hall<'_>,
+        self_play: &SelfPlay,
         networks: &Networks,
-        aim: Aim,
+        player: PlayerKind,
         count: usize,
         seed: u64,
     ) -> [Self; 2] {
-        let games = hall.play(networks, &vec![hall.game.start(); count], Manner::Earnest, seed);
+        let games =
+            self_play.play(networks, &vec![self_play.game.start(); count], Mode::Greedy, seed);
         [Side::Player, Side::Manager].map(|side| {
-            let rewards = || games.iter().map(|it| f64::from(it.lessons[0].values[side as usize]));
+            let rewards = || games.iter().map(|it| f64::from(it.samples[0].values[side as usize]));
             let mean = rewards().sum::<f64>() / count as f64;
             Self {
                 mean,
                 variance_of_mean: rewards().map(|it| (it - mean).powi(2)).sum::<f64>()
                     / (count * (count - 1)) as f64,
-                wins: games.iter().filter(|it| is_win_for(side, hall.game, aim, it.end)).count(),
+                wins: games
+                    .iter()
+                    .filter(|it| is_win_for(side, &self_play.game, player, it.end))
+                    .count(),
             }
         })
     }
 }
 
-fn is_win_for(side: Side, game: &Game, aim: Aim, end: End) -> bool {
+fn is_win_for(side: Side, game: &Game, player: PlayerKind, end: End) -> bool {
     match side {
-        Side::Player => aim.payoff(game, end) > 0.0,
+        Side::Player => player.payoff(game, end) > 0.0,
         Side::Manager => end == End::Draw || game.is_win(end),
     }
 }

@@ -6,8 +6,8 @@
 mod curve;
 mod device;
 mod gate;
+mod learner;
 mod progress;
-mod pupil;
 mod self_play;
 mod tensors;
 mod training;
@@ -17,21 +17,23 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use aem_game::PlayerKind;
+use aem_game::Scoring;
+use aem_game::arguments::{Rewards, positive};
 use aem_ide::Overrides;
-use aem_managers::arguments::{GameArgs, positive};
-use aem_managers::learned::Model;
-use aem_managers::players::Aim;
+use aem_managers::model::Model;
 use aem_project::shown;
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, value_parser};
 
-use self::device::Choice;
+use self::device::DeviceChoice;
 use self::gate::Gate;
 use self::progress::{Format, Progress};
 use self::training::Training;
 use self::world::World;
 
-/// Train an experience manager by self-play, for `--manager learned` and for hovers.
+/// Train an experience manager by self-play, for play, evaluation and hovers.
 ///
 /// A model that is there already is the starting point, even if the world has changed since.
 #[derive(Parser)]
@@ -54,13 +56,20 @@ struct Cli {
     fresh: bool,
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    #[command(flatten)]
-    game: GameArgs,
+    /// What the player wants
+    #[arg(long, default_value = "random", value_parser = player_name())]
+    player: PlayerKind,
+    /// The rounds after which a game is a draw
+    #[arg(long, value_name = "ROUNDS", default_value_t = Scoring::default().horizon as u16, value_parser = value_parser!(u16).range(1..))]
+    horizon: u16,
+    /// For the goal, a dead-end and a draw
+    #[arg(long, value_name = "G,D,D", default_value = Rewards::USUAL, allow_hyphen_values = true)]
+    rewards: Rewards,
     /// What a new model must do to replace the current one
     #[arg(long, value_enum, default_value_t)]
     gate: Gate,
     #[arg(long, value_enum, default_value_t)]
-    device: Choice,
+    device: DeviceChoice,
     /// How many threads to use; the model is the same [default: all cores]
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -72,6 +81,12 @@ struct Cli {
     model: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+/// The other players have no aim that a network could learn.
+fn player_name() -> impl TypedValueParser<Value = PlayerKind> {
+    let players = [PlayerKind::Random, PlayerKind::Cooperative, PlayerKind::Adversarial];
+    PossibleValuesParser::new(players.map(PlayerKind::name)).try_map(|name| name.parse())
 }
 
 fn main() -> ExitCode {
@@ -87,29 +102,27 @@ fn main() -> ExitCode {
 impl Cli {
     fn run(self) -> anyhow::Result<()> {
         let started = Instant::now();
-        ensure!(
-            !matches!(self.game.player, Some(Aim::Plot | Aim::Spectator)),
-            "the `plot` and `spectator` players are for other managers, and cannot be trained against"
-        );
         device::start_threads(self.threads.unwrap_or(0).into())?;
         let device = self.device.open()?;
         let world = World::load(&self.paths, self.effort)?;
         let path = self.model.clone().unwrap_or_else(|| world.model_path.clone());
-        let stored = (!self.fresh && path.exists()).then(|| Model::load(&path)).transpose();
-        let stored = stored
-            .with_context(|| format!("cannot use `{}` (`--fresh` replaces it)", shown(&path)))?;
+        let mut stored = None;
+        if !self.fresh && path.exists() {
+            let failure = || format!("cannot use `{}` (`--fresh` replaces it)", shown(&path));
+            stored = Some(Model::load(&path).with_context(failure)?);
+        }
 
         let (game, model) = if self.resume {
             let model =
                 stored.with_context(|| format!("there is no `{}` to resume", shown(&path)))?;
-            let game = world.game(model.about.rules)?;
+            let game = world.game(model.about.scoring)?;
             let model = model
                 .for_game(&game)
                 .context("cannot resume (without `--resume`, it starts from what is still true)")?;
             (game, model)
         } else {
-            let game = world.game(self.game.rules(false))?;
-            let model = Model::new(&game, self.game.player.unwrap_or_default(), self.seed, stored);
+            let game = world.game(self.rewards.with_horizon(self.horizon.into()))?;
+            let model = Model::new(&game, self.player, self.seed, stored);
             (game, model)
         };
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use aem_diagnostics::wording::{count, grouped};
-use aem_managers::Game;
-use aem_managers::learned::{About, Iteration};
+use aem_game::Game;
+use aem_managers::model::{About, Iteration};
 use aem_project::shown;
 use anyhow::Context;
 use clap::ValueEnum;
@@ -52,7 +52,8 @@ impl Progress {
 
     /// Fails once nobody reads the lines, which ends a trainer whose editor has gone.
     pub(crate) fn report(&self, number: usize, iteration: &Iteration) -> io::Result<()> {
-        let (value, left) = (100.0 * iteration.value, self.seconds_left());
+        let value = 100.0 * iteration.value;
+        let left = self.seconds_left();
         let message = format!(
             "value {value:.1}, at most {} left",
             HumanDuration(Duration::from_secs_f64(left))
@@ -77,11 +78,12 @@ impl Progress {
         self.bar.finish_and_clear();
         let Iteration { seconds, games, value, .. } =
             *about.history.last().context("no iteration was run")?;
-        let (device, value, rate) =
-            (if device.is_cuda() { "GPU" } else { "CPU" }, 100.0 * value, games as f64 / seconds);
+        let device = if device.is_cuda() { "GPU" } else { "CPU" };
+        let value = 100.0 * value;
+        let rate = games as f64 / seconds;
         let mut message = format!(
             "`{name}` is trained, to a value of about {value:.1} against the {} player. It stopped because {reason}.",
-            about.aim.name()
+            about.player.name()
         );
         if !self.knows_every_loss {
             message += " Not every dead-end is known, so the value may be too high.";

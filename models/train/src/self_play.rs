@@ -6,8 +6,10 @@
 //! networks are wrong. A surprise that follows an exploring move says little of normal play, and
 //! counts for less (as in Retrace).
 
-use aem_managers::learned::{Branch, Encoder, Networks, Searcher, Tree};
-use aem_managers::{End, Game, Position, Random};
+use std::sync::Arc;
+
+use aem_game::{End, Game, Position, Random, random_stream};
+use aem_managers::model::{Branch, Encoder, GuidedSearch, Networks, Tree};
 use aem_semantics::Side;
 use itertools::Itertools;
 use rand::Rng;
@@ -15,10 +17,10 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use tch::Device;
 
-use crate::tensors::Loaded;
+use crate::tensors::DeviceNetworks;
 
 /// Games that move in step, so that the networks see their positions in one batch.
-const GAMES_PER_TABLE: usize = 128;
+const GAMES_PER_BATCH: usize = 128;
 /// One step, which values every option.
 const SEARCH_BUDGET: usize = 1;
 /// How often a side that learns moves at random.
@@ -29,7 +31,7 @@ const FROM_THE_BEGINNING: f64 = 0.3;
 const MAX_DETOUR: usize = 10;
 
 /// What the networks are fitted to.
-pub(crate) struct Lesson {
+pub(crate) struct Sample {
     pub(crate) position: Position,
     pub(crate) to_move: Side,
     /// By side.
@@ -38,27 +40,27 @@ pub(crate) struct Lesson {
     pub(crate) policy: Box<[(u32, f32)]>,
 }
 
-pub(crate) struct Played {
-    pub(crate) lessons: Vec<Lesson>,
+pub(crate) struct Episode {
+    pub(crate) samples: Vec<Sample>,
     pub(crate) end: End,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
+pub(crate) enum Mode {
     Exploring,
     /// The manager always takes its best option.
-    Earnest,
+    Greedy,
 }
 
-pub(crate) struct Hall<'g> {
-    pub(crate) game: &'g Game,
-    pub(crate) searcher: Searcher<'g>,
-    pub(crate) learners: &'static [Side],
+pub(crate) struct SelfPlay {
+    pub(crate) game: Arc<Game>,
+    pub(crate) search: GuidedSearch,
+    pub(crate) learning_sides: &'static [Side],
     pub(crate) device: Device,
 }
 
 struct Turn {
-    lesson: Lesson,
+    sample: Sample,
     /// What the search thought of the option that was taken.
     expected: [f32; 2],
     /// How much of the surprise counts.
@@ -71,30 +73,30 @@ struct Ongoing {
     end: Option<End>,
 }
 
-impl Hall<'_> {
+impl SelfPlay {
     /// One game from each start. The games depend on the seed, and not on the threads.
     pub(crate) fn play(
         &self,
         networks: &Networks,
         starts: &[Position],
-        manner: Manner,
+        mode: Mode,
         seed: u64,
-    ) -> Vec<Played> {
-        let tables = starts.par_chunks(GAMES_PER_TABLE.min(starts.len().div_ceil(2))).enumerate();
-        let play = |(table, starts)| {
-            self.play_table(networks, starts, manner, &mut aem_managers::seeded((seed, table)))
+    ) -> Vec<Episode> {
+        let batches = starts.par_chunks(GAMES_PER_BATCH.min(starts.len().div_ceil(2))).enumerate();
+        let play = |(batch, starts)| {
+            self.play_batch(networks, starts, mode, &mut random_stream(seed, batch))
         };
-        tables.flat_map_iter(play).collect()
+        batches.flat_map_iter(play).collect()
     }
 
-    fn play_table(
+    fn play_batch(
         &self,
         networks: &Networks,
         starts: &[Position],
-        manner: Manner,
+        mode: Mode,
         random: &mut Random,
-    ) -> Vec<Played> {
-        let networks = Loaded::new(networks, self.device);
+    ) -> Vec<Episode> {
+        let networks = DeviceNetworks::new(networks, self.device);
         let begin = |start: &Position| Ongoing {
             tree: Tree::new(start.clone(), Side::Player),
             turns: Vec::new(),
@@ -107,23 +109,26 @@ impl Hall<'_> {
             if open.is_empty() {
                 return games.into_iter().filter_map(Ongoing::review).collect();
             }
-            self.searcher.search(
+            self.search.search(
                 &networks,
                 &mut open.iter_mut().map(|it| &mut it.tree).collect_vec(),
                 SEARCH_BUDGET,
             );
-            open.into_iter().for_each(|game| self.take_turn(game, manner, random));
+            for game in open {
+                self.take_turn(game, mode, random);
+            }
         }
     }
 
-    fn take_turn(&self, game: &mut Ongoing, manner: Manner, random: &mut Random) {
-        let (root, options) = (game.tree.root(), game.tree.options());
-        let explores = manner == Manner::Exploring && self.learners.contains(&root.to_move);
+    fn take_turn(&self, game: &mut Ongoing, mode: Mode, random: &mut Random) {
+        let root = game.tree.root();
+        let options = game.tree.options();
+        let explores = mode == Mode::Exploring && self.learning_sides.contains(&root.to_move);
         let exploration = if explores { EXPLORATION } else { 0.0 };
         let odds = |option: &Branch| {
             (1.0 - exploration) * option.chance + exploration / options.len() as f32
         };
-        let (taken, values) = if manner == Manner::Earnest && root.to_move == Side::Manager {
+        let (taken, values) = if mode == Mode::Greedy && root.to_move == Side::Manager {
             (game.tree.best(), options[game.tree.best()].values)
         } else {
             let mut left = random.random::<f32>();
@@ -133,18 +138,18 @@ impl Hall<'_> {
             });
             (drawn.unwrap_or_else(|| game.tree.best()), root.values)
         };
-        let trust = match manner {
-            Manner::Exploring => TRUST * (options[taken].chance / odds(&options[taken])).min(1.0),
-            Manner::Earnest => 1.0,
+        let trust = match mode {
+            Mode::Exploring => TRUST * (options[taken].chance / odds(&options[taken])).min(1.0),
+            Mode::Greedy => 1.0,
         };
-        let policy = options
-            .iter()
-            .filter(|_| explores)
-            .map(|it| (Encoder::option(it.choice) as u32, it.chance))
-            .collect();
-        let lesson =
-            Lesson { position: root.position.clone(), to_move: root.to_move, values, policy };
-        game.turns.push(Turn { lesson, expected: options[taken].values, trust });
+        let mut policy = Box::default();
+        if explores {
+            policy =
+                options.iter().map(|it| (Encoder::option(it.choice) as u32, it.chance)).collect();
+        }
+        let sample =
+            Sample { position: root.position.clone(), to_move: root.to_move, values, policy };
+        game.turns.push(Turn { sample, expected: options[taken].values, trust });
         game.end = options[taken].end;
         game.tree.descend(taken);
     }
@@ -154,10 +159,10 @@ impl Hall<'_> {
     pub(crate) fn starts(
         &self,
         count: usize,
-        visited: &[Lesson],
+        visited: &[Sample],
         random: &mut Random,
     ) -> Vec<Position> {
-        let game = self.game;
+        let game = &self.game;
         let start = |_| {
             if random.random_bool(FROM_THE_BEGINNING) {
                 return game.start();
@@ -174,7 +179,7 @@ impl Hall<'_> {
             }
             // Hovers ask about every state with the whole horizon to go.
             position.rounds_left =
-                game.rules.horizon.min(random.random_range(1..=2 * game.rules.horizon));
+                game.scoring.horizon.min(random.random_range(1..=2 * game.scoring.horizon));
             position
         };
         (0..count).map(start).collect()
@@ -182,14 +187,16 @@ impl Hall<'_> {
 }
 
 impl Ongoing {
-    fn review(mut self) -> Option<Played> {
+    fn review(mut self) -> Option<Episode> {
         let mut later = self.turns.last()?.expected;
-        for Turn { lesson, expected, trust } in self.turns.iter_mut().rev() {
-            (0..2).for_each(|side| lesson.values[side] += *trust * (later[side] - expected[side]));
-            later = lesson.values;
+        for Turn { sample, expected, trust } in self.turns.iter_mut().rev() {
+            for side in 0..2 {
+                sample.values[side] += *trust * (later[side] - expected[side]);
+            }
+            later = sample.values;
         }
-        Some(Played {
-            lessons: self.turns.into_iter().map(|turn| turn.lesson).collect(),
+        Some(Episode {
+            samples: self.turns.into_iter().map(|turn| turn.sample).collect(),
             end: self.end?,
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aem_managers::learned::{Evaluator, Layer, Network, Networks, Role};
+use aem_managers::model::{Evaluator, Layer, Network, NetworkId, Networks};
 use tch::{Device, Tensor};
 
 /// The weights and the biases of each layer in turn.
@@ -44,32 +44,28 @@ fn numbers(tensor: &Tensor) -> Vec<f32> {
 }
 
 /// One thread's copy of a model's networks.
-pub(crate) struct Loaded(BTreeMap<Role, Parameters>);
+pub(crate) struct DeviceNetworks(BTreeMap<NetworkId, Parameters>);
 
-impl Loaded {
+impl DeviceNetworks {
     pub(crate) fn new(networks: &Networks, device: Device) -> Self {
-        Self(
-            networks
-                .iter()
-                .map(|(&role, network)| (role, Parameters::of(network, device)))
-                .collect(),
-        )
+        Self(networks.iter().map(|(&id, network)| (id, Parameters::of(network, device))).collect())
     }
 }
 
-impl Evaluator for Loaded {
-    fn evaluate(&self, role: Role, rows: &[f32]) -> Vec<f32> {
+impl Evaluator for DeviceNetworks {
+    fn evaluate(&self, id: NetworkId, rows: &[f32]) -> Vec<f32> {
         if rows.is_empty() {
             return Vec::new();
         }
-        let (parameters, first) = (&self.0[&role], &self.0[&role].0[0]);
+        let parameters = &self.0[&id];
+        let first = &parameters.0[0];
         numbers(&parameters.forward(&matrix(rows, first.size()[0] as usize, first.device())))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use aem_managers::learned::Head;
+    use aem_managers::model::Head;
     use aem_semantics::Side;
     use rand::Rng;
 
@@ -77,7 +73,7 @@ mod tests {
 
     #[test]
     fn libtorch_and_the_native_forward_pass_agree() {
-        let mut random = aem_managers::seeded((1, 0));
+        let mut random = aem_game::random_stream(1, 0);
         let mut draw =
             |count: usize| (0..count).map(|_| random.random_range(-1.0..1.0)).collect::<Vec<f32>>();
         let layers = [(37, 16), (16, 24), (24, 9)];
@@ -92,11 +88,11 @@ mod tests {
         let rows: Vec<f32> = draw(37 * 50).into_iter().map(|it| it.max(0.0)).collect();
         assert_eq!(Parameters::of(&network, Device::Cpu).to_network(), network);
 
-        let role = Role { side: Side::Manager, head: Head::Policy };
-        let networks = Networks::from([(role, network)]);
+        let id = NetworkId { side: Side::Manager, head: Head::Policy };
+        let networks = Networks::from([(id, network)]);
         let (native, torch) = (
-            networks.evaluate(role, &rows),
-            Loaded::new(&networks, Device::Cpu).evaluate(role, &rows),
+            networks.evaluate(id, &rows),
+            DeviceNetworks::new(&networks, Device::Cpu).evaluate(id, &rows),
         );
         assert_eq!((native.len(), torch.len()), (9 * 50, 9 * 50));
         assert!(native.iter().any(|it| it.abs() > 1.0));

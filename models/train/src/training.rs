@@ -1,10 +1,10 @@
 //! The cycle of self-play, training and the gate.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use aem_managers::learned::{About, Iteration, Model, Networks, Role, Searcher};
-
-use aem_managers::{Game, seeded};
+use aem_game::{Game, random_stream};
+use aem_managers::model::{About, GuidedSearch, Iteration, Model, NetworkId, Networks, learners};
 use aem_semantics::Side;
 use itertools::Itertools;
 use rand::RngCore;
@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use tch::Device;
 
 use crate::gate::{Gate, Score};
-use crate::pupil::Pupil;
-use crate::self_play::{Hall, Lesson, Manner};
+use crate::learner::Learner;
+use crate::self_play::{Mode, Sample, SelfPlay};
 
 /// A world with no more states than this is learned in the time of a coffee.
 const SMALL_WORLD: usize = 100_000;
@@ -33,50 +33,52 @@ pub(crate) fn default_minutes(game: &Game) -> f64 {
 }
 
 /// Fewer in a world with many facts or options, so that checkpoints stay close together.
-fn games_per_iteration(hall: &Hall<'_>) -> usize {
-    let (game, starts) = (hall.game, hall.starts(32, &[], &mut seeded((0, 0))));
+fn games_per_iteration(self_play: &SelfPlay) -> usize {
+    let game = &self_play.game;
+    let starts = self_play.starts(32, &[], &mut random_stream(0, 0));
     let options = itertools::iproduct!(&starts, [Side::Player, Side::Manager])
         .map(|(start, side)| 1 + game.choices(start, side).len());
-    let work = game.rules.horizon * hall.searcher.encoder().width() * options.sum::<usize>()
+    let work = game.scoring.horizon * self_play.search.encoder().width() * options.sum::<usize>()
         / starts.len();
     (WORK_PER_ITERATION / work).clamp(16, MAX_GAMES)
 }
 
-pub(crate) struct Training<'g> {
-    hall: Hall<'g>,
+pub(crate) struct Training {
+    self_play: SelfPlay,
     model: Model,
     gate: Gate,
     /// Of self-play, in each iteration.
     games: usize,
-    pupils: Vec<Pupil>,
+    learners: Vec<Learner>,
     /// Those of the last iteration.
-    lessons: Vec<Lesson>,
+    samples: Vec<Sample>,
     /// Of the current networks, where they have met each other.
     scores: Option<[Score; 2]>,
 }
 
-impl<'g> Training<'g> {
+impl Training {
     pub(crate) fn new(
-        game: &'g Game,
+        game: &Arc<Game>,
         model: Model,
         gate: Gate,
         device: Device,
     ) -> anyhow::Result<Self> {
-        let aim = model.about.aim;
-        let hall =
-            Hall { game, searcher: Searcher::new(game, aim), learners: aim.learners(), device };
-        let pupils = model
-            .candidates
-            .iter()
-            .map(|(&role, it)| Pupil::new(role, it, device))
-            .try_collect()?;
+        let player = model.about.player;
+        let self_play = SelfPlay {
+            game: game.clone(),
+            search: GuidedSearch::new(game, player),
+            learning_sides: learners(player),
+            device,
+        };
+        let learners =
+            model.candidates.iter().map(|(&id, it)| Learner::new(id, it, device)).try_collect()?;
         Ok(Self {
-            games: games_per_iteration(&hall),
-            hall,
+            games: games_per_iteration(&self_play),
+            self_play,
             model,
             gate,
-            pupils,
-            lessons: Vec::new(),
+            learners,
+            samples: Vec::new(),
             scores: None,
         })
     }
@@ -86,24 +88,30 @@ impl<'g> Training<'g> {
     }
 
     pub(crate) fn iterate(&mut self) -> Iteration {
-        let (started, About { seed, history, .. }) = (Instant::now(), &self.model.about);
-        let mut random = seeded((*seed, history.len()));
+        let started = Instant::now();
+        let About { seed, history, .. } = &self.model.about;
+        let mut random = random_stream(*seed, history.len());
         let rate = FIRST_RATE * RATE_AFTER_STALL.powi(self.stalls().min(MAX_STALLS) as i32);
         let (seconds, games) = history.last().map_or((0.0, 0), |it| (it.seconds, it.games));
 
-        let starts = self.hall.starts(self.games, &self.lessons, &mut random);
-        let played =
-            self.hall.play(&self.model.current, &starts, Manner::Exploring, random.next_u64());
-        self.lessons = played.into_iter().flat_map(|game| game.lessons).collect();
+        let starts = self.self_play.starts(self.games, &self.samples, &mut random);
+        let episodes =
+            self.self_play.play(&self.model.current, &starts, Mode::Exploring, random.next_u64());
+        self.samples = episodes.into_iter().flat_map(|game| game.samples).collect();
 
         let seed = random.next_u64();
-        let study = |pupil: &mut Pupil| {
+        let fit = |learner: &mut Learner| {
             (
-                pupil.role,
-                pupil.study(&self.lessons, &self.hall.searcher, rate, &mut seeded((seed, 0))),
+                learner.id,
+                learner.fit(
+                    &self.samples,
+                    &self.self_play.search,
+                    rate,
+                    &mut random_stream(seed, 0),
+                ),
             )
         };
-        self.model.candidates = self.pupils.par_iter_mut().map(study).collect();
+        self.model.candidates = self.learners.par_iter_mut().map(fit).collect();
 
         let (candidate, value) = self.hold_gate(random.next_u64());
         let iteration = Iteration {
@@ -120,28 +128,28 @@ impl<'g> Training<'g> {
     /// manager's candidate and of the manager that is kept.
     fn hold_gate(&mut self, seed: u64) -> (f64, f64) {
         let measure = |networks: &Networks| {
-            Score::measure(&self.hall, networks, self.model.about.aim, self.games / 4, seed)
+            Score::measure(&self.self_play, networks, self.model.about.player, self.games / 4, seed)
         };
         let mut held = self.scores.unwrap_or_else(|| measure(&self.model.current));
         let mut candidate = 0.0;
-        for &side in self.hall.learners {
+        for &side in self.self_play.learning_sides {
             let mut networks = self.model.current.clone();
-            networks
-                .extend(Role::of(side).map(|role| (role, self.model.candidates[&role].clone())));
+            networks.extend(NetworkId::of(side).map(|id| (id, self.model.candidates[&id].clone())));
             let new = measure(&networks);
             candidate = new[Side::Manager as usize].mean;
             if self.gate.admits(new[side as usize], held[side as usize]) {
-                (self.model.current, held) = (networks, new);
+                self.model.current = networks;
+                held = new;
             }
         }
         // A score that has kept a candidate out may have been lucky, so it is not used twice.
-        self.scores = Some(held).filter(|_| self.model.current == self.model.candidates);
+        self.scores = (self.model.current == self.model.candidates).then_some(held);
         (candidate, held[Side::Manager as usize].mean)
     }
 
     /// How many stretches of iterations have been no better than the one before.
     fn stalls(&self) -> usize {
-        let (least, most) = self.hall.game.reward_range();
+        let (least, most) = self.self_play.game.reward_range();
         let mean =
             |stretch: &[Iteration]| stretch.iter().map(|it| it.value).sum::<f64>() / STRETCH as f64;
         let means = self.model.about.history.chunks_exact(STRETCH).map(mean);

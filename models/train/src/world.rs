@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use aem_engine::{Settings, Task};
+use aem_game::{End, Game, Scoring};
 use aem_ide::Overrides;
-
-use aem_managers::{End, Game, Rules};
 use aem_project::Project;
 use aem_semantics::Side;
 use anyhow::{Context, bail, ensure};
@@ -25,7 +24,8 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn load(paths: &[PathBuf], effort: Option<f64>) -> anyhow::Result<Self> {
         let mut project = Project::load(paths, Overrides { effort, ..Overrides::default() })?;
-        let (world, workspace) = (project.narrow_to_one_world()?, &project.workspace);
+        let world = project.narrow_to_one_world()?;
+        let workspace = &project.workspace;
         let grounded = world.and_then(|it| Some((it, workspace.ground(it)?.ok()?)));
         let (files, task) =
             grounded.context("no world can be analysed here: `aem check` says why")?;
@@ -42,9 +42,9 @@ impl World {
         })
     }
 
-    pub(crate) fn game(&self, rules: Rules) -> anyhow::Result<Game> {
+    pub(crate) fn game(&self, scoring: Scoring) -> anyhow::Result<Arc<Game>> {
         ensure!(
-            rules.horizon <= MAX_HORIZON,
+            scoring.horizon <= MAX_HORIZON,
             "training takes a `--horizon` of at most {MAX_HORIZON}"
         );
         ensure!(
@@ -55,11 +55,11 @@ impl World {
             self.task.actions().iter().any(|it| it.side == Side::Manager),
             "every move is the player's, so a manager has nothing to learn"
         );
-        let game = Game::new(self.task.clone(), rules, self.settings);
+        let game = Game::new(self.task.clone(), scoring, self.settings);
         match game.end(&game.start()) {
             Some(End::DeadEnd) => bail!("this story cannot be finished: `aem check` says why"),
             Some(_) => bail!("this story is over before it starts"),
-            None => Ok(game),
+            None => Ok(Arc::new(game)),
         }
     }
 }

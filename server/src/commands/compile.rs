@@ -28,16 +28,19 @@ impl Compile {
             Ok(world) => world,
             Err(status) => return Ok(status),
         };
-        let (task, name) = (&world.task, world.workspace.world_name(world.files));
+        let task = &world.task;
+        let name = world.workspace.world_name(world.files);
         ensure!(
             task.source.formalism().wins_by_state(),
             "classical PDDL cannot say what an `:htn` does"
         );
         let lacks_value = task.unset.iter().any(|it| task.world.starting_value(it).is_none());
-        let ground = (task.world.has_numbers() || lacks_value).then(|| {
-            task.to_world().context("its fluents take too many values to write each as a fact")
-        });
-        let ground = ground.transpose()?;
+        let mut ground = None;
+        if task.world.has_numbers() || lacks_value {
+            let as_facts = task.to_world();
+            ground =
+                Some(as_facts.context("its fluents take too many values to write each as a fact")?);
+        }
         let Files { domain, problem } = export::strict(
             ground.as_ref().unwrap_or(&task.world),
             &format!("{name}-domain"),

@@ -34,7 +34,8 @@ impl Explain {
         } else if self.all {
             writeln!(out, "# Rules\n\n<!-- Written by `aem explain --all`. -->")?;
             for rule in Rule::ALL {
-                let (code, level) = (rule.code(), rule.level().name());
+                let code = rule.code();
+                let level = rule.level().name();
                 writeln!(out, "\n## {code}\n\nLevel: {level}. {}", rule.explanation())?;
             }
         } else {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
 use aem_engine::{Cancel, SolvedGraph};
-use aem_managers::{Game, Rules};
+use aem_game::{Game, Scoring};
 use anyhow::Context;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -56,22 +56,16 @@ struct Counts {
 impl Explore {
     fn picture(&self, world: World) -> anyhow::Result<String> {
         if !world.task.world.drama.points.is_empty() && !self.states {
-            let report = aem_engine::analyse(
-                &world.task,
-                world.workspace.settings(world.files),
-                Cancel::default(),
-            );
+            let report = aem_engine::analyse(&world.task, world.settings(), Cancel::default());
             return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
         }
-        let graph = SolvedGraph::new(
-            &world.task,
-            self.max_states.unwrap_or(MAX_DRAWN),
-            &mut world.budget(),
-        )
-        .ok();
-        let dot = graph
-            .and_then(|graph| picture::dot(&Game::charted(world.task, Rules::default(), graph)));
-        dot.context("this world has too many states to draw, within `--max-states` and the budget")
+        const TOO_LARGE: &str =
+            "this world has too many states to draw, within `--max-states` and the budget";
+        let max_states = self.max_states.unwrap_or(MAX_DRAWN);
+        let graph = SolvedGraph::new(&world.task, max_states, &mut world.budget())
+            .ok()
+            .context(TOO_LARGE)?;
+        picture::dot(&Game::from_graph(world.task, Scoring::default(), graph)).context(TOO_LARGE)
     }
 
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
@@ -88,7 +82,9 @@ impl Explore {
         }
         let engine = world.workspace.overrides.engine;
         let census = aem_engine::census(&world.task, self.max_states, engine, &mut world.budget());
-        let (atoms, actions) = (world.task.atom_count(), world.task.actions().len());
+        let atoms = world.task.atom_count();
+        let actions = world.task.actions().len();
+        // Freeing a large task takes a while, and the program is about to end.
         std::mem::forget(world);
         let gave_up = !census.is_complete() && self.max_states.is_none();
         let status = if gave_up { Status::Unsettled } else { Status::Clean };

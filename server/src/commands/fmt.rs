@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use aem_diagnostics::Category;
 use aem_ide::{CONFIG_FILE, Workspace};
+use aem_project::{self as project, disk};
 use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::{Status, check};
 use crate::render::View;
-use aem_project::{self as project, disk};
 
 #[derive(Args)]
 pub struct Fmt {
@@ -28,7 +28,8 @@ impl Fmt {
         let (mut files, _) = project::load_paths(&mut workspace, &self.paths)?;
         files.retain(|&file| !workspace.path(file).ends_with(CONFIG_FILE));
         ensure!(!files.is_empty(), "there is no `.pddl`, `.story` or `.plan` file to format");
-        let (view, mut status) = (View::new(&workspace), Status::Clean);
+        let view = View::new(&workspace);
+        let mut status = Status::Clean;
         for file in files {
             match workspace.formatted(file) {
                 None => {

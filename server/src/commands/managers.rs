@@ -1,26 +1,44 @@
-//! The options of the managers.
+//! The arguments that choose managers and set them up. The registry says which managers each is for.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use aem_managers::drama::Effort;
-use aem_managers::managers::{Intervention, Options};
+use aem_managers::registry::{self, STORIES_IN_PLAY, USUAL_POSITIONS, USUAL_STORIES};
+use aem_managers::{Kind, Options, Setting, Veto};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 
 #[derive(Args)]
 pub(super) struct ManagerArgs {
-    /// Let `mediation` make exceptional moves fail: all, or only those that lose
-    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(
+        long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all",
+        help = format!("Let {} make exceptional moves fail: all, or only those that lose", who(Setting::Veto))
+    )]
     intervene: Option<Which>,
-    /// For each decision, the positions that `mcts` or `learned` may value [default: 400], or the
-    /// stories that `drama` or `ttd` may sample [default: 2000, or 250 in play]
-    #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(
+        long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..=1_000_000),
+        help = format!(
+            "For each decision, the positions that {} may value [default: {USUAL_POSITIONS}], or the stories that {} may sample [default: {USUAL_STORIES}, or {STORIES_IN_PLAY} in play]",
+            who(Setting::Positions),
+            who(Setting::Stories)
+        )
+    )]
     simulations: Option<u32>,
-    /// Give `drama` or `ttd` this long for each decision; results then vary from run to run
-    #[arg(long, value_name = "MILLISECONDS", value_parser = value_parser!(u64).range(1..=600_000))]
+    #[arg(
+        long, value_name = "MILLISECONDS", value_parser = value_parser!(u64).range(1..=600_000),
+        help = format!("Give {} this long for each decision; results then vary from run to run", who(Setting::Stories))
+    )]
     think: Option<u64>,
-    /// How many plot points ahead `drama` or `ttd` may search before it samples
-    #[arg(long, value_name = "POINTS", value_parser = value_parser!(u8).range(1..))]
+    #[arg(
+        long, value_name = "POINTS", value_parser = value_parser!(u8).range(1..),
+        help = format!("How many plot points ahead {} may search before it samples", who(Setting::Stories))
+    )]
     depth: Option<u8>,
+    #[arg(
+        long, value_name = "FILE",
+        help = format!("What {} plays by [default: the one beside the problem]", who(Setting::Model))
+    )]
+    pub(super) model: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -29,27 +47,27 @@ enum Which {
     Fatal,
 }
 
+fn who(setting: Setting) -> String {
+    registry::readers_of(setting, " or ")
+}
+
+pub(super) fn manager_name() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(registry::ALL.map(|kind| kind.name)).try_map(|name| name.parse())
+}
+
 impl ManagerArgs {
-    pub(super) fn options(&self, effort: Effort) -> Options<'static> {
-        let (usual, simulations) =
-            (Options { effort, ..Options::default() }, self.simulations.map(|it| it as usize));
+    /// With no model: that needs the game.
+    pub(super) fn options(&self) -> Options {
         Options {
-            intervention: match self.intervene {
-                None => Intervention::Never,
-                Some(Which::Fatal) => Intervention::Fatal,
-                Some(Which::All) => Intervention::Always,
+            veto: match self.intervene {
+                None => Veto::Never,
+                Some(Which::Fatal) => Veto::Fatal,
+                Some(Which::All) => Veto::Always,
             },
-            simulations: simulations.unwrap_or(usual.simulations),
-            effort: Effort {
-                samples: simulations.unwrap_or(if self.think.is_some() {
-                    usize::MAX
-                } else {
-                    usual.effort.samples
-                }),
-                time: self.think.map(Duration::from_millis),
-                depth: self.depth.map_or(usual.effort.depth, usize::from),
-            },
-            ..usual
+            simulations: self.simulations.map(|count| count as usize),
+            time: self.think.map(Duration::from_millis),
+            depth: self.depth.map(usize::from),
+            ..Options::default()
         }
     }
 }

@@ -15,8 +15,8 @@ mod world;
 use std::process::ExitCode;
 
 use aem_engine::Engine;
+use aem_game::arguments::positive;
 use aem_ide::Overrides;
-use aem_managers::arguments::positive;
 use clap::{Args, ValueEnum};
 
 /// From the best to the worst.

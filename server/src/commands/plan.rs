@@ -10,7 +10,7 @@ use super::world::{World, WorldArgs};
 use super::{Status, write_json};
 
 #[derive(Args)]
-pub struct Plan {
+pub struct FindPlan {
     #[command(flatten)]
     world: WorldArgs,
     /// Find the fewest steps, which takes longer
@@ -27,7 +27,7 @@ enum Format {
     Json,
 }
 
-impl Plan {
+impl FindPlan {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
         let (goal, steps, status) = match self.world.load()? {
             Ok(world) => self.search(&world, out)?,

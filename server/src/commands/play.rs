@@ -1,33 +1,30 @@
 //! `aem play`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use aem_language::{Geography, Interpreter};
-use aem_managers::advice::Adviser;
-use aem_managers::arguments::{named, positive};
-use aem_managers::drama::{Effort, Plot};
-use aem_managers::managers::{Kind, Options};
-use aem_managers::{Game, Rules};
-use aem_play::{Archive, Insight, Session};
+use aem_game::arguments::positive;
+use aem_game::{Game, Scoring};
+use aem_managers::{Kind, Need, Options, registry};
+use aem_play::{Archive, Session, Setup};
 use aem_project::shown;
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::Status;
-use super::managers::ManagerArgs;
+use super::managers::{ManagerArgs, manager_name};
 use super::world::{World, WorldArgs};
-use crate::play::{Host, protocol, terminal, web};
-
-/// For each decision of a drama manager. A reply may take several, and someone is waiting.
-const BRISK: Effort = Effort { samples: 250, ..Effort::USUAL };
+use crate::play::{Host, SAVED, pipe, terminal, web};
 
 #[derive(Args)]
 pub struct Play {
     #[command(flatten)]
     world: WorldArgs,
-    /// [default: cast where there are roles, drama where there are plot points, else exact, else learned or mcts]
-    #[arg(long, value_name = "NAME", value_parser = named(Kind::ALL, Kind::name))]
+    #[arg(
+        long, value_name = "NAME", value_parser = manager_name(),
+        help = format!("[default: {}]", registry::DEFAULT_IN_PLAY)
+    )]
     manager: Option<Kind>,
     /// Play in a browser, on a page that only this machine can reach
     #[arg(long)]
@@ -47,13 +44,10 @@ pub struct Play {
     /// A plan or a witness, to step through with `next`
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-    /// What `learned` plays by [default: the one beside the problem]
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    search: ManagerArgs,
+    managers: ManagerArgs,
 }
 
 impl Play {
@@ -68,53 +62,49 @@ impl Play {
             read.is_none() || read != written,
             "`--save` would cut short the plan that is being replayed: choose another file"
         );
-        let script = self.replay.as_deref().map(|path| world.steps_of(path)).transpose()?;
-        let mut game =
-            Game::new(world.task.clone(), Rules::default(), world.workspace.settings(world.files));
-        game.plot.iter_mut().for_each(Plot::suit_a_person);
-        let adviser = Adviser::new(game);
-        let (game, model) = (&adviser.game, world.model(self.model.as_deref(), &adviser.game));
-        let kind = self.manager.unwrap_or(match game {
-            _ if game.task.source.network.has_roles() => Kind::Cast,
-            _ if game.plot.is_some() => Kind::Drama,
-            _ if game.solved_graph().is_some() => Kind::Exact,
-            _ if model.is_ok() => Kind::Learned,
-            _ => Kind::Mcts,
-        });
-        let model = (kind == Kind::Learned).then_some(model).transpose()?;
-        let wording = world.workspace.wording(world.files);
-        let interpreter = Interpreter::new(Geography::new(&world.task), &wording);
-        let options = Options { model: model.as_ref(), ..self.search.options(BRISK) };
-        let manager = kind.prepare(game, options).with_context(|| kind.lack())?;
-
-        let World { workspace, files, .. } = &world;
-        let archive = Archive::open(workspace.playtests_path(*files));
-        archive.damaged.iter().for_each(|(path, why)| {
-            eprintln!("warning: the playtest `{}` is skipped: {why}", shown(path))
-        });
-        let session = Session::new(
-            game,
-            (kind, manager.make.into()),
-            &interpreter,
-            archive,
-            script.unwrap_or_default(),
-            self.seed,
-        );
-        let mut host = Host {
-            session,
-            insight: Insight::new(&adviser),
-            name: workspace.world_name(*files),
-            plan_header: workspace.plan_text(*files, &[]),
-            save: self.save,
-            pace: self.real_time.map(Duration::from_secs_f64),
-            seed: self.seed,
-        };
+        let session = Session::new(self.setup(&mut world)?)?;
+        for (path, why) in &session.setup.archive.damaged {
+            eprintln!("warning: the playtest `{}` is skipped: {why}", shown(path));
+        }
+        let pace = self.real_time.map(Duration::from_secs_f64);
+        let mut host = Host { session, save: self.save, pace };
         host.check_save().map_err(|why| anyhow!("{why}: choose another file for `--save`"))?;
-        match (self.web, self.stdio) {
-            (true, _) => web::serve(&mut host, self.port.unwrap_or(0))?,
-            (_, true) => protocol::serve(&mut host)?,
-            _ => terminal::play(&mut host)?,
+        if self.web {
+            web::serve(&mut host, self.port.unwrap_or(0))?;
+        } else if self.stdio {
+            pipe::serve(&mut host)?;
+        } else {
+            terminal::play(&mut host)?;
         }
         Ok(Status::Clean)
+    }
+
+    fn setup(&self, world: &mut World) -> anyhow::Result<Setup> {
+        let script = match &self.replay {
+            Some(path) => world.steps_of(path)?,
+            None => Vec::new(),
+        };
+        let game =
+            Game::new(world.task.clone(), Scoring::default(), world.settings()).for_a_person();
+        let model = world.model(self.managers.model.as_deref(), &game);
+        let manager =
+            self.manager.unwrap_or_else(|| registry::default_in_play(&game, model.is_ok()));
+        let mut options = Options { is_awaited: true, ..self.managers.options() };
+        if manager.need == Need::Model {
+            options.model = Some(model?);
+        }
+        let World { workspace, files, .. } = world;
+        Ok(Setup {
+            game: Arc::new(game),
+            wording: workspace.wording(*files),
+            manager,
+            options,
+            archive: Archive::open(workspace.playtests_path(*files)),
+            script,
+            world_name: workspace.world_name(*files),
+            plan_header: workspace.plan_text(*files, &[]) + SAVED,
+            seed: self.seed,
+            is_real_time: self.real_time.is_some(),
+        })
     }
 }

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use aem_diagnostics::{Category, Level, Rule};
 use aem_engine::report::Goal;
-use aem_engine::{ActionId, Budget, Cancel, Task};
+use aem_engine::{ActionId, Budget, Cancel, Settings, Task};
+use aem_game::Game;
 use aem_ide::{Analyses, Layout, PlanFiles, Workspace, WorldFiles};
-use aem_managers::Game;
-use aem_managers::learned::Model;
-use anyhow::{Context, anyhow, bail, ensure};
+use aem_managers::model::{Model, Unusable};
+use aem_managers::registry::FOR_MODEL;
+use aem_project::Project;
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 
 use super::{Resources, Status, check};
 use crate::render::View;
-use aem_project::Project;
 
 #[derive(Args)]
 pub(super) struct WorldArgs {
@@ -36,15 +37,17 @@ impl WorldArgs {
     /// The ground world, or else the status for the reasons that have been shown.
     pub(super) fn load(&self) -> anyhow::Result<Result<World, Status>> {
         let mut project = Project::load(&self.paths, self.resources.claim()?)?;
-        let (files, Project { workspace, layout }) = (project.narrow_to_one_world()?, project);
-        if let Some((files, Ok(task))) = files.and_then(|it| Some((it, workspace.ground(it)?))) {
+        let files = project.narrow_to_one_world()?;
+        let Project { workspace, layout } = project;
+        if let Some(files) = files
+            && let Some(Ok(task)) = workspace.ground(files)
+        {
             return Ok(Ok(World { workspace, files, task, layout }));
         }
         let analyses = Analyses::default();
-        layout
-            .worlds
-            .iter()
-            .for_each(|&world| drop(workspace.prepare(world, &PlanFiles::default(), &analyses)));
+        for &world in &layout.worlds {
+            workspace.prepare(world, &PlanFiles::default(), &analyses);
+        }
         match show_obstacles(&workspace, &layout, &analyses)? {
             Status::Clean | Status::Unsettled if layout.worlds.is_empty() => {
                 bail!("no world was found: a world is a domain and a problem, in `.pddl` files")
@@ -66,17 +69,18 @@ impl World {
     }
 
     /// The one at `path`, or else the one beside the problem.
-    pub(super) fn model(&self, path: Option<&Path>, game: &Game) -> anyhow::Result<Model> {
+    pub(super) fn model(&self, path: Option<&Path>, game: &Game) -> anyhow::Result<Arc<Model>> {
         let path = path.map_or_else(|| self.workspace.model_path(self.files), Path::to_owned);
         let name = aem_project::shown(&path);
-        ensure!(
-            path.exists(),
-            "`learned` needs a model, and there is no `{name}`: `aem train` makes it"
-        );
-        let model = Model::load(&path).with_context(|| format!("cannot use `{name}`"))?;
-        model
-            .for_game(game)
-            .map_err(|why| anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date"))
+        Model::load_for(&path, game).map(Arc::new).map_err(|why| match why {
+            Unusable::Missing => anyhow!(
+                "`{FOR_MODEL}` needs a model, and there is no `{name}`: `aem train` makes it"
+            ),
+            Unusable::Unreadable(why) => why.context(format!("cannot use `{name}`")),
+            Unusable::Stale(why) => {
+                anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date")
+            }
+        })
     }
 
     /// A game ends in a state, and an `:htn` does not.
@@ -89,8 +93,12 @@ impl World {
         Ok(())
     }
 
+    pub(super) fn settings(&self) -> Settings {
+        self.workspace.settings(self.files)
+    }
+
     pub(super) fn budget(&self) -> Budget {
-        Budget::for_task(&self.task, self.workspace.settings(self.files).effort, Cancel::default())
+        Budget::for_task(&self.task, self.settings().effort, Cancel::default())
     }
 
     /// Says whether it is proved that there can be none, whatever the characters' motives.

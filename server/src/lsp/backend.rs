@@ -1,19 +1,22 @@
-//! The handlers. None waits for the client: what has to is spawned.
+//! Hands each message to what handles it. Nothing waits for the client: what has to is spawned.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use aem_ide::WideEncoding;
+use aem_ide::{Overrides, WideEncoding};
+use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types as lsp;
 use tower_lsp::{Client, LanguageServer};
 
-use super::capabilities;
-use super::commands::{OPEN_FILE, PICTURE};
-use super::publish::Publisher;
+use super::capabilities::{self, ClientCapabilities};
+use super::documents::Documents;
+use super::handlers::commands::{self, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
+use super::handlers::{Context, offers, requests};
+use super::publish::{News, Publisher};
 use super::state::{Shared, State};
-use super::training::{STOP_TRAINING, TRAIN, Training};
+use super::trainings;
 
 pub(super) struct Backend {
     client: Client,
@@ -34,8 +37,8 @@ impl Backend {
         Self { client, shared, publisher: Default::default() }
     }
 
-    fn answer<T>(&self, question: impl FnOnce(&State) -> T) -> Result<T> {
-        guarded(&self.shared, |state| question(state))
+    fn answer<T>(&self, request: impl FnOnce(&mut Context<'_>) -> T) -> Result<T> {
+        guarded(&self.shared, |state| request(&mut state.context()))
     }
 
     /// For notifications, which have no answer to carry an error. The panic is in the log.
@@ -43,9 +46,41 @@ impl Backend {
         let _ = guarded(&self.shared, change);
     }
 
+    fn edit(&self, change: impl FnOnce(&mut Documents)) {
+        self.update(|state| state.edit(change));
+    }
+
+    fn execute(
+        &self,
+        state: &mut State,
+        params: &lsp::ExecuteCommandParams,
+    ) -> anyhow::Result<Option<Value>> {
+        let argument = params.arguments.first().cloned().unwrap_or_default();
+        let url = argument.as_str().and_then(|it| it.parse().ok());
+        match params.command.as_str() {
+            PICTURE => return Ok(Some(commands::picture(&state.context(), url.as_ref())?.into())),
+            OPEN_FILE => {
+                let file = serde_json::from_value(argument)?;
+                let created = state.edit(|documents| commands::create(documents, file))?;
+                return Ok(Some(self.show(created)));
+            }
+            TRAIN => {
+                let world = commands::world_named_by(&state.documents, url.as_ref())?;
+                trainings::start(state, world, &self.shared, &self.client)?;
+            }
+            STOP_TRAINING => {
+                let world = commands::world_named_by(&state.documents, url.as_ref())?;
+                state.trainings.stop(&state.documents.workspace.model_path(world));
+            }
+            _ => anyhow::bail!("no such command"),
+        }
+        Ok(None)
+    }
+
     /// Has the editor open a file, and gives its address.
     fn show(&self, uri: lsp::Url) -> Value {
-        let (client, address) = (self.client.clone(), Value::from(uri.as_str()));
+        let client = self.client.clone();
+        let address = Value::from(uri.as_str());
         let show = lsp::ShowDocumentParams {
             uri,
             external: None,
@@ -58,22 +93,34 @@ impl Backend {
 
     pub(super) async fn cancel_progress(&self, params: lsp::WorkDoneProgressCancelParams) {
         if let lsp::NumberOrString::String(token) = params.token {
-            self.update(|state| state.cancel_progress(&token));
+            self.update(|state| state.trainings.stop_by_token(&token));
         }
     }
 
-    /// Tells the client and the analyst of whatever has changed.
+    /// Tells the client and the workers of whatever has changed.
     pub(super) async fn catch_up(&self) {
-        if let Ok(Some(news)) = guarded(&self.shared, State::news) {
-            self.shared.wake_analyst.notify_one();
+        if let Ok(Some(news)) = guarded(&self.shared, News::gather) {
+            self.shared.wake_search_worker.notify_one();
             self.publisher.lock().await.publish(&self.client, news).await;
         }
-        self.shared.wake_scholar.notify_one();
+        self.shared.wake_value_worker.notify_one();
     }
 }
 
 fn paths(folders: Vec<lsp::WorkspaceFolder>) -> impl Iterator<Item = std::path::PathBuf> {
     folders.into_iter().filter_map(|folder| folder.uri.to_file_path().ok())
+}
+
+/// The editor's settings, which win over `aem.toml`.
+#[derive(Default, Deserialize)]
+struct Settings {
+    effort: Option<f64>,
+}
+
+fn configure(documents: &mut Documents, settings: &Value) {
+    let Settings { effort } =
+        Settings::deserialize(settings.get("aem").unwrap_or(settings)).unwrap_or_default();
+    documents.workspace.overrides.effort = effort.filter(|it| Overrides::EFFORTS.contains(it));
 }
 
 #[tower_lsp::async_trait]
@@ -84,14 +131,13 @@ impl LanguageServer for Backend {
         let is_utf8 =
             offered.is_some_and(|it| it.first() == Some(&lsp::PositionEncodingKind::UTF8));
         guarded(&self.shared, |state| {
-            state.encoding = (!is_utf8).then_some(WideEncoding::Utf16);
-            state.client = serde_json::to_value(&params.capabilities).unwrap_or_default();
-            state.roots = match params.workspace_folders {
+            state.documents.encoding = (!is_utf8).then_some(WideEncoding::Utf16);
+            state.client = ClientCapabilities::new(&params.capabilities);
+            state.documents.roots = match params.workspace_folders {
                 Some(folders) => paths(folders).collect(),
                 None => params.root_uri.iter().filter_map(|url| url.to_file_path().ok()).collect(),
             };
-            state.configure(&params.initialization_options.unwrap_or_default());
-            state.has_news = false;
+            configure(&mut state.documents, &params.initialization_options.unwrap_or_default());
         })?;
         let encoding = if is_utf8 {
             lsp::PositionEncodingKind::UTF8
@@ -109,9 +155,8 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: lsp::InitializedParams) {
         self.update(|state| {
-            state.rescan();
-            state.has_news = true;
-            if state.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+            state.edit(Documents::rescan);
+            if state.client.supports("/workspace/didChangeWatchedFiles/dynamicRegistration") {
                 let client = self.client.clone();
                 tokio::spawn(async move {
                     client.register_capability(vec![capabilities::file_watcher()]).await
@@ -122,95 +167,88 @@ impl LanguageServer for Backend {
 
     async fn shutdown(&self) -> Result<()> {
         guarded(&self.shared, |state| {
-            state.running.iter().for_each(|running| running.cancel.cancel());
-            state.trainings.values_mut().for_each(Training::stop);
+            state.searches.cancel();
+            state.trainings.stop_all();
         })
     }
 
     async fn did_open(&self, params: lsp::DidOpenTextDocumentParams) {
-        self.update(|state| state.open(params.text_document));
+        self.edit(|documents| documents.open(params.text_document));
     }
 
     async fn did_change(&self, params: lsp::DidChangeTextDocumentParams) {
-        self.update(|state| {
-            state.change(
-                &params.text_document.uri,
-                params.text_document.version,
-                params.content_changes,
-            )
-        });
+        let lsp::VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        self.edit(|documents| documents.change(&uri, version, params.content_changes));
     }
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
-        self.update(|state| state.close(&params.text_document.uri));
+        self.edit(|documents| documents.close(&params.text_document.uri));
     }
 
     async fn did_change_configuration(&self, params: lsp::DidChangeConfigurationParams) {
-        self.update(|state| state.configure(&params.settings));
+        self.edit(|documents| configure(documents, &params.settings));
     }
 
     async fn did_change_watched_files(&self, params: lsp::DidChangeWatchedFilesParams) {
-        self.update(|state| {
-            state.changed_on_disk(params.changes.into_iter().map(|change| change.uri))
-        });
+        let urls = params.changes.into_iter().map(|change| change.uri);
+        self.edit(|documents| documents.changed_on_disk(urls));
     }
 
     async fn did_change_workspace_folders(&self, params: lsp::DidChangeWorkspaceFoldersParams) {
-        self.update(|state| {
-            paths(params.event.removed).for_each(|root| _ = state.roots.remove(&root));
-            state.roots.extend(paths(params.event.added));
-            state.rescan();
+        self.edit(|documents| {
+            for root in paths(params.event.removed) {
+                documents.roots.remove(&root);
+            }
+            documents.roots.extend(paths(params.event.added));
+            documents.rescan();
         });
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
-        self.answer(|state| state.hover(&params.text_document_position_params))
+        self.answer(|cx| requests::hover(cx, &params.text_document_position_params))
     }
 
     async fn completion(
         &self,
         params: lsp::CompletionParams,
     ) -> Result<Option<lsp::CompletionResponse>> {
-        self.answer(|state| state.completion(&params.text_document_position))
+        self.answer(|cx| requests::completion(cx, &params.text_document_position))
     }
 
     async fn signature_help(
         &self,
         params: lsp::SignatureHelpParams,
     ) -> Result<Option<lsp::SignatureHelp>> {
-        self.answer(|state| state.signature_help(&params.text_document_position_params))
+        self.answer(|cx| requests::signature_help(cx, &params.text_document_position_params))
     }
 
     async fn goto_definition(
         &self,
         params: lsp::GotoDefinitionParams,
     ) -> Result<Option<lsp::GotoDefinitionResponse>> {
-        self.answer(|state| state.definition(&params.text_document_position_params))
+        self.answer(|cx| requests::definition(cx, &params.text_document_position_params))
     }
 
     async fn references(&self, params: lsp::ReferenceParams) -> Result<Option<Vec<lsp::Location>>> {
-        self.answer(|state| {
-            state.references(&params.text_document_position, params.context.include_declaration)
-        })
+        self.answer(|cx| requests::references(cx, &params))
     }
 
     async fn document_highlight(
         &self,
         params: lsp::DocumentHighlightParams,
     ) -> Result<Option<Vec<lsp::DocumentHighlight>>> {
-        self.answer(|state| state.highlights(&params.text_document_position_params))
+        self.answer(|cx| requests::highlights(cx, &params.text_document_position_params))
     }
 
     async fn prepare_rename(
         &self,
         params: lsp::TextDocumentPositionParams,
     ) -> Result<Option<lsp::PrepareRenameResponse>> {
-        self.answer(|state| state.prepare_rename(&params))
+        self.answer(|cx| requests::prepare_rename(cx, &params))
     }
 
     async fn rename(&self, params: lsp::RenameParams) -> Result<Option<lsp::WorkspaceEdit>> {
-        let renamed =
-            self.answer(|state| state.rename(&params.text_document_position, &params.new_name))?;
+        let renamed = self.answer(|cx| requests::rename(cx, &params))?;
         renamed.transpose().map_err(Error::invalid_params)
     }
 
@@ -218,71 +256,61 @@ impl LanguageServer for Backend {
         &self,
         params: lsp::DocumentSymbolParams,
     ) -> Result<Option<lsp::DocumentSymbolResponse>> {
-        self.answer(|state| state.document_symbols(&params.text_document.uri))
+        self.answer(|cx| requests::document_symbols(cx, &params.text_document.uri))
     }
 
     async fn symbol(
         &self,
         params: lsp::WorkspaceSymbolParams,
     ) -> Result<Option<Vec<lsp::SymbolInformation>>> {
-        self.answer(|state| Some(state.workspace_symbols(&params.query)))
+        self.answer(|cx| Some(requests::workspace_symbols(cx, &params.query)))
     }
 
     async fn semantic_tokens_full(
         &self,
         params: lsp::SemanticTokensParams,
     ) -> Result<Option<lsp::SemanticTokensResult>> {
-        self.answer(|state| state.semantic_tokens(&params.text_document.uri))
+        self.answer(|cx| requests::semantic_tokens(cx, &params.text_document.uri))
     }
 
     async fn folding_range(
         &self,
         params: lsp::FoldingRangeParams,
     ) -> Result<Option<Vec<lsp::FoldingRange>>> {
-        self.answer(|state| state.folding_ranges(&params.text_document.uri))
+        self.answer(|cx| requests::folding_ranges(cx, &params.text_document.uri))
     }
 
     async fn inlay_hint(
         &self,
         params: lsp::InlayHintParams,
     ) -> Result<Option<Vec<lsp::InlayHint>>> {
-        self.answer(|state| state.inlay_hints(&params.text_document.uri, params.range))
+        self.answer(|cx| requests::inlay_hints(cx, &params))
     }
 
     async fn code_lens(&self, params: lsp::CodeLensParams) -> Result<Option<Vec<lsp::CodeLens>>> {
-        self.answer(|state| state.code_lenses(&params.text_document.uri))
+        self.answer(|cx| offers::code_lenses(cx, &params.text_document.uri))
     }
 
     async fn code_action(
         &self,
         params: lsp::CodeActionParams,
     ) -> Result<Option<lsp::CodeActionResponse>> {
-        self.answer(|state| state.code_actions(&params))
+        self.answer(|cx| offers::code_actions(cx, &params))
     }
 
     async fn formatting(
         &self,
         params: lsp::DocumentFormattingParams,
     ) -> Result<Option<Vec<lsp::TextEdit>>> {
-        self.answer(|state| state.formatting(&params.text_document.uri))
+        self.answer(|cx| requests::formatting(cx, &params.text_document.uri))
     }
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
-        let url = params.arguments.first().and_then(|it| it.as_str()?.parse().ok());
-        let result = guarded(&self.shared, |state| match params.command.as_str() {
-            PICTURE => state.picture(url.as_ref()).map(|svg| Some(svg.into())),
-            TRAIN => state.start_training(url.as_ref(), &self.shared, &self.client).map(|()| None),
-            STOP_TRAINING => state.stop_training(url.as_ref()).map(|()| None),
-            OPEN_FILE => {
-                let file = serde_json::from_value(
-                    params.arguments.into_iter().next().unwrap_or_default(),
-                )?;
-                state.create(file).map(|uri| Some(self.show(uri)))
-            }
-            _ => anyhow::bail!("no such command"),
-        })?;
+        let result = guarded(&self.shared, |state| self.execute(state, &params))?;
         // VS Code says only that the request failed.
-        if let Some(error) = result.as_ref().err().filter(|_| params.command == TRAIN) {
+        if params.command == TRAIN
+            && let Err(error) = &result
+        {
             self.client.show_message(lsp::MessageType::ERROR, format!("{error:#}")).await;
         }
         result.map_err(|error| Error::invalid_params(format!("{error:#}")))
@@ -298,6 +326,6 @@ mod tests {
         let shared = Shared::new(tokio::sync::mpsc::unbounded_channel().0);
         let failed = guarded(&shared, |_| panic!("a bug")).map_err(|error| error.code);
         assert_eq!(failed, Err(tower_lsp::jsonrpc::ErrorCode::InternalError));
-        assert_eq!(guarded(&shared, |state| state.open.len()), Ok(0));
+        assert_eq!(guarded(&shared, |state| state.documents.open_files().count()), Ok(0));
     }
 }

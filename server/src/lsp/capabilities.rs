@@ -1,13 +1,10 @@
 //! What the server can do, and what it asks of the client.
 
 use aem_ide::editor::SymbolKind;
-use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::lsp_types as lsp;
 
-use super::commands::{OPEN_FILE, PICTURE};
-use super::state::State;
-use super::training::{STOP_TRAINING, TRAIN};
+use super::handlers::commands::{OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
 
 pub(super) const TRAIN_ACTION: lsp::CodeActionKind = lsp::CodeActionKind::new("source.train");
 
@@ -20,10 +17,17 @@ const TOKEN_TYPES: [lsp::SemanticTokenType; 6] = [
     lsp::SemanticTokenType::PARAMETER,
 ];
 
-/// An index of [`TOKEN_TYPES`], and how editors draw the symbol in outlines and completions.
-pub(super) fn appearance(kind: SymbolKind) -> (u32, lsp::SymbolKind, lsp::CompletionItemKind) {
+/// How editors draw a symbol.
+pub(super) struct Appearance {
+    /// An index of [`TOKEN_TYPES`].
+    pub(super) token_type: u32,
+    pub(super) in_outlines: lsp::SymbolKind,
+    pub(super) in_completions: lsp::CompletionItemKind,
+}
+
+pub(super) fn appearance(kind: SymbolKind) -> Appearance {
     use lsp::{CompletionItemKind as Item, SymbolKind as Symbol};
-    match kind {
+    let (token_type, in_outlines, in_completions) = match kind {
         SymbolKind::Domain | SymbolKind::Problem => (0, Symbol::MODULE, Item::MODULE),
         SymbolKind::Type => (1, Symbol::CLASS, Item::CLASS),
         SymbolKind::Predicate | SymbolKind::Function => (2, Symbol::FUNCTION, Item::FUNCTION),
@@ -35,7 +39,8 @@ pub(super) fn appearance(kind: SymbolKind) -> (u32, lsp::SymbolKind, lsp::Comple
         | SymbolKind::Intervention => (3, Symbol::METHOD, Item::METHOD),
         SymbolKind::Object => (4, Symbol::CONSTANT, Item::CONSTANT),
         SymbolKind::Variable(_) => (5, Symbol::VARIABLE, Item::VARIABLE),
-    }
+    };
+    Appearance { token_type, in_outlines, in_completions }
 }
 
 pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapabilities {
@@ -116,24 +121,16 @@ pub(super) fn file_watcher() -> lsp::Registration {
     }
 }
 
-/// The editor's settings, which win over `aem.toml`.
-#[derive(Default, Deserialize)]
-struct Settings {
-    effort: Option<f64>,
-}
+#[derive(Default)]
+pub(super) struct ClientCapabilities(Value);
 
-impl State {
-    /// Whether the client's capabilities have `true` at a path such as `/window/workDoneProgress`.
-    pub(super) fn supports(&self, path: &str) -> bool {
-        self.client.pointer(path) == Some(&Value::Bool(true))
+impl ClientCapabilities {
+    pub(super) fn new(capabilities: &lsp::ClientCapabilities) -> Self {
+        Self(serde_json::to_value(capabilities).unwrap_or_default())
     }
 
-    pub(super) fn configure(&mut self, settings: &Value) {
-        let Settings { effort } =
-            Settings::deserialize(settings.get("aem").unwrap_or(settings)).unwrap_or_default();
-        self.edit(|workspace| {
-            workspace.overrides.effort =
-                effort.filter(|it| aem_ide::Overrides::EFFORTS.contains(it))
-        });
+    /// Whether they have `true` at a path such as `/window/workDoneProgress`.
+    pub(super) fn supports(&self, path: &str) -> bool {
+        self.0.pointer(path) == Some(&Value::Bool(true))
     }
 }

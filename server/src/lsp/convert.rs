@@ -6,7 +6,7 @@ use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 use tower_lsp::lsp_types as lsp;
 
-use super::state::State;
+use super::documents::Documents;
 
 /// A position past the end of its line, or of the text, is at that end.
 fn offset(
@@ -35,83 +35,80 @@ pub(super) fn text_range(
     TextRange::new(start.min(end), start.max(end))
 }
 
-impl State {
-    pub(super) fn span(&self, url: &lsp::Url, range: lsp::Range) -> Option<Span> {
-        let file = self.file(url)?;
-        Some(Span::new(
-            file,
-            text_range(
-                self.workspace.text(file),
-                self.workspace.line_index(file),
-                self.encoding,
-                range,
-            ),
-        ))
-    }
+pub(super) fn span(documents: &Documents, url: &lsp::Url, range: lsp::Range) -> Option<Span> {
+    let file = documents.file(url)?;
+    let workspace = &documents.workspace;
+    let range =
+        text_range(workspace.text(file), workspace.line_index(file), documents.encoding, range);
+    Some(Span::new(file, range))
+}
 
-    pub(super) fn cursor(
-        &self,
-        place: &lsp::TextDocumentPositionParams,
-    ) -> Option<(FileId, TextSize)> {
-        let span =
-            self.span(&place.text_document.uri, lsp::Range::new(place.position, place.position))?;
-        Some((span.file, span.range.start()))
-    }
+pub(super) fn cursor(
+    documents: &Documents,
+    place: &lsp::TextDocumentPositionParams,
+) -> Option<(FileId, TextSize)> {
+    let span =
+        span(documents, &place.text_document.uri, lsp::Range::new(place.position, place.position))?;
+    Some((span.file, span.range.start()))
+}
 
-    pub(super) fn position(&self, file: FileId, offset: TextSize) -> lsp::Position {
-        let index = self.workspace.line_index(file);
-        let place = index.line_col(offset);
-        let wide = self.encoding.and_then(|encoding| index.to_wide(encoding, place));
-        lsp::Position::new(place.line, wide.map_or(place.col, |wide| wide.col))
-    }
+pub(super) fn position(documents: &Documents, file: FileId, offset: TextSize) -> lsp::Position {
+    let index = documents.workspace.line_index(file);
+    let place = index.line_col(offset);
+    let wide = documents.encoding.and_then(|encoding| index.to_wide(encoding, place));
+    lsp::Position::new(place.line, wide.map_or(place.col, |wide| wide.col))
+}
 
-    pub(super) fn range(&self, file: FileId, range: TextRange) -> lsp::Range {
-        lsp::Range::new(self.position(file, range.start()), self.position(file, range.end()))
-    }
+pub(super) fn range(documents: &Documents, file: FileId, range: TextRange) -> lsp::Range {
+    lsp::Range::new(
+        position(documents, file, range.start()),
+        position(documents, file, range.end()),
+    )
+}
 
-    pub(super) fn location(&self, span: Span) -> lsp::Location {
-        lsp::Location::new(self.url(span.file), self.range(span.file, span.range))
-    }
+pub(super) fn location(documents: &Documents, span: Span) -> lsp::Location {
+    lsp::Location::new(documents.url(span.file), range(documents, span.file, span.range))
+}
 
-    pub(super) fn text_edit(&self, edit: Edit) -> lsp::TextEdit {
-        lsp::TextEdit::new(self.range(edit.span.file, edit.span.range), edit.text)
-    }
+pub(super) fn text_edit(documents: &Documents, edit: Edit) -> lsp::TextEdit {
+    lsp::TextEdit::new(range(documents, edit.span.file, edit.span.range), edit.text)
+}
 
-    pub(super) fn workspace_edit(&self, edits: Vec<Edit>) -> lsp::WorkspaceEdit {
-        let edits = edits.into_iter().map(|edit| (self.url(edit.span.file), self.text_edit(edit)));
-        lsp::WorkspaceEdit::new(edits.into_group_map())
-    }
+pub(super) fn workspace_edit(documents: &Documents, edits: Vec<Edit>) -> lsp::WorkspaceEdit {
+    let edits =
+        edits.into_iter().map(|edit| (documents.url(edit.span.file), text_edit(documents, edit)));
+    lsp::WorkspaceEdit::new(edits.into_group_map())
+}
 
-    pub(super) fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
-        let related = |span, message| lsp::DiagnosticRelatedInformation {
-            location: self.location(span),
-            message,
-        };
-        let labels = diagnostic.labels.iter().map(|label| related(label.span, label.text.clone()));
-        let steps = (1..).zip(diagnostic.witness.iter().flat_map(|witness| &witness.steps)).map(
-            |(number, step)| {
-                let owner = step.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
-                related(step.action, format!("{number}. {}{owner}", step.text))
-            },
-        );
-        let is_unused = matches!(
-            diagnostic.rule,
-            Rule::UnusedPredicate | Rule::UnusedParameter | Rule::UnusedType | Rule::UnusedObject
-        );
-        lsp::Diagnostic {
-            range: self.range(diagnostic.span.file, diagnostic.span.range),
-            severity: Some(match diagnostic.level {
-                Level::Error => lsp::DiagnosticSeverity::ERROR,
-                Level::Warning => lsp::DiagnosticSeverity::WARNING,
-                Level::Note => lsp::DiagnosticSeverity::INFORMATION,
-            }),
-            code: Some(lsp::NumberOrString::String(diagnostic.rule.code().to_owned())),
-            source: Some("aem".to_owned()),
-            message: [&diagnostic.message].into_iter().chain(&diagnostic.notes).join("\n"),
-            related_information: Some(labels.chain(steps).collect_vec())
-                .filter(|it| !it.is_empty()),
-            tags: is_unused.then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
-            ..lsp::Diagnostic::default()
-        }
+pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+    let related = |span, message| lsp::DiagnosticRelatedInformation {
+        location: location(documents, span),
+        message,
+    };
+    let mut all_related = Vec::new();
+    for label in &diagnostic.labels {
+        all_related.push(related(label.span, label.text.clone()));
+    }
+    for (number, step) in (1..).zip(diagnostic.witness.iter().flat_map(|it| &it.steps)) {
+        let owner = step.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
+        all_related.push(related(step.action, format!("{number}. {}{owner}", step.text)));
+    }
+    let is_unused = matches!(
+        diagnostic.rule,
+        Rule::UnusedPredicate | Rule::UnusedParameter | Rule::UnusedType | Rule::UnusedObject
+    );
+    lsp::Diagnostic {
+        range: range(documents, diagnostic.span.file, diagnostic.span.range),
+        severity: Some(match diagnostic.level {
+            Level::Error => lsp::DiagnosticSeverity::ERROR,
+            Level::Warning => lsp::DiagnosticSeverity::WARNING,
+            Level::Note => lsp::DiagnosticSeverity::INFORMATION,
+        }),
+        code: Some(lsp::NumberOrString::String(diagnostic.rule.code().to_owned())),
+        source: Some("aem".to_owned()),
+        message: [&diagnostic.message].into_iter().chain(&diagnostic.notes).join("\n"),
+        related_information: Some(all_related).filter(|it| !it.is_empty()),
+        tags: is_unused.then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
+        ..lsp::Diagnostic::default()
     }
 }

@@ -1,26 +1,59 @@
-//! The editor's buffers, which count whether they are saved or not.
+//! The text of each file: from the editor's buffer, saved or not, and otherwise from the disk.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use aem_diagnostics::FileId;
-use aem_ide::index_lines;
+use aem_ide::{WideEncoding, Workspace, index_lines};
+use aem_project::disk;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::convert;
-use super::state::{OpenDocument, State};
+use super::scanner::{Listing, Scope};
 
 /// A buffer with no file gets a path in a folder that does not exist.
 fn path_of(url: &Url) -> PathBuf {
-    let on_disk = (url.scheme() == "file").then(|| url.to_file_path().ok()).flatten();
-    on_disk.unwrap_or_else(|| {
-        let name = url.path().trim_start_matches('/');
-        let extension = if Path::new(name).extension().is_some() { "" } else { ".pddl" };
-        PathBuf::from(format!("/{}:/{name}{extension}", url.scheme()))
-    })
+    if url.scheme() == "file"
+        && let Ok(path) = url.to_file_path()
+    {
+        return path;
+    }
+    let name = url.path().trim_start_matches('/');
+    let extension = if Path::new(name).extension().is_some() { "" } else { ".pddl" };
+    PathBuf::from(format!("/{}:/{name}{extension}", url.scheme()))
 }
 
-impl State {
+struct OpenDocument {
+    url: Url,
+    version: i32,
+}
+
+/// The file that was last opened or edited. Its worlds are searched first.
+#[derive(Clone, Copy)]
+pub(super) struct Focus {
+    pub(super) file: FileId,
+    pub(super) since: Instant,
+}
+
+#[derive(Default)]
+pub(super) struct Documents {
+    pub(super) workspace: Workspace,
+    /// How the editor counts columns. `None` for UTF-8.
+    pub(super) encoding: Option<WideEncoding>,
+    pub(super) focus: Option<Focus>,
+    pub(super) roots: BTreeSet<PathBuf>,
+    /// Folders that are read without their subfolders, for the sake of a file outside the roots.
+    stray_folders: BTreeSet<PathBuf>,
+    pub(super) on_disk: Listing,
+    open: BTreeMap<PathBuf, OpenDocument>,
+}
+
+impl Documents {
+    pub(super) fn open_files(&self) -> impl Iterator<Item = FileId> {
+        self.open.keys().filter_map(|path| self.workspace.file_id(path))
+    }
+
     pub(super) fn file(&self, url: &Url) -> Option<FileId> {
         self.workspace.file_id(&path_of(url))
     }
@@ -39,8 +72,8 @@ impl State {
     }
 
     fn set_text(&mut self, path: &Path, text: String) {
-        let file = self.edit(|workspace| workspace.set_file(path, Ok(text)));
-        self.focus = Some((file, Instant::now()));
+        let file = self.workspace.set_file(path, Ok(text));
+        self.focus = Some(Focus { file, since: Instant::now() });
     }
 
     pub(super) fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
@@ -53,7 +86,7 @@ impl State {
         // A new file or one outside the roots: look for its partners as `aem check FILE` would.
         for folder in path.ancestors().skip(1).take(2) {
             if !self.roots.contains(folder) {
-                self.outposts.insert(folder.to_owned());
+                self.stray_folders.insert(folder.to_owned());
             }
             self.rescan();
             let file = self.workspace.file_id(&path);
@@ -97,7 +130,7 @@ impl State {
         let path = path_of(url);
         if self.open.remove(&path).is_some() {
             let open = &self.open;
-            self.outposts.retain(|folder| {
+            self.stray_folders.retain(|folder| {
                 open.keys().any(|path| path.ancestors().take(3).any(|it| it == folder))
             });
             self.rescan();
@@ -110,6 +143,46 @@ impl State {
         // A change can be too quick to show in a file's time.
         for url in urls {
             self.reload(&path_of(&url));
+        }
+    }
+
+    pub(super) fn scope(&self) -> Scope {
+        Scope {
+            roots: self.roots.clone(),
+            stray_folders: self.stray_folders.clone(),
+            configured: self.workspace.configured_paths(self.workspace.files()),
+        }
+    }
+
+    pub(super) fn rescan(&mut self) {
+        let mut scope = self.scope();
+        loop {
+            let listing = scope.list();
+            let before = std::mem::replace(&mut self.on_disk, listing.clone());
+            for path in before.keys().filter(|path| !listing.contains_key(*path)) {
+                self.reload(path);
+            }
+            for (path, stamp) in &listing {
+                if before.get(path) != Some(stamp) {
+                    self.reload(path);
+                }
+            }
+            // A config that has just been read may name more files.
+            if std::mem::replace(&mut scope, self.scope()) == scope {
+                return;
+            }
+        }
+    }
+
+    /// Takes a file's text from the disk, unless the editor has it.
+    fn reload(&mut self, path: &Path) {
+        if self.open.contains_key(path) {
+            return;
+        }
+        if self.on_disk.contains_key(path) {
+            self.workspace.set_file(path, disk::read(path));
+        } else {
+            self.workspace.remove_file(path);
         }
     }
 }

@@ -3,28 +3,23 @@
 //! One thread takes the messages in order, answers each request from what is known, and publishes
 //! diagnostics whenever it has nothing else to read. So an answer is always about the text that its
 //! question was about. Others work in the background, and send word through the same queue: the
-//! `analyst` grounds and searches, the `scholar` works out values, and the `scanner` watches the disk.
+//! `search_worker` grounds and searches, the `value_worker` works out values, and the `scanner` watches
+//! the disk.
 
-mod analyst;
 mod backend;
 mod capabilities;
-mod cast;
-mod commands;
 mod convert;
 mod documents;
-mod insights;
-mod models;
-mod offers;
-mod plot;
+mod handlers;
 mod progress;
 mod publish;
-mod requests;
 mod scanner;
-mod scholar;
+mod search_worker;
 mod state;
-mod stories;
-mod training;
+mod studies;
+mod trainings;
 mod transport;
+mod value_worker;
 
 use std::sync::Arc;
 
@@ -39,7 +34,7 @@ use self::backend::Backend;
 use self::state::Shared;
 use crate::commands::Status;
 
-enum Event {
+enum Message {
     Request(Request),
     Response(Response),
     /// Something in the background has changed the state.
@@ -51,18 +46,18 @@ pub(crate) fn run() -> anyhow::Result<Status> {
     // One core stays free for the author's keystrokes.
     let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    let (sender, events) = mpsc::unbounded_channel();
+    let (sender, messages) = mpsc::unbounded_channel();
     let shared = Arc::new(Shared::new(sender.clone()));
     spawn("input", move || transport::read_all(&sender))?;
     for (name, work) in [
-        ("analyst", analyst::run as fn(&Shared)),
-        ("scholar", scholar::run),
+        ("search", search_worker::run as fn(&Shared)),
+        ("values", value_worker::run),
         ("scanner", scanner::run),
     ] {
         let shared = shared.clone();
         spawn(name, move || work(&shared))?;
     }
-    tokio::runtime::Builder::new_current_thread().build()?.block_on(serve(shared, events))
+    tokio::runtime::Builder::new_current_thread().build()?.block_on(serve(shared, messages))
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
@@ -77,7 +72,7 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()
 /// message, and outlives `exit`.
 async fn serve(
     shared: Arc<Shared>,
-    mut events: mpsc::UnboundedReceiver<Event>,
+    mut messages: mpsc::UnboundedReceiver<Message>,
 ) -> anyhow::Result<Status> {
     let (mut service, socket) = LspService::build(|client| Backend::new(client, shared))
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
@@ -89,21 +84,23 @@ async fn serve(
         }
     });
     let mut is_shut_down = false;
-    while let Some(event) = events.recv().await {
-        match event {
-            Event::Request(request) if request.method() == "exit" => {
+    while let Some(message) = messages.recv().await {
+        match message {
+            Message::Request(request) if request.method() == "exit" => {
                 return Ok(if is_shut_down { Status::Clean } else { Status::Findings });
             }
-            Event::Request(request) => {
+            Message::Request(request) => {
                 is_shut_down |= request.method() == "shutdown";
                 poll_fn(|context| service.poll_ready(context)).await?;
-                service.call(request).await?.iter().for_each(transport::write);
+                if let Some(response) = service.call(request).await? {
+                    transport::write(&response);
+                }
             }
-            Event::Response(response) => replies.send(response).await?,
-            Event::News => {}
-            Event::InputClosed => break,
+            Message::Response(response) => replies.send(response).await?,
+            Message::News => {}
+            Message::InputClosed => break,
         }
-        if events.is_empty() && !is_shut_down {
+        if messages.is_empty() && !is_shut_down {
             service.inner().catch_up().await;
             // Lets that be written before the next answer.
             tokio::task::yield_now().await;

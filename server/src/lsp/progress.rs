@@ -15,7 +15,9 @@ pub(super) fn begin(
     title: &str,
     can_cancel: bool,
 ) -> Reporter {
-    let (client, title, cancellable) = (client.clone(), title.to_owned(), Some(can_cancel));
+    let client = client.clone();
+    let title = title.to_owned();
+    let cancellable = Some(can_cancel);
     let (reporter, mut updates): (Reporter, _) = unbounded_channel();
     tokio::spawn(async move {
         let create = lsp::WorkDoneProgressCreateParams { token: token.clone() };

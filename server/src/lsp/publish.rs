@@ -4,12 +4,15 @@ use std::collections::HashMap;
 
 use aem_diagnostics::FileId;
 use aem_ide::WorldFiles;
+use aem_ide::editor::Editor;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{Notification, PublishDiagnostics};
 use tower_lsp::lsp_types::{self as lsp, Url};
 
+use super::convert;
+use super::handlers::Context;
 use super::progress::{self, Reporter};
 use super::state::State;
 
@@ -48,55 +51,55 @@ pub(super) struct News {
     wants_progress: bool,
     refreshes_lenses: bool,
     refreshes_hints: bool,
-    studies: usize,
+    /// Grows whenever lenses or hints may have more to show.
+    version: usize,
 }
 
-impl State {
-    pub(super) fn news(&mut self) -> Option<News> {
-        if !std::mem::take(&mut self.has_news) {
+impl News {
+    /// Brings the searches and the studies up to date with the documents, if anything has happened.
+    pub(super) fn gather(state: &mut State) -> Option<Self> {
+        if !std::mem::take(&mut state.has_news) {
             return None;
         }
-        let touched = self.tracker.catch_up(&mut self.workspace, &self.analyses);
-        self.schedule();
-        self.plan_studies();
+        let touched = state.searches.catch_up(&mut state.documents);
+        state.studies.catch_up(&state.documents, &state.searches.analyses);
+        let busy = state.searches.is_busy();
+        let searching = state.searches.running_world();
+
+        let cx = state.context();
+        let Editor { workspace, layout, analyses } = cx.editor;
         let mut diagnostics = Vec::new();
-        let layout = self.workspace.layout();
-        for (file, found) in self.workspace.diagnostics(layout, &self.analyses, &touched) {
-            let found = found.iter().map(|it| self.diagnostic(it)).collect();
-            diagnostics
-                .push((file, FileDiagnostics::new(self.url(file), found, self.version(file))));
+        for (file, found) in workspace.diagnostics(layout, analyses, &touched) {
+            let found = found.iter().map(|it| convert::diagnostic(cx.documents, it)).collect();
+            let version = cx.documents.version(file);
+            diagnostics.push((file, FileDiagnostics::new(cx.documents.url(file), found, version)));
         }
-        Some(News {
+        let worlds = cx.documents.open_files().flat_map(|file| layout.worlds_of(file)).unique();
+        let worlds = worlds.filter_map(|world| WorldStatus::of(&cx, world)).collect();
+        Some(Self {
             diagnostics,
-            status: self.status(),
-            searching: self.running.as_ref().map(|it| self.workspace.world_name(it.world)),
-            studies: self.studies.borrow().version,
-            wants_status: self.supports("/experimental/aemStatus"),
-            wants_progress: self.supports("/window/workDoneProgress"),
-            refreshes_lenses: self.supports("/workspace/codeLens/refreshSupport"),
-            refreshes_hints: self.supports("/workspace/inlayHint/refreshSupport"),
+            status: Status { busy, worlds },
+            searching: searching.map(|world| workspace.world_name(world)),
+            version: cx.studies.version + cx.trainings.version,
+            wants_status: cx.client.supports("/experimental/aemStatus"),
+            wants_progress: cx.client.supports("/window/workDoneProgress"),
+            refreshes_lenses: cx.client.supports("/workspace/codeLens/refreshSupport"),
+            refreshes_hints: cx.client.supports("/workspace/inlayHint/refreshSupport"),
         })
     }
+}
 
-    fn status(&self) -> Status {
-        let layout = self.workspace.layout();
-        let open = self.open.keys().filter_map(|path| self.workspace.file_id(path));
-        let worlds = open.flat_map(|file| layout.worlds_of(file)).unique();
-        Status {
-            busy: !self.queue.is_empty() || self.running.is_some(),
-            worlds: worlds.filter_map(|world| self.world_status(world)).collect(),
-        }
-    }
-
-    fn world_status(&self, world: WorldFiles) -> Option<WorldStatus> {
-        let summary = self.workspace.summary(world, &self.analyses)?;
-        let plans = self.workspace.layout().plans.iter().filter(|it| it.1 == world).map(|it| it.0);
-        Some(WorldStatus {
-            files: world.iter().chain(plans).map(|file| self.url(file)).collect(),
+impl WorldStatus {
+    fn of(cx: &Context<'_>, world: WorldFiles) -> Option<Self> {
+        let Editor { workspace, layout, analyses } = cx.editor;
+        let summary = workspace.summary(world, analyses)?;
+        let plans = layout.plans.iter().filter(|(_, of)| *of == world).map(|(plan, _)| *plan);
+        Some(Self {
+            files: world.iter().chain(plans).map(|file| cx.documents.url(file)).collect(),
             name: summary.name.to_string(),
             goal: summary.goal.name().to_owned(),
             dead_ends: summary.dead_ends.name().to_owned(),
-            verdict: self.editor().verdict(world),
+            verdict: cx.editor.verdict(world),
         })
     }
 }
@@ -109,7 +112,7 @@ pub(super) struct Publisher {
     status: Status,
     progress: Option<Reporter>,
     tokens: i32,
-    studies: usize,
+    version: usize,
 }
 
 impl Publisher {
@@ -124,7 +127,7 @@ impl Publisher {
             _ if news.status.busy => {}
             _ => self.progress = None,
         }
-        if news.status != self.status || news.studies != self.studies {
+        if news.status != self.status || news.version != self.version {
             let client = client.clone();
             // The client's answers come through the loop that is calling this.
             tokio::spawn(async move {
@@ -137,7 +140,7 @@ impl Publisher {
             });
         }
         self.status = news.status;
-        self.studies = news.studies;
+        self.version = news.version;
         if news.wants_status {
             client.send_notification::<Status>(self.status.clone()).await;
         }

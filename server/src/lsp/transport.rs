@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Response};
 
-use super::Event;
+use super::Message;
 
 pub(super) fn write(message: &impl Serialize) {
     if let Ok(body) = serde_json::to_string(message) {
@@ -18,15 +18,15 @@ pub(super) fn write(message: &impl Serialize) {
     }
 }
 
-pub(super) fn read_all(events: &UnboundedSender<Event>) {
+pub(super) fn read_all(queue: &UnboundedSender<Message>) {
     let mut input = io::stdin().lock();
     while let Some(body) = read_body(&mut input) {
         match decode(&body) {
-            Ok(event) => drop(events.send(event)),
+            Ok(decoded) => drop(queue.send(decoded)),
             Err((id, code)) => write(&Response::from_error(id, Error::new(code))),
         }
     }
-    let _ = events.send(Event::InputClosed);
+    let _ = queue.send(Message::InputClosed);
 }
 
 /// Skips whatever comes before a `Content-Length`. `None` at the end of the input.
@@ -45,20 +45,19 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     (Some(read as u64) == length).then_some(body)
 }
 
-fn decode(body: &[u8]) -> Result<Event, (Id, ErrorCode)> {
+fn decode(body: &[u8]) -> Result<Message, (Id, ErrorCode)> {
     let mut message: Value =
         serde_json::from_slice(body).map_err(|_| (Id::Null, ErrorCode::ParseError))?;
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
     // Clients send these with `shutdown`, and tower-lsp refuses them.
-    if let Some(fields) = message.as_object_mut().filter(|it| {
-        it.get("params").is_some_and(Value::is_null)
-            || it.get("method").is_some_and(|it| it == "shutdown")
-    }) {
+    let has_no_params =
+        message.get("params").is_some_and(Value::is_null) || message["method"] == "shutdown";
+    if has_no_params && let Some(fields) = message.as_object_mut() {
         fields.remove("params");
     }
-    let event = match message.get("method") {
-        Some(_) => serde_json::from_value(message).map(Event::Request),
-        None => serde_json::from_value(message).map(Event::Response),
+    let decoded = match message.get("method") {
+        Some(_) => serde_json::from_value(message).map(Message::Request),
+        None => serde_json::from_value(message).map(Message::Response),
     };
-    event.map_err(|_| (id, ErrorCode::InvalidRequest))
+    decoded.map_err(|_| (id, ErrorCode::InvalidRequest))
 }

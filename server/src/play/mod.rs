@@ -1,7 +1,6 @@
-//! The three ways to play: in a terminal, in a browser, and from a game engine.
+//! The three ways to reach a session: from a terminal, from a browser, and through a pipe.
 
-mod map;
-pub(crate) mod protocol;
+pub(crate) mod pipe;
 pub(crate) mod terminal;
 pub(crate) mod web;
 
@@ -9,32 +8,23 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use aem_play::{Insight, Session};
+use aem_play::Session;
+use aem_play::protocol::{Request, Response};
 use aem_project::{disk, shown};
 use anyhow::{Context, ensure};
 
-const SAVED: &str = "; A playthrough, saved by `aem play`.\n";
+/// Marks a plan file as one that may be replaced.
+pub(crate) const SAVED: &str = "; A playthrough, saved by `aem play`.\n";
 
-pub(crate) struct Host<'g> {
-    pub(crate) session: Session<'g>,
-    pub(crate) insight: Insight<'g>,
-    pub(crate) name: String,
-    pub(crate) plan_header: String,
+/// A session, with the clock and the file that it knows nothing of.
+pub(crate) struct Host {
+    pub(crate) session: Session,
     pub(crate) save: Option<PathBuf>,
     /// In real time, how often the manager acts.
     pub(crate) pace: Option<Duration>,
-    pub(crate) seed: u64,
 }
 
-impl Host<'_> {
-    fn plan(&self) -> String {
-        format!(
-            "{}{SAVED}{}",
-            self.plan_header,
-            self.session.plan().iter().map(|step| format!("{step}\n")).collect::<String>()
-        )
-    }
-
+impl Host {
     /// An earlier playthrough may be replaced, and nothing else.
     pub(crate) fn check_save(&self) -> anyhow::Result<()> {
         let Some(path) = &self.save else { return Ok(()) };
@@ -42,20 +32,33 @@ impl Host<'_> {
             || disk::read(path)
                 .is_ok_and(|text| text.is_empty() || text.contains(SAVED.trim_end()));
         ensure!(is_ours, "`{}` exists, and is not a playthrough", shown(path));
-        fs::File::options()
-            .create(true)
-            .append(true)
-            .open(path)
-            .map(drop)
-            .with_context(|| format!("cannot write `{}`", shown(path)))
+        let opened = fs::File::options().create(true).append(true).open(path);
+        opened.with_context(|| format!("cannot write `{}`", shown(path)))?;
+        Ok(())
     }
 
     /// After every turn, so that no way of leaving loses it. A game with no turns replaces nothing.
-    fn keep(&self) -> anyhow::Result<()> {
-        let Some(path) = self.save.as_ref().filter(|_| self.session.can_undo()) else {
-            return Ok(());
-        };
-        disk::rewrite(path, &self.plan()).with_context(|| format!("cannot write `{}`", shown(path)))
+    fn save(&self) -> anyhow::Result<()> {
+        if let Some(path) = &self.save
+            && self.session.can_undo()
+        {
+            disk::rewrite(path, &self.session.plan())
+                .with_context(|| format!("cannot write `{}`", shown(path)))?;
+        }
+        Ok(())
+    }
+
+    /// From JSON to JSON.
+    fn answer(&mut self, request: &[u8]) -> serde_json::Result<String> {
+        serde_json::to_string(&self.handle(request).unwrap_or_else(Response::from))
+    }
+
+    fn handle(&mut self, request: &[u8]) -> anyhow::Result<Response> {
+        let response = self.session.handle(Request::from_json(request)?)?;
+        if matches!(response, Response::Turn { .. }) {
+            self.save()?;
+        }
+        Ok(response)
     }
 
     /// Waits for the next input. In real time the manager thinks meanwhile, and acts when its moment is
@@ -64,22 +67,23 @@ impl Host<'_> {
         &mut self,
         due: &mut Instant,
         mut receive: impl FnMut(Option<Duration>) -> Option<T>,
-        mut on_news: impl FnMut(&Self),
+        mut on_news: impl FnMut(&Session),
     ) -> anyhow::Result<T> {
         loop {
-            if let Some(input) =
-                receive(self.pace.map(|_| due.saturating_duration_since(Instant::now())))
-            {
+            let patience = self.pace.map(|_| due.saturating_duration_since(Instant::now()));
+            if let Some(input) = receive(patience) {
                 return Ok(input);
             }
-            let (thought, waiting) = (self.session.think(), receive(Some(Duration::ZERO)));
-            if let Some(input) = waiting {
+            let pending = self.session.think();
+            if let Some(input) = receive(Some(Duration::ZERO)) {
                 return Ok(input);
             }
             *due = Instant::now() + self.pace.unwrap_or_default();
-            if thought.is_some_and(|it| self.session.commit(it)) {
-                self.keep()?;
-                on_news(self);
+            if let Some(pending) = pending
+                && self.session.commit(pending)
+            {
+                self.save()?;
+                on_news(&self.session);
             }
         }
     }

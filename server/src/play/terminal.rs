@@ -1,11 +1,12 @@
 //! Play in a terminal, or from a pipe.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use aem_language::{Aside, Meaning};
-use aem_play::{Event, Outcome, Profile, Rating, Ratings, Voice};
+use aem_play::{Profile, Rateable, Rateables, Rating, Ratings, Session, Voice};
 use aem_project::shown;
 use rustyline::history::DefaultHistory;
 use rustyline::{
@@ -28,20 +29,20 @@ impl rustyline::completion::Completer for Suggestions {
         end: usize,
         _: &rustyline::Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
-        Ok((
-            0,
-            self.0
-                .iter()
-                .filter(|it| it.to_lowercase().starts_with(&line[..end].to_lowercase()))
-                .cloned()
-                .collect(),
-        ))
+        let typed = line[..end].to_lowercase();
+        let fitting = self.0.iter().filter(|it| it.to_lowercase().starts_with(&typed));
+        Ok((0, fitting.cloned().collect()))
     }
+}
+
+struct Prompt {
+    text: String,
+    suggestions: Vec<String>,
 }
 
 /// Reads on a thread of its own, so that a manager in real time can act while a line is being typed.
 struct Keyboard {
-    prompts: Sender<(String, Vec<String>)>,
+    prompts: Sender<Prompt>,
     /// `None` at the end of the input.
     lines: Receiver<Option<String>>,
     /// Writes above the line that is being typed. A pipe has none.
@@ -51,46 +52,52 @@ struct Keyboard {
 
 impl Keyboard {
     fn new(is_real_time: bool) -> anyhow::Result<Self> {
-        let ((prompts, asked), (answers, lines)) =
-            (mpsc::channel::<(String, Vec<String>)>(), mpsc::channel());
+        let (prompts, asked) = mpsc::channel();
+        let (answers, lines) = mpsc::channel();
         let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+        let mut keyboard = Self { prompts, lines, printer: None, is_terminal };
+        if !is_terminal {
+            std::thread::spawn(move || read_pipe(&asked, &answers));
+            return Ok(keyboard);
+        }
         let config =
             Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
-        let mut editor = is_terminal
-            .then(|| Editor::<Suggestions, DefaultHistory>::with_config(config))
-            .transpose()?;
-        let printer = editor
-            .as_mut()
-            .filter(|_| is_real_time)
-            .and_then(|it| it.create_external_printer().ok());
-        std::thread::spawn(move || {
-            let mut piped = io::BufReader::new(io::stdin())
-                .split(b'\n')
-                .map_while(Result::ok)
-                .map(|it| String::from_utf8_lossy(&it).into_owned());
-            asked.into_iter().try_for_each(|(prompt, suggestions)| {
-                answers.send(editor.as_mut().map_or_else(
-                    || piped.next(),
-                    |editor| {
-                        editor.set_helper(Some(Suggestions(suggestions)));
-                        editor.readline(&prompt).ok()
-                    },
-                ))
-            })
-        });
-        Ok(Self { prompts, lines, printer: printer.map(|it| Box::new(it) as _), is_terminal })
+        let mut editor = Editor::with_config(config)?;
+        if is_real_time && let Ok(printer) = editor.create_external_printer() {
+            keyboard.printer = Some(Box::new(printer));
+        }
+        std::thread::spawn(move || read_terminal(editor, &asked, &answers));
+        Ok(keyboard)
     }
 
     /// `None` if the answer is left out.
     fn ask<T: serde::de::DeserializeOwned>(&self, question: &str) -> Option<T> {
         loop {
-            self.prompts.send((format!("{} ", printable(question, false)), Vec::new())).ok()?;
-            if let Ok(answer) =
-                serde_json::from_str(&self.lines.recv().ok()?.filter(|it| !it.trim().is_empty())?)
-            {
+            let text = format!("{} ", printable(question, false));
+            self.prompts.send(Prompt { text, suggestions: Vec::new() }).ok()?;
+            let line = self.lines.recv().ok()?.filter(|line| !line.trim().is_empty())?;
+            if let Ok(answer) = serde_json::from_str(&line) {
                 return Some(answer);
             }
         }
+    }
+
+    fn profile(&self) -> Option<Profile> {
+        Some(Profile {
+            experience: self
+                .ask("How much do you play such games? (1 to 5, or Enter to keep no playtest)")?,
+            times_played: self.ask("How often have you played this one?").unwrap_or(0),
+        })
+    }
+
+    fn ratings(&self, all: Vec<Rateable>) -> BTreeMap<String, Rating> {
+        let mut ratings = BTreeMap::new();
+        for Rateable { name, text } in all {
+            if let Some(rating) = self.rating(&format!("\"{text}\"")) {
+                ratings.insert(name, rating);
+            }
+        }
+        ratings
     }
 
     fn rating(&self, of: &str) -> Option<Rating> {
@@ -103,85 +110,99 @@ impl Keyboard {
     }
 }
 
-fn paragraph(events: &[Event]) -> String {
-    events
-        .iter()
-        .filter(|it| it.voice != Voice::Typed)
-        .map(|it| printable(&it.text, false) + "\n")
-        .collect()
+fn read_pipe(asked: &Receiver<Prompt>, answers: &Sender<Option<String>>) {
+    let mut lines = io::BufReader::new(io::stdin()).split(b'\n').map_while(Result::ok);
+    for _ in asked {
+        let line = lines.next().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        if answers.send(line).is_err() {
+            return;
+        }
+    }
 }
 
-pub(crate) fn play(host: &mut Host<'_>) -> anyhow::Result<()> {
-    let mut keyboard = Keyboard::new(host.pace.is_some())?;
-    if keyboard.is_terminal && host.session.script.is_empty() {
-        let experience =
-            keyboard.ask("How much do you play such games? (1 to 5, or Enter to keep no playtest)");
-        let profile = experience.map(|experience| Profile {
-            experience,
-            times_played: keyboard.ask("How often have you played this one?").unwrap_or(0),
-        });
-        host.session.restart(profile, host.seed);
+fn read_terminal(
+    mut editor: Editor<Suggestions, DefaultHistory>,
+    asked: &Receiver<Prompt>,
+    answers: &Sender<Option<String>>,
+) {
+    for Prompt { text, suggestions } in asked {
+        editor.set_helper(Some(Suggestions(suggestions)));
+        if answers.send(editor.readline(&text).ok()).is_err() {
+            return;
+        }
     }
-    let (mut told, mut due) = (0, Instant::now() + host.pace.unwrap_or_default());
+}
+
+/// The lines after those that have been `told`, which then counts them too.
+fn news(session: &Session, told: &mut usize) -> String {
+    let mut news = String::new();
+    for line in &session.log()[*told..] {
+        if line.voice != Voice::Typed {
+            news += &(printable(&line.text, false) + "\n");
+        }
+    }
+    *told = session.log().len();
+    news
+}
+
+pub(crate) fn play(host: &mut Host) -> anyhow::Result<()> {
+    let mut keyboard = Keyboard::new(host.pace.is_some())?;
+    if keyboard.is_terminal && host.session.setup.script.is_empty() {
+        host.session.restart(keyboard.profile(), None);
+    }
+    let mut told = 0;
+    let mut due = Instant::now() + host.pace.unwrap_or_default();
     loop {
-        host.keep()?;
-        write!(
-            io::stdout(),
-            "{}",
-            paragraph(&host.session.log[std::mem::replace(&mut told, host.session.log.len())..])
-        )?;
-        if keyboard.is_terminal && matches!(host.session.outcome(), Outcome::Won | Outcome::Lost) {
+        host.save()?;
+        write!(io::stdout(), "{}", news(&host.session, &mut told))?;
+        if keyboard.is_terminal && host.session.is_over() {
             break;
         }
         let Some(line) = next_line(host, &mut keyboard, &mut due, &mut told)? else { break };
         if line.trim().is_empty() {
             continue;
         }
-        let (could_undo, session) = (host.session.can_undo(), &mut host.session);
+        let session = &mut host.session;
+        let could_undo = session.can_undo();
         match session.say(&line) {
-            (Meaning::Aside(Aside::Quit), _) => break,
-            (Meaning::Aside(Aside::Undo), _) if could_undo => {
-                told = session.log.len();
-                writeln!(
-                    io::stdout(),
-                    "Undone. {}",
-                    printable(&session.interpreter.narrator.look(session.state()), false)
-                )?;
+            Meaning::Aside(Aside::Quit) => break,
+            Meaning::Aside(Aside::Undo) if could_undo => {
+                told = session.log().len();
+                let look = session.narrator().look(session.state());
+                writeln!(io::stdout(), "Undone. {}", printable(&look, false))?;
             }
-            (_, true) if host.pace.is_none() => session.reply(),
             _ => {}
         }
     }
-    if host.session.profile().is_some() && host.session.can_undo() {
-        ask_for_ratings(host, &keyboard)?;
+    if host.session.is_playtest() && host.session.can_undo() {
+        ask_for_ratings(&mut host.session, &keyboard)?;
     }
     Ok(())
 }
 
 fn next_line(
-    host: &mut Host<'_>,
+    host: &mut Host,
     keyboard: &mut Keyboard,
     due: &mut Instant,
     told: &mut usize,
 ) -> anyhow::Result<Option<String>> {
-    let commands = host
-        .session
-        .moves()
-        .into_iter()
-        .map(|it| printable(&host.session.interpreter.narrator.command(it), false));
-    let asides =
-        ["look", "inventory", "moves", "wait", "undo", "next", "help", "quit"].map(String::from);
-    keyboard.prompts.send(("> ".to_owned(), commands.chain(asides).collect()))?;
-    let receive = |patience: Option<Duration>| match keyboard
-        .lines
-        .recv_timeout(patience.unwrap_or(Duration::MAX))
-    {
-        Err(RecvTimeoutError::Timeout) => None,
-        line => Some(line.ok().flatten()),
-    };
-    host.wait(due, receive, |host| {
-        let news = paragraph(&host.session.log[std::mem::replace(told, host.session.log.len())..]);
-        match &mut keyboard.printer {
+    let mut suggestions = Vec::new();
+    for action in host.session.moves() {
+        suggestions.push(printable(&host.session.narrator().command(action), false));
+    }
+    suggestions.extend(
+        ["look", "inventory", "moves", "wait", "undo", "next", "help", "quit"].map(String::from),
+    );
+    keyboard.prompts.send(Prompt { text: "> ".to_owned(), suggestions })?;
+    let Keyboard { lines, printer, .. } = keyboard;
+    let receive =
+        |patience: Option<Duration>| match lines.recv_timeout(patience.unwrap_or(Duration::MAX)) {
+            Err(RecvTimeoutError::Timeout) => None,
+            line => Some(line.ok().flatten()),
+        };
+    host.wait(due, receive, |session| {
+        let news = news(session, told);
+        match printer {
             _ if news.is_empty() => {}
             Some(printer) => drop(printer.print(news)),
             None => drop(write!(io::stdout(), "{news}")),
@@ -189,15 +210,13 @@ fn next_line(
     })
 }
 
-fn ask_for_ratings(host: &mut Host<'_>, keyboard: &Keyboard) -> anyhow::Result<()> {
+fn ask_for_ratings(session: &mut Session, keyboard: &Keyboard) -> anyhow::Result<()> {
     writeln!(io::stdout(), "\nA few questions. Enter skips one.")?;
-    let overall = keyboard.rating("the story as a whole");
-    let rate = |all: Vec<(String, String)>| {
-        all.into_iter()
-            .filter_map(|(name, text)| Some((name, keyboard.rating(&format!("\"{text}\""))?)))
-            .collect()
-    };
-    let [plot_points, interventions] = host.session.to_rate().map(rate);
-    let path = host.session.rate(Ratings { overall, plot_points, interventions })?;
+    let Rateables { plot_points, interventions } = session.rateables();
+    let path = session.rate(Ratings {
+        overall: keyboard.rating("the story as a whole"),
+        plot_points: keyboard.ratings(plot_points),
+        interventions: keyboard.ratings(interventions),
+    })?;
     Ok(writeln!(io::stdout(), "Thank you. The playtest is {}.", shown(&path))?)
 }

@@ -7,11 +7,11 @@ use std::io::{Read, Write};
 use std::net::Ipv4Addr;
 use std::time::Instant;
 
+use aem_play::protocol::MAX_REQUEST_BYTES;
 use anyhow::{Context, anyhow};
 use tiny_http::{Header, Method, Request, Response, Server};
 
 use super::Host;
-use super::protocol::MAX_REQUEST_BYTES;
 
 const JSON: &str = "application/json";
 const ASSETS: [(&str, &str, &str); 6] = [
@@ -24,12 +24,13 @@ const ASSETS: [(&str, &str, &str); 6] = [
 ];
 const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
-pub(crate) fn serve(host: &mut Host<'_>, port: u16) -> anyhow::Result<()> {
+pub(crate) fn serve(host: &mut Host, port: u16) -> anyhow::Result<()> {
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|why| anyhow!("cannot listen on port {port}: {why}"))?;
     let port = server.server_addr().to_ip().context("the server has no address")?.port();
     writeln!(std::io::stdout(), "Play at http://127.0.0.1:{port}/ and stop with Ctrl-C.")?;
-    let (mut due, pace) = (Instant::now(), host.pace.take());
+    let mut due = Instant::now();
+    let pace = host.pace.take();
     loop {
         let receive = |patience| match patience {
             Some(patience) => server.recv_timeout(patience).transpose(),
@@ -45,17 +46,18 @@ pub(crate) fn serve(host: &mut Host<'_>, port: u16) -> anyhow::Result<()> {
             ("X-Content-Type-Options", "nosniff"),
             ("Cache-Control", "no-store"),
         ];
-        let headers =
-            headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
+        let mut response = Response::from_string(body).with_status_code(status);
+        for (name, value) in headers {
+            if let Ok(header) = Header::from_bytes(name, value) {
+                response.add_header(header);
+            }
+        }
         // A tab that has been closed is no reason to stop.
-        let _ = request.respond(
-            headers
-                .fold(Response::from_string(body).with_status_code(status), Response::with_header),
-        );
+        let _ = request.respond(response);
     }
 }
 
-fn respond(host: &mut Host<'_>, request: &mut Request, port: u16) -> (u16, &'static str, String) {
+fn respond(host: &mut Host, request: &mut Request, port: u16) -> (u16, &'static str, String) {
     let header = |name: &'static str| {
         request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.as_str())
     };
@@ -71,17 +73,20 @@ fn respond(host: &mut Host<'_>, request: &mut Request, port: u16) -> (u16, &'sta
     match (request.method(), request.url()) {
         (Method::Post, "/api") if header("Content-Type").is_some_and(|it| it.starts_with(JSON)) => {
             let mut body = Vec::new();
-            match request.as_reader().take(MAX_REQUEST_BYTES + 1).read_to_end(&mut body) {
-                Ok(_) => (200, JSON, host.answer(&body).to_string()),
-                Err(_) => refusal(400, "The request was cut short."),
+            if request.as_reader().take(MAX_REQUEST_BYTES + 1).read_to_end(&mut body).is_err() {
+                return refusal(400, "The request was cut short.");
+            }
+            match host.answer(&body) {
+                Ok(answer) => (200, JSON, answer),
+                Err(error) => refusal(500, &error.to_string()),
             }
         }
         (Method::Post, "/api") => refusal(415, "The request must be JSON."),
         (Method::Get, url) => {
-            ASSETS.iter().find(|it| Some(it.0) == url.split('?').next()).map_or_else(
-                || refusal(404, "Not found."),
-                |&(_, kind, text)| (200, kind, text.to_owned()),
-            )
+            match ASSETS.iter().find(|(path, ..)| Some(*path) == url.split('?').next()) {
+                Some(&(_, kind, text)) => (200, kind, text.to_owned()),
+                None => refusal(404, "Not found."),
+            }
         }
         _ => refusal(405, "Not allowed."),
     }

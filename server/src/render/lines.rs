@@ -10,7 +10,8 @@ use super::{Location, View, details, printable, text};
 impl View<'_> {
     fn line(&self, diagnostic: &Diagnostic) -> String {
         let Location { file, line, column, .. } = self.locate(diagnostic.span);
-        let (level, code) = (diagnostic.level.name(), diagnostic.rule.code());
+        let level = diagnostic.level.name();
+        let code = diagnostic.rule.code();
         printable(
             &format!("{file}:{line}:{column}: {level}[{code}]: {}", diagnostic.message),
             false,

@@ -1,7 +1,8 @@
-//! Findings in each output format.
+//! Findings, evaluations and values, in each output format.
 
-mod chart;
+pub(crate) mod chart;
 pub(crate) mod evaluation;
+pub(crate) mod insights;
 mod json;
 mod lines;
 pub(crate) mod picture;
@@ -60,11 +61,14 @@ fn listing(witness: &Witness) -> String {
         return "It takes no move: it is so from the start.".to_owned();
     }
     let digits = witness.steps.len().to_string().len();
-    let steps = (1..).zip(&witness.steps).map(|(number, step)| match step.owner {
-        Some(owner) => format!("\n{number:digits$}. {owner:7} {}", step.text),
-        None => format!("\n{number:digits$}. {}", step.text),
-    });
-    steps.fold("Witness:".to_owned(), |text, step| text + &step)
+    let mut text = "Witness:".to_owned();
+    for (number, step) in (1..).zip(&witness.steps) {
+        text += &match step.owner {
+            Some(owner) => format!("\n{number:digits$}. {owner:7} {}", step.text),
+            None => format!("\n{number:digits$}. {}", step.text),
+        };
+    }
+    text
 }
 
 /// Keeps a file's text or name from acting on a terminal. Offsets stay as they are.

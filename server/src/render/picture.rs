@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use aem_diagnostics::wording::count;
 use aem_engine::Move;
-use aem_managers::Game;
-use aem_managers::outline::{Kind, Outline, Stage};
+use aem_evaluate::outline::{Outline, Phase, Standing};
+use aem_game::Game;
 use anyhow::Context;
 use itertools::Itertools;
 use layout::backends::svg::SVGWriter;
@@ -15,21 +15,21 @@ const MAX_FACTS: usize = 5;
 
 /// In Graphviz's language. Names hold no quote or backslash, so none needs escaping.
 pub(crate) fn dot(game: &Game) -> Option<String> {
-    let outline = Outline::new(game, game.solved_graph()?);
-    let sharers = outline.stages.iter().flat_map(facts).counts();
-    let stages = outline.stages.iter().enumerate().map(|(index, stage)| {
-        let (title, colour) = look(game, stage.kind);
+    let outline = Outline::new(game)?;
+    let sharers = outline.phases.iter().flat_map(facts).counts();
+    let phases = outline.phases.iter().enumerate().map(|(index, phase)| {
+        let (title, colour) = look(game, phase.standing);
         let title = if index == 0 { format!("start: {title}") } else { title };
         format!(
             "  s{index} [shape=box, style=filled, fillcolor=\"{colour}\", label=\"{}\"];\n",
-            label(title, stage, &sharers)
+            label(title, phase, &sharers)
         )
     });
     let passages = outline
         .passages
         .iter()
         .map(|((from, to), moves)| format!("  s{from} -> s{to} [label=\"{}\"];\n", actions(moves)));
-    Some(format!("digraph story {{\n{}}}\n", stages.chain(passages).format("")))
+    Some(format!("digraph story {{\n{}}}\n", phases.chain(passages).format("")))
 }
 
 pub(crate) fn svg(dot: &str) -> anyhow::Result<String> {
@@ -50,14 +50,14 @@ pub(crate) fn svg(dot: &str) -> anyhow::Result<String> {
     ))
 }
 
-fn look(game: &Game, kind: Kind) -> (String, &'static str) {
-    let (title, colour) = match kind {
-        Kind::Safe => ("safe", "#e3eefa"),
-        Kind::Risky => ("partly safe", "#fdf3d0"),
-        Kind::Unsafe => ("not safe", "#fbdcb8"),
-        Kind::Goal => ("GOAL", "#bfe8c8"),
-        Kind::DeadEnd => ("DEAD-END", "#f5b8b8"),
-        Kind::Ending(index) => {
+fn look(game: &Game, standing: Standing) -> (String, &'static str) {
+    let (title, colour) = match standing {
+        Standing::Safe => ("safe", "#e3eefa"),
+        Standing::Risky => ("partly safe", "#fdf3d0"),
+        Standing::Unsafe => ("not safe", "#fbdcb8"),
+        Standing::Goal => ("GOAL", "#bfe8c8"),
+        Standing::DeadEnd => ("DEAD-END", "#f5b8b8"),
+        Standing::Ending(index) => {
             let ending = &game.task.world.endings[index];
             return (
                 format!("ENDING {}", ending.name),
@@ -68,19 +68,23 @@ fn look(game: &Game, kind: Kind) -> (String, &'static str) {
     (title.to_owned(), colour)
 }
 
-fn facts(stage: &Stage) -> impl Iterator<Item = String> {
-    let lost = stage.lost.iter().map(|atom| format!("not {atom}"));
-    stage.gained.iter().map(ToString::to_string).chain(lost).filter(|_| stage.kind < Kind::Goal)
+fn facts(phase: &Phase) -> Vec<String> {
+    if phase.standing.ends_the_game() {
+        return Vec::new();
+    }
+    let lost = phase.lost.iter().map(|atom| format!("not {atom}"));
+    phase.gained.iter().map(ToString::to_string).chain(lost).collect()
 }
 
-/// The facts that the fewest stages share come first, as they set this one apart.
-fn label(title: String, stage: &Stage, sharers: &HashMap<String, usize>) -> String {
-    let mut lines = facts(stage).sorted_by_key(|fact| sharers[fact]).collect_vec();
+/// The facts that the fewest phases share come first, as they set this one apart.
+fn label(title: String, phase: &Phase, sharers: &HashMap<String, usize>) -> String {
+    let mut lines = facts(phase);
+    lines.sort_by_key(|fact| sharers[fact]);
     if lines.len() > MAX_FACTS {
         let hidden = lines.drain(MAX_FACTS - 1..).count();
         lines.push(format!("and {hidden} more"));
     }
-    lines.insert(0, format!("{title}, {}", count(stage.states, "state")));
+    lines.insert(0, format!("{title}, {}", count(phase.states, "state")));
     lines.join("\\n")
 }
 

@@ -2,181 +2,184 @@
 
 use aem_engine::ActionId;
 use aem_engine::network::Method;
-use aem_semantics::Name;
+use aem_game::{Advice, Incident};
+use aem_semantics::{Name, World};
 use rand::Rng;
 
-use super::plan::Plan;
-use super::{Advice, Incident, Part, Script};
-use crate::{Game, Position, Random, Reply};
+use super::agenda::Agenda;
+use super::script::{Character, Script};
+use super::turn::Turn;
 
 /// How many rounds it waits for one action. Two may be waiting for each other.
 const PATIENCE: u8 = 30;
 /// How many rounds pass before it tries a failed role again.
-const SULK: u8 = 10;
+const ROUNDS_BEFORE_RETRY: u8 = 10;
 /// The least weight of a trait that it has been advised on.
-const FIRMNESS: f64 = 5.0;
-
-/// One round, as it is played.
-pub(crate) struct Scene<'a> {
-    pub(crate) game: &'a Game,
-    pub(crate) script: &'a Script,
-    pub(crate) position: Position,
-    pub(crate) random: &'a mut Random,
-    pub(crate) reply: Reply,
-    /// Whose turn it is.
-    pub(crate) part: usize,
-}
-
-impl Scene<'_> {
-    pub(super) fn note(&mut self, incident: Incident) {
-        self.reply.incidents.push((self.reply.moves.len(), self.part, incident));
-    }
-
-    pub(crate) fn perform(&mut self, action: ActionId) {
-        match self.game.choice(&self.position, action) {
-            Some(choice) => {
-                self.game.advance(&mut self.position, choice);
-                self.reply.moves.push(choice);
-            }
-            None => self.note(Incident::Performs(action)),
-        }
-    }
-}
+const ADVISED_WEIGHT: f64 = 5.0;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Actor {
-    role: Plan,
+pub(super) struct Actor {
+    role: Agenda,
     /// While it lasts, the role waits.
-    reaction: Plan,
+    reaction: Agenda,
     /// For each reaction, whether it applied at the last look. It must stop applying before it comes again.
     provoked: Vec<bool>,
     rounds_busy: u8,
     rounds_waited: u8,
     /// Since it last got anything done.
     has_despaired: bool,
-    pub(crate) advice: Vec<Advice>,
+    pub(super) advice: Vec<Advice>,
 }
 
 impl Actor {
-    pub(crate) fn new(part: &Part) -> Self {
+    pub(super) fn new(character: &Character) -> Self {
         Self {
-            role: Plan::new(part.role.task),
-            provoked: vec![false; part.role.reactions.len()],
+            role: Agenda::new(character.role.task),
+            provoked: vec![false; character.role.reactions.len()],
             ..Self::default()
         }
     }
 
-    pub(crate) fn memory(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn memory(&self) -> impl Iterator<Item = usize> {
+        let provoked = self.provoked.iter().map(|&it| it.into());
         let clocks = [self.rounds_busy, self.rounds_waited].map(usize::from);
-        itertools::chain!(
-            self.role.memory(),
-            self.reaction.memory(),
-            self.provoked.iter().map(|&it| it.into()),
-            clocks
-        )
+        itertools::chain!(self.role.memory(), self.reaction.memory(), provoked, clocks)
     }
 
-    pub(crate) fn take_turn(&mut self, scene: &mut Scene<'_>, others: &[Self]) {
+    pub(super) fn take_turn(&mut self, turn: &mut Turn<'_>, others: &[Self]) {
         if self.rounds_busy > 0 {
             self.rounds_busy -= 1;
             return;
         }
-        self.look_around(scene);
-        let (script, world, advice) = (scene.script, &scene.game.task.world, &self.advice);
-        let (part, task) = (&script.parts[scene.part], &scene.game.task);
-        let appeal = |method: &Method| {
-            let concerns =
-                |other: &Name| method.arguments.iter().any(|&it| world.objects[it].name == *other);
-            let tags = method.schema.into_iter().flat_map(|it| &script.tags[it]);
-            tags.map(|(name, weight)| {
-                let own = part.personality.get(name).map_or(0.0, |it| it.0);
-                let mut heeded = advice
-                    .iter()
-                    .rev()
-                    .filter(|it| it.toward.as_ref().is_none_or(concerns))
-                    .flat_map(|it| &it.traits);
-                let advised = heeded
-                    .find(|it| it.0 == *name)
-                    .map(|it| own.abs().max(FIRMNESS) * if it.1 { 1.0 } else { -1.0 });
-                weight.0 * advised.unwrap_or(own)
-            })
-            .sum()
+        self.look_around(turn);
+        let task = &turn.game.task;
+        let character = turn.character();
+        let preferences = Preferences {
+            world: &task.world,
+            script: turn.script,
+            character,
+            advice: &self.advice,
         };
-        let (action, plan) = match self.reaction.next(scene, &appeal) {
-            None if self.reaction.is_over() => (self.role.next(scene, &appeal), &mut self.role),
-            action => (action, &mut self.reaction),
+        let appeal = |method: &Method| preferences.appeal(method);
+        let (wanted, agenda) = match self.reaction.next(turn, &appeal) {
+            None if self.reaction.is_over() => (self.role.next(turn, &appeal), &mut self.role),
+            wanted => (wanted, &mut self.reaction),
         };
-        let Some(action) = action else { return self.start_over(scene) };
-        let (state, waited) = (&scene.position.state, std::mem::take(&mut self.rounds_waited));
-        let restores = |&other: &ActionId| {
-            task.is_applicable(state, other)
-                && task.is_applicable(&task.apply(state, other), action)
-        };
-        let performed = if task.is_applicable(state, action) {
-            plan.succeed();
+        let Some(wanted) = wanted else { return self.start_over_if_failed(turn) };
+
+        let waited = std::mem::take(&mut self.rounds_waited);
+        if task.is_applicable(&turn.position.state, wanted) {
+            agenda.succeed();
             self.has_despaired = false;
-            Some(action)
-        } else if waited < PATIENCE && others.iter().any(|it| it.will_allow(action, scene)) {
-            (waited == 0).then(|| scene.note(Incident::Waits(action)));
+            self.rounds_busy = perform(wanted, turn);
+        } else if waited < PATIENCE && others.iter().any(|it| it.will_allow(wanted, turn)) {
+            if waited == 0 {
+                turn.note(Incident::Waits(wanted));
+            }
             self.rounds_waited = waited + 1;
-            None
+        } else if let Some(repair) = repair_for(wanted, turn) {
+            self.rounds_busy = perform(repair, turn);
         } else {
-            part.own_actions.iter().copied().find(restores).or_else(|| {
-                scene.note(Incident::Fails(action));
-                plan.fail(scene);
-                None
-            })
-        };
-        if let Some(action) = performed {
-            scene.perform(action);
-            self.rounds_busy =
-                scene.random.random_range(script.durations[task.actions()[action].schema].clone())
-                    - 1;
+            turn.note(Incident::Fails(wanted));
+            agenda.fail(turn);
         }
-        plan.leave(&scene.position.state);
+        agenda.leave(&turn.position.state);
     }
 
-    /// If its role has failed: the others may yet make it possible.
-    fn start_over(&mut self, scene: &mut Scene<'_>) {
-        if self.role.has_failed {
-            (!std::mem::replace(&mut self.has_despaired, true))
-                .then(|| scene.note(Incident::Despairs));
-            (self.role, self.rounds_busy) =
-                (Plan::new(scene.script.parts[scene.part].role.task), SULK);
+    /// The others may yet make its role possible.
+    fn start_over_if_failed(&mut self, turn: &mut Turn<'_>) {
+        if !self.role.has_failed {
+            return;
         }
+        if !self.has_despaired {
+            turn.note(Incident::Despairs);
+        }
+        self.has_despaired = true;
+        self.role = Agenda::new(turn.character().role.task);
+        self.rounds_busy = ROUNDS_BEFORE_RETRY;
     }
 
     /// Situated reasoning: starts a local plan if something has come up.
-    fn look_around(&mut self, scene: &Scene<'_>) {
-        let script = scene.script;
-        for (&reaction, provoked) in
-            script.parts[scene.part].role.reactions.iter().zip(&mut self.provoked)
+    fn look_around(&mut self, turn: &Turn<'_>) {
+        let network = &turn.script.network;
+        let holds =
+            |method: &Method| turn.game.task.holds(&turn.position.state, &method.precondition);
+        for (&reaction, provoked) in turn.character().role.reactions.iter().zip(&mut self.provoked)
         {
             if !self.reaction.is_over() {
                 return;
             }
-            let mut methods = script.network.tasks[reaction].methods.iter();
-            let applies = methods.any(|&it| {
-                scene
-                    .game
-                    .task
-                    .holds(&scene.position.state, &script.network.methods[it].precondition)
-            });
-            if !std::mem::replace(provoked, applies) && applies {
-                self.reaction = Plan::new(reaction);
+            let applies =
+                network.tasks[reaction].methods.iter().any(|&it| holds(&network.methods[it]));
+            if applies && !*provoked {
+                self.reaction = Agenda::new(reaction);
             }
+            *provoked = applies;
         }
     }
 
     /// Whether what it has decided to do would make another's action possible: that is "blocked for now".
-    fn will_allow(&self, action: ActionId, scene: &Scene<'_>) -> bool {
-        let (task, network, mut state) =
-            (&scene.game.task, &scene.script.network, scene.position.state.clone());
-        let intentions = self.reaction.intentions(network).chain(self.role.intentions(network));
-        let mut prospects = intentions.map_while(|own| {
-            state = task.is_applicable(&state, own).then(|| task.apply(&state, own))?;
-            Some(task.is_applicable(&state, action))
-        });
-        prospects.any(|is_possible| is_possible)
+    fn will_allow(&self, action: ActionId, turn: &Turn<'_>) -> bool {
+        let task = &turn.game.task;
+        let network = &turn.script.network;
+        let mut state = turn.position.state.clone();
+        for own in self.reaction.intentions(network).chain(self.role.intentions(network)) {
+            if !task.is_applicable(&state, own) {
+                return false;
+            }
+            state = task.apply(&state, own);
+            if task.is_applicable(&state, action) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Gives how many more rounds it takes.
+fn perform(action: ActionId, turn: &mut Turn<'_>) -> u8 {
+    turn.perform(action);
+    let duration = &turn.script.durations[turn.game.task.actions()[action].schema];
+    turn.random.random_range(duration.clone()) - 1
+}
+
+/// One of the character's own actions that would make a blocked one possible.
+fn repair_for(blocked: ActionId, turn: &Turn<'_>) -> Option<ActionId> {
+    let task = &turn.game.task;
+    let state = &turn.position.state;
+    turn.character().own_actions.iter().copied().find(|&action| {
+        task.is_applicable(state, action) && task.is_applicable(&task.apply(state, action), blocked)
+    })
+}
+
+/// A character's personality, as the advice that it was given has changed it.
+struct Preferences<'a> {
+    world: &'a World,
+    script: &'a Script,
+    character: &'a Character,
+    advice: &'a [Advice],
+}
+
+impl Preferences<'_> {
+    fn appeal(&self, method: &Method) -> f64 {
+        let Some(schema) = method.schema else { return 0.0 };
+        let tags = self.script.tags[schema].iter();
+        tags.map(|(name, weight)| weight.0 * self.weight_of(name, method)).sum()
+    }
+
+    /// The latest advice that bears on the method wins.
+    fn weight_of(&self, tag: &Name, method: &Method) -> f64 {
+        let own = self.character.personality.get(tag).map_or(0.0, |weight| weight.0);
+        let concerns =
+            |other: &Name| method.arguments.iter().any(|&it| self.world.objects[it].name == *other);
+        for advice in self.advice.iter().rev() {
+            if advice.toward.as_ref().is_none_or(concerns)
+                && let Some(advised) = advice.traits.iter().find(|it| it.name == *tag)
+            {
+                let weight = own.abs().max(ADVISED_WEIGHT);
+                return if advised.is_more { weight } else { -weight };
+            }
+        }
+        own
     }
 }

@@ -8,12 +8,14 @@ const TOLERANCE: f64 = 1e-5;
 
 /// Each action gives some outcomes, with their chances. Of actions that do equally well, each gets a share.
 pub(super) fn nearest_mix(actions: &[Vec<(usize, f64)>], target: &[f64]) -> Vec<f64> {
-    let (mut mix, total) =
-        (vec![1.0 / actions.len() as f64; actions.len()], target.iter().sum::<f64>());
+    let mut mix = vec![1.0 / actions.len() as f64; actions.len()];
+    let total: f64 = target.iter().sum();
     for _ in 0..MAX_STEPS {
         let mut realised = vec![0.0; target.len()];
         for (share, outcomes) in mix.iter().zip(actions) {
-            outcomes.iter().for_each(|&(outcome, chance)| realised[outcome] += share * chance);
+            for &(outcome, chance) in outcomes {
+                realised[outcome] += share * chance;
+            }
         }
         let mut steepest: f64 = 0.0;
         for (share, outcomes) in mix.iter_mut().zip(actions) {
@@ -21,7 +23,8 @@ pub(super) fn nearest_mix(actions: &[Vec<(usize, f64)>], target: &[f64]) -> Vec<
             let gradient: f64 = wanted
                 .map(|&(outcome, chance)| target[outcome] / total * chance / realised[outcome])
                 .sum();
-            (*share, steepest) = (*share * gradient, steepest.max(gradient));
+            *share *= gradient;
+            steepest = steepest.max(gradient);
         }
         if steepest < 1.0 + TOLERANCE {
             break;

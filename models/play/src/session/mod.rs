@@ -1,52 +1,54 @@
 //! One person's game against one manager. There is no draw: it goes on for as long as they like.
 
+mod commands;
 mod recording;
-mod replies;
+mod transcript;
 
-use std::path::PathBuf;
-use std::rc::Rc;
-use std::time::Instant;
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use aem_engine::{ActionId, State};
-use aem_language::{Advice, Aside, Interpreter, Meaning};
-use aem_managers::arena::Table;
-use aem_managers::cast;
-use aem_managers::managers::{Kind, Maker};
-use aem_managers::{Choice, End, Game, Manager, Random};
+use aem_game::{
+    Advice, End, Event, Game, Horizon, Manager, Playthrough, Random, Reply, random_stream,
+};
+use aem_language::{Interpreter, Narrator};
+use aem_managers::{Kind, Need, Options, Prepared};
 use aem_semantics::Side;
+use aem_semantics::wording::Wording;
 use anyhow::{Context, ensure};
-use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::replies::Thought;
-use crate::{Archive, Profile, Ratings};
+use self::recording::Recording;
+pub use self::recording::{Rateable, Rateables};
+pub(crate) use self::transcript::{Entry, Occurrence};
+use self::transcript::{Length, Transcript};
+pub use self::transcript::{Line, Voice};
+use crate::author_view::AuthorView;
+use crate::{Archive, Moment, Profile};
 
 /// How many turns can be undone.
 const MAX_UNDO: usize = 500;
-const HELP: &str = "Say what you want to do, in your own words. You can also type `look`, `inventory`, `moves`, `wait`, `undo` or `quit`.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Voice {
-    /// What was typed.
-    Typed,
-    Player,
-    Manager,
-    Intervention,
-    Narrator,
-    End,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Event {
-    pub voice: Voice,
-    pub text: String,
-    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
-    pub step: Option<String>,
+/// All that stays the same from one game of a session to the next.
+pub struct Setup {
+    pub game: Arc<Game>,
+    pub wording: Wording,
+    pub manager: Kind,
+    pub options: Options,
+    pub archive: Archive,
+    /// The plan that `next` steps through.
+    pub script: Vec<ActionId>,
+    pub world_name: String,
+    /// What the playthrough begins with, as a plan file.
+    pub plan_header: String,
+    /// For a game that is started with none.
+    pub seed: u64,
+    /// Whether the manager acts when its host says, and not after each typed move.
+    pub is_real_time: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(into = "&str")]
 pub enum Outcome {
     Playing,
     Won,
@@ -55,332 +57,290 @@ pub enum Outcome {
     DeadEnd,
 }
 
-/// A move that was made, or a hint or a denial.
-#[derive(Clone)]
-pub(crate) struct Entry {
-    pub(crate) side: Side,
-    pub(crate) action: Option<ActionId>,
-    pub(crate) lever: Option<usize>,
-    pub(crate) after: State,
-    pub(crate) plot_points: Vec<usize>,
-    pub(crate) at: Instant,
+impl From<Outcome> for &str {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Playing => "playing",
+            Outcome::Won => "won",
+            Outcome::Lost => "lost",
+            Outcome::DeadEnd => "dead-end",
+        }
+    }
+}
+
+/// A reply that has been worked out and not yet made, so that in real time a move can come between.
+pub struct PendingReply {
+    manager: Box<dyn Manager>,
+    reply: Reply,
+    version: usize,
 }
 
 /// What undoing a turn goes back to.
-struct Mark<'g> {
-    table: Table,
-    manager: Box<dyn Manager<'g> + 'g>,
-    entries: usize,
-    log: usize,
+struct Checkpoint {
+    playthrough: Playthrough,
+    manager: Box<dyn Manager>,
     replayed: usize,
+    transcript: Length,
 }
 
-pub struct Session<'g> {
-    pub game: &'g Game,
-    pub kind: Kind,
-    pub interpreter: &'g Interpreter<'g>,
-    pub archive: Archive,
-    pub log: Vec<Event>,
-    /// The plan that `next` steps through.
-    pub script: Vec<ActionId>,
-    pub(crate) entries: Vec<Entry>,
-    pub(crate) began: Instant,
-    maker: Rc<Maker<'g>>,
-    manager: Box<dyn Manager<'g> + 'g>,
-    table: Table,
+/// All that starting again replaces.
+struct Sitting {
+    playthrough: Playthrough,
+    manager: Box<dyn Manager>,
     random: Random,
-    /// The player's move that the manager has not answered yet.
-    unanswered: Option<Choice>,
-    asked: Vec<ActionId>,
-    marks: Vec<Mark<'g>>,
+    /// How many steps of the script have been taken.
     replayed: usize,
+    transcript: Transcript,
+    checkpoints: VecDeque<Checkpoint>,
+    /// What the last typed line was ambiguous between.
+    asked: Vec<ActionId>,
+    /// With none, nothing is stored.
+    recording: Option<Recording>,
+}
+
+impl Sitting {
+    fn new(setup: &Setup, prepared: &Prepared, interpreter: &Arc<Interpreter>, seed: u64) -> Self {
+        let game = &setup.game;
+        let mut playthrough = Playthrough::new(game, game.start(), Horizon::Receding);
+        let mut manager = prepared.make();
+        let mut random = random_stream(seed, 0);
+        let mut transcript = Transcript::new(game, interpreter, &playthrough);
+        manager.observe(Event::Began(playthrough.position()));
+        if setup.manager.need == Need::Roles && setup.script.is_empty() {
+            // The characters take their places before the curtain rises.
+            playthrough.round(game, &mut *manager, None, &mut random, |now, decision| {
+                transcript.decision(now, decision);
+            });
+        }
+        transcript.raise_curtain(&playthrough);
+        Self {
+            playthrough,
+            manager,
+            random,
+            replayed: 0,
+            transcript,
+            checkpoints: VecDeque::new(),
+            asked: Vec::new(),
+            recording: None,
+        }
+    }
+}
+
+pub struct Session {
+    pub setup: Setup,
+    prepared: Prepared,
+    interpreter: Arc<Interpreter>,
+    /// Made when it is first asked for.
+    author_view: Option<AuthorView>,
+    sitting: Sitting,
     /// Grows with every change to the game.
     version: usize,
-    /// With none, nothing is stored.
-    profile: Option<Profile>,
-    ratings: Ratings,
-    stored: Option<PathBuf>,
 }
 
-impl<'g> Session<'g> {
-    pub fn new(
-        game: &'g Game,
-        (kind, maker): (Kind, Rc<Maker<'g>>),
-        interpreter: &'g Interpreter<'g>,
-        archive: Archive,
-        script: Vec<ActionId>,
-        seed: u64,
-    ) -> Self {
-        let (mut manager, table) = (maker(), Table::new(game, game.start()));
-        manager.begin(&table.position);
-        let mut session = Self {
-            game,
-            kind,
-            interpreter,
-            archive,
-            maker,
-            manager,
-            table,
-            log: Vec::new(),
-            script,
-            entries: Vec::new(),
-            began: Instant::now(),
-            random: aem_managers::seeded((seed, 0)),
-            unanswered: None,
-            asked: Vec::new(),
-            marks: Vec::new(),
-            replayed: 0,
-            version: 0,
-            profile: None,
-            ratings: Ratings::default(),
-            stored: None,
-        };
-        if kind == Kind::Cast && session.script.is_empty() {
-            // The characters take their places before the curtain rises.
-            session.reply();
-            session.log.clear();
-        }
-        session.tell(Voice::Narrator, interpreter.narrator.look(session.state()));
-        session.announce(Outcome::Playing);
-        session
+impl Session {
+    /// The error says what the manager lacks.
+    pub fn new(setup: Setup) -> anyhow::Result<Self> {
+        let prepared = setup.manager.prepare(&setup.game, &setup.options)?;
+        let interpreter = Arc::new(Interpreter::new(&setup.game.task, setup.wording.clone()));
+        let sitting = Sitting::new(&setup, &prepared, &interpreter, setup.seed);
+        Ok(Self { setup, prepared, interpreter, author_view: None, sitting, version: 0 })
     }
 
     /// A new game, which is stored as a playtest if there is a `profile`.
-    pub fn restart(&mut self, profile: Option<Profile>, seed: u64) {
-        let fresh = Self::new(
-            self.game,
-            (self.kind, self.maker.clone()),
-            self.interpreter,
-            std::mem::take(&mut self.archive),
-            std::mem::take(&mut self.script),
-            seed,
-        );
-        *self = Self { profile, version: self.version + 1, ..fresh };
+    pub fn restart(&mut self, profile: Option<Profile>, seed: Option<u64>) {
+        let seed = seed.unwrap_or(self.setup.seed);
+        self.sitting = Sitting::new(&self.setup, &self.prepared, &self.interpreter, seed);
+        self.sitting.recording = profile.map(Recording::new);
+        self.version += 1;
+    }
+
+    pub fn narrator(&self) -> &Narrator {
+        &self.interpreter.narrator
+    }
+
+    pub fn playthrough(&self) -> &Playthrough {
+        &self.sitting.playthrough
     }
 
     pub fn state(&self) -> &State {
-        &self.table.position.state
+        &self.playthrough().position().state
     }
 
-    pub fn profile(&self) -> Option<Profile> {
-        self.profile
+    pub fn log(&self) -> &[Line] {
+        &self.sitting.transcript.lines
     }
 
     pub fn outcome(&self) -> Outcome {
-        match self.game.end(&self.table.position) {
+        match self.playthrough().end() {
             None => Outcome::Playing,
             Some(End::DeadEnd) => Outcome::DeadEnd,
-            Some(end) if self.game.is_win(end) => Outcome::Won,
+            Some(end) if self.setup.game.is_win(end) => Outcome::Won,
             Some(_) => Outcome::Lost,
         }
     }
 
-    fn is_over(&self) -> bool {
+    pub fn is_over(&self) -> bool {
         matches!(self.outcome(), Outcome::Won | Outcome::Lost)
     }
 
-    fn is_denied(&self, action: ActionId) -> bool {
-        self.table.nudges.iter().any(|nudge| nudge.action == action && nudge.weight == 0.0)
+    pub fn can_undo(&self) -> bool {
+        !self.sitting.checkpoints.is_empty()
     }
 
     /// The player's, the hinted ones first.
     pub fn moves(&self) -> Vec<ActionId> {
-        let (task, is_hinted) = (&self.game.task, |action: ActionId| {
-            self.table.nudges.iter().any(|it| it.action == action && it.weight > 1.0)
-        });
-        let all = task.moves(self.state()).into_iter().map(|it| it.0).filter(|_| !self.is_over());
-        all.filter(|&it| task.actions()[it].side == Side::Player && !self.is_denied(it))
-            .sorted_by_key(|&it| !is_hinted(it))
-            .collect()
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.marks.is_empty()
-    }
-
-    pub fn next_step(&self) -> Option<ActionId> {
-        self.script
-            .get(self.replayed)
-            .copied()
-            .filter(|&it| !self.is_over() && self.game.task.is_applicable(self.state(), it))
-    }
-
-    pub fn plan(&self) -> Vec<String> {
-        self.entries
-            .iter()
-            .filter_map(|it| Some(self.game.task.name_move(it.action?).to_string()))
-            .collect()
-    }
-
-    fn tell(&mut self, voice: Voice, text: impl Into<String>) {
-        self.log.push(Event { voice, text: text.into(), step: None });
-    }
-
-    /// Does what a typed line says. Gives whether it was the player's turn, which the manager should answer.
-    pub fn say(&mut self, line: &str) -> (Meaning, bool) {
-        let (interpreter, logged) = (self.interpreter, self.log.len());
-        let (narrator, asked) = (&interpreter.narrator, std::mem::take(&mut self.asked));
-        let meaning = interpreter.understand(line, self.state(), &asked);
-        if meaning != Meaning::Aside(Aside::Undo) {
-            self.tell(Voice::Typed, line.trim());
+        if self.is_over() {
+            return Vec::new();
         }
-        let (answer, took_turn) = match &meaning {
-            Meaning::Move(action) => refusal(self.act(Some(*action)), true),
-            Meaning::Aside(Aside::Wait) => refusal(self.act(None), true),
-            Meaning::Aside(Aside::Undo) => refusal(self.undo(), false),
-            Meaning::Aside(Aside::Next) => refusal(self.step(), false),
-            Meaning::Aside(Aside::Look) => (Some(narrator.look(self.state())), false),
-            Meaning::Aside(Aside::Inventory) => (Some(narrator.inventory(self.state())), false),
-            Meaning::Aside(Aside::Help) => (Some(HELP.to_owned()), false),
-            Meaning::Aside(Aside::Quit) => (None, false),
-            Meaning::Aside(Aside::Moves) => {
-                let commands = self
-                    .moves()
-                    .into_iter()
-                    .map(|it| narrator.command(it))
-                    .chain(["wait".to_owned()]);
-                (Some(format!("You can: {}.", commands.format("; "))), false)
+        let game = &self.setup.game;
+        let nudges = self.playthrough().nudges();
+        let mut moves = Vec::new();
+        for (action, _) in game.task.moves(self.state()) {
+            if game.side_of(action) == Side::Player && !nudges.denied.contains(&action) {
+                moves.push(action);
             }
-            Meaning::Ambiguous(actions) => {
-                self.asked.clone_from(actions);
-                (Some(interpreter.question(actions)), false)
-            }
-            Meaning::Advice(advice) => (Some(self.advise(advice.clone())), false),
-            Meaning::Remark(_, answer) => (Some(answer.clone()), false),
-        };
-        // Undoing a turn takes its line with it.
-        self.marks
-            .last_mut()
-            .into_iter()
-            .filter(|it| it.log == logged + 1)
-            .for_each(|it| it.log = logged);
-        answer.into_iter().for_each(|answer| self.tell(Voice::Narrator, answer));
-        (meaning, took_turn)
+        }
+        moves.sort_by_key(|&action| nudges.strength_of(action) <= 1.0);
+        moves
     }
 
-    /// It takes no turn.
-    fn advise(&mut self, Advice { character, traits, toward }: Advice) -> String {
-        let who = self.interpreter.narrator.label(&character);
-        self.mark();
-        let is_heeded = self.manager.advise(cast::Advice { character, traits, toward });
-        format!("{who} {}.", if is_heeded { "takes that to heart" } else { "takes no advice" })
+    /// The script's next step, if it can be taken.
+    pub fn next_step(&self) -> Option<ActionId> {
+        let step = *self.setup.script.get(self.sitting.replayed)?;
+        (!self.is_over() && self.setup.game.task.is_applicable(self.state(), step)).then_some(step)
     }
 
-    fn mark(&mut self) {
-        self.marks.drain(..self.marks.len().saturating_sub(MAX_UNDO));
-        let (table, manager) = (self.table.clone(), self.manager.fork());
-        self.marks.push(Mark {
-            table,
-            manager,
-            entries: self.entries.len(),
-            log: self.log.len(),
-            replayed: self.replayed,
-        });
-        self.version += 1;
+    /// The moves so far, as a plan file.
+    pub fn plan(&self) -> String {
+        let mut text = self.setup.plan_header.clone();
+        for entry in &self.sitting.transcript.entries {
+            if let Occurrence::Move(action) = entry.what {
+                text += &format!("{}\n", self.setup.game.task.name_move(action));
+            }
+        }
+        text
+    }
+
+    /// What the author sees of the game so far, and whether its values are exact.
+    pub(crate) fn moments(&mut self) -> (Vec<Moment>, bool) {
+        let view = self.author_view.get_or_insert_with(|| AuthorView::new(&self.setup.game));
+        (view.moments(&self.sitting.transcript.entries), view.is_exact())
     }
 
     /// The player's half of a round. `None` is a pass.
     pub fn act(&mut self, attempt: Option<ActionId>) -> anyhow::Result<()> {
-        let task = &self.game.task;
         ensure!(!self.is_over(), "The story is over. You can undo.");
-        ensure!(
-            attempt.is_none_or(|it| !self.is_denied(it)),
-            "Something prevents that, at least for now."
-        );
-        ensure!(
-            attempt.is_none_or(|it| task.actions()[it].side == Side::Player
-                && task.is_applicable(self.state(), it)),
-            "That is not one of your moves now."
-        );
-        self.mark();
-        let choice = attempt
-            .filter(|_| self.outcome() == Outcome::Playing)
-            .and_then(|it| self.game.choice(&self.table.position, it));
-        let fails = choice.is_some_and(|choice| !self.manager.allows(&self.table.position, choice));
-        self.unanswered = choice.filter(|_| !fails);
-        match attempt {
-            Some(_) if fails => self.tell(Voice::Intervention, "You try, but it does not work."),
-            Some(action) => self.make(action, Side::Player),
-            None => self.tell(Voice::Player, "You wait."),
+        let mut choice = None;
+        if let Some(action) = attempt {
+            let is_denied = self.playthrough().nudges().denied.contains(&action);
+            ensure!(!is_denied, "Something prevents that, at least for now.");
+            choice = self.setup.game.any_choice(self.playthrough().position(), action);
+            let is_own = self.setup.game.side_of(action) == Side::Player;
+            ensure!(is_own && choice.is_some(), "That is not one of your moves now.");
         }
+        self.save_checkpoint();
+        self.advance(|game, Sitting { playthrough, manager, transcript, .. }| {
+            let turn = playthrough.players_turn(game, &mut **manager, choice);
+            transcript.players_turn(playthrough, turn);
+        });
         Ok(())
     }
 
-    fn make(&mut self, action: ActionId, side: Side) {
-        let (game, narrator, before) = (self.game, &self.interpreter.narrator, self.outcome());
-        let (told, place) = (
-            self.table.telling.as_ref().map_or(0, |it| it.sequence.len()),
-            narrator.geography.whereabouts(self.state()).here,
-        );
-        self.table.take(game, action);
-        let plot_points = self.table.telling.iter().flat_map(|it| it.points().skip(told)).collect();
-        self.entries.push(Entry {
-            side,
-            action: Some(action),
-            lever: None,
-            after: self.state().clone(),
-            plot_points,
-            at: Instant::now(),
-        });
-        let voice = if side == Side::Player { Voice::Player } else { Voice::Manager };
-        self.log.push(Event {
-            voice,
-            text: narrator.narrate(action),
-            step: Some(game.task.name_move(action).to_string()),
-        });
-        if side == Side::Player
-            && !self.is_over()
-            && narrator.geography.whereabouts(self.state()).here != place
-        {
-            self.tell(Voice::Narrator, narrator.look(self.state()));
+    /// The manager's half of a round.
+    pub fn reply(&mut self) {
+        if let Some(pending) = self.think() {
+            self.commit(pending);
         }
-        self.announce(before);
     }
 
-    fn announce(&mut self, before: Outcome) {
-        let text = match self.game.end(&self.table.position).filter(|_| self.outcome() != before) {
-            None => return,
-            Some(End::Goal) => "The story is finished. You have won.".to_owned(),
-            Some(End::DeadEnd) => {
-                "This is a dead-end: the story can no longer be finished. You can undo.".to_owned()
-            }
-            Some(End::Draw) => {
-                "A number has grown past what aem follows, so the story stops here.".to_owned()
-            }
-            Some(End::Ending(index)) => format!(
-                "The story ends: {}.",
-                self.game.task.world.endings[index].name.replace('-', " ")
-            ),
-        };
-        self.tell(Voice::End, text);
-        if let Some(Err(error)) = self.profile.map(|_| self.store()) {
-            self.tell(Voice::Narrator, format!("{error:#}"));
+    /// Works out the manager's reply, and changes nothing yet. `None` where the story needs none.
+    pub fn think(&mut self) -> Option<PendingReply> {
+        if self.outcome() != Outcome::Playing {
+            return None;
         }
+        let mut manager = self.sitting.manager.fork();
+        if let Some(taste) = self.predict_taste() {
+            manager.observe(Event::TastePredicted(&taste));
+        }
+        let reply = manager.reply(&self.sitting.playthrough, &mut self.sitting.random);
+        Some(PendingReply { manager, reply, version: self.version })
+    }
+
+    /// Makes the reply, unless the game has changed since it was worked out. Says whether it did.
+    pub fn commit(&mut self, pending: PendingReply) -> bool {
+        if pending.version != self.version {
+            return false;
+        }
+        self.sitting.manager = pending.manager;
+        self.advance(|game, Sitting { playthrough, transcript, .. }| {
+            playthrough.carry_out(game, &pending.reply, |now, it| transcript.decision(now, it));
+            transcript.close_reply(playthrough, &pending.reply);
+        });
+        true
     }
 
     /// The script's next step, whoever's it is. The manager then starts afresh from there.
     pub fn step(&mut self) -> anyhow::Result<()> {
-        let action = self.next_step().context("There is no next step to replay from here.")?;
-        self.mark();
-        self.make(action, self.game.task.actions()[action].side);
-        self.manager.begin(&self.table.position);
-        (self.replayed, self.table.nudges) = (self.replayed + 1, Vec::new());
+        let position = self.playthrough().position();
+        let choice = self.next_step().and_then(|it| self.setup.game.any_choice(position, it));
+        let choice = choice.context("There is no next step to replay from here.")?;
+        self.save_checkpoint();
+        self.sitting.replayed += 1;
+        self.advance(|game, Sitting { playthrough, manager, transcript, .. }| {
+            playthrough.impose(game, choice);
+            transcript.replayed(playthrough, choice.action());
+            manager.observe(Event::Began(playthrough.position()));
+        });
         Ok(())
+    }
+
+    /// It takes no turn. Says whether there is a character to heed it.
+    fn advise(&mut self, advice: &Advice) -> bool {
+        self.save_checkpoint();
+        self.advance(|_, sitting| sitting.manager.observe(Event::Advised(advice)));
+        let roles = &self.setup.game.task.source.network.casting.roles;
+        self.setup.manager.need == Need::Roles
+            && roles.iter().any(|role| role.character == advice.character)
     }
 
     /// Takes back the player's last turn, and all that followed it. A playtest that was stored stays as it is.
     pub fn undo(&mut self) -> anyhow::Result<()> {
-        let mark = self.marks.pop().context("There is nothing to undo.")?;
-        self.entries.truncate(mark.entries);
-        self.log.truncate(mark.log);
-        (self.table, self.manager, self.replayed) = (mark.table, mark.manager, mark.replayed);
-        (self.unanswered, self.stored, self.ratings, self.version) =
-            (None, None, Ratings::default(), self.version + 1);
+        let sitting = &mut self.sitting;
+        let checkpoint = sitting.checkpoints.pop_back().context("There is nothing to undo.")?;
+        sitting.playthrough = checkpoint.playthrough;
+        sitting.manager = checkpoint.manager;
+        sitting.replayed = checkpoint.replayed;
+        sitting.transcript.rewind(checkpoint.transcript, &sitting.playthrough);
+        if let Some(recording) = &mut sitting.recording {
+            *recording = Recording::new(recording.profile);
+        }
+        self.version += 1;
         Ok(())
     }
-}
 
-/// What to answer, and whether a turn was taken.
-fn refusal(result: anyhow::Result<()>, is_turn: bool) -> (Option<String>, bool) {
-    result.map_or_else(|error| (Some(error.to_string()), false), |()| (None, is_turn))
+    fn save_checkpoint(&mut self) {
+        let sitting = &mut self.sitting;
+        if sitting.checkpoints.len() > MAX_UNDO {
+            sitting.checkpoints.pop_front();
+        }
+        sitting.checkpoints.push_back(Checkpoint {
+            playthrough: sitting.playthrough.clone(),
+            manager: sitting.manager.fork(),
+            replayed: sitting.replayed,
+            transcript: sitting.transcript.length(),
+        });
+    }
+
+    /// Every step forward goes through here, so that a playtest is stored whenever its game ends.
+    fn advance(&mut self, change: impl FnOnce(&Game, &mut Sitting)) {
+        let before = self.outcome();
+        change(&self.setup.game, &mut self.sitting);
+        self.version += 1;
+        if self.outcome() != before
+            && self.is_playtest()
+            && let Err(error) = self.store()
+        {
+            self.sitting.transcript.tell(Voice::Narrator, format!("{error:#}"));
+        }
+    }
 }

@@ -2,100 +2,142 @@
 
 use std::path::PathBuf;
 
-use aem_semantics::Side;
+use aem_game::plot::{Intervention, Taste};
+use aem_semantics::{Name, Side};
 use anyhow::{Context, ensure};
+use serde::Serialize;
 
-use super::{Entry, Session};
-use crate::playtest::Deed;
-use crate::{Playtest, Ratings};
+use super::{Entry, Occurrence, Session};
+use crate::playtest::TraceEntry;
+use crate::{Playtest, Profile, Ratings};
 
-impl Session<'_> {
-    /// The plot points that happened, and the interventions that the player could see, each with its text.
-    pub fn to_rate(&self) -> [Vec<(String, String)>; 2] {
-        let points = self
-            .entries
-            .iter()
-            .flat_map(|it| &it.plot_points)
-            .map(|&it| &self.game.task.world.drama.points[it].name);
-        let levers =
-            self.entries.iter().filter_map(|it| Some(&self.game.plot.as_ref()?.levers[it.lever?]));
-        [
-            points.map(|it| (it.to_string(), it.replace('-', " "))).collect(),
-            levers.filter_map(|it| Some((it.name.clone(), it.text.clone()?))).collect(),
-        ]
+const NO_PLAYTEST: &str = "this game was started with no `profile`, so it is not a playtest";
+
+pub(super) struct Recording {
+    pub(super) profile: Profile,
+    ratings: Ratings,
+    /// Once it has been stored.
+    path: Option<PathBuf>,
+}
+
+impl Recording {
+    pub(super) fn new(profile: Profile) -> Self {
+        Self { profile, ratings: Ratings::default(), path: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Rateable {
+    pub name: String,
+    /// How the player knows it.
+    pub text: String,
+}
+
+/// What the player has seen of the plot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Rateables {
+    pub plot_points: Vec<Rateable>,
+    pub interventions: Vec<Rateable>,
+}
+
+impl Session {
+    pub fn is_playtest(&self) -> bool {
+        self.sitting.recording.is_some()
     }
 
-    pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<PathBuf> {
-        let [points, levers] = self.to_rate();
-        for (rated, seen) in [(&ratings.plot_points, points), (&ratings.interventions, levers)] {
-            for name in rated.keys() {
-                ensure!(seen.iter().any(|it| it.0 == *name), "`{name}` was not part of this game");
+    pub fn rateables(&self) -> Rateables {
+        let mut seen = Rateables::default();
+        for entry in &self.sitting.transcript.entries {
+            for name in self.plot_points_of(entry) {
+                seen.plot_points
+                    .push(Rateable { name: name.to_string(), text: name.replace('-', " ") });
+            }
+            if let Some(Intervention { name, text: Some(text), .. }) = self.intervention_of(entry) {
+                seen.interventions.push(Rateable { name: name.clone(), text: text.clone() });
             }
         }
-        self.ratings = ratings;
+        seen
+    }
+
+    /// Stores the playtest with these ratings, and gives its path.
+    pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<PathBuf> {
+        let seen = self.rateables();
+        for (rated, seen) in
+            [(&ratings.plot_points, seen.plot_points), (&ratings.interventions, seen.interventions)]
+        {
+            for name in rated.keys() {
+                ensure!(
+                    seen.iter().any(|it| it.name == *name),
+                    "`{name}` was not part of this game"
+                );
+            }
+        }
+        self.sitting.recording.as_mut().context(NO_PLAYTEST)?.ratings = ratings;
         self.store()
     }
 
     pub(super) fn store(&mut self) -> anyhow::Result<PathBuf> {
-        let playtest = self
-            .playtest()
-            .context("this game was started with no `profile`, so it is not a playtest")?;
-        let path = self
-            .archive
-            .store(playtest, self.stored.as_deref())
-            .context("The playtest could not be saved")?;
-        Ok(self.stored.insert(path).clone())
+        let playtest = self.playtest().context(NO_PLAYTEST)?;
+        let recording = self.sitting.recording.as_mut().context(NO_PLAYTEST)?;
+        let stored = self.setup.archive.store(playtest, recording.path.as_deref());
+        let path = stored.context("The playtest could not be saved")?;
+        recording.path = Some(path.clone());
+        Ok(path)
     }
 
-    pub(super) fn playtest(&self) -> Option<Playtest> {
-        let task = &self.game.task;
-        let deeds = |describe: &dyn Fn(&Entry) -> Option<(String, String)>| {
-            let (mut deeds, mut last) = (Vec::<Deed>::new(), self.began);
-            for entry in &self.entries {
-                if let Some((name, kind)) = describe(entry) {
-                    // Whole seconds: nobody decides faster.
-                    deeds.push(Deed {
-                        name,
-                        kind,
-                        seconds: (entry.at - std::mem::replace(&mut last, entry.at))
-                            .as_secs_f64()
-                            .round(),
-                        plot_points: Vec::new(),
-                    });
-                }
-                let names = entry
-                    .plot_points
-                    .iter()
-                    .map(|&it| task.world.drama.points[it].name.to_string());
-                deeds
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|deed| deed.plot_points.extend(names.clone()));
-            }
-            deeds
+    /// What earlier playtests say of this player, in a story with plot points.
+    pub(super) fn predict_taste(&self) -> Option<Taste> {
+        self.setup.game.plot.as_ref()?;
+        self.setup.archive.predict(&self.setup.game, &self.playtest()?)
+    }
+
+    fn playtest(&self) -> Option<Playtest> {
+        let recording = self.sitting.recording.as_ref()?;
+        let players_move = |entry: &Entry| {
+            let (Occurrence::Move(action), Side::Player) = (entry.what, entry.side) else {
+                return None;
+            };
+            let step = self.setup.game.task.name_move(action);
+            Some((step.to_string(), step.name.to_string()))
         };
-        let own = |entry: &Entry| {
-            entry
-                .action
-                .filter(|_| entry.side == Side::Player)
-                .map(|it| task.name_move(it))
-                .map(|it| (it.to_string(), it.name.to_string()))
-        };
-        let lever = |entry: &Entry| {
-            self.game
-                .plot
-                .as_ref()
-                .zip(entry.lever)
-                .map(|(plot, it)| &plot.levers[it])
-                .map(|it| (it.name.clone(), it.influence.keyword()[1..].to_owned()))
+        let intervention = |entry: &Entry| {
+            let Intervention { name, influence, .. } = self.intervention_of(entry)?;
+            Some((name.clone(), influence.keyword().trim_start_matches(':').to_owned()))
         };
         Some(Playtest {
-            profile: self.profile?,
-            manager: self.kind.name().to_owned(),
-            outcome: serde_json::to_value(self.outcome()).ok()?.as_str()?.to_owned(),
-            moves: deeds(&own),
-            interventions: deeds(&lever),
-            ratings: self.ratings.clone(),
+            profile: recording.profile,
+            manager: self.setup.manager.name.to_owned(),
+            outcome: <&str>::from(self.outcome()).to_owned(),
+            moves: self.trace(players_move),
+            interventions: self.trace(intervention),
+            ratings: recording.ratings.clone(),
         })
+    }
+
+    /// The entries to which `describe` gives a name and a kind.
+    fn trace(&self, describe: impl Fn(&Entry) -> Option<(String, String)>) -> Vec<TraceEntry> {
+        let mut trace = Vec::new();
+        let mut last = self.sitting.transcript.began;
+        for entry in &self.sitting.transcript.entries {
+            if let Some((name, kind)) = describe(entry) {
+                // Whole seconds: nobody decides faster.
+                let seconds = (entry.at - last).as_secs_f64().round();
+                last = entry.at;
+                trace.push(TraceEntry { name, kind, seconds, plot_points: Vec::new() });
+            }
+            if let Some(latest) = trace.last_mut() {
+                latest.plot_points.extend(self.plot_points_of(entry).map(Name::to_string));
+            }
+        }
+        trace
+    }
+
+    fn plot_points_of(&self, entry: &Entry) -> impl Iterator<Item = &Name> {
+        entry.plot_points.iter().map(|&it| &self.setup.game.task.world.drama.points[it].name)
+    }
+
+    fn intervention_of(&self, entry: &Entry) -> Option<&Intervention> {
+        let Occurrence::Intervention(id) = entry.what else { return None };
+        Some(&self.setup.game.plot.as_ref()?[id])
     }
 }

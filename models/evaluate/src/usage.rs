@@ -1,0 +1,115 @@
+//! What each action does in games against the random player.
+
+use std::sync::Arc;
+
+use aem_engine::{SolvedGraph, StateId};
+use aem_game::{End, Game, PlayerKind};
+use aem_managers::methods::{Policy, Values};
+use aem_managers::{Options, registry};
+use aem_semantics::ids::IdVec;
+use aem_semantics::{SchemaId, Side};
+
+use crate::arena::Match;
+
+const SAMPLED_GAMES: usize = 2000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    /// The share of games that it ends in a win, and in a dead-end or a losing ending.
+    pub wins: f64,
+    pub losses: f64,
+    /// Where values are exact: its uses in a game, and the sum of what they do to the value.
+    pub uses: f64,
+    pub change: f64,
+}
+
+impl Usage {
+    fn add_end(&mut self, game: &Game, end: End, share: f64) {
+        if game.is_win(end) {
+            self.wins += share;
+        } else {
+            self.losses += share;
+        }
+    }
+}
+
+pub struct Usages {
+    pub unmanaged: IdVec<SchemaId, Usage>,
+    /// With the best safe manager, where that is known.
+    pub managed: Option<IdVec<SchemaId, Usage>>,
+}
+
+impl Usages {
+    pub(crate) fn new(game: &Arc<Game>, best_safe: Option<&Values>) -> Self {
+        let computed = |values: &Values| Some(compute(game, game.solved_graph()?, values));
+        let unmanaged = Values::new(game, Policy::Pass).as_ref().and_then(computed);
+        Self {
+            unmanaged: unmanaged.unwrap_or_else(|| sample(game)),
+            managed: best_safe.and_then(computed),
+        }
+    }
+}
+
+fn unused(game: &Game) -> IdVec<SchemaId, Usage> {
+    vec![Usage::default(); game.task.world.actions.len()].into()
+}
+
+/// Follows the chance of being in each state, turn by turn.
+fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId, Usage> {
+    let mut usages = unused(game);
+    let nowhere = || IdVec::from(vec![0.0; graph.state_count()]);
+    let mut chances = nowhere();
+    chances[StateId::START] = f64::from(game.end_in(graph, StateId::START).is_none());
+    let turns =
+        itertools::iproduct!((1..=game.scoring.horizon).rev(), [Side::Player, Side::Manager]);
+    for (rounds, side) in turns {
+        let rounds_after = if side == Side::Manager { rounds - 1 } else { rounds };
+        let value_after = |id| values.of_state(graph, id, side.other(), rounds_after);
+        let mut next = nowhere();
+        for (id, &chance) in chances.iter_enumerated() {
+            if chance == 0.0 {
+                continue;
+            }
+            let best;
+            let (taken, share) = if side == Side::Player {
+                let moves = graph.moves(id, side);
+                (moves, chance / (1 + moves.len()) as f64)
+            } else {
+                best = values.best_edge(graph, id, rounds);
+                (best.as_slice(), chance)
+            };
+            let may_pass = side == Side::Player || taken.is_empty();
+            if may_pass {
+                next[id] += share;
+            }
+            let if_passing = value_after(id);
+            for edge in taken {
+                let usage = &mut usages[game.task.actions()[edge.action].schema];
+                usage.uses += share;
+                usage.change += share * (value_after(edge.to) - if_passing);
+                match game.end_in(graph, edge.to) {
+                    Some(end) => usage.add_end(game, end, share),
+                    None => next[edge.to] += share,
+                }
+            }
+        }
+        chances = next;
+    }
+    usages
+}
+
+fn sample(game: &Arc<Game>) -> IdVec<SchemaId, Usage> {
+    let mut usages = unused(game);
+    let Ok(nobody) = registry::BASELINE.prepare(game, &Options::default()) else { return usages };
+    let mut games = Match::new(game, &nobody, PlayerKind::Random, game.scoring.horizon);
+    for number in 0..SAMPLED_GAMES {
+        let record = games.play(0, number);
+        if record.end != End::Draw
+            && let Some(action) = record.last_move
+        {
+            let schema = game.task.actions()[action].schema;
+            usages[schema].add_end(game, record.end, 1.0 / SAMPLED_GAMES as f64);
+        }
+    }
+    usages
+}

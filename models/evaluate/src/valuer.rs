@@ -1,0 +1,174 @@
+//! What a position is worth, against the random player and with the best safe manager.
+//!
+//! In a game with a solved graph that is looked up. In any other it is sampled, by a tree search.
+
+use std::sync::Arc;
+
+use aem_engine::Move;
+use aem_game::{Choice, End, Game, PlayerKind, Position, random_stream};
+use aem_managers::methods::{MoveClass, Plan, Planner, Policy, SampledOption, TreeSearch, Values};
+use aem_semantics::Side;
+
+use crate::Usages;
+
+const SIMULATIONS: usize = 4000;
+/// A position with more options shows only the first.
+const MAX_OPTIONS: usize = 12;
+
+/// Where a number is from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Computed,
+    Sampled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Value {
+    pub expected_reward: f64,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Appraisal {
+    pub value: f64,
+    pub end: Option<End>,
+    pub is_safe: Option<bool>,
+    /// What the manager would do here. `None` is a pass.
+    pub reply: Option<Move>,
+    pub plan: Option<Vec<Move>>,
+    pub options: Vec<PlayerOption>,
+    pub hidden_options: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlayerOption {
+    /// `None` is a pass.
+    pub attempt: Option<Move>,
+    pub class: Option<MoveClass>,
+    pub value: f64,
+    pub end: Option<End>,
+    /// The new plan, after an exceptional move.
+    pub replanned: Option<Vec<Move>>,
+}
+
+pub struct Valuer {
+    pub game: Arc<Game>,
+    values: Option<Values>,
+}
+
+impl Valuer {
+    pub fn new(game: Arc<Game>) -> Self {
+        Self { values: Values::new(&game, Policy::BestSafe), game }
+    }
+
+    pub fn source(&self) -> Source {
+        if self.values.is_some() { Source::Computed } else { Source::Sampled }
+    }
+
+    /// Follows or samples whole games, so it is worth keeping.
+    pub fn usages(&self) -> Usages {
+        Usages::new(&self.game, self.values.as_ref())
+    }
+
+    pub fn of_start(&self) -> Value {
+        Value {
+            expected_reward: self.value(&self.game.start(), Side::Player),
+            source: self.source(),
+        }
+    }
+
+    /// The value, if that needs no search.
+    pub fn look_up(&self, position: &Position, to_move: Side) -> Option<f64> {
+        match self.game.end(position) {
+            Some(end) => Some(self.game.reward(end)),
+            None => self.values.as_ref()?.of(position, to_move),
+        }
+    }
+
+    pub fn value(&self, position: &Position, to_move: Side) -> f64 {
+        if let Some(value) = self.look_up(position, to_move) {
+            return value;
+        }
+        if to_move == Side::Manager {
+            return self.sample_best_reply(position).value;
+        }
+        let options = self.sample_options(position, to_move, SIMULATIONS);
+        options.iter().map(|option| option.value).sum::<f64>() / options.len() as f64
+    }
+
+    /// The same, with a shorter search.
+    pub fn rough_value(&self, position: &Position, to_move: Side, simulations: usize) -> f64 {
+        if let Some(value) = self.look_up(position, to_move) {
+            return value;
+        }
+        let options = self.sample_options(position, to_move, simulations);
+        let total: f64 = options.iter().map(|option| option.visits * option.value).sum();
+        total / options.iter().map(|option| option.visits).sum::<f64>()
+    }
+
+    fn sample_options(&self, position: &Position, side: Side, count: usize) -> Vec<SampledOption> {
+        let mut search = TreeSearch::new(&self.game, PlayerKind::Random, count);
+        search.options(position, side, &mut random_stream(0, 0))
+    }
+
+    fn sample_best_reply(&self, position: &Position) -> SampledOption {
+        let mut search = TreeSearch::new(&self.game, PlayerKind::Random, SIMULATIONS);
+        search.best_reply(position, &mut random_stream(0, 0))
+    }
+
+    /// The player's options with their values, passing first.
+    fn option_values(&self, position: &Position) -> Vec<(Option<Choice>, f64)> {
+        if self.source() == Source::Sampled {
+            let sampled = self.sample_options(position, Side::Player, SIMULATIONS);
+            return sampled.into_iter().map(|option| (option.choice, option.value)).collect();
+        }
+        let value = |option| self.value(&self.game.after(position, option), Side::Manager);
+        self.game.options(position, Side::Player).into_iter().map(|it| (it, value(it))).collect()
+    }
+
+    fn best_reply(&self, position: &Position) -> Option<Choice> {
+        match &self.values {
+            Some(values) => values.best_reply(position),
+            None => self.sample_best_reply(position).choice,
+        }
+    }
+
+    pub fn appraise(&self, position: &Position, to_move: Side) -> Appraisal {
+        let game = &self.game;
+        let mut appraisal = Appraisal {
+            value: self.value(position, to_move),
+            end: game.end(position),
+            is_safe: game.is_safe(position, to_move),
+            reply: None,
+            plan: None,
+            options: Vec::new(),
+            hidden_options: 0,
+        };
+        if appraisal.end.is_some() {
+            return appraisal;
+        }
+        let name = |choice: Choice| game.task.name_move(choice.action());
+        let name_steps = |plan: &Plan| game.task.name_path(&plan.steps);
+        let mut planner = Planner::new(game);
+        let plan = planner.plan(position);
+        appraisal.plan = plan.as_ref().map(name_steps);
+        appraisal.reply = self.best_reply(position).map(name);
+
+        let mut options = self.option_values(position);
+        options.rotate_left(1);
+        appraisal.hidden_options = options.len().saturating_sub(MAX_OPTIONS);
+        for (option, value) in options.into_iter().take(MAX_OPTIONS) {
+            let next = game.after(position, option);
+            let end = game.end(&next);
+            let action = option.map(Choice::action);
+            let class = plan.as_ref().map(|it| it.classify(&game.task, &position.state, action));
+            let mut replanned = None;
+            if class == Some(MoveClass::Exceptional) && end.is_none() {
+                replanned = planner.plan(&next).as_ref().map(name_steps);
+            }
+            let attempt = option.map(name);
+            appraisal.options.push(PlayerOption { attempt, class, value, end, replanned });
+        }
+        appraisal
+    }
+}

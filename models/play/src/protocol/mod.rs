@@ -1,0 +1,156 @@
+//! The requests that a session answers. As JSON they are the protocol of `docs/playtesting.md`, which
+//! the page speaks over HTTP, and a game engine over a pipe.
+
+mod map;
+mod views;
+
+use aem_engine::ActionId;
+use aem_language::{Meaning, SpeechAct};
+use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
+
+pub use self::views::{Holder, MarkView, MoveView, PlaceView, StateView, ThingView, WayView};
+use crate::{Line, Moment, Profile, Ratings, Session, Voice};
+
+pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Request {
+    Start {
+        profile: Option<Profile>,
+        seed: Option<u64>,
+    },
+    State {},
+    Moves {},
+    /// `None` is a pass.
+    Act {
+        r#move: Option<String>,
+    },
+    Reply {},
+    Say {
+        text: String,
+    },
+    Undo {},
+    Next {},
+    Log {},
+    Map {},
+    Insight {},
+    Plan {},
+    Rate {
+        ratings: Ratings,
+    },
+}
+
+impl Request {
+    pub fn from_json(bytes: &[u8]) -> anyhow::Result<Self> {
+        ensure!(
+            bytes.len() as u64 <= MAX_REQUEST_BYTES,
+            "a request may have at most {MAX_REQUEST_BYTES} bytes"
+        );
+        Ok(serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Response {
+    /// To any request that may change the game.
+    Turn {
+        events: Vec<Line>,
+        /// What sort of thing was said, if anything was.
+        act: Option<&'static str>,
+        state: StateView,
+    },
+    State {
+        state: StateView,
+    },
+    Moves {
+        moves: Vec<MoveView>,
+    },
+    Log {
+        events: Vec<Line>,
+        state: StateView,
+    },
+    Map {
+        places: Vec<PlaceView>,
+    },
+    Insight {
+        exact: bool,
+        moments: Vec<Moment>,
+    },
+    Plan {
+        plan: String,
+    },
+    Rated {
+        /// The name of the playtest's file.
+        saved: Option<String>,
+    },
+    Refused {
+        error: String,
+    },
+}
+
+impl From<anyhow::Error> for Response {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Refused { error: format!("{error:#}") }
+    }
+}
+
+impl Session {
+    pub fn handle(&mut self, request: Request) -> anyhow::Result<Response> {
+        let mut already_told = self.log().len();
+        let mut act = None;
+        match request {
+            Request::State {} => return Ok(Response::State { state: StateView::of(self) }),
+            Request::Moves {} => return Ok(Response::Moves { moves: MoveView::all(self) }),
+            Request::Map {} => return Ok(Response::Map { places: PlaceView::all(self) }),
+            Request::Plan {} => return Ok(Response::Plan { plan: self.plan() }),
+            Request::Log {} => {
+                return Ok(Response::Log {
+                    events: self.log().to_vec(),
+                    state: StateView::of(self),
+                });
+            }
+            Request::Insight {} => {
+                let (moments, exact) = self.moments();
+                return Ok(Response::Insight { exact, moments });
+            }
+            Request::Rate { ratings } => {
+                let path = self.rate(ratings)?;
+                let saved = path.file_name().map(|name| name.to_string_lossy().into_owned());
+                return Ok(Response::Rated { saved });
+            }
+            Request::Start { profile, seed } => {
+                self.restart(profile, seed);
+                already_told = 0;
+            }
+            Request::Act { r#move: None } => self.act(None)?,
+            Request::Act { r#move: Some(step) } => self.act(Some(self.move_named(&step)?))?,
+            Request::Reply {} => self.reply(),
+            Request::Undo {} => self.undo()?,
+            Request::Next {} => self.step()?,
+            Request::Say { text } => act = Some(speech_act(&self.say(&text))),
+        }
+        let news = self.log().iter().skip(already_told);
+        let events = news.filter(|line| line.voice != Voice::Typed).cloned().collect();
+        Ok(Response::Turn { events, act, state: StateView::of(self) })
+    }
+
+    fn move_named(&self, step: &str) -> anyhow::Result<ActionId> {
+        let task = &self.setup.game.task;
+        let is_named =
+            |&it: &ActionId| task.name_move(it).to_string().eq_ignore_ascii_case(step.trim());
+        let found = self.moves().into_iter().find(is_named);
+        found.with_context(|| format!("`{step}` is not one of the player's moves now"))
+    }
+}
+
+fn speech_act(meaning: &Meaning) -> &'static str {
+    match meaning {
+        Meaning::Remark(SpeechAct::Question, _) => "question",
+        Meaning::Remark(SpeechAct::Greeting, _) => "greeting",
+        Meaning::Remark(SpeechAct::Opinion, _) => "opinion",
+        _ => "command",
+    }
+}

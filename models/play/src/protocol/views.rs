@@ -1,0 +1,150 @@
+//! A session as a client sees it: names and texts, and no ids.
+
+use aem_language::{Way, Whereabouts};
+use aem_semantics::Name;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::map;
+use crate::{Outcome, Rateables, Session};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct StateView {
+    pub world: String,
+    pub manager: &'static str,
+    pub outcome: Outcome,
+    pub facts: Vec<String>,
+    pub moves: Vec<MoveView>,
+    pub player: Option<String>,
+    pub here: Option<String>,
+    pub things: Vec<ThingView>,
+    pub marks: Vec<MarkView>,
+    pub ways: Vec<WayView>,
+    #[serde(flatten)]
+    pub rateables: Rateables,
+    /// The next step of the plan that is being replayed.
+    pub next: Option<String>,
+    pub can_undo: bool,
+    pub is_playtest: bool,
+    pub is_real_time: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MoveView {
+    pub r#move: String,
+    /// What a player could type for it.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ThingView {
+    pub name: String,
+    pub label: String,
+    pub is_character: bool,
+    #[serde(flatten)]
+    pub holder: Holder,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Holder {
+    At(String),
+    With(String),
+}
+
+/// Something that holds of a place.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MarkView {
+    pub label: String,
+    pub at: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WayView {
+    pub from: String,
+    pub to: String,
+    pub is_open: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PlaceView {
+    pub name: String,
+    pub label: String,
+    pub x: f64,
+    pub y: f64,
+}
+
+impl StateView {
+    pub(super) fn of(session: &Session) -> Self {
+        let task = &session.setup.game.task;
+        let geography = &session.narrator().geography;
+        let Whereabouts { here, located, held, marks } = geography.whereabouts(session.state());
+        let thing = |name: &Name, holder| ThingView {
+            name: name.to_string(),
+            label: session.narrator().label(name),
+            is_character: task.world.cast.characters.contains(name),
+            holder,
+        };
+        let located =
+            located.iter().map(|(name, place)| thing(name, Holder::At(place.to_string())));
+        let held = held.iter().map(|(name, who)| thing(name, Holder::With(who.to_string())));
+        let mark = |(predicate, place): &(Name, Name)| MarkView {
+            label: predicate.trim_end_matches("-at").replace('-', " "),
+            at: place.to_string(),
+        };
+        let way = |Way { from, to, is_open }| WayView {
+            from: from.to_string(),
+            to: to.to_string(),
+            is_open,
+        };
+        Self {
+            world: session.setup.world_name.clone(),
+            manager: session.setup.manager.name,
+            outcome: session.outcome(),
+            facts: task.true_atoms(session.state()).iter().map(ToString::to_string).collect(),
+            moves: MoveView::all(session),
+            player: geography.hero.as_ref().map(Name::to_string),
+            here: here.as_ref().map(Name::to_string),
+            things: located.chain(held).collect(),
+            marks: marks.iter().map(mark).collect(),
+            ways: geography.ways(session.state()).map(way).collect(),
+            rateables: session.rateables(),
+            next: session.next_step().map(|step| task.name_move(step).to_string()),
+            can_undo: session.can_undo(),
+            is_playtest: session.is_playtest(),
+            is_real_time: session.setup.is_real_time,
+        }
+    }
+}
+
+impl MoveView {
+    pub(super) fn all(session: &Session) -> Vec<Self> {
+        let view = |action| Self {
+            r#move: session.setup.game.task.name_move(action).to_string(),
+            text: session.narrator().command(action),
+        };
+        session.moves().into_iter().map(view).collect()
+    }
+}
+
+impl PlaceView {
+    pub(super) fn all(session: &Session) -> Vec<Self> {
+        let narrator = session.narrator();
+        let places = narrator.geography.places.iter().collect_vec();
+        if places.len() > map::MAX_PLACES {
+            return Vec::new();
+        }
+        let index = |place: &Name| places.binary_search(&place).ok();
+        let ways = narrator.geography.ways(session.state());
+        let ways = ways.filter_map(|way| index(way.from).zip(index(way.to))).collect_vec();
+        let placed = places.iter().zip(map::lay_out(places.len(), &ways));
+        placed
+            .map(|(name, [x, y])| Self {
+                name: name.to_string(),
+                label: narrator.label(name),
+                x,
+                y,
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,234 @@
+//! What has happened in a game: as the player reads it, and as a record of moves and interventions.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use aem_engine::{ActionId, State};
+use aem_game::plot::InterventionId;
+use aem_game::{
+    Decision, End, Game, Incident, PlayerTurn, Playthrough, Reason, Reply, ReplyEvent, RoleId,
+};
+use aem_language::Interpreter;
+use aem_semantics::Side;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Voice {
+    /// What was typed.
+    Typed,
+    Player,
+    Manager,
+    Intervention,
+    Narrator,
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Line {
+    pub voice: Voice,
+    pub text: String,
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Occurrence {
+    Move(ActionId),
+    Intervention(InterventionId),
+}
+
+pub(crate) struct Entry {
+    pub(crate) what: Occurrence,
+    pub(crate) side: Side,
+    /// Where the manager decided it.
+    pub(crate) reason: Option<Reason>,
+    pub(crate) after: State,
+    /// Those that it brought about.
+    pub(crate) plot_points: Vec<usize>,
+    pub(crate) at: Instant,
+}
+
+/// How far a transcript had got.
+#[derive(Clone, Copy)]
+pub(super) struct Length {
+    pub(super) lines: usize,
+    entries: usize,
+}
+
+/// As much of the game as it takes to tell what the next move changes.
+struct Snapshot {
+    state: State,
+    end: Option<End>,
+    plot_point_count: usize,
+}
+
+impl Snapshot {
+    fn of(playthrough: &Playthrough) -> Self {
+        Self {
+            state: playthrough.position().state.clone(),
+            end: playthrough.end(),
+            plot_point_count: playthrough.history().map_or(0, |it| it.sequence.len()),
+        }
+    }
+}
+
+/// Each method is given the playthrough as it is just after what it tells of.
+pub(super) struct Transcript {
+    game: Arc<Game>,
+    interpreter: Arc<Interpreter>,
+    pub(super) began: Instant,
+    pub(super) lines: Vec<Line>,
+    pub(super) entries: Vec<Entry>,
+    latest: Snapshot,
+}
+
+impl Transcript {
+    pub(super) fn new(game: &Arc<Game>, interpreter: &Arc<Interpreter>, now: &Playthrough) -> Self {
+        Self {
+            game: game.clone(),
+            interpreter: interpreter.clone(),
+            began: Instant::now(),
+            lines: Vec::new(),
+            entries: Vec::new(),
+            latest: Snapshot::of(now),
+        }
+    }
+
+    pub(super) fn length(&self) -> Length {
+        Length { lines: self.lines.len(), entries: self.entries.len() }
+    }
+
+    pub(super) fn rewind(&mut self, length: Length, now: &Playthrough) {
+        self.lines.truncate(length.lines);
+        self.entries.truncate(length.entries);
+        self.latest = Snapshot::of(now);
+    }
+
+    pub(super) fn tell(&mut self, voice: Voice, text: impl Into<String>) {
+        self.lines.push(Line { voice, text: text.into(), step: None });
+    }
+
+    /// The player reads from here on, and nothing of what came before.
+    pub(super) fn raise_curtain(&mut self, now: &Playthrough) {
+        self.lines.clear();
+        self.look(now);
+        if let Some(end) = now.end() {
+            self.announce(end);
+        }
+    }
+
+    pub(super) fn players_turn(&mut self, now: &Playthrough, turn: PlayerTurn) {
+        match turn {
+            PlayerTurn::Passed => self.tell(Voice::Player, "You wait."),
+            PlayerTurn::Failed => self.tell(Voice::Intervention, "You try, but it does not work."),
+            PlayerTurn::Moved(action) => self.moved(now, action, Side::Player, None),
+        }
+    }
+
+    pub(super) fn replayed(&mut self, now: &Playthrough, action: ActionId) {
+        self.moved(now, action, self.game.side_of(action), None);
+    }
+
+    pub(super) fn decision(&mut self, now: &Playthrough, &Decision { event, reason }: &Decision) {
+        match event {
+            ReplyEvent::Move(choice) => {
+                self.moved(now, choice.action(), Side::Manager, Some(reason))
+            }
+            ReplyEvent::Intervene(id) => {
+                self.enter(now, Occurrence::Intervention(id), Side::Manager, Some(reason));
+                if let Some(text) = self.game.plot.as_ref().and_then(|plot| plot[id].text.clone()) {
+                    self.tell(Voice::Intervention, text);
+                }
+            }
+            ReplyEvent::Incident(role, incident) => self.incident(now, role, incident),
+            ReplyEvent::Hint(_) | ReplyEvent::Deny(_) => {}
+        }
+    }
+
+    /// A player who was led on to a plot point is shown where that has left them.
+    pub(super) fn close_reply(&mut self, now: &Playthrough, reply: &Reply) {
+        let leads_the_player = |decision: &Decision| match (decision.event, decision.reason) {
+            (ReplyEvent::Move(choice), Reason::NextPlotPoint) => {
+                self.game.side_of(choice.action()) == Side::Player
+            }
+            _ => false,
+        };
+        if reply.decisions.iter().any(leads_the_player) {
+            self.look_unless_over(now);
+        }
+    }
+
+    fn moved(&mut self, now: &Playthrough, action: ActionId, side: Side, reason: Option<Reason>) {
+        let narrator = &self.interpreter.narrator;
+        let place = |state: &State| narrator.geography.whereabouts(state).here;
+        let has_travelled =
+            side == Side::Player && place(&self.latest.state) != place(&now.position().state);
+        let new_end = now.end().filter(|&end| Some(end) != self.latest.end);
+        self.lines.push(Line {
+            voice: if side == Side::Player { Voice::Player } else { Voice::Manager },
+            text: narrator.narrate(action),
+            step: Some(self.game.task.name_move(action).to_string()),
+        });
+        self.enter(now, Occurrence::Move(action), side, reason);
+        if has_travelled {
+            self.look_unless_over(now);
+        }
+        if let Some(end) = new_end {
+            self.announce(end);
+        }
+    }
+
+    fn enter(&mut self, now: &Playthrough, what: Occurrence, side: Side, reason: Option<Reason>) {
+        let mut plot_points = Vec::new();
+        if let Some(history) = now.history() {
+            plot_points.extend(history.points().skip(self.latest.plot_point_count));
+        }
+        self.latest = Snapshot::of(now);
+        let after = self.latest.state.clone();
+        self.entries.push(Entry { what, side, reason, after, plot_points, at: Instant::now() });
+    }
+
+    fn incident(&mut self, now: &Playthrough, role: RoleId, incident: Incident) {
+        let narrator = &self.interpreter.narrator;
+        let state = &now.position().state;
+        let text = match incident {
+            Incident::Performs(action) => narrator.narrate(action),
+            Incident::Fails(action) => narrator.setback(action, state, false),
+            Incident::Waits(action) => narrator.setback(action, state, true),
+            Incident::Despairs => {
+                let who = &self.game.task.source.network.casting.roles[role.0].character;
+                format!("{} gives up, for now.", narrator.label(who))
+            }
+            Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
+        };
+        self.tell(Voice::Manager, text);
+    }
+
+    fn look(&mut self, now: &Playthrough) {
+        self.tell(Voice::Narrator, self.interpreter.narrator.look(&now.position().state));
+    }
+
+    fn look_unless_over(&mut self, now: &Playthrough) {
+        if matches!(now.end(), None | Some(End::DeadEnd)) {
+            self.look(now);
+        }
+    }
+
+    fn announce(&mut self, end: End) {
+        let text = match end {
+            End::Goal => "The story is finished. You have won.".to_owned(),
+            End::DeadEnd => {
+                "This is a dead-end: the story can no longer be finished. You can undo.".to_owned()
+            }
+            End::Draw => {
+                "A number has grown past what aem follows, so the story stops here.".to_owned()
+            }
+            End::Ending(index) => {
+                let name = &self.game.task.world.endings[index].name;
+                format!("The story ends: {}.", name.replace('-', " "))
+            }
+        };
+        self.tell(Voice::End, text);
+    }
+}

@@ -1,0 +1,100 @@
+//! The commands.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+
+use aem_ide::WorldFiles;
+use aem_ide::editor::NewFile;
+use anyhow::{Context as _, bail, ensure};
+use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::{Command, Url};
+
+use super::Context;
+use crate::lsp::documents::Documents;
+use crate::render::{picture, plot};
+
+/// Gives an SVG picture of the story that a file belongs to.
+pub(crate) const PICTURE: &str = "aem.picture";
+/// Writes a plan or a story file beside a problem, and shows it.
+pub(crate) const OPEN_FILE: &str = "aem.openFile";
+pub(crate) const TRAIN: &str = "aem.train";
+pub(crate) const STOP_TRAINING: &str = "aem.stopTraining";
+
+const NO_WORLD: &str = "this file is not part of a world";
+const MAX_NAMESAKES: usize = 1000;
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct OpenFile {
+    beside: Url,
+    suffix: String,
+    text: String,
+}
+
+/// Of the worlds that a file is part of, the one that is named after it.
+pub(crate) fn world_named_by(
+    documents: &Documents,
+    url: Option<&Url>,
+) -> anyhow::Result<WorldFiles> {
+    let file = url.and_then(|url| documents.file(url)).context(NO_WORLD)?;
+    let worlds = documents.workspace.layout().worlds_of(file).filter(|it| it.problem.is_some());
+    worlds.min_by_key(|it| it.story.or(it.problem) != Some(file)).context(NO_WORLD)
+}
+
+pub(crate) fn picture(cx: &Context<'_>, url: Option<&Url>) -> anyhow::Result<String> {
+    let file = url.and_then(|url| cx.documents.file(url)).context(NO_WORLD)?;
+    let world =
+        cx.editor.layout.worlds_of(file).find(|it| it.problem.is_some()).context(NO_WORLD)?;
+    let version = cx.editor.workspace.fingerprint(world);
+    let version = version.context("this world cannot be analysed: see its findings")?;
+    if let Some(analysis) = cx.editor.analyses.get(version)
+        && analysis.is_final()
+        && let Some((task, report)) = analysis.grounded()
+        && !task.world.drama.points.is_empty()
+    {
+        return picture::svg(&plot::dot(&task.world.drama, report)?);
+    }
+    let study = cx.studies.get(version);
+    let study = study.context("this world is still being analysed: try again in a moment")?;
+    picture::svg(&picture::dot(study.game()).context("this world has too many states to draw")?)
+}
+
+pub(super) fn to_open(documents: &Documents, title: String, file: NewFile) -> Command {
+    let argument =
+        OpenFile { beside: documents.url(file.beside), suffix: file.suffix, text: file.text };
+    let arguments = serde_json::to_value(argument).ok().map(|it| vec![it]);
+    Command::new(title, OPEN_FILE.to_owned(), arguments)
+}
+
+/// Never overwrites: the author may have gone on from an earlier one.
+pub(crate) fn create(documents: &mut Documents, file: OpenFile) -> anyhow::Result<Url> {
+    let OpenFile { beside, suffix, text } = file;
+    let beside = documents.file(&beside).context("that problem is not in the workspace")?;
+    let beside = documents.workspace.path(beside);
+    let (tag, extension) = suffix.split_once('.').unwrap_or_default();
+    let is_plain = tag.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+    ensure!(
+        is_plain && ["plan", "story"].contains(&extension),
+        "only plans and stories can be made"
+    );
+    let stem = beside.file_stem().unwrap_or_default().to_string_lossy();
+    for number in 1..MAX_NAMESAKES {
+        let number = if number == 1 { String::new() } else { format!("-{number}") };
+        let path = beside.with_file_name(format!("{stem}{tag}{number}.{extension}"));
+        if let Err(error) = File::create_new(&path).and_then(|mut it| it.write_all(text.as_bytes()))
+        {
+            ensure!(
+                error.kind() == ErrorKind::AlreadyExists,
+                "cannot write `{}`: {error}",
+                path.display()
+            );
+            let is_the_same =
+                path.is_file() && fs::read(&path).is_ok_and(|it| it == text.as_bytes());
+            if !is_the_same {
+                continue;
+            }
+        }
+        documents.rescan();
+        return Url::from_file_path(&path).ok().context("the path is not absolute");
+    }
+    bail!("there are too many such files already")
+}

@@ -1,0 +1,31 @@
+//! What the server answers, in LSP's terms. `None` is an empty answer.
+
+pub(super) mod commands;
+mod insights;
+pub(super) mod offers;
+pub(super) mod requests;
+
+use aem_ide::WorldFiles;
+use aem_ide::editor::Editor;
+
+use super::capabilities::ClientCapabilities;
+use super::documents::Documents;
+use super::studies::{StoredModel, Studies};
+use super::trainings::Trainings;
+
+/// All that a request can see. It changes nothing, except that it may leave a question with the studies.
+pub(super) struct Context<'a> {
+    pub(super) client: &'a ClientCapabilities,
+    pub(super) documents: &'a Documents,
+    pub(super) editor: Editor<'a>,
+    pub(super) studies: &'a mut Studies,
+    pub(super) trainings: &'a Trainings,
+}
+
+impl Context<'_> {
+    /// The one that lies beside the world.
+    fn model(&mut self, world: WorldFiles) -> Option<StoredModel> {
+        let workspace = self.editor.workspace;
+        self.studies.model(workspace.fingerprint(world)?, &workspace.model_path(world))
+    }
+}

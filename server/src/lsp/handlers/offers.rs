@@ -1,0 +1,126 @@
+//! What the author is offered to do: code lenses and code actions.
+
+use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_ide::WorldFiles;
+use aem_ide::editor::{Action, ActionKind, Editor, Lens};
+use aem_managers::model::Unusable;
+use aem_semantics::Side;
+use tower_lsp::lsp_types as lsp;
+
+use super::commands::{self, STOP_TRAINING, TRAIN};
+use super::{Context, insights};
+use crate::lsp::capabilities::TRAIN_ACTION;
+use crate::lsp::convert;
+use crate::lsp::documents::Documents;
+
+pub(crate) fn code_lenses(cx: &mut Context<'_>, url: &lsp::Url) -> Option<Vec<lsp::CodeLens>> {
+    let file = cx.documents.file(url)?;
+    let mut lenses = Vec::new();
+    for Lens { world, range, mut title, plan } in cx.editor.lenses(file) {
+        let range = convert::range(cx.documents, file, range);
+        let lens = |command| lsp::CodeLens { range, command: Some(command), data: None };
+        title.extend(insights::value_remark(cx, world));
+        lenses.push(lens(match plan {
+            Some(plan) => commands::to_open(cx.documents, title, plan),
+            None => lsp::Command::new(title, String::new(), None),
+        }));
+        if let Some(training) = training_command(cx, world) {
+            lenses.push(lens(training));
+        }
+    }
+    Some(lenses)
+}
+
+pub(crate) fn code_actions(
+    cx: &mut Context<'_>,
+    params: &lsp::CodeActionParams,
+) -> Option<lsp::CodeActionResponse> {
+    let span = convert::span(cx.documents, &params.text_document.uri, params.range)?;
+    let Editor { workspace, layout, analyses } = cx.editor;
+    let mut by_file = workspace.diagnostics(layout, analyses, &[span.file].into());
+    let diagnostics = by_file.remove(&span.file).unwrap_or_default();
+    let mut actions = Vec::new();
+    for action in cx.editor.actions(span, &diagnostics) {
+        actions.push(code_action(cx.documents, action));
+    }
+    actions.extend(training_actions(cx, span, &diagnostics));
+    if let Some(only) = &params.context.only {
+        actions.retain(|action| {
+            let kind = action.kind.as_ref().map_or("", lsp::CodeActionKind::as_str);
+            only.iter().any(|wanted| kind.starts_with(wanted.as_str()))
+        });
+    }
+    Some(actions.into_iter().map(Into::into).collect())
+}
+
+fn code_action(documents: &Documents, action: Action<'_>) -> lsp::CodeAction {
+    let mut edit = None;
+    if !action.edits.is_empty() {
+        edit = Some(convert::workspace_edit(documents, action.edits));
+    }
+    lsp::CodeAction {
+        kind: Some(match action.kind {
+            ActionKind::FixAll => lsp::CodeActionKind::SOURCE_FIX_ALL,
+            _ => lsp::CodeActionKind::QUICKFIX,
+        }),
+        is_preferred: Some(action.kind == ActionKind::SafeFix),
+        diagnostics: action.diagnostic.map(|it| vec![convert::diagnostic(documents, it)]),
+        edit,
+        command: action.opens.map(|file| commands::to_open(documents, action.title.clone(), file)),
+        title: action.title,
+        ..Default::default()
+    }
+}
+
+/// Training is on offer anywhere in a world, but as a quick fix only at a dead-end, or the lightbulb would never go out.
+fn training_actions(
+    cx: &mut Context<'_>,
+    span: Span,
+    diagnostics: &[Diagnostic],
+) -> Vec<lsp::CodeAction> {
+    let is_at_dead_end = diagnostics.iter().any(|it| {
+        matches!(it.rule, Rule::DeadEnd | Rule::Softlock)
+            && it.span.range.intersect(span.range).is_some()
+    });
+    let kind = if is_at_dead_end { lsp::CodeActionKind::QUICKFIX } else { TRAIN_ACTION };
+    let workspace = cx.editor.workspace;
+    let lenses = cx.editor.lenses(span.file);
+    let mut actions = Vec::new();
+    for &Lens { world, .. } in &lenses {
+        let Some(command) = training_command(cx, world) else { continue };
+        let mut title = command.title.clone();
+        if lenses.len() > 1 {
+            let name = workspace.story_name(world).unwrap_or_else(|| workspace.world_name(world));
+            title += &format!(": {name}");
+        }
+        let kind = Some(kind.clone());
+        actions.push(lsp::CodeAction { title, kind, command: Some(command), ..Default::default() });
+    }
+    actions
+}
+
+/// The command that starts or stops a world's training, where a manager has something to learn.
+fn training_command(cx: &mut Context<'_>, world: WorldFiles) -> Option<lsp::Command> {
+    let workspace = cx.editor.workspace;
+    let arguments = Some(vec![cx.documents.url(world.story.or(world.problem)?).as_str().into()]);
+    if let Some(news) = cx.trainings.news_of(&workspace.model_path(world)) {
+        let title = format!("Stop training ({news})");
+        return Some(lsp::Command::new(title, STOP_TRAINING.to_owned(), arguments));
+    }
+    let analysis = workspace.analysis(world, cx.editor.analyses)?;
+    let (task, report) = analysis.grounded()?;
+    if task.actions_of(Side::Manager).next().is_none() || report.goal.plan().is_none() {
+        return None;
+    }
+    let remark = match cx.model(world) {
+        None => "",
+        Some(Ok(_)) => " further",
+        Some(Err(why)) if matches!(*why, Unusable::Stale(_)) => " (its model is stale)",
+        Some(Err(_)) => " (its model cannot be read)",
+    };
+    Some(lsp::Command::new(
+        format!("Train experience manager{remark}"),
+        TRAIN.to_owned(),
+        arguments,
+    ))
+}
