@@ -138,7 +138,7 @@ impl Report {
     }
 
     /// With the plan and the ways in of `other`, which is of the same task, where this has yet to
-    /// discovery up with them.
+    /// catch up with them.
     #[must_use]
     pub fn filled_in_from(&self, other: &Self) -> Self {
         let mut report = self.clone();
