@@ -134,7 +134,7 @@ def keystroke_among(aem: Path, count: int, chance: random.Random) -> float:
 
 
 def mending(aem: Path) -> tuple[float, float]:
-    """Stops the apple being eaten too soon. Gives the seconds until every other dead-end that the search
+    """Stops the locket being given away. Gives the seconds until every other dead-end that the search
     ends with has its finding again, and until it does end."""
     def dead_ends(body: bytes) -> Counter[int] | None:
         message = json.loads(body)
@@ -155,7 +155,7 @@ def mending(aem: Path) -> tuple[float, float]:
         session.wait_for(watch)
         before, shown = shown[-1][1], []
         text = (folder / "domain.pddl").read_text()
-        mended = text.replace("(edible ?i))", "(edible ?i) (or (not (= ?i apple)) (goat-fed)))")
+        mended = text.replace("(covets ?n ?i))", "(covets ?n ?i) (not (= ?i locket)))")
         start = time.perf_counter()
         session.send("textDocument/didChange", {
             "textDocument": {"uri": session.uri, "version": 1}, "contentChanges": [{"text": mended}]})

@@ -50,11 +50,7 @@ impl Tracker {
             analyses.retain(&current.chain(&self.recent).copied().collect());
         }
 
-        let mut files = std::mem::take(&mut workspace.edited);
-        for (world, _) in self.worlds().filter(|(_, it)| news.contains(&it.search)) {
-            files.insert(world.domain);
-        }
-        self.with_dependents(files)
+        self.with_dependents(std::mem::take(&mut workspace.edited), &news)
     }
 
     /// The worlds that still need [`Workspace::prepare`], and perhaps a search.
@@ -147,12 +143,25 @@ impl Tracker {
         }
     }
 
-    /// With the files of every world that shares a domain with one of them, and those worlds' plans.
-    fn with_dependents(&self, mut files: BTreeSet<FileId>) -> BTreeSet<FileId> {
-        let domains = self.layout.domains_of(&files);
-        files.extend(domains.values().flatten().flat_map(|world| world.iter()));
+    /// With all the files and plans of each world that was edited, or of whose search there is news.
+    /// Its domain's other worlds bear only on what is said in the domain, so their files are left out.
+    fn with_dependents(
+        &self,
+        edited: BTreeSet<FileId>,
+        news: &FxHashSet<SearchKey>,
+    ) -> BTreeSet<FileId> {
+        let mut worlds = FxHashSet::default();
+        for (&world, fingerprint) in self.layout.worlds.iter().zip(&self.fingerprints) {
+            if world.iter().any(|file| edited.contains(&file))
+                || fingerprint.is_some_and(|it| news.contains(&it.search))
+            {
+                worlds.insert(world);
+            }
+        }
+        let mut files = edited;
+        files.extend(worlds.iter().flat_map(|world| world.iter()));
         for (plan, world) in &self.layout.plans {
-            if domains.contains_key(&world.domain) {
+            if worlds.contains(world) {
                 files.insert(*plan);
             }
         }

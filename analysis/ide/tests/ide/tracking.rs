@@ -116,6 +116,16 @@ fn an_edit_among_many_worlds_asks_no_more_than_in_one_alone() {
 }
 
 #[test]
+fn an_edit_to_a_problem_touches_its_domain_and_no_other_problem() {
+    let other = KITCHEN.split_once("== problem.pddl").unwrap().1.replace("cook", "maid");
+    let mut session = Session::new(Fixture::new(&format!("{KITCHEN}== other.pddl{other}")));
+    session.replace("problem.pddl", "(lying) (fire)", "(lying)");
+    let touched = session.catch_up();
+    let paths = touched.iter().map(|&it| session.fixture.workspace.path(it)).collect_vec();
+    assert_eq!(paths, ["/domain.pddl", "/problem.pddl"].map(Path::new));
+}
+
+#[test]
 fn an_undo_finds_its_result_again_until_a_few_others_have_come() {
     let mut session = Session::new(Fixture::new(KITCHEN));
     let mut searches_with_cook = |number: usize| {
