@@ -157,7 +157,7 @@ rules! {
 
     /// An intervention can itself make the story unwinnable.
     ///
-    /// It denies a point that every win needs, or causes one that is a dead-end. `drama` and `ttd` never
+    /// It denies a point that every win needs, or causes one that is a dead-end. aem's managers never
     /// use it there, but a game's own manager might.
     InterventionSoftlock = "intervention-softlock", Warning, Play;
 

@@ -15,7 +15,7 @@ pub struct Drama {
     pub has_synthetic_interventions: bool,
     pub player_goals: Vec<PlayerGoal>,
     pub weights: Vec<(Feature, Weight)>,
-    /// Stories for `ttd` to aim at, with their weights.
+    /// Stories for a manager to aim at, with their weights.
     pub examples: Vec<(Vec<usize>, Weight)>,
 }
 

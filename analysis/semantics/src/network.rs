@@ -38,7 +38,7 @@ impl Network {
         self.methods.iter().chain(root).flat_map(|it| &it.precondition).chain(self.goal())
     }
 
-    /// Whether there is something for the manager `cast` to play.
+    /// Whether there is something for characters to play by themselves.
     pub fn has_roles(&self) -> bool {
         self.htn.is_some() || !self.casting.roles.is_empty()
     }

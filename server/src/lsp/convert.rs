@@ -108,7 +108,7 @@ pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp:
         source: Some("aem".to_owned()),
         message: [&diagnostic.message].into_iter().chain(&diagnostic.notes).join("\n"),
         related_information: Some(all_related).filter(|it| !it.is_empty()),
-        tags: is_unused.then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
+        tags: is_unused.then_some(vec![lsp::DiagnosticTag::UNNECESSARY]),
         ..lsp::Diagnostic::default()
     }
 }

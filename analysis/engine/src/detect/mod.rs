@@ -31,7 +31,7 @@ const MAX_PATTERNS: usize = 9;
 const SHARE: f64 = 0.004;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Strength {
+pub(crate) enum Precision {
     /// Relaxed reachability.
     Relaxed,
     /// The same for each place of the player's.
@@ -39,14 +39,14 @@ pub(crate) enum Strength {
     /// The same with every counter followed, however busy.
     Counted,
     /// Also every pattern that has proved something before.
-    Learned,
+    Refined,
 }
 
 pub(crate) struct Detector<'t> {
     task: &'t Task,
     index: Index<'t>,
     components: Components,
-    /// In the order of [`Strength`].
+    /// In the order of [`Precision`].
     patterns: Vec<RationedPattern>,
     finest: RationedPattern,
     /// No state in any of these can win.
@@ -101,7 +101,7 @@ impl<'t> Detector<'t> {
     }
 
     pub(crate) fn placed(&self) -> &Pattern {
-        &self.patterns[Strength::Placed as usize].pattern
+        &self.patterns[Precision::Placed as usize].pattern
     }
 
     /// A cube that is known already.
@@ -136,20 +136,24 @@ impl<'t> Detector<'t> {
         Ok((!may_win).then_some(exploration))
     }
 
-    /// The weakest of the detectors up to `strength` that proves a state dead. If it `is_thrifty`, it
+    /// The weakest of the detectors up to `precision` that proves a state dead. If it `is_thrifty`, it
     /// passes over those that cost much.
     fn prover(
         &self,
         state: &[u64],
-        strength: Strength,
+        precision: Precision,
         is_thrifty: bool,
         budget: &mut Budget,
     ) -> Result<Option<usize>, Stop> {
-        let count =
-            if strength == Strength::Learned { self.patterns.len() } else { strength as usize + 1 };
+        let count = if precision == Precision::Refined {
+            self.patterns.len()
+        } else {
+            precision as usize + 1
+        };
         for (position, rationed) in self.patterns[..count].iter().enumerate() {
             let is_repeat = position > 0 && rationed.pattern == self.patterns[position - 1].pattern;
-            let is_optional = strength == Strength::Learned && position > Strength::Placed as usize;
+            let is_optional =
+                precision == Precision::Refined && position > Precision::Placed as usize;
             if is_repeat || (is_optional && is_thrifty && rationed.sits_out()) {
                 continue;
             }
@@ -169,11 +173,11 @@ impl<'t> Detector<'t> {
     pub(crate) fn is_dead(
         &self,
         state: &[u64],
-        strength: Strength,
+        precision: Precision,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         budget.spend(self.work_to_recall())?;
-        Ok(self.recall(state).is_some() || self.prover(state, strength, true, budget)?.is_some())
+        Ok(self.recall(state).is_some() || self.prover(state, precision, true, budget)?.is_some())
     }
 
     /// All that relaxed reachability finds from a state.
@@ -202,7 +206,7 @@ impl<'t> Detector<'t> {
         if let Some(known) = self.recall(state) {
             return Ok(Some(known.clone()));
         }
-        let Some(prover) = self.prover(state, Strength::Learned, false, budget)? else {
+        let Some(prover) = self.prover(state, Precision::Refined, false, budget)? else {
             return Ok(None);
         };
         self.learn_with(&self.patterns[prover].pattern.clone(), before, state, budget)
@@ -246,7 +250,7 @@ impl<'t> Detector<'t> {
         }
         if pattern.max_regions.is_none() && self.patterns.iter().all(|it| it.pattern != *pattern) {
             if self.patterns.len() == MAX_PATTERNS {
-                self.patterns.remove(Strength::Learned as usize);
+                self.patterns.remove(Precision::Refined as usize);
             }
             self.patterns.push(RationedPattern::new(pattern.clone()));
         }

@@ -9,7 +9,7 @@
 
 use itertools::Itertools;
 
-use super::{Detector, Pattern, SHARE, Strength};
+use super::{Detector, Pattern, Precision, SHARE};
 use crate::diagnose::cube::only;
 use crate::task::{Effect, Fact};
 use crate::{Budget, Stop};
@@ -63,7 +63,7 @@ impl Detector<'_> {
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         let task = self.task;
-        let mut pattern = self.patterns[Strength::Counted as usize].pattern.clone();
+        let mut pattern = self.patterns[Precision::Counted as usize].pattern.clone();
         pattern.dead = self.cubes.iter().take(MAX_CUBES).cloned().collect();
         for &variable in variables.iter().take(MAX_VARIABLES) {
             pattern.split_off(task, variable, &only(task, task.fact_of(state, variable)));

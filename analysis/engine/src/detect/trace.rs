@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Detector, Pattern, Strength};
+use super::{Detector, Pattern, Precision};
 use crate::diagnose::Cube;
 use crate::diagnose::cube::only;
 use crate::{ActionId, Budget, State, Stop};
@@ -62,12 +62,12 @@ impl Detector<'_> {
         budget.spend(states.len() * self.work_to_recall())?;
         let mut dead =
             states.iter().position(|it| self.recall(it).is_some()).unwrap_or(states.len() - 1);
-        for strength in [Strength::Relaxed, Strength::Learned] {
+        for precision in [Precision::Relaxed, Precision::Refined] {
             // Most often it is the last move that did it.
             let mut open = 0;
             let mut middle = dead.saturating_sub(1);
             while open < dead {
-                if budget.keeping(0.6, |budget| self.is_dead(&states[middle], strength, budget))
+                if budget.keeping(0.6, |budget| self.is_dead(&states[middle], precision, budget))
                     == Ok(true)
                 {
                     dead = middle;

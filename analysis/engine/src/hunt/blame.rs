@@ -3,7 +3,7 @@
 use aem_semantics::Side;
 
 use super::{Hunter, Route};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::diagnose::{Cube, Finding, MAX_MISTAKES, Mistake};
 use crate::search::shorten;
 use crate::{ActionId, Budget, Outcome, State, Stop};
@@ -28,12 +28,12 @@ impl Hunter<'_> {
     pub(super) fn judge(
         &mut self,
         route: Route,
-        strength: Strength,
+        precision: Precision,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         let is_dead = route.goes_on(self.task)
             && !self.live.contains(route.end())
-            && self.detector.is_dead(route.end(), strength, budget)?;
+            && self.detector.is_dead(route.end(), precision, budget)?;
         if is_dead {
             self.suspects.push(route);
         }

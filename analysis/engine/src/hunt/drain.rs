@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Hunter, Route};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::{ActionId, Budget, Outcome, State, Stop};
 
 /// How many states the search for cycles looks at.
@@ -36,8 +36,8 @@ impl Hunter<'_> {
         for drained in self.drained(&route, budget)? {
             self.points.insert(route.end().clone());
             let nearly = drained.prefix(drained.len().saturating_sub(1));
-            if !self.judge(drained, Strength::Counted, budget)? && nearly.len() > position {
-                self.judge(nearly, Strength::Counted, budget)?;
+            if !self.judge(drained, Precision::Counted, budget)? && nearly.len() > position {
+                self.judge(nearly, Precision::Counted, budget)?;
             }
         }
         Ok(())

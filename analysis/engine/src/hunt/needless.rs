@@ -7,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::hazards::{Hazard, Risk};
 use super::{Hunter, Route};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
 /// A needless move is made up to so many times in a row.
@@ -36,7 +36,7 @@ impl Hunter<'_> {
                 let before = run_down(task, before, action, budget)?;
                 let after = before.playing_out(task, action);
                 if !after.goes_on(task)
-                    || self.try_move(hazard, &before, action, Strength::Relaxed, budget)?
+                    || self.try_move(hazard, &before, action, Precision::Relaxed, budget)?
                     || self.settle(after.clone(), budget)?
                 {
                     break;
@@ -90,7 +90,7 @@ impl Hunter<'_> {
             let Some(action) = self.random_move(&route, budget)? else { break };
             route.push(self.task, action);
         }
-        self.judge(route, Strength::Placed, budget).map(drop)
+        self.judge(route, Precision::Placed, budget).map(drop)
     }
 
     fn random_move(

@@ -1,7 +1,7 @@
 //! A hunt along paths that are given, because they led into dead-ends before the world was edited.
 
 use super::{Hunter, Route, blame};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::diagnose::Finding;
 use crate::{ActionId, Budget, Stop};
 
@@ -17,14 +17,14 @@ impl Hunter<'_> {
         let mut doubtful = Vec::new();
         for path in paths {
             let route = Route::new(self.task, self.view.reduce_path(path));
-            if self.judge(route.clone(), Strength::Counted, budget)? {
+            if self.judge(route.clone(), Precision::Counted, budget)? {
                 self.blame_alone(route, found, budget);
             } else {
                 doubtful.push(route);
             }
         }
         for route in doubtful {
-            if self.judge(route.clone(), Strength::Learned, budget)?
+            if self.judge(route.clone(), Precision::Refined, budget)?
                 || self.settle(route.clone(), budget)?
             {
                 self.blame_alone(route, found, budget);

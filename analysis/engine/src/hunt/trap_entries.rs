@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Hunter, Route};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::diagnose::Cube;
 use crate::mutexes::Mutexes;
 use crate::task::{Condition, Effect, Fact, Formula};
@@ -33,7 +33,7 @@ impl Hunter<'_> {
             let terms = route.states.iter().map(|state| trap.term_in(state));
             if let Some((length, Some(term))) = terms.enumerate().find(|(_, term)| term.is_some()) {
                 self.detector.remember(Cube::of_facts(task, term));
-                self.judge(route.prefix(length), Strength::Relaxed, budget)?;
+                self.judge(route.prefix(length), Precision::Relaxed, budget)?;
             }
             self.look_into_suspects(budget)?;
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::agenda::Trial;
 use super::hazards::Risk;
 use super::{Hunter, Route};
-use crate::detect::Strength;
+use crate::detect::Precision;
 use crate::search::Target;
 use crate::task::Fact;
 use crate::{ActionId, Budget, Stop};
@@ -23,13 +23,13 @@ impl Hunter<'_> {
         hazard: usize,
         before: &Route,
         action: ActionId,
-        strength: Strength,
+        precision: Precision,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         self.tried.insert(hazard);
         self.points.insert(before.end().clone());
         budget.spend(60 * before.len())?;
-        self.judge(before.playing_out(self.task, action), strength, budget)
+        self.judge(before.playing_out(self.task, action), precision, budget)
     }
 
     pub(super) fn deviations(&self, budget: &mut Budget) -> Result<Vec<Trial>, Stop> {
@@ -81,7 +81,7 @@ impl Hunter<'_> {
         for &(position, action) in occasions {
             let before = self.plans[plan].prefix(position);
             if self.is_settled(action)
-                || self.try_move(hazard, &before, action, Strength::Relaxed, budget)?
+                || self.try_move(hazard, &before, action, Precision::Relaxed, budget)?
             {
                 break;
             }
@@ -94,8 +94,8 @@ impl Hunter<'_> {
         let Some((action, before)) = self.set_out(hazard, 0, budget)? else { return Ok(()) };
         // The one that keeps to the plan is the easier to blame, so it is looked into first.
         let unprepared = self.unprepared(&before, action, budget);
-        self.try_move(hazard, &unprepared, action, Strength::Relaxed, budget)?;
-        self.try_move(hazard, &before, action, Strength::Relaxed, budget).map(drop)
+        self.try_move(hazard, &unprepared, action, Precision::Relaxed, budget)?;
+        self.try_move(hazard, &before, action, Precision::Relaxed, budget).map(drop)
     }
 
     /// Where no detector sees anything, a failure to win from there may show what to look for.
@@ -108,7 +108,7 @@ impl Hunter<'_> {
         let Some((action, before)) = self.set_out(hazard, round, budget)? else { return Ok(()) };
         let before =
             if round.is_multiple_of(2) { self.unprepared(&before, action, budget) } else { before };
-        if !self.try_move(hazard, &before, action, Strength::Relaxed, budget)? {
+        if !self.try_move(hazard, &before, action, Precision::Relaxed, budget)? {
             self.settle(before.playing_out(self.task, action), budget)?;
         }
         Ok(())
@@ -125,9 +125,9 @@ impl Hunter<'_> {
         let task = self.task;
         let is_certain = self.hazards.all[hazard].risk < Risk::Doubtful;
         let unprepared = self.unprepared(&before, action, budget);
-        let strength = if is_certain { Strength::Learned } else { Strength::Relaxed };
-        self.try_move(hazard, &unprepared, action, strength.min(Strength::Placed), budget)?;
-        if self.try_move(hazard, &before, action, strength, budget)? {
+        let precision = if is_certain { Precision::Refined } else { Precision::Relaxed };
+        self.try_move(hazard, &unprepared, action, precision.min(Precision::Placed), budget)?;
+        if self.try_move(hazard, &before, action, precision, budget)? {
             return Ok(());
         }
 
@@ -145,7 +145,7 @@ impl Hunter<'_> {
             }
             let left = self.detector.reachable(after.end(), budget)?;
             if !self.detector.may_win(&left) {
-                self.try_move(hazard, &before, action, Strength::Relaxed, budget)?;
+                self.try_move(hazard, &before, action, Precision::Relaxed, budget)?;
                 continue;
             }
             let is_lost = |&fact: &Fact| {
@@ -249,8 +249,8 @@ impl Hunter<'_> {
         let mut imagined = before.end().clone();
         task.set(&mut imagined, [fact]);
         let is_promising = task.is_applicable(&imagined, action)
-            && self.detector.is_dead(&task.apply(&imagined, action), Strength::Relaxed, budget)?
-            && !self.detector.is_dead(&imagined, Strength::Relaxed, budget)?;
+            && self.detector.is_dead(&task.apply(&imagined, action), Precision::Relaxed, budget)?
+            && !self.detector.is_dead(&imagined, Precision::Relaxed, budget)?;
         if !is_promising {
             return Ok(false);
         }
@@ -265,6 +265,6 @@ impl Hunter<'_> {
         let Some(before) = self.approach(&placed, action, facts, 2, budget)? else {
             return Ok(false);
         };
-        self.try_move(hazard, &before, action, Strength::Relaxed, budget)
+        self.try_move(hazard, &before, action, Precision::Relaxed, budget)
     }
 }

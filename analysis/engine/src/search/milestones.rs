@@ -15,7 +15,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Request, Restrictions, Search, Target, bystanders, shorten};
-use crate::detect::{Detector, Strength};
+use crate::detect::{Detector, Precision};
 use crate::task::{Components, Fact};
 use crate::{ActionId, Budget, Outcome, State, Stop, Task};
 
@@ -193,7 +193,7 @@ impl<'t> Planner<'t> {
                 Ok(Some(leg)) => {
                     let end = task.trace(&node.state, &leg).swap_remove(leg.len());
                     let path = [&node.path[..], &leg].concat();
-                    if self.examine(start, &path, Strength::Relaxed, detector, budget)? {
+                    if self.examine(start, &path, Precision::Relaxed, detector, budget)? {
                         true
                     } else if self.search.has_reached(&end, target) {
                         let is_done = |state: &[u64]| self.search.has_reached(state, target);
@@ -259,7 +259,7 @@ impl<'t> Planner<'t> {
             && self.examine(
                 start,
                 &[&node.path[..], &fall].concat(),
-                Strength::Relaxed,
+                Precision::Relaxed,
                 detector,
                 budget,
             )?
@@ -272,7 +272,7 @@ impl<'t> Planner<'t> {
         self.examine(
             start,
             &[&node.path[..], &closest.path].concat(),
-            Strength::Learned,
+            Precision::Refined,
             detector,
             budget,
         )
@@ -283,14 +283,16 @@ impl<'t> Planner<'t> {
         &mut self,
         start: &[u64],
         path: &[ActionId],
-        strength: Strength,
+        precision: Precision,
         detector: &mut Detector<'_>,
         budget: &mut Budget,
     ) -> Result<bool, Stop> {
         let states = self.task.trace(start, path);
         budget.spend(path.len() * (50 + self.task.work_per_move()))?;
         let end = &states[path.len()];
-        if self.task.outcome(end) != Outcome::Ongoing || !detector.is_dead(end, strength, budget)? {
+        if self.task.outcome(end) != Outcome::Ongoing
+            || !detector.is_dead(end, precision, budget)?
+        {
             return Ok(false);
         }
         let Some((fall, cube)) = detector.trace_back(&states, budget)? else {
