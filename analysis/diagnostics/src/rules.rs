@@ -181,7 +181,8 @@ rules! {
     /// A fluent is used, and nothing gives it a value.
     ///
     /// No move can calculate with it, not even for a cost, and neither a comparison with it nor the negation of
-    /// one is true. One that is only ever increased, such as `total-cost`, is read as starting at 0.
+    /// one is true. One that is only ever increased, such as `total-cost`, is read as starting at 0,
+    /// unless a condition depends on it and `:init` gives it a value for other objects.
     UndefinedFluent = "undefined-fluent", Warning, Play;
 
     /// A move would change one fluent in two ways at once, such as by `assign` and by `increase`.

@@ -17,7 +17,7 @@ pub struct Ledger {
     pub values: BTreeMap<Atom, Number>,
     /// That what a schema does to those can be calculated.
     pub needs: BTreeMap<SchemaId, Vec<Formula>>,
-    /// The functions that are only ever increased. Where `:init` gives them no value, they start at 0.
+    /// The functions that start at 0 where `:init` gives them no value.
     pub tallies: BTreeSet<Name>,
 }
 
@@ -34,10 +34,6 @@ pub(crate) fn open(
     for assignment in world.schemas().flat_map(|it| &it.effects).flat_map(|it| &it.assignments) {
         writes.entry(assignment.target.predicate.name()).or_default().push(assignment);
     }
-    let only_adds = |all: &[&Assignment]| all.iter().all(|it| it.operator == Some(Operator::Add));
-    let tallies = writes.iter().filter(|(_, all)| only_adds(all)).map(|(&name, _)| name.clone());
-    let mut ledger = Ledger { tallies: tallies.collect(), ..Ledger::default() };
-
     let counts = values.keys().map(|fluent| fluent.predicate.name()).counts();
     let is_whole = |name: &Name| {
         counts.get(name).is_some_and(|&count| count >= instance_count(world, signature, name))
@@ -46,6 +42,16 @@ pub(crate) fn open(
         .iter()
         .filter(|(name, all)| all.iter().any(|it| it.operator.is_none()) && !is_whole(name));
     let mattering = that_matter(world, &writes, &late.map(|(&name, _)| name).collect());
+
+    let mut ledger = Ledger::default();
+    for (&name, all) in &writes {
+        let is_only_increased = all.iter().all(|it| it.operator == Some(Operator::Add));
+        // Where the author gives values one by one, and they decide moves, a missing one need not be 0.
+        let is_set_by_hand = mattering.contains(name) && counts.contains_key(name);
+        if is_only_increased && !is_set_by_hand {
+            ledger.tallies.insert(name.clone());
+        }
+    }
 
     let matters = |fluent: &Atom| mattering.contains(fluent.predicate.name());
     (world.values, ledger.values) = values.clone().into_iter().partition(|(it, _)| matters(it));

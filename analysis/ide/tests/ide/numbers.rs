@@ -92,6 +92,14 @@ fn what_is_only_increased_starts_at_zero_and_the_fix_says_so() {
 }
 
 #[test]
+fn a_missing_value_beside_given_ones_is_not_guessed_where_it_decides_a_move() {
+    let compared = action("(< (f b) 2)", "(p) (increase (f b) 1)");
+    assert_eq!(judge(&compared, "(= (f a) 0)", "(p)"), "undefined-fluent => unreachable");
+    let only_counted = action("", "(p) (increase (f b) 1)");
+    assert_eq!(judge(&only_counted, "(= (f a) 0)", "(p)"), "undefined-fluent => reachable");
+}
+
+#[test]
 fn updates_whose_order_would_matter_take_the_move_away() {
     for [first, second] in [
         ["(assign (x) 0)", "(increase (x) 1)"],
