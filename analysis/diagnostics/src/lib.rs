@@ -43,6 +43,8 @@ pub struct Diagnostic {
     pub witness: Option<Witness>,
     /// A ground PDDL formula that the witness ends in.
     pub formula: Option<String>,
+    /// The move by which a suppression would name this finding and no other, as in `(eat ?p apple)`.
+    pub mistake: Option<String>,
     /// Whether it stands for a question that was left open, and so must not pass as a mere warning.
     pub is_unsettled: bool,
 }
@@ -137,6 +139,7 @@ impl Diagnostic {
             fixes: Vec::new(),
             witness: None,
             formula: None,
+            mistake: None,
             is_unsettled: matches!(rule, Rule::Incomplete | Rule::Unsupported),
         }
     }

@@ -17,6 +17,7 @@ mod fold;
 mod job;
 mod layout;
 mod lines;
+mod move_pattern;
 mod pairing;
 mod replay;
 mod slips;

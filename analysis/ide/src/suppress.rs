@@ -1,15 +1,19 @@
 //! `; aem: allow(rule)` comments. One covers the form below it, or else the one that it follows.
+//!
+//! With a move after the rule, it accepts only the findings whose witnesses end in such a move.
 
 use aem_diagnostics::{Diagnostic, Edit, Rule, Span, wording};
 use aem_syntax::{List, SyntaxKind, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use salsa::Database;
 
 use crate::config;
+use crate::move_pattern::MovePattern;
 use crate::source::SourceFile;
 
 #[derive(PartialEq, Eq)]
 pub(crate) struct Suppression {
     code: String,
+    mistake: Option<MovePattern>,
     span: Span,
     covered: TextRange,
     /// Deletes the comment, where it says nothing else.
@@ -23,7 +27,12 @@ impl Suppression {
 
     /// For a finding in the same file.
     pub(crate) fn silences(&self, diagnostic: &Diagnostic) -> bool {
-        self.covered.contains(diagnostic.span.range.start()) && self.rule() == Some(diagnostic.rule)
+        let fatal = diagnostic.witness.as_ref().and_then(|witness| witness.steps.last());
+        let is_its_mistake =
+            |mistake: &MovePattern| fatal.is_some_and(|step| mistake.fits(&step.text));
+        self.covered.contains(diagnostic.span.range.start())
+            && self.rule() == Some(diagnostic.rule)
+            && self.mistake.as_ref().is_none_or(is_its_mistake)
     }
 
     pub(crate) fn unused(&self) -> Diagnostic {
@@ -32,12 +41,29 @@ impl Suppression {
             |message: String| Diagnostic::new(Rule::UnusedSuppression, self.span, message);
         match Rule::from_code(code) {
             Some(_) if self.rule().is_none() => diagnostic(format!("`{code}` cannot be silenced")),
-            Some(_) => diagnostic(format!("there is no `{code}` here to allow"))
-                .offer("Remove the comment", self.removal.clone()),
+            Some(_) => {
+                let by = self.mistake.as_ref().map(|it| format!(" by `{it}`")).unwrap_or_default();
+                diagnostic(format!("there is no `{code}`{by} here to allow"))
+                    .offer("Remove the comment", self.removal.clone())
+            }
             None => diagnostic(format!("there is no rule `{code}`"))
                 .did_you_mean(wording::nearest(code, Rule::ALL.iter().map(|rule| rule.code()))),
         }
     }
+}
+
+/// What is in a list whose opening bracket has been read, and what follows the list.
+fn split_at_closing_bracket(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    for (at, character) in text.char_indices() {
+        match character {
+            '(' => depth += 1,
+            ')' if depth == 0 => return (&text[..at], &text[at + 1..]),
+            ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    (text, "")
 }
 
 /// The list that ends just before a comment, on its line.
@@ -87,7 +113,7 @@ impl SourceFile {
             return None;
         }
         let listed = rest.trim_start().trim_start_matches('(');
-        let (codes, reason) = listed.split_once(')').unwrap_or((listed, ""));
+        let (codes, reason) = split_at_closing_bracket(listed);
         let range = comment.text_range();
         let line = self.line_at(db, range.start());
         let is_alone = self.text(db)[TextRange::new(line.start(), range.start())].trim().is_empty();
@@ -102,11 +128,15 @@ impl SourceFile {
 
         let mut start = range.end() - TextSize::of(listed);
         let suppression = |written: &str| {
-            let code = written.trim();
+            let (code, mistake) = match written.split_once('(') {
+                Some((code, mistake)) => (code.trim(), Some(MovePattern::parse(mistake))),
+                None => (written.trim(), None),
+            };
             let offset = start + TextSize::of(written) - TextSize::of(written.trim_start());
             start += TextSize::of(written) + TextSize::of(',');
             Suppression {
                 code: code.to_lowercase(),
+                mistake,
                 span: self.span(db, TextRange::at(offset, TextSize::of(code))),
                 covered: covered.unwrap_or_default(),
                 removal: removal.clone(),

@@ -110,7 +110,9 @@ impl Editor<'_> {
             ));
         }
         if config::can_be_silenced(diagnostic.rule) {
-            let title = format!("Allow this `{}`", diagnostic.rule.code());
+            let by =
+                diagnostic.mistake.as_ref().map(|it| format!(" by `{it}`")).unwrap_or_default();
+            let title = format!("Allow this `{}`{by}", diagnostic.rule.code());
             actions.push(action(
                 title,
                 ActionKind::Other,
@@ -128,9 +130,16 @@ impl Editor<'_> {
         let margin = TextRange::up_to(
             TextSize::of(text) - TextSize::of(text.trim_start_matches([' ', '\t'])),
         );
-        let code = diagnostic.rule.code();
+        let allowed = match &diagnostic.mistake {
+            Some(mistake) => format!("{} {mistake}", diagnostic.rule.code()),
+            None => diagnostic.rule.code().to_owned(),
+        };
         let ending = self.workspace.line_ending(file);
-        Edit::insert(file, line.start(), format!("{}; aem: allow({code}){ending}", &text[margin]))
+        Edit::insert(
+            file,
+            line.start(),
+            format!("{}; aem: allow({allowed}){ending}", &text[margin]),
+        )
     }
 
     pub(super) fn plan_file(

@@ -8,19 +8,20 @@ use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
 use super::{Findings, prose};
+use crate::move_pattern::MovePattern;
 
 /// How many of a formula's cases are put into words, and how many players are proposed.
 const MAX_SHOWN: usize = 3;
 
 impl Findings<'_> {
-    /// Where the action makes other mistakes too, it names the very move.
-    pub(super) fn way_in(&self, task: &Task, way_in: &WayIn, has_siblings: bool) -> Diagnostic {
+    /// `all` are the ways in by its action. Where there are others, it names the very move.
+    pub(super) fn way_in(&self, task: &Task, way_in: &WayIn, all: &[WayIn]) -> Diagnostic {
         if let Some(missing_motive) = &way_in.missing_motive {
             return self.unmotivated_dead_end(way_in, missing_motive);
         }
         let fatal = way_in.fatal();
         let world = self.name();
-        let action = if has_siblings { fatal.to_string() } else { fatal.name.to_string() };
+        let action = if all.len() > 1 { fatal.to_string() } else { fatal.name.to_string() };
         let plain = format!(
             "`{action}` can lead {world} into a dead-end in {}",
             count(way_in.witness.len(), "move")
@@ -82,6 +83,7 @@ impl Findings<'_> {
         let mut diagnostic = Diagnostic {
             witness: Some(self.witness(&way_in.witness)),
             formula: Some(way_in.formula.to_string()),
+            mistake: Some(self.mistake(way_in, all).to_string()),
             notes: cases(way_in).into_iter().chain(advice).collect(),
             ..Diagnostic::new(rule, self.action(way_in.schema), message)
         };
@@ -95,6 +97,27 @@ impl Findings<'_> {
             .fixes
             .extend(self.likely_players(task).iter().filter_map(|name| self.name_the_player(name)));
         diagnostic.note("Name the player, with `(:player NAME)` in a story file, to learn whether the game can prevent it.")
+    }
+
+    /// The fatal move with only the objects that the dead-end is about, so that it still fits after an edit
+    /// has changed the witness. It has all its objects where that would take in another way in.
+    fn mistake(&self, way_in: &WayIn, all: &[WayIn]) -> MovePattern {
+        let fatal = way_in.fatal();
+        let mentioned = way_in.formula.terms();
+        let mut words = vec![fatal.name.as_str()];
+        for (object, parameter) in
+            fatal.arguments.iter().zip(&self.world.actions[fatal.schema].parameters)
+        {
+            let matters = mentioned.iter().any(|term| term.name() == object)
+                && !self.world.cast.players.contains(object);
+            words.push(if matters { object } else { &parameter.variable.name });
+        }
+        let general = MovePattern::new(words);
+        let mut others = all.iter().map(WayIn::fatal).filter(|&other| other != fatal);
+        if others.any(|other| general.fits(&other.to_string())) {
+            return MovePattern::parse(&fatal.to_string());
+        }
+        general
     }
 
     /// The characters, or else the objects, that come first in the most actions.

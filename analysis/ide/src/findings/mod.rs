@@ -72,9 +72,8 @@ impl<'a> Findings<'a> {
             _ => {}
         }
         let ways_in = report.ways_in.chunk_by(|left, right| left.schema == right.schema);
-        let mut found: Vec<Diagnostic> = ways_in
-            .flat_map(|all| all.iter().map(|it| self.way_in(task, it, all.len() > 1)))
-            .collect();
+        let mut found: Vec<Diagnostic> =
+            ways_in.flat_map(|all| all.iter().map(|it| self.way_in(task, it, all))).collect();
         found.extend(self.motives(&report.motives, is_blamed));
         found.extend(self.plot(&report.plot));
         found.extend(self.network(report));

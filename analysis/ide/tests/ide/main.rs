@@ -1,5 +1,6 @@
 //! Each feature, on the smallest world that shows it.
 
+mod causes;
 mod editor;
 mod fixes;
 mod fixture;

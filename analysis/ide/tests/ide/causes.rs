@@ -1,0 +1,76 @@
+//! What findings say of why a story breaks, and accepting one mistake.
+
+use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_syntax::TextRange;
+use itertools::Itertools;
+
+use crate::fixture::{Fixture, at_cursor, edited, only};
+
+/// The goat needs the apple, and the cat the herring.
+const PICNIC: &str = "
+== domain.pddl
+(define (domain picnic) (:requirements :adl) (:types player food beast)
+  (:predicates (has ?p - player ?f - food) (likes ?b - beast ?f - food) (fed ?b - beast))
+  (:action eat :parameters (?p - player ?f - food) :precondition (has ?p ?f) :effect (not (has ?p ?f)))
+  (:action feed :parameters (?p - player ?b - beast ?f - food) :precondition (and (has ?p ?f) (likes ?b ?f))
+    :effect (and (not (has ?p ?f)) (fed ?b))))
+== problem.pddl
+(define (problem lunch) (:domain picnic) (:objects nell - player apple herring bun - food goat cat - beast)
+  (:init (has nell apple) (has nell herring) (has nell bun) (likes goat apple) (likes cat herring))
+  (:goal (and (fed goat) (fed cat))))
+";
+
+fn findings(text: &str, rule: Rule) -> Vec<Diagnostic> {
+    let mut found = Fixture::new(text).check().diagnostics;
+    found.retain(|it| it.rule == rule);
+    found
+}
+
+fn allowing(comment: &str) -> String {
+    edited(PICNIC, &[("  (:action eat", &format!("  {comment}\n  (:action eat"))])
+}
+
+#[test]
+fn a_suppression_with_a_move_accepts_that_mistake_and_no_other() {
+    for (comment, left) in [
+        ("; aem: allow(softlock (eat ?p apple)) it is meant to tempt", "(eat ?p herring)"),
+        ("; aem: allow( softlock  (EAT Nell Apple) )", "(eat ?p herring)"),
+        ("; aem: allow(softlock (eat ?p herring)", "(eat ?p apple)"),
+        ("; aem: allow(softlock (eat ?p apple), softlock (eat ?p herring))", ""),
+        ("; aem: allow(softlock (eat ?who ?what))", ""),
+    ] {
+        let text = allowing(comment);
+        let mut mistakes = findings(&text, Rule::Softlock).into_iter().filter_map(|it| it.mistake);
+        assert_eq!(mistakes.join(" "), left, "{comment}");
+        assert_eq!(findings(&text, Rule::UnusedSuppression), [], "{comment}");
+    }
+}
+
+#[test]
+fn a_move_that_fits_no_finding_silences_nothing_and_is_reported() {
+    for mistake in ["(eat ?p bun)", "(eat ?x ?x)", "(eat apple)", "(feed ?p apple)", "()"] {
+        let text = allowing(&format!("; aem: allow(softlock {mistake})"));
+        assert_eq!(findings(&text, Rule::Softlock).len(), 2, "{mistake}");
+        assert_eq!(
+            only(&text, Rule::UnusedSuppression).message,
+            format!("there is no `softlock` by `{mistake}` here to allow")
+        );
+    }
+}
+
+#[test]
+fn the_quick_fix_allows_one_mistake() {
+    let comments = at_cursor(
+        &edited(PICNIC, &[("(:action eat", "(:action e$0at")]),
+        |editor, file, offset| {
+            let diagnostics = editor.workspace.check(editor.layout, editor.analyses).diagnostics;
+            let actions = editor.actions(Span::new(file, TextRange::empty(offset)), &diagnostics);
+            let allowing = actions.into_iter().filter(|it| it.title.starts_with("Allow"));
+            allowing.map(|it| it.edits[0].text.trim().to_owned()).collect_vec()
+        },
+    );
+    assert_eq!(
+        comments,
+        ["; aem: allow(softlock (eat ?p apple))", "; aem: allow(softlock (eat ?p herring))"]
+    );
+}
