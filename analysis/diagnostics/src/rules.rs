@@ -94,7 +94,8 @@ rules! {
     /// The player gets there whatever the manager does (`forced`), or the manager can prevent it only
     /// by keeping the story from ever ending (`stalled`), or the world is too large to tell. The witness
     /// shows the moves. Give the action a stronger precondition, add a way back, or
-    /// declare the outcome an `:ending` in the story file.
+    /// declare the outcome an `:ending` in the story file. Where that file says `(:manager none)`, every
+    /// dead-end is a softlock.
     Softlock = "softlock", Error, Play;
 
     /// An action can lead to a state from which the story cannot be won.

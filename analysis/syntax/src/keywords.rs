@@ -23,6 +23,7 @@ pub const PROBLEM_SECTIONS: &[&str] = &[
 pub const STORY_SECTIONS: &[&str] = &[
     ":problem",
     ":player",
+    ":manager",
     ":player-actions",
     ":manager-actions",
     ":ending",

@@ -40,6 +40,7 @@ pub(super) const STORY: &[Template] = &[
     (":ending", " ${1:name} ($2) :reward ${0:-1}"),
     (":problem", " $0"),
     (":player", " $0"),
+    (":manager", " none"),
     (":player-actions", " $0"),
     (":manager-actions", " $0"),
     (":intention-depth", " ${0:4}"),

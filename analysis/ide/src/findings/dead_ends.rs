@@ -12,6 +12,7 @@ use crate::move_pattern::MovePattern;
 
 /// How many of a formula's cases are put into words, and how many players are proposed.
 const MAX_SHOWN: usize = 3;
+const ONLY_WITH_A_MANAGER: &str = "That helps only if the game runs such a manager. If it does not, say `(:manager none)` in a story file.";
 
 impl Findings<'_> {
     /// `all` are the ways in by its action. Where there are others, it names the very move.
@@ -30,10 +31,11 @@ impl Findings<'_> {
         let (rule, message, advice) = match &way_in.defence {
             _ if !way_in.is_blamed => (
                 // Whichever move it was, it was then the player's.
-                if matches!(way_in.defence, Defence::None { .. }) { Rule::Softlock } else { Rule::DeadEnd },
+                if !self.has_manager() || matches!(way_in.defence, Defence::None { .. }) { Rule::Softlock } else { Rule::DeadEnd },
                 format!("{world} cannot be won after {}, of which the last is `{action}`", count(way_in.witness.len(), "move")),
                 Some("No way to win was found from before that move either, so an earlier one may be at fault.".to_owned()),
             ),
+            _ if !self.has_manager() => (Rule::Softlock, plain, None),
             Defence::Unproved | Defence::None { .. } if plays_alone() => (Rule::Softlock, plain, None),
             Defence::Unproved => (Rule::Softlock, format!("{plain}; no way for the manager to prevent it is known"), None),
             Defence::Possible => (Rule::DeadEnd, format!("{plain}; the manager can prevent it"), None),
@@ -87,11 +89,19 @@ impl Findings<'_> {
             notes: cases(way_in).into_iter().chain(advice).collect(),
             ..Diagnostic::new(rule, self.action(way_in.schema), message)
         };
+        let is_the_managers_to_prevent =
+            rule == Rule::DeadEnd && way_in.is_blamed && self.world.cast.has_player();
+        if is_the_managers_to_prevent {
+            diagnostic = diagnostic.note(ONLY_WITH_A_MANAGER);
+        }
         if self.world.cast.has_player() {
             return diagnostic.label(
                 self.action(way_in.schema),
                 format!("here a move of {}", prose::owner(fatal)),
             );
+        }
+        if !self.has_manager() {
+            return diagnostic;
         }
         diagnostic
             .fixes

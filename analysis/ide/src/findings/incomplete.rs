@@ -2,12 +2,20 @@
 
 use aem_diagnostics::wording::{count, grouped, series};
 use aem_diagnostics::{Diagnostic, Rule};
-use aem_engine::report::{Coverage, DeadEnds, Defence, Goal, Shortfall, WayIn};
+use aem_engine::report::{Coverage, DeadEnds, Defence, Goal, Shortfall};
 use aem_engine::{Limit, Report, Stop, TooLarge};
 
 use super::Findings;
 
 impl Findings<'_> {
+    /// With no manager, it does not matter that what one could prevent is not settled.
+    pub(super) fn leaves_a_question(&self, report: &Report, shortfall: &Shortfall) -> bool {
+        let is_only_the_game_open = has_open_game(report)
+            && shortfall.found_every_way_in
+            && report.ways_in.iter().all(|way_in| way_in.is_covered);
+        self.has_manager() || !is_only_the_game_open
+    }
+
     pub(super) fn incomplete(&self, report: &Report, shortfall: &Shortfall) -> Diagnostic {
         let world = self.name();
         let standing = self.standing(report, shortfall);
@@ -23,8 +31,7 @@ impl Findings<'_> {
     }
 
     fn standing(&self, report: &Report, shortfall: &Shortfall) -> &'static str {
-        let is_open = |it: &WayIn| it.defence == Defence::Unproved;
-        let is_game_open = report.ways_in.iter().any(is_open);
+        let is_game_open = self.has_manager() && has_open_game(report);
         match (&report.goal, report.dead_ends) {
             (Goal::Unknown, _) => "whether it can be finished is not settled",
             (_, DeadEnds::Unknown) => {
@@ -91,6 +98,10 @@ impl Findings<'_> {
             self.effort * 10.0
         )
     }
+}
+
+fn has_open_game(report: &Report) -> bool {
+    report.ways_in.iter().any(|way_in| way_in.defence == Defence::Unproved)
 }
 
 fn tried(Coverage { moves, tried, points }: Coverage) -> String {

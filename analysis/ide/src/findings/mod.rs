@@ -83,8 +83,16 @@ impl<'a> Findings<'a> {
         found.extend(
             unreachable.filter_map(|(schema, reason)| self.unreachable_action(*schema, reason)),
         );
-        found.extend(report.shortfall.iter().map(|shortfall| self.incomplete(report, shortfall)));
+        if let Some(shortfall) = &report.shortfall
+            && self.leaves_a_question(report, shortfall)
+        {
+            found.push(self.incomplete(report, shortfall));
+        }
         found
+    }
+
+    fn has_manager(&self) -> bool {
+        self.lowered.story.is_none_or(|story| story.has_manager)
     }
 
     fn name(&self) -> String {

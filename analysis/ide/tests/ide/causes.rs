@@ -4,7 +4,7 @@ use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_syntax::TextRange;
 use itertools::Itertools;
 
-use crate::fixture::{Fixture, at_cursor, edited, only};
+use crate::fixture::{Fixture, KITCHEN, at_cursor, edited, kitchen, only, outcome};
 
 /// The goat needs the apple, and the cat the herring.
 const PICNIC: &str = "
@@ -72,5 +72,31 @@ fn the_quick_fix_allows_one_mistake() {
     assert_eq!(
         comments,
         ["; aem: allow(softlock (eat ?p apple))", "; aem: allow(softlock (eat ?p herring))"]
+    );
+}
+
+#[test]
+fn with_no_manager_every_dead_end_is_a_softlock() {
+    let story =
+        |section: &str| format!("== s.story\n(define (story s) (:problem escape) {section})");
+    let helped = only(KITCHEN, Rule::DeadEnd);
+    assert!(helped.notes.iter().any(|it| it.contains("only if the game runs such a manager")));
+
+    let alone = only(&(KITCHEN.to_owned() + &story("(:manager none)")), Rule::Softlock);
+    assert_eq!(alone.message, "`burn` can lead `escape` into a dead-end in 2 moves");
+    assert!(alone.notes.iter().all(|it| !it.contains("manager")));
+
+    let by_the_cook = kitchen(&[(
+        "(:action burn :parameters (?p - player)",
+        "(:action burn :parameters (?n - npc ?p - player)",
+    )]);
+    assert_eq!(outcome(&by_the_cook), "dead-end => reachable avoidable");
+    assert_eq!(
+        outcome(&(by_the_cook + &story("(:manager none)"))),
+        "softlock => reachable avoidable"
+    );
+    assert_eq!(
+        outcome(&(KITCHEN.to_owned() + &story("(:manager some)"))),
+        "syntax => unknown unknown"
     );
 }

@@ -16,6 +16,8 @@ pub struct Story {
     pub drama: DramaSource,
     pub casting: CastingSource,
     pub wording: WordingSource,
+    /// False where the characters do not try to help the player.
+    pub has_manager: bool,
     pub notes: Notes,
     pub(crate) intention_depth: Option<usize>,
     pub(crate) players: Vec<Name>,
@@ -28,6 +30,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
     let mut owners = Vec::new();
     let mut endings = Vec::new();
     let mut intention_depth = None;
+    let mut has_manager = true;
     let mut wording = WordingSource::default();
     let sections = lowerer.sections(document, keywords::STORY_SECTIONS);
     let drama = lowerer.drama(&sections);
@@ -41,6 +44,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
                 players
                     .extend(lowerer.names(&section, SymbolKind::Object).into_iter().map(|it| it.0));
             }
+            ":manager" => has_manager = !lowerer.says_no_manager(&section),
             ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
             ":synonyms" | ":verbs" | ":narration" | ":description" => {
                 lowerer.wording(&keyword, &section, &mut wording);
@@ -63,6 +67,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
         drama,
         casting,
         wording,
+        has_manager,
         notes: lowerer.notes,
         intention_depth,
         players,
@@ -80,6 +85,15 @@ impl Lowerer<'_> {
             }
         }
         names
+    }
+
+    fn says_no_manager(&mut self, section: &List) -> bool {
+        let Some([written]) = self.arguments(section, "(:manager none)") else { return false };
+        let is_none = written.as_word().is_some_and(|word| word.name() == "none");
+        if !is_none {
+            self.expected("`none`", &written);
+        }
+        is_none
     }
 
     fn intention_depth(&mut self, section: &List) -> Option<usize> {
