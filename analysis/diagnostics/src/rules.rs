@@ -106,9 +106,10 @@ rules! {
     /// since an earlier one may then be at fault.
     DeadEnd = "dead-end", Warning, Play;
 
-    /// An action is a point of no return: what it does can never be undone.
+    /// A move cannot be undone, and closes off a winning ending, a plot point or a part of the map.
     ///
-    /// That is often intended. It is where to look first when a later edit brings a dead-end.
+    /// That is often intended. It is where to look first when a later edit brings a dead-end. A move that is
+    /// not shown to close anything off gets no finding, and one that closes off every win is a dead-end.
     Trap = "trap", Note, Play;
 
     /// An action can never run.

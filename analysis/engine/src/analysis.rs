@@ -1,10 +1,10 @@
-//! All that is asked of a world: the ladder's verdicts, and then the checks on its plot, its updates and its
-//! task network.
+//! All that is asked of a world: the ladder's verdicts, and then the checks on its plot, its updates, its
+//! points of no return and its task network.
 
 use aem_semantics::Formalism;
 
 use crate::ladder::{self, Settings};
-use crate::{Budget, Cancel, Move, Report, Task, intentions, network, plot};
+use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot};
 
 /// What the task alone proves. `None` if cancelled.
 pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report> {
@@ -46,6 +46,9 @@ pub fn analyse_with(
     }
     // Each of these has a part of its own, so that the others cannot starve it.
     report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
+    let mut own = Budget::new(settings.effort / 50.0, cancel.clone());
+    // A point whose cost is not found in time is taken to be harmless.
+    let _ = forfeits::find(task, &mut report.points_of_no_return, &report.solution, &mut own);
     if task.source.network.has_roles() {
         let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
         let mut budget = Budget::for_task(task, settings.effort, cancel);

@@ -6,7 +6,7 @@
 //!
 //! - `relation`, `lists`, `task`, `budget`, `report`: the data;
 //! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
-//!   `hunt`, `survey`, `replay`, `network`: the methods, each using only those before it;
+//!   `hunt`, `survey`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
 //! - `ladder`: which of them is tried when;
 //! - `intentions`, `plot`: questions that take several climbs;
 //! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
@@ -17,6 +17,7 @@ mod detect;
 mod diagnose;
 mod explain;
 mod explicit;
+mod forfeits;
 mod ground;
 mod hunt;
 mod intentions;

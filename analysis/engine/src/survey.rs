@@ -1,7 +1,7 @@
 //! A short walk through the whole world, irrelevant moves included, to see each action at work.
 
 use aem_semantics::SchemaId;
-use aem_semantics::ids::IdSet;
+use aem_semantics::ids::{IdSet, IdVec};
 use fixedbitset::FixedBitSet;
 
 use crate::explicit::Graph;
@@ -10,6 +10,8 @@ use crate::task::{Fact, Formula};
 use crate::{Budget, Outcome, Task};
 
 const MAX_STATES: usize = 15_000;
+/// One instance of an action may be harmless, and the next not.
+const MAX_POINTS_PER_SCHEMA: usize = 16;
 
 pub(crate) struct Survey {
     /// The schemas that were seen to be applicable.
@@ -73,7 +75,8 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
         is_complete: graph.is_exhaustive(),
         points_of_no_return: Vec::new(),
     };
-    let mut is_noted = IdSet::with_capacity(schemas);
+    let mut is_noted = IdSet::with_capacity(task.actions().len());
+    let mut noted_counts = IdVec::from(vec![0; schemas]);
     for id in graph.ids().take(2 * MAX_STATES).filter(|&id| graph.outcome(id) == Outcome::Ongoing) {
         let state = graph.state(id);
         let mut work = 0;
@@ -89,7 +92,10 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
                     && !(value_changes.left[task.fact_index(to)]
                         && value_changes.entered[task.fact_index(from)])
             };
-            if is_noted.contains(schema) || !changes.clone().any(may_be_final) {
+            if is_noted.contains(action)
+                || noted_counts[schema] == MAX_POINTS_PER_SCHEMA
+                || !changes.clone().any(may_be_final)
+            {
                 return;
             }
             let next = task.apply(state, action);
@@ -99,12 +105,14 @@ pub(crate) fn survey(task: &Task, budget: &mut Budget) -> Survey {
             if let Some(trap) = trap
                 && task.outcome(&next) == Outcome::Ongoing
             {
-                is_noted.insert(schema);
+                is_noted.insert(action);
+                noted_counts[schema] += 1;
                 let witness = task.name_path(&[graph.path_to(id), vec![action]].concat());
                 survey.points_of_no_return.push(PointOfNoReturn {
                     schema,
                     trap: task.name_formula(&trap),
                     witness,
+                    forfeits: Vec::new(),
                 });
             }
         });

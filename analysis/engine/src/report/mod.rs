@@ -246,6 +246,18 @@ pub struct PointOfNoReturn {
     /// A literal that stays true once it holds.
     pub trap: Formula,
     pub witness: Vec<Move>,
+    /// What can no longer be reached after it, though the story can perhaps still be won. Most have none.
+    pub forfeits: Vec<Forfeit>,
+}
+
+/// Endings and plot points are given by their positions in the story file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Forfeit {
+    Goal,
+    Ending(usize),
+    PlotPoint(usize),
+    /// That the player is there.
+    Place(Atom),
 }
 
 /// Why a conjunction, the goal or a precondition, never holds.

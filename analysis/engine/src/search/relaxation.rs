@@ -185,6 +185,18 @@ impl<'t> Relaxation<'t> {
         unreachable
     }
 
+    /// Those of the `facts` that can be reached from a state. Adds to `work`.
+    pub(crate) fn reachable_among(
+        &mut self,
+        state: &[u64],
+        facts: &[Fact],
+        work: &mut usize,
+    ) -> Vec<Fact> {
+        self.spread(state, false, work);
+        let is_reached = |&fact: &Fact| self.supplier[self.node(fact) as usize] != UNREACHED;
+        facts.iter().copied().filter(is_reached).collect()
+    }
+
     /// The length of a relaxed plan from `state`, if there is one. Adds to `work`.
     pub fn estimate(&mut self, state: &[u64], work: &mut usize) -> Option<usize> {
         self.spread(state, true, work);

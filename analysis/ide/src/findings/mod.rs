@@ -7,10 +7,11 @@ mod network;
 mod numbers;
 mod plot;
 pub(crate) mod prose;
+mod traps;
 mod unreachable;
 
 use aem_diagnostics::{Diagnostic, Rule, Span, Step, Witness};
-use aem_engine::report::{Goal, PointOfNoReturn};
+use aem_engine::report::Goal;
 use aem_engine::{Move, Report, Task};
 use aem_semantics::lower::Problem;
 use aem_semantics::{SchemaId, World};
@@ -77,7 +78,7 @@ impl<'a> Findings<'a> {
         found.extend(self.motives(&report.motives, is_blamed));
         found.extend(self.plot(&report.plot));
         found.extend(self.network(report));
-        found.extend(report.points_of_no_return.iter().map(|it| self.point_of_no_return(it)));
+        found.extend(self.traps(&report.points_of_no_return));
         let unreachable =
             report.unreachable_actions.iter().filter(|(schema, _)| is_blamed(*schema));
         found.extend(
@@ -125,16 +126,5 @@ impl<'a> Findings<'a> {
             action: self.action(it.schema),
         };
         Witness { problem: self.problem.file, steps: moves.iter().map(step).collect() }
-    }
-
-    fn point_of_no_return(&self, point: &PointOfNoReturn) -> Diagnostic {
-        let action = &self.world.actions[point.schema].name;
-        let message =
-            format!("`{action}` is a point of no return: {}", prose::made_for_good(&point.trap));
-        Diagnostic {
-            witness: Some(self.witness(&point.witness)),
-            formula: Some(point.trap.to_string()),
-            ..Diagnostic::new(Rule::Trap, self.action(point.schema), message)
-        }
     }
 }

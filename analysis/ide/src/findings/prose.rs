@@ -3,28 +3,11 @@
 use aem_diagnostics::wording::{code, series};
 use aem_engine::report::Clause;
 use aem_engine::{Motive, Move};
-use aem_semantics::{Atom, Formula, Side, Term};
+use aem_semantics::{Atom, Side, Term};
 use itertools::Itertools;
 
 /// Longer lists are cut short.
 const MAX_LISTED: usize = 8;
-
-/// "`(lit lamp)` becomes false for good".
-pub(crate) fn made_for_good(literal: &Formula) -> String {
-    match literal {
-        Formula::Not(inner) if let Formula::Or(places) = &**inner => {
-            let atoms = places.iter().filter_map(|it| {
-                if let Formula::Atom(atom) = it { Some(atom.clone()) } else { None }
-            });
-            format!(
-                "from then on, {}",
-                clause(&Clause::Atoms { atoms: atoms.collect(), one_holds: false })
-            )
-        }
-        Formula::Not(atom) => format!("`{atom}` becomes false for good"),
-        atom => format!("`{atom}` becomes true for good"),
-    }
-}
 
 /// "the player, tam" or "the manager, as the cook".
 pub(crate) fn owner(it: &Move) -> String {
@@ -69,7 +52,7 @@ fn clause(clause: &Clause) -> String {
 }
 
 /// Atoms that differ in one place as one: `(at hero hall|porch|attic)`.
-fn folded(atoms: &[&Atom]) -> Vec<String> {
+pub(super) fn folded(atoms: &[&Atom]) -> Vec<String> {
     let first = atoms[0];
     let varies =
         |at: &usize| atoms.iter().any(|it| it.arguments.get(*at) != first.arguments.get(*at));
@@ -88,7 +71,7 @@ fn folded(atoms: &[&Atom]) -> Vec<String> {
     vec![code(all)]
 }
 
-fn abridged(mut items: Vec<String>, conjunction: &str) -> String {
+pub(super) fn abridged(mut items: Vec<String>, conjunction: &str) -> String {
     if items.len() > MAX_LISTED {
         let more = items.split_off(MAX_LISTED - 1).len();
         items.push(format!("{more} more"));

@@ -100,3 +100,42 @@ fn with_no_manager_every_dead_end_is_a_softlock() {
         "syntax => unknown unknown"
     );
 }
+
+/// The slide is one way. The coin buys either the map or the cake.
+const FAIR: &str = "
+== domain.pddl
+(define (domain fair) (:requirements :adl) (:types player place ware)
+  (:predicates (at ?p - player ?l - place) (path ?a ?b - place) (coin) (owns ?w - ware) (woken))
+  (:action wake :parameters (?p - player) :effect (woken))
+  (:action buy :parameters (?p - player ?w - ware) :precondition (coin) :effect (and (not (coin)) (owns ?w)))
+  (:action walk :parameters (?p - player ?a ?b - place) :precondition (and (at ?p ?a) (path ?a ?b))
+    :effect (and (not (at ?p ?a)) (at ?p ?b))))
+== problem.pddl
+(define (problem day) (:domain fair) (:objects tam - player tower green gate - place cake map - ware)
+  (:init (at tam tower) (coin) (path tower green) (path green tower) (path green gate) (path gate green))
+  (:goal (and (woken) (at tam gate))))
+";
+
+fn traps(text: &str) -> Vec<String> {
+    findings(text, Rule::Trap).into_iter().map(|it| it.message).collect()
+}
+
+#[test]
+fn a_trap_is_reported_only_where_it_costs_something() {
+    let story = |sections: &str| format!("{FAIR}== s.story\n(define (story s) {sections})");
+    for harmless in [FAIR, PICNIC, KITCHEN, &story("(:plot-point up :when (not (woken)))")] {
+        assert_eq!(traps(harmless), [""; 0]);
+    }
+    assert_eq!(
+        traps(&edited(FAIR, &[("(path green tower)", "")])),
+        ["`(walk tam tower green)` closes off `(at tam tower)` for good"]
+    );
+    assert_eq!(
+        traps(&story("(:plot-point treat :when (owns cake))")),
+        ["`(buy tam map)` closes off the plot point `treat` for good"]
+    );
+    assert_eq!(
+        traps(&story("(:ending explorer (and (owns map) (at tam gate)))")),
+        ["`(buy tam cake)` closes off the ending `explorer` for good"]
+    );
+}

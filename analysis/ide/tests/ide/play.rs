@@ -170,13 +170,6 @@ fn a_goal_that_holds_at_the_start_is_reported() {
 }
 
 #[test]
-fn a_point_of_no_return_is_a_note() {
-    let notes =
-        Fixture::new(KITCHEN).check().diagnostics.into_iter().filter(|it| it.rule == Rule::Trap);
-    assert_eq!(notes.filter_map(|it| it.formula).collect_vec(), ["(not (lying))", "(not (fire))"]);
-}
-
-#[test]
 fn grounding_joins_and_refuses_what_is_too_large() {
     let objects = (0..200).map(|it| format!("o{it}")).join(" ");
     let chain = (0..199).map(|it| format!("(next o{it} o{})", it + 1)).join(" ");

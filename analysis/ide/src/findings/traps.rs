@@ -1,0 +1,48 @@
+//! `trap`.
+
+use aem_diagnostics::wording::{code, series};
+use aem_diagnostics::{Diagnostic, Rule};
+use aem_engine::report::{Forfeit, PointOfNoReturn};
+use itertools::Itertools;
+
+use super::{Findings, prose};
+
+impl Findings<'_> {
+    /// For each action, the first of its points of no return that costs something.
+    pub(super) fn traps(&self, points: &[PointOfNoReturn]) -> Vec<Diagnostic> {
+        let costly = points.iter().filter(|point| !point.forfeits.is_empty());
+        costly.unique_by(|point| point.schema).map(|point| self.trap(point)).collect()
+    }
+
+    fn trap(&self, point: &PointOfNoReturn) -> Diagnostic {
+        let step = &point.witness[point.witness.len() - 1];
+        let message = format!("`{step}` closes off {} for good", self.forfeits(&point.forfeits));
+        Diagnostic {
+            witness: Some(self.witness(&point.witness)),
+            formula: Some(point.trap.to_string()),
+            ..Diagnostic::new(Rule::Trap, self.action(point.schema), message)
+        }
+    }
+
+    fn forfeits(&self, forfeits: &[Forfeit]) -> String {
+        let mut named = Vec::new();
+        let mut places = Vec::new();
+        for forfeit in forfeits {
+            match forfeit {
+                Forfeit::Goal => named.push("the goal".to_owned()),
+                Forfeit::Ending(index) => {
+                    named.push(format!("the ending {}", code(&self.world.endings[*index].name)));
+                }
+                Forfeit::PlotPoint(index) => {
+                    let name = code(&self.world.drama.points[*index].name);
+                    named.push(format!("the plot point {name}"));
+                }
+                Forfeit::Place(place) => places.push(place),
+            }
+        }
+        if !places.is_empty() {
+            named.push(series(prose::folded(&places), "and"));
+        }
+        prose::abridged(named, "and")
+    }
+}
