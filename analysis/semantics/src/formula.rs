@@ -125,7 +125,7 @@ impl Formula {
         }
     }
 
-    fn map_children(&self, replace: impl Fn(&Self) -> Self) -> Self {
+    pub(crate) fn map_children(&self, replace: impl Fn(&Self) -> Self) -> Self {
         match self {
             Self::Atom(_) | Self::Equal(..) | Self::Compare(_) => self.clone(),
             Self::Not(inner) => Self::Not(Box::new(replace(inner))),

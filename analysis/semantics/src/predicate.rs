@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::narrative::{Shape, Verb};
+use crate::narrative::{Constraint, Memory, Shape, Verb};
 use crate::world::write_list;
 use crate::{Name, Term};
 
@@ -30,8 +30,8 @@ enum Origin {
 pub(crate) enum Meaning {
     /// The arguments are the holder, those of the literal, and the others.
     Attitude { verb: Verb, literal: Shape },
-    /// Something that a trajectory constraint remembers, for each binding of its `variables`.
-    Monitor { status: &'static str, constraint: String, variables: Vec<Name> },
+    /// Something that a trajectory constraint remembers, for each binding of its variables.
+    Monitor { memory: Memory, constraint: Constraint },
     /// That a fluent of this function changes.
     Change(Predicate),
     /// The literal that its one argument, an `expression` parameter, stands for.
@@ -52,9 +52,9 @@ impl Predicate {
         Self::with_blanks(Meaning::Attitude { verb, literal }, arity)
     }
 
-    pub(crate) fn monitor(status: &'static str, constraint: String, variables: Vec<Name>) -> Self {
-        let arity = variables.len();
-        Self::with_blanks(Meaning::Monitor { status, constraint, variables }, arity)
+    pub(crate) fn monitor(memory: Memory, constraint: Constraint) -> Self {
+        let arity = constraint.variables.len();
+        Self::with_blanks(Meaning::Monitor { memory, constraint }, arity)
     }
 
     pub(crate) fn change(function: Self) -> Self {
@@ -97,7 +97,7 @@ impl Predicate {
     pub fn subject(&self) -> Name {
         match self.meaning() {
             Some(Meaning::Attitude { verb, .. }) => verb.to_string().into(),
-            Some(Meaning::Monitor { status, .. }) => Name::new_static(status),
+            Some(Meaning::Monitor { memory, .. }) => Name::new_static(memory.word()),
             Some(Meaning::Statement { subject }) => subject.clone(),
             Some(Meaning::Change(_) | Meaning::Expression) | None => self.name().clone(),
         }
@@ -130,10 +130,10 @@ fn write_atom(
             }
             write!(f, ")")
         }
-        Some(Meaning::Monitor { status, constraint, variables }) => {
-            write!(f, "({status} {constraint}")?;
-            for (variable, argument) in variables.iter().zip(arguments) {
-                write!(f, " {variable}={argument}")?;
+        Some(Meaning::Monitor { memory, constraint }) => {
+            write!(f, "({} {constraint}", memory.word())?;
+            for (parameter, argument) in constraint.variables.iter().zip(arguments) {
+                write!(f, " {}={argument}", parameter.variable.name)?;
             }
             write!(f, ")")
         }

@@ -3,6 +3,7 @@
 use aem_diagnostics::wording::{code, series};
 use aem_engine::report::Clause;
 use aem_engine::{Motive, Move};
+use aem_semantics::narrative::{Constraint, Memory};
 use aem_semantics::{Atom, Side, Term};
 use itertools::Itertools;
 
@@ -40,6 +41,11 @@ fn clause(clause: &Clause) -> String {
         Clause::Atoms { atoms, one_holds } => (atoms, one_holds),
         Clause::Number(formula) => return format!("`{formula}` holds"),
     };
+    if let [atom] = &atoms[..]
+        && let Some((memory, constraint)) = atom.as_memory()
+    {
+        return remembered(memory, &constraint, *one_holds);
+    }
     let runs = atoms.iter().chunk_by(|atom| atom.predicate.name());
     let runs = runs.into_iter().flat_map(|(_, run)| folded(&run.collect_vec())).collect_vec();
     match (&runs[..], one_holds) {
@@ -48,6 +54,19 @@ fn clause(clause: &Clause) -> String {
         ([first, second], false) => format!("neither {first} nor {second} holds"),
         (_, true) => format!("{} holds", abridged(runs, "or")),
         (_, false) => format!("none of {} holds", abridged(runs, "and")),
+    }
+}
+
+/// What a constraint remembers of the story so far, or that it does not.
+fn remembered(memory: Memory, constraint: &Constraint, holds: bool) -> String {
+    let not = if holds { "" } else { " not" };
+    let last = &constraint.conditions[constraint.conditions.len() - 1];
+    match memory {
+        Memory::Broken => format!("`{constraint}` has{not} been broken"),
+        Memory::Met => format!("`{constraint}` has{not} been met"),
+        Memory::Pending => format!("`{constraint}` is{not} waiting for `{last}`"),
+        Memory::Begun => format!("`{last}` has{not} held"),
+        Memory::Over => format!("`{last}` has{not} held and then stopped"),
     }
 }
 

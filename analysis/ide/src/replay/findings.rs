@@ -129,7 +129,7 @@ impl PlanChecker<'_> {
                 ": the tasks of the `:htn` are not done".to_owned()
             }
             Some(part) if self.task.truth_in(state, part) == Some(false) => {
-                format!(": `{part}` does not hold")
+                format!(": `{}` does not hold", self.task.culprit(state, part).as_written())
             }
             _ if !world.formalism().wins_by_state() => return None,
             _ => String::new(),

@@ -1,11 +1,13 @@
 //! PDDL3's trajectory constraints. Each becomes a few facts that remember what it needs of the story
 //! so far, triggers that keep them, and a condition on every win.
 
+use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::{Action, Atom, Effect, Formula, Parameter, Predicate, World};
+use crate::predicate::Meaning;
+use crate::{Action, Atom, Effect, Formula, Parameter, Predicate, Term, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
@@ -41,6 +43,31 @@ impl Timing {
     }
 }
 
+/// What a constraint remembers of the story so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Broken,
+    /// Its first condition has held, and the second is still to come.
+    Pending,
+    Met,
+    /// Its last condition has held.
+    Begun,
+    /// And has since stopped holding.
+    Over,
+}
+
+impl Memory {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Broken => "broken",
+            Self::Pending => "pending",
+            Self::Met => "met",
+            Self::Begun => "begun",
+            Self::Over => "over",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Constraint {
     /// Of the `forall`s around it.
@@ -49,23 +76,61 @@ pub struct Constraint {
     pub conditions: Vec<Formula>,
 }
 
+/// Without the `forall`s around it.
+impl Display for Constraint {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "({} {})", self.timing.keyword(), self.conditions.iter().join(" "))
+    }
+}
+
+impl Atom {
+    /// If a constraint keeps this atom: what it remembers, and that constraint for the atom's objects.
+    pub fn as_memory(&self) -> Option<(Memory, Constraint)> {
+        let Some(Meaning::Monitor { memory, constraint }) = self.predicate.meaning() else {
+            return None;
+        };
+        let bind = |term: &Term| match constraint.variables.iter().position(|it| it.term() == *term)
+        {
+            Some(place) => self.arguments[place].clone(),
+            None => term.clone(),
+        };
+        let conditions = constraint.conditions.iter().map(|it| it.map_terms(&bind)).collect();
+        Some((*memory, Constraint { variables: Vec::new(), timing: constraint.timing, conditions }))
+    }
+}
+
+impl Formula {
+    /// For showing: where it asks that a constraint has been kept, it has the constraint itself.
+    #[must_use]
+    pub fn as_written(&self) -> Self {
+        if let Some((atom, holds)) = self.as_literal()
+            && let Some((memory @ (Memory::Broken | Memory::Pending | Memory::Met), constraint)) =
+                atom.as_memory()
+        {
+            let predicate =
+                Predicate::statement(constraint.timing.keyword(), constraint.to_string());
+            let kept = Self::Atom(Atom { predicate, arguments: Vec::new() });
+            return if holds == (memory == Memory::Met) { kept } else { kept.negated() };
+        }
+        self.map_children(Self::as_written)
+    }
+}
+
 impl Constraint {
-    fn memory(&self, status: &'static str, text: &str) -> Atom {
-        let variables = self.variables.iter().map(|it| it.variable.name.clone()).collect();
+    fn memory(&self, memory: Memory) -> Atom {
         Atom {
-            predicate: Predicate::monitor(status, text.to_owned(), variables),
+            predicate: Predicate::monitor(memory, self.clone()),
             arguments: self.variables.iter().map(Parameter::term).collect(),
         }
     }
 
     pub(crate) fn impose(&self, world: &mut World) {
         let (first, second) = (&self.conditions[0], &self.conditions[self.conditions.len() - 1]);
-        let text = format!("({} {})", self.timing.keyword(), self.conditions.iter().join(" "));
-        let broken = self.memory("broken", &text);
-        let owed = self.memory("pending", &text);
+        let broken = self.memory(Memory::Broken);
+        let owed = self.memory(Memory::Pending);
         // Each constraint has its own, since the order in which they change matters.
-        let seen = self.memory("begun", &text);
-        let over = self.memory("over", &text);
+        let seen = self.memory(Memory::Begun);
+        let over = self.memory(Memory::Over);
         let holds = |atom: &Atom| Formula::Atom(atom.clone());
         let (rules, at_the_end) = match self.timing {
             Timing::AtEnd => (vec![], first.clone()),
@@ -73,7 +138,7 @@ impl Constraint {
                 (vec![(vec![first.negated()], &broken, true)], holds(&broken).negated())
             }
             Timing::Sometime => {
-                let met = self.memory("met", &text);
+                let met = self.memory(Memory::Met);
                 world.triggers.push(self.trigger(vec![first.clone()], &met, true));
                 (vec![], holds(&met))
             }

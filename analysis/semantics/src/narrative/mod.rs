@@ -12,4 +12,4 @@ pub(crate) mod triggers;
 
 pub use self::attitude::{Attitude, Literal, Shape, Verb};
 
-pub use self::constraints::{Constraint, Timing};
+pub use self::constraints::{Constraint, Memory, Timing};
