@@ -1,10 +1,11 @@
 //! Steps and formulas as the author writes them, tried on a state.
 
 use aem_semantics::{Atom, Formula, Name, ObjectId, SchemaId};
+use itertools::Itertools;
 
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::{Evaluator, Knowledge};
-use crate::task::{self, Clash};
+use crate::task::{self, Clash, Reading};
 use crate::{ActionId, Budget, Move, Task};
 
 /// An editor waits for the answer, so it may take only some hundredths of a second.
@@ -13,7 +14,12 @@ const MAX_LOOK_UPS: usize = 300_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StepFailure {
     /// This part of the precondition does not hold. The formula has the step's objects for its variables.
-    Precondition { part: usize, formula: Formula },
+    Precondition {
+        part: usize,
+        formula: Formula,
+        /// Of the fluents that it compares.
+        readings: Vec<Reading>,
+    },
     /// It is possible, but this character has no motive for it.
     Unmotivated(Name),
     /// An effect calculates with a fluent that has no value, or divides by zero.
@@ -33,7 +39,13 @@ impl StepFailure {
 impl std::fmt::Display for StepFailure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Precondition { formula, .. } => write!(f, "`{formula}` does not hold"),
+            Self::Precondition { formula, readings, .. } => {
+                write!(f, "`{formula}` does not hold")?;
+                if !readings.is_empty() {
+                    write!(f, ", since {}", readings.iter().format(" and "))?;
+                }
+                Ok(())
+            }
             Self::Unmotivated(character) => write!(f, "`{character}` has no motive for it"),
             Self::Undefined => {
                 write!(f, "an effect uses a fluent that has no value, or divides by zero")
@@ -72,10 +84,12 @@ impl Task {
             };
             match self.agent_of(schema, part, &binding) {
                 Some(character) => StepFailure::Unmotivated(character),
-                None => StepFailure::Precondition {
-                    part,
-                    formula: evaluator.culprit(&parts[part], &mut binding),
-                },
+                None => {
+                    let formula = evaluator.culprit(&parts[part], &mut binding);
+                    let fluents = formula.compared_fluents().into_iter();
+                    let readings = fluents.filter_map(|it| self.reading_in(state, it)).collect();
+                    StepFailure::Precondition { part, formula, readings }
+                }
             }
         });
         failure.unwrap_or(StepFailure::Unexplained)

@@ -80,6 +80,16 @@ impl Formula {
         self.comparisons().into_iter().flat_map(Comparison::fluents).collect()
     }
 
+    /// Each fluent once, if it is one comparison or the negation of one, and has no variables.
+    pub fn compared_fluents(&self) -> Vec<&Atom> {
+        let is_ground = self.terms().iter().all(|term| matches!(term, Term::Object(_)));
+        match self {
+            Self::Compare(comparison) if is_ground => comparison.fluents().unique().collect(),
+            Self::Not(inner) => inner.compared_fluents(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn bound_variables(&self) -> Vec<&Parameter> {
         let own = if let Self::Exists(bound, _) | Self::Forall(bound, _) = self {
             &bound[..]

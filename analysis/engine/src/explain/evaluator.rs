@@ -19,10 +19,13 @@ pub(crate) const BYTES_PER_LOOK_UP: usize = 150;
 /// Passing over so many objects for their type is worth one look-up.
 const OBJECTS_PER_LOOK_UP: usize = 6;
 
+#[derive(Clone, Copy)]
 pub(crate) enum Knowledge<'a> {
     State(&'a [u64]),
     /// Of what can ever hold. A formula and its negation may then both be true.
     Possibility(Option<&'a Mutexes<'a>>),
+    /// The same, from all the reachable states: whether a formula may hold in one.
+    Reachability(&'a dyn Fn(&task::Formula) -> bool),
 }
 
 /// Once it is spent its answers mean nothing, so whoever asks must check.
@@ -61,6 +64,7 @@ impl<'a> Evaluator<'a> {
         match self.knowledge {
             Knowledge::State(state) => self.task.holds(state, formula),
             Knowledge::Possibility(Some(mutexes)) => mutexes.allows_formula(formula),
+            Knowledge::Reachability(may_hold) => may_hold(formula),
             Knowledge::Possibility(None) => task::Condition::new([formula.clone()]).is_some(),
         }
     }
@@ -127,7 +131,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A formula over facts, for one whose free variables are all bound.
-    fn ground(&self, formula: &Formula, binding: &mut Binding) -> task::Formula {
+    pub(super) fn ground(&self, formula: &Formula, binding: &mut Binding) -> task::Formula {
         self.spend(1);
         let world = self.world();
         let is_conjunction = matches!(formula, Formula::And(_) | Formula::Forall(..));

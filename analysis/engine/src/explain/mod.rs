@@ -7,23 +7,22 @@
 
 pub(crate) mod binding;
 pub(crate) mod evaluator;
+mod goal;
 mod obstacle;
 
 use std::cell::Cell;
 use std::iter::repeat;
 
 use aem_semantics::{Atom, Formula, Name, Parameter, SchemaId, Term};
-
 use rustc_hash::FxHashSet;
 
 use self::binding::Binding;
 use self::evaluator::{Evaluator, Knowledge};
 use self::obstacle::Obstacle;
-use crate::diagnose::Reach;
 use crate::mutexes::Mutexes;
 use crate::report::{Need, Provider, Reason, Root};
-use crate::task;
-use crate::{Budget, Task};
+use crate::task::{Literal, Reading};
+use crate::{Task, task};
 
 /// How many literals a trail may visit, and how many atoms may be looked up on the way.
 const MAX_LITERALS: usize = 5000;
@@ -33,7 +32,7 @@ const RESERVE: usize = 6_000_000;
 
 pub(crate) struct Explainer<'a> {
     task: &'a Task,
-    mutexes: Option<&'a Mutexes<'a>>,
+    knowledge: Knowledge<'a>,
     /// The predicates that something can make true, and those that something can make false.
     changes: FxHashSet<(&'a Name, bool)>,
     look_ups_left: Cell<usize>,
@@ -52,6 +51,10 @@ struct Way<'w> {
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(task: &'a Task, mutexes: Option<&'a Mutexes<'a>>) -> Self {
+        Self::knowing(task, Knowledge::Possibility(mutexes))
+    }
+
+    fn knowing(task: &'a Task, knowledge: Knowledge<'a>) -> Self {
         let effects = task.world.schemas().flat_map(|action| &action.effects);
         let written = effects.flat_map(|it| {
             it.adds.iter().zip(repeat(true)).chain(it.deletes.iter().zip(repeat(false)))
@@ -59,7 +62,7 @@ impl<'a> Explainer<'a> {
         let derived = task.world.strata.keys().flat_map(|name| [(name, true), (name, false)]);
         let changes =
             written.map(|(atom, adds)| (atom.predicate.name(), adds)).chain(derived).collect();
-        Self { task, mutexes, changes, look_ups_left: Cell::new(0), reserve: Cell::new(RESERVE) }
+        Self { task, knowledge, changes, look_ups_left: Cell::new(0), reserve: Cell::new(RESERVE) }
     }
 
     /// Whether the formula holds at the start if it ever does.
@@ -76,7 +79,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn evaluator(&self, look_ups: usize) -> Evaluator<'a> {
-        Evaluator::new(self.task, Knowledge::Possibility(self.mutexes), look_ups)
+        Evaluator::new(self.task, self.knowledge, look_ups)
     }
 
     /// Runs `ask` with an evaluator that knows which literals can ever hold.
@@ -98,27 +101,6 @@ impl<'a> Explainer<'a> {
         self.look_ups_left.get() == 0
     }
 
-    /// Why the goal never holds, as far as mutexes show.
-    pub(crate) fn goal(&self) -> Option<Reason> {
-        self.refill();
-        let ground = &self.task.rules.goal;
-        let lifted = self.task.world.goal.as_ref()?;
-        if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
-            let wanted = self.with_evaluator(|it| it.culprit(&lifted[part], &mut Binding::new()));
-            return Some(self.follow(part, vec![wanted]));
-        }
-        if self.allows(&task::Formula::all(ground.iter().cloned())) {
-            return None;
-        }
-        let mut pairs =
-            (0..ground.len()).flat_map(|right| (0..right).map(move |left| (left, right)));
-        let (left, right) = pairs.find(|&(left, right)| {
-            !self.allows(&task::Formula::all([ground[left].clone(), ground[right].clone()]))
-        })?;
-        let root = Root::Exclusive(lifted[left].clone(), lifted[right].clone());
-        Some(Reason::plain(vec![left, right], root))
-    }
-
     /// Why no instance of an action is ever applicable.
     pub(crate) fn action(&self, schema: SchemaId) -> Reason {
         self.refill();
@@ -135,7 +117,10 @@ impl<'a> Explainer<'a> {
         };
         match self.obstacle(&way) {
             Obstacle::Part { part, examples, .. } => self.follow(part, examples),
-            Obstacle::Root(parts, root) => Reason::plain(parts, root),
+            Obstacle::Root(parts, root) => Reason {
+                readings: self.readings(&Formula::TRUE, &root),
+                ..Reason::plain(parts, root)
+            },
         }
     }
 
@@ -208,7 +193,32 @@ impl<'a> Explainer<'a> {
             links[parent].formula = pattern;
             return trail(part, &links, parent, Root::Unfilled);
         }
-        trail(part, &links, end, root)
+        Reason {
+            readings: self.readings(&links[end].formula, &root),
+            ..trail(part, &links, end, root)
+        }
+    }
+
+    /// The values that the fluents of a failing comparison can have, where it is needed.
+    fn readings(&self, last: &Formula, root: &Root) -> Vec<Reading> {
+        let (comparison, context) = match root {
+            Root::Exclusive(left, right) if right.compared_fluents().is_empty() => (left, right),
+            Root::Exclusive(left, right) => (right, left),
+            _ => (last, &Formula::TRUE),
+        };
+        let Some(context) = self.task.number_formula(context) else { return Vec::new() };
+        let possible_run = |variable: usize| {
+            let values = Vec::from_iter(0..self.task.variables[variable].size());
+            let can_be = |run| {
+                let literal = task::Formula::Literal(Literal::within(variable, run));
+                self.allows(&task::Formula::all([context.clone(), literal]))
+            };
+            let first = values.partition_point(|&value| !can_be(0..value + 1));
+            let end = values.partition_point(|&value| can_be(value..values.len()));
+            first..=end.saturating_sub(1)
+        };
+        let fluents = comparison.compared_fluents().into_iter();
+        fluents.filter_map(|fluent| self.task.reading(fluent, possible_run)).collect()
     }
 
     fn ways(&self, atom: &Atom, positive: bool) -> Vec<Way<'a>> {
@@ -289,25 +299,17 @@ fn trail(part: usize, links: &[Link], mut end: usize, root: Root) -> Reason {
         end = before;
     }
     needs.reverse();
-    Reason { parts: vec![part], wanted: Some(links[end].formula.clone()), needs, root }
+    Reason {
+        parts: vec![part],
+        wanted: Some(links[end].formula.clone()),
+        needs,
+        root,
+        readings: Vec::new(),
+    }
 }
 
 impl Reason {
     pub(crate) fn plain(parts: Vec<usize>, root: Root) -> Self {
-        Self { parts, wanted: None, needs: Vec::new(), root }
-    }
-
-    /// A least set of the goal's parts that hold together in none of the reachable states.
-    pub(crate) fn from_reach(task: &Task, reach: &impl Reach, budget: &mut Budget) -> Self {
-        let mut parts: Vec<usize> = (0..task.world.goal.as_ref().map_or(0, Vec::len)).collect();
-        for dropped in (0..parts.len()).rev() {
-            let fewer: Vec<usize> = parts.iter().copied().filter(|&it| it != dropped).collect();
-            let formula = task::Formula::all(fewer.iter().map(|&it| task.rules.goal[it].clone()));
-            if reach.ever_holds(&formula, false, budget) == Ok(false) {
-                parts = fewer;
-            }
-        }
-        let root = if parts.len() > 1 { Root::NeverTogether } else { Root::Never };
-        Self::plain(parts, root)
+        Self { parts, wanted: None, needs: Vec::new(), root, readings: Vec::new() }
     }
 }

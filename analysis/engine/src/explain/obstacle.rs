@@ -130,12 +130,11 @@ impl Attempt<'_> {
     fn exclusion_among(&self, binding: &Binding) -> Option<(Vec<usize>, Root)> {
         let world = self.evaluator.world();
         let literals = self.order.iter().filter_map(|&(part, _)| {
-            let (atom, positive) = self.way.parts[part].as_literal()?;
-            let arguments = binding::arguments(world, atom, binding)?;
-            Some((
-                part,
-                self.explainer.task.truth_of(&atom.predicate, &arguments).formula(positive),
-            ))
+            let formula = self.way.parts[part];
+            if formula.as_literal().is_none() && !is_comparison(formula) {
+                return None;
+            }
+            Some((part, self.evaluator.ground(formula, &mut binding.clone())))
         });
         let literals: Vec<_> = literals.filter(|(_, literal)| !literal.is_constant(true)).collect();
         let ((left, _), (right, _)) =
@@ -144,5 +143,12 @@ impl Attempt<'_> {
             })?;
         let named = |part: usize| binding::substitute(world, self.way.parts[part], binding);
         Some((vec![*left, *right], Root::Exclusive(named(*left), named(*right))))
+    }
+}
+
+fn is_comparison(formula: &Formula) -> bool {
+    match formula {
+        Formula::Not(inner) => is_comparison(inner),
+        _ => matches!(formula, Formula::Compare(_)),
     }
 }

@@ -6,6 +6,7 @@ use aem_semantics::Name;
 
 use super::schedule::Exhaustive;
 use super::{Ladder, Rung, Solved};
+use crate::diagnose::Reach;
 use crate::explicit::{Explicit, Graph};
 use crate::mutexes::Mutexes;
 use crate::reduce::TaskView;
@@ -74,9 +75,7 @@ impl<'a> Ladder<'a> {
                 return Ok(self.note_growth(view, fluent));
             }
             if !can_be_won {
-                return Ok(
-                    self.cannot_be_won(|| Some(Reason::from_reach(view.task(), space, budget)))
-                );
+                return Ok(self.no_state_wins(view, space, budget));
             }
             budget.share(2.0 * share, |budget| space.live(budget))?;
             Ok(budget.keeping(0.25, |budget| {
@@ -101,13 +100,24 @@ impl<'a> Ladder<'a> {
             return self.note_growth(view, fluent);
         }
         if graph.first_win().is_none() && listed.is_ok() {
-            return self.cannot_be_won(|| {
-                Some(budget.share(share, |it| Reason::from_reach(view.task(), &graph, it)))
-            });
+            return budget.share(share, |budget| self.no_state_wins(view, &graph, budget));
         }
         let solved =
             listed.and_then(|()| budget.share(share, |budget| Explicit::solve(&graph, budget)));
         budget.keeping(0.25, |budget| self.conclude(view, solved, &graph, budget))
+    }
+
+    fn no_state_wins(
+        &mut self,
+        view: TaskView<'_>,
+        reach: &impl Reach,
+        budget: &mut Budget,
+    ) -> Rung {
+        let given = self.given;
+        let abstraction = view.extend(&self.abstraction);
+        self.cannot_be_won(|| {
+            Some(Reason::from_reach(given, &abstraction, view.task(), reach, budget))
+        })
     }
 
     /// Takes a plan of the view's task, unless a shorter one is known.

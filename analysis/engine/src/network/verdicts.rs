@@ -1,9 +1,11 @@
 //! What can be proved of a network.
 
+use aem_semantics::ids::IdSet;
 use itertools::Itertools;
 
 use super::{Network, Subtask, chart};
 use crate::report::{Adherence, Goal, Hindrance, Reason, Root};
+use crate::task::{Effect, Formula};
 use crate::{Budget, Move, Report, Task};
 
 /// Adds to the `report`, and gives the verdict on the goal where there is an `:htn`.
@@ -41,10 +43,46 @@ pub(crate) fn analyse(task: &Task, plans: &[Vec<Move>], report: &mut Report, bud
     match chart::plan(task, &network, false, budget) {
         Ok(Some(plan)) => report.goal = Goal::Reachable(task.name_path(&plan)),
         Ok(None) if is_exact => {
-            report.goal = Goal::Unreachable(Box::new(Reason::plain(Vec::new(), Root::Never)));
+            let reason =
+                unserved_goal(task, &network).unwrap_or(Reason::plain(Vec::new(), Root::Never));
+            report.goal = Goal::Unreachable(Box::new(reason));
         }
         _ => report.network.is_incomplete = true,
     }
+}
+
+/// A part of the goal that is false at the start, and that no action of any method brings about.
+fn unserved_goal(task: &Task, network: &Network) -> Option<Reason> {
+    let subtasks = network.methods.iter().flat_map(|method| &method.subtasks);
+    let mut used = IdSet::with_capacity(task.actions().len());
+    for subtask in subtasks {
+        if let Subtask::Action(action) = *subtask {
+            used.insert(action);
+        }
+    }
+    let start = task.initial_state();
+    for (part, wanted) in task.source.network.goal().iter().enumerate() {
+        let Some(Formula::Literal(literal)) = task.number_formula(wanted) else { continue };
+        let variable = literal.variable();
+        let is_plain = !task.variables[variable].is_derived && task.counter(variable).is_none();
+        if !is_plain || task.fits(&start, literal) {
+            continue;
+        }
+        let brings_it = |effect: &Effect| {
+            effect.fact.variable() == variable && literal.allows(effect.fact.value())
+        };
+        let providers = task
+            .actions()
+            .iter_enumerated()
+            .filter(|(_, it)| it.effects.iter().any(brings_it))
+            .collect_vec();
+        if providers.iter().all(|(id, _)| !used.contains(*id)) {
+            let schemas = providers.iter().map(|(_, action)| action.schema).dedup().collect();
+            let reason = Reason::plain(vec![part], Root::Unserved(schemas));
+            return Some(Reason { wanted: Some(wanted.clone()), ..reason });
+        }
+    }
+    None
 }
 
 fn unusable(task: &Task, network: &Network) -> Vec<(usize, Hindrance)> {

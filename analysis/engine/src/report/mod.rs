@@ -7,6 +7,7 @@ use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
 
 pub(crate) use self::solution::{Classifier, SolvedStates};
 pub use self::solution::{Danger, Liveness, Solution};
+use crate::task::Reading;
 use crate::{Move, Stop};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -270,6 +271,8 @@ pub struct Reason {
     /// What that needs in turn, and so on.
     pub needs: Vec<Need>,
     pub root: Root,
+    /// Where it ends in a comparison: the values that its fluents can have there.
+    pub readings: Vec<Reading>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -300,6 +303,8 @@ pub enum Root {
     Exclusive(Formula, Formula),
     /// There is no object of this type.
     EmptyType(aem_semantics::Types),
+    /// No method of the `:htn` leads to any of these actions, which are all that bring it about.
+    Unserved(Vec<SchemaId>),
     /// Each part can hold, but in no state that the story reaches do they all.
     NeverTogether,
     /// It holds in no state that the story reaches, for no one reason.

@@ -1,8 +1,9 @@
 //! How the states of a task map to those of a smaller one that was made from it.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
-use super::{Fact, Layout, State, Task};
+use super::{Fact, Formula, Layout, Literal, State, Task};
 
 /// For each variable of the smaller task, where it comes from.
 #[derive(Clone, Debug)]
@@ -34,6 +35,24 @@ impl Abstraction {
             Source { variable: first.variable, values: values.collect() }
         };
         Self(next.0.iter().map(source).collect())
+    }
+
+    /// A formula of the `smaller` task that holds in the image of every state in which this one does.
+    pub(crate) fn image_of(&self, formula: &Formula, smaller: &Task) -> Formula {
+        formula.rewritten(&|literal| {
+            let Some(variable) = self.0.iter().position(|it| it.variable == literal.variable())
+            else {
+                return Formula::TRUE;
+            };
+            let images = self.0[variable].values.iter().enumerate();
+            let allowed = images.filter(|(value, _)| literal.allows(*value));
+            let allowed = allowed.map(|(_, &image)| image as usize).sorted().dedup().collect_vec();
+            // Only a counter's values have an order, and so make runs.
+            let is_counter = smaller.counter(variable).is_some();
+            let runs = allowed.chunk_by(|lower, higher| is_counter && lower + 1 == *higher);
+            let within = |run: &[usize]| Literal::within(variable, run[0]..run[0] + run.len());
+            Formula::any(runs.map(within).map(Formula::Literal))
+        })
     }
 
     /// The value of a variable of the smaller task, in the image of a state that is laid out as `from`.

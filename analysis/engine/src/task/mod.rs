@@ -14,6 +14,7 @@ mod layout;
 mod lift;
 mod names;
 mod reach_avoid;
+mod readings;
 mod relevance;
 mod successors;
 
@@ -34,6 +35,7 @@ pub use self::drama::searched_part;
 pub use self::formula::{Condition, Fact, Formula, Literal};
 pub(crate) use self::layout::Layout;
 pub use self::names::Move;
+pub use self::readings::{Bounds, Reading};
 pub(crate) use self::relevance::Renumbering;
 use self::successors::Successors;
 pub(crate) use self::successors::same;

@@ -174,7 +174,11 @@ impl Task {
     }
 
     /// The values that a fluent can have, and the variable that says which.
-    fn values_of(&self, fluent: &Atom, state: Option<&[u64]>) -> Option<(&[Value], Option<usize>)> {
+    pub(super) fn values_of(
+        &self,
+        fluent: &Atom,
+        state: Option<&[u64]>,
+    ) -> Option<(&[Value], Option<usize>)> {
         let (values, first) = self.atoms.fluents.get(fluent)?;
         Some(match (self.truth[*first], state) {
             (Truth::Constant(_), _) => (values, None),

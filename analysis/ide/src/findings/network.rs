@@ -2,7 +2,7 @@
 
 use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_engine::Report;
-use aem_engine::report::{Goal, Hindrance};
+use aem_engine::report::{Goal, Hindrance, Reason, Root};
 
 use super::Findings;
 
@@ -37,14 +37,9 @@ impl Findings<'_> {
         }
         let htn = self.problem.htn.as_ref().map(|it| Span::new(self.problem.file, it.name));
         if let Some(span) = htn
-            && matches!(report.goal, Goal::Unreachable(_))
+            && let Goal::Unreachable(reason) = &report.goal
         {
-            let goal = if network.goal().is_empty() { "" } else { " and ends in the goal" };
-            let message = format!(
-                "{} cannot be finished: no way of doing these tasks is possible to the end{goal}",
-                self.name()
-            );
-            found.push(Diagnostic::new(Rule::UnreachableGoal, span, message));
+            found.push(self.unreachable_htn(span, reason));
         }
         if report.network.is_incomplete {
             let span = htn.unwrap_or(self.title());
@@ -52,5 +47,26 @@ impl Findings<'_> {
             found.push(Diagnostic::new(Rule::Incomplete, span, message).note(self.more_effort()));
         }
         found
+    }
+
+    fn unreachable_htn(&self, htn: Span, reason: &Reason) -> Diagnostic {
+        let finding = |cause: String| {
+            let message = format!("{} cannot be finished: {cause}", self.name());
+            Diagnostic::new(Rule::UnreachableGoal, htn, message)
+        };
+        let (Some(wanted), Root::Unserved(providers)) = (&reason.wanted, &reason.root) else {
+            let goal =
+                if self.world.network.goal().is_empty() { "" } else { " and ends in the goal" };
+            return finding(format!("no way of doing these tasks is possible to the end{goal}"));
+        };
+        let mut diagnostic = finding(format!(
+            "the goal needs `{wanted}`, and no method of these tasks brings it about"
+        ));
+        for &schema in providers {
+            let name = &self.world.actions[schema].name;
+            diagnostic = diagnostic
+                .label(self.action(schema), format!("`{name}` would, but no method leads to it"));
+        }
+        diagnostic
     }
 }

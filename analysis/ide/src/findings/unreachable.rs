@@ -3,8 +3,10 @@
 use aem_diagnostics::wording::{code, count, series};
 use aem_diagnostics::{Diagnostic, Rule, Span};
 use aem_engine::report::{Need, Provider, Reason, Root};
+use aem_engine::task::Reading;
 use aem_engine::{Outcome, Task};
-use aem_semantics::{Formula, SchemaId};
+use aem_semantics::{Formula, Name, SchemaId, Term};
+use itertools::Itertools;
 
 use super::Findings;
 
@@ -34,16 +36,30 @@ impl Findings<'_> {
             self.explained(Rule::UnreachableGoal, &lead, &parts.collect::<Vec<_>>(), reason);
         let losses =
             self.world.endings.iter().filter(|it| !it.reward.wins()).map(|it| code(&it.name));
-        if let (None, Some(_)) = (&reason.wanted, losses.clone().next()) {
+        let is_unexplained = reason.wanted.is_none() || reason.root == Root::Never;
+        if is_unexplained && losses.clone().next().is_some() {
             diagnostic = diagnostic.note(format!(
                 "The story stops where it reaches {}, which may be in the way.",
                 series(losses, "or")
+            ));
+        }
+        for object in self.guessed_objects(reason) {
+            let type_name = &self.lowered.linked.objects[object];
+            diagnostic = diagnostic.note(format!(
+                "`{object}` is not declared, so aem took it to be of type `{type_name}`. The actions may need a narrower one."
             ));
         }
         if self.world.endings.iter().any(|ending| ending.reward.wins()) {
             diagnostic = diagnostic.note("Nor is any winning ending reachable.");
         }
         diagnostic
+    }
+
+    /// The objects at the end of a trail whose types aem had to guess.
+    fn guessed_objects<'r>(&self, reason: &'r Reason) -> Vec<&'r Name> {
+        let trail = reason.wanted.iter().chain(reason.needs.iter().map(|need| &need.formula));
+        let objects = trail.last().into_iter().flat_map(Formula::terms).map(Term::name).unique();
+        objects.filter(|&it| self.lowered.linked.vaguely_typed.contains(it)).collect()
     }
 
     pub(super) fn unreachable_action(
@@ -104,18 +120,16 @@ impl Findings<'_> {
         parts: &[(Span, &Formula)],
         reason: &Reason,
     ) -> Diagnostic {
-        let written = || series(parts.iter().take(6).map(|(_, part)| code(part)), "and");
+        let written = || series(parts.iter().take(6).map(|(_, part)| shown(part)), "and");
         let last = reason.needs.last().map(|need| &need.formula).or(reason.wanted.as_ref());
-        let root = last.and_then(|last| root_cause(last, &reason.root));
+        let root = last.and_then(|last| root_cause(last, reason));
         let cause = match (&reason.wanted, &reason.root) {
             (Some(wanted), _) => match root {
                 Some(root) if reason.needs.is_empty() => root,
-                Some(root) => format!("`{wanted}` never holds, because {root}"),
-                None => format!("`{wanted}` never holds"),
+                Some(root) => format!("{} never holds, because {root}", shown(wanted)),
+                None => format!("{} never holds", shown(wanted)),
             },
-            (None, Root::Exclusive(left, right)) => {
-                format!("`{left}` and `{right}` exclude each other")
-            }
+            (None, Root::Exclusive(left, right)) => exclusion(left, right, &reason.readings),
             _ if parts.len() > 6 => format!("its {} parts never hold together", parts.len()),
             _ if parts.len() > 1 => format!("{} never hold together", written()),
             _ => format!("{} holds in no state that the story reaches", written()),
@@ -129,8 +143,11 @@ impl Findings<'_> {
         for (position, (wanted, need)) in wanted.zip(&reason.needs).enumerate() {
             let (name, span) = self.provider(need);
             if !skipped.contains(&position) {
-                diagnostic =
-                    diagnostic.note(format!("For `{wanted}`, `{name}` needs `{}`.", need.formula));
+                diagnostic = diagnostic.note(format!(
+                    "For {}, `{name}` needs {}.",
+                    shown(wanted),
+                    shown(&need.formula)
+                ));
             } else if position == skipped.start {
                 diagnostic =
                     diagnostic.note(format!("And so on, for {}.", count(skipped.len(), "step")));
@@ -177,20 +194,47 @@ impl Findings<'_> {
     }
 }
 
-fn root_cause(last: &Formula, root: &Root) -> Option<String> {
-    Some(match (root, last) {
+fn shown(formula: &Formula) -> String {
+    code(formula.as_written())
+}
+
+fn is_constraint(formula: &Formula) -> bool {
+    formula.as_literal().is_some_and(|(atom, _)| atom.as_memory().is_some())
+}
+
+fn exclusion(left: &Formula, right: &Formula, readings: &[Reading]) -> String {
+    if is_constraint(right) && !is_constraint(left) {
+        return format!("no way to {} keeps the constraint {}", shown(left), shown(right));
+    }
+    if readings.is_empty() {
+        return format!("{} and {} exclude each other", shown(left), shown(right));
+    }
+    let (comparison, context) =
+        if right.compared_fluents().is_empty() { (left, right) } else { (right, left) };
+    let values = series(readings, "and");
+    format!("{} is needed where {} holds, and there {values}", shown(comparison), shown(context))
+}
+
+fn root_cause(last: &Formula, reason: &Reason) -> Option<String> {
+    Some(match (&reason.root, last) {
+        (Root::Exclusive(left, right), _) => exclusion(left, right, &reason.readings),
+        _ if !reason.readings.is_empty() => {
+            format!("`{last}` is needed, and {}", series(&reason.readings, "and"))
+        }
+        (Root::Unprovided, _) if is_constraint(last) => {
+            format!("the constraint {} is broken from the start", shown(last))
+        }
         (Root::Unprovided, Formula::Not(atom)) => {
             format!("`{atom}` holds at the start, and no action deletes it")
         }
         (Root::Unprovided, atom) => format!("`{atom}` is not in `:init`, and no action adds it"),
         (Root::Circular, _) => {
-            format!("every way to `{last}` needs something that can only come after it")
+            format!("every way to {} needs something that can only come after it", shown(last))
         }
         (Root::Unfilled, _) => format!("no `{last}` that could be used ever holds"),
-        (Root::Exclusive(left, right), _) => format!("`{left}` and `{right}` exclude each other"),
         (Root::EmptyType(types), _) => {
             format!("`{last}` takes an object of type `{types}`, and there is none")
         }
-        (Root::NeverTogether | Root::Never, _) => return None,
+        (Root::Unserved(_) | Root::NeverTogether | Root::Never, _) => return None,
     })
 }

@@ -139,3 +139,131 @@ fn a_trap_is_reported_only_where_it_costs_something() {
         ["`(buy tam cake)` closes off the ending `explorer` for good"]
     );
 }
+
+/// Each crossing costs 2, and the inn is two crossings away.
+const TOLLS: &str = "
+== domain.pddl
+(define (domain tolls) (:requirements :adl :fluents :constraints) (:types player bank)
+  (:predicates (on ?t - player ?b - bank) (span ?a ?b - bank) (inn ?b - bank) (haunted ?b - bank) (rested))
+  (:functions (purse) (depth ?b - bank))
+  (:action cross :parameters (?t - player ?a ?b - bank)
+    :precondition (and (on ?t ?a) (span ?a ?b) (>= (purse) 2) (< (depth ?b) 9))
+    :effect (and (not (on ?t ?a)) (on ?t ?b) (decrease (purse) 2)))
+  (:action sleep :parameters (?t - player ?b - bank) :precondition (and (on ?t ?b) (inn ?b)) :effect (rested)))
+== problem.pddl
+(define (problem inn) (:domain tolls) (:objects odo - player west isle east - bank)
+  (:init (on odo west) (span west isle) (span isle east) (inn east) (haunted isle)
+    (= (purse) 4) (= (depth west) 1) (= (depth isle) 1) (= (depth east) 1))
+  (:goal (rested)))
+";
+
+fn cause(text: &str) -> String {
+    let message = only(text, Rule::UnreachableGoal).message;
+    message.split_once("cannot be finished: ").expect("the headline").1.to_owned()
+}
+
+#[test]
+fn an_unreachable_goal_ends_at_the_value_that_is_in_the_way() {
+    for (from, to, expected) in [
+        (
+            "(purse) 4)",
+            "(purse) 3)",
+            "`(>= (purse) 2)` is needed where `(on odo isle)` holds, and there `(purse)` is 1",
+        ),
+        ("(purse) 4)", "(purse) 1)", "`(>= (purse) 2)` is needed, and `(purse)` is 1"),
+        (
+            "(depth east) 1)",
+            "(depth east) 9.5)",
+            "`(< (depth east) 9)` is needed, and `(depth east)` is 9.5",
+        ),
+        (
+            " (= (depth east) 1)",
+            "",
+            "`(< (depth east) 9)` is needed, and `(depth east)` has no value",
+        ),
+    ] {
+        assert_eq!(
+            cause(&edited(TOLLS, &[(from, to)])),
+            format!("`(rested)` never holds, because {expected}")
+        );
+    }
+}
+
+#[test]
+fn a_failing_step_shows_the_values_that_it_compared() {
+    let plan = "== inn.plan\n(cross odo west isle)\n(cross odo isle east)\n";
+    assert_eq!(
+        only(&(edited(TOLLS, &[("(purse) 4)", "(purse) 3)")]) + plan), Rule::FailedStep).message,
+        "step 2 fails: `(>= (purse) 2)` does not hold, since `(purse)` is 1"
+    );
+}
+
+fn constrained(constraint: &str) -> String {
+    edited(TOLLS, &[("(:goal (rested))", &format!("(:goal (rested)) (:constraints {constraint})"))])
+}
+
+#[test]
+fn a_constraint_is_named_as_it_was_written_and_for_the_place_that_it_forbids() {
+    let shunning = "(forall (?b - bank) (always (not (and (haunted ?b) (on odo ?b)))))";
+    assert_eq!(
+        cause(&constrained(shunning)),
+        "no way to `(rested)` keeps the constraint `(always (not (and (haunted isle) (on odo isle))))`"
+    );
+    assert_eq!(
+        cause(&constrained("(always (on odo isle))")),
+        "the constraint `(always (on odo isle))` is broken from the start"
+    );
+    let ferry = "(:action row :parameters (?t - player ?b - bank) :precondition (on ?t west) :effect (and (not (on ?t west)) (on ?t ?b)))";
+    let avoidable = edited(
+        &constrained(shunning),
+        &[
+            ("(:action sleep", &format!("{ferry} (:action sleep")),
+            ("(:predicates", "(:constants west - bank) (:predicates"),
+            ("west isle east -", "isle east -"),
+        ],
+    );
+    let softlocks = findings(&avoidable, Rule::Softlock);
+    let notes = softlocks.iter().flat_map(|it| &it.notes).join("\n");
+    assert!(
+        notes.contains("(on odo isle))))` has been broken") && !notes.contains("(broken"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn a_goal_that_no_method_serves_is_named_with_the_action_that_would() {
+    let text = "
+== domain.hddl
+(define (domain vigil) (:requirements :hierarchy) (:predicates (lit) (rung))
+  (:task watch :parameters ())
+  (:method quietly :parameters () :task (watch) :ordered-subtasks (light))
+  (:action light :parameters () :effect (lit))
+  (:action ring :parameters () :effect (rung)))
+== problem.hddl
+(define (problem night) (:domain vigil) (:htn :ordered-tasks (watch)) (:init) (:goal (and (lit) (rung))))";
+    assert_eq!(
+        cause(text),
+        "the goal needs `(rung)`, and no method of these tasks brings it about"
+    );
+    assert_eq!(
+        only(text, Rule::UnreachableGoal).labels[0].text,
+        "`ring` would, but no method leads to it"
+    );
+}
+
+#[test]
+fn a_guessed_type_is_named_where_the_trail_ends_at_its_object() {
+    let text = "
+== domain.pddl
+(define (domain larder) (:requirements :typing) (:types food - thing thing)
+  (:predicates (has ?t - thing) (eaten ?t - thing))
+  (:action eat :parameters (?f - food) :precondition (has ?f) :effect (eaten ?f)))
+== problem.pddl
+(define (problem supper) (:domain larder) (:init (has pie)) (:goal (eaten pie)))";
+    assert_eq!(
+        only(text, Rule::UnreachableGoal).notes,
+        [
+            "`pie` is not declared, so aem took it to be of type `thing`. The actions may need a narrower one."
+        ]
+    );
+}

@@ -45,6 +45,8 @@ pub struct Linked {
     pub world: Option<Arc<World>>,
     /// Each object with its own type, declared or inferred.
     pub objects: BTreeMap<Name, Name>,
+    /// The undeclared ones whose inferred types have subtypes, of which the author may have meant one.
+    pub vaguely_typed: BTreeSet<Name>,
     pub cast: Cast,
     /// Where the constraints are. The goal ends with a part for each.
     pub constraints: Vec<Span>,
@@ -63,6 +65,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
         suggested: FxHashSet::default(),
         has_unread_section: sections
             .any(|it| it.head().is_none_or(|head| !keywords::is_section(head.text()))),
+        vaguely_typed: BTreeSet::new(),
         suggestions_left: MAX_SUGGESTIONS,
         diagnostics: Vec::new(),
     };
@@ -113,6 +116,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     Linked {
         world: world.map(Arc::new),
         objects,
+        vaguely_typed: linker.vaguely_typed,
         cast,
         constraints,
         diagnostics: linker.diagnostics,
@@ -132,6 +136,7 @@ struct Linker<'a> {
     /// What misspellings were probably meant to be. These are not also reported as unused.
     suggested: FxHashSet<Symbol>,
     suggestions_left: usize,
+    vaguely_typed: BTreeSet<Name>,
     /// Whether a section has a misspelt or unknown keyword. It may declare any name.
     has_unread_section: bool,
     diagnostics: Vec<Diagnostic>,

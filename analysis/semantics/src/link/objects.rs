@@ -180,6 +180,9 @@ impl<'a> Linker<'a> {
         }
         // The author may have meant a narrower type, and only this finding says so.
         let has_subtype = self.signature.hierarchy.has_subtype(&type_name);
+        if has_subtype {
+            self.vaguely_typed.insert(name.clone());
+        }
         let text = declaration(name, &type_name);
         let title = format!("Declare `{text}`");
         self.report(if self.domain.contains(span) {

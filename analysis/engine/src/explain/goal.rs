@@ -1,0 +1,133 @@
+//! Which parts of a goal are to blame, where it is never reached.
+
+use std::cell::RefCell;
+
+use aem_semantics::Formula;
+
+use super::Explainer;
+use super::binding::{self, Binding};
+use super::evaluator::Knowledge;
+use crate::diagnose::Reach;
+use crate::report::{Reason, Root};
+use crate::task::{self, Abstraction};
+use crate::{Budget, Task};
+
+/// The most of the whole budget that following a trail through the reachable states may have.
+const SHARE: f64 = 0.03;
+
+impl Explainer<'_> {
+    /// As far as mutexes show.
+    pub(crate) fn goal(&self) -> Option<Reason> {
+        self.refill();
+        let ground = &self.task.rules.goal;
+        let lifted = self.task.world.goal.as_ref()?;
+        if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
+            return Some(self.impossible_part(lifted, part));
+        }
+        if self.allows(&task::Formula::all(ground.iter().cloned())) {
+            return None;
+        }
+        let mut pairs =
+            (0..ground.len()).flat_map(|right| (0..right).map(move |left| [left, right]));
+        let pair = pairs.find(|pair| self.excludes(&ground[pair[0]], &ground[pair[1]]))?;
+        Some(self.exclusive_parts(lifted, pair))
+    }
+
+    fn excludes(&self, left: &task::Formula, right: &task::Formula) -> bool {
+        !self.allows(&task::Formula::all([left.clone(), right.clone()]))
+    }
+
+    fn impossible_part(&self, goal: &[Formula], part: usize) -> Reason {
+        let wanted = self.with_evaluator(|it| it.culprit(&goal[part], &mut Binding::new()));
+        self.follow(part, vec![wanted])
+    }
+
+    fn exclusive_parts(&self, goal: &[Formula], [left, right]: [usize; 2]) -> Reason {
+        let ground = &self.task.rules.goal;
+        // Two instances may each exclude the other part, and not each other, so only one is narrowed.
+        let root = if let Some(instance) = self.instance_against(&goal[right], &ground[left]) {
+            Root::Exclusive(goal[left].clone(), instance)
+        } else if let Some(instance) = self.instance_against(&goal[left], &ground[right]) {
+            Root::Exclusive(instance, goal[right].clone())
+        } else {
+            Root::Exclusive(goal[left].clone(), goal[right].clone())
+        };
+        let readings = self.readings(&Formula::TRUE, &root);
+        Reason { readings, ..Reason::plain(vec![left, right], root) }
+    }
+
+    /// One instance of a `forall` that is enough to exclude the `other` part.
+    fn instance_against(&self, part: &Formula, other: &task::Formula) -> Option<Formula> {
+        let Formula::Forall(variables, body) = part else { return None };
+        let mut instance = None;
+        self.with_evaluator(|evaluator| {
+            evaluator.any_binding(variables, &mut Binding::new(), &mut |binding| {
+                if self.excludes(&evaluator.ground(body, binding), other) && !evaluator.is_spent() {
+                    instance = Some(binding::substitute(evaluator.world(), body, binding));
+                }
+                instance.is_some()
+            })
+        });
+        instance
+    }
+}
+
+impl Reason {
+    /// From all the states that the `solved` task can reach, to which the `abstraction` maps those of `given`.
+    pub(crate) fn from_reach(
+        given: &Task,
+        abstraction: &Abstraction,
+        solved: &Task,
+        reach: &impl Reach,
+        budget: &mut Budget,
+    ) -> Self {
+        let parts = least_impossible_parts(solved, reach, budget);
+        budget.share(SHARE, |budget| {
+            let budget = RefCell::new(budget);
+            let may_hold = |formula: &task::Formula| {
+                let image = abstraction.image_of(formula, solved);
+                !image.is_constant(false)
+                    && reach.ever_holds(&image, false, &mut budget.borrow_mut()) != Ok(false)
+            };
+            Self::of_parts(parts, &Explainer::knowing(given, Knowledge::Reachability(&may_hold)))
+        })
+    }
+
+    /// For `parts` of the goal that never hold together, with all that the `explainer` can add.
+    fn of_parts(parts: Vec<usize>, explainer: &Explainer<'_>) -> Self {
+        explainer.refill();
+        let goal = explainer.task.world.goal.as_deref().unwrap_or_default();
+        let ground = &explainer.task.rules.goal;
+        let is_quantified = |part: usize| matches!(goal[part], Formula::Forall(..));
+        match parts[..] {
+            [part] if !explainer.allows(&ground[part]) => {
+                let trail = explainer.impossible_part(goal, part);
+                let says_more = trail.root != Root::Never
+                    || !trail.needs.is_empty()
+                    || !trail.readings.is_empty();
+                if says_more { trail } else { Self::plain(parts, Root::Never) }
+            }
+            [left, right]
+                if (is_quantified(left) || is_quantified(right))
+                    && explainer.excludes(&ground[left], &ground[right]) =>
+            {
+                explainer.exclusive_parts(goal, [left, right])
+            }
+            [] | [_] => Self::plain(parts, Root::Never),
+            _ => Self::plain(parts, Root::NeverTogether),
+        }
+    }
+}
+
+/// A least set of the goal's parts that hold together in none of the reachable states.
+fn least_impossible_parts(task: &Task, reach: &impl Reach, budget: &mut Budget) -> Vec<usize> {
+    let mut parts: Vec<usize> = (0..task.world.goal.as_ref().map_or(0, Vec::len)).collect();
+    for dropped in (0..parts.len()).rev() {
+        let fewer: Vec<usize> = parts.iter().copied().filter(|&it| it != dropped).collect();
+        let formula = task::Formula::all(fewer.iter().map(|&it| task.rules.goal[it].clone()));
+        if reach.ever_holds(&formula, false, budget) == Ok(false) {
+            parts = fewer;
+        }
+    }
+    parts
+}
