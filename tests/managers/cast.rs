@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aem_evaluate::RoleStatistics;
 use aem_evaluate::arena::play_many;
 use aem_game::{
-    Advice, Choice, End, Event, Game, Horizon, Incident, PlayerKind, Playthrough, ReplyEvent,
+    Advice, Choice, End, Event, Game, HorizonMode, Incident, PlayerKind, Playthrough, ReplyEvent,
     Scoring, TraitAdvice, random_stream,
 };
 use aem_managers::Options;
@@ -47,7 +47,7 @@ fn story(
     seed: usize,
 ) -> (Vec<String>, End) {
     let mut manager = prepare(game, "cast", &Options::default()).make();
-    let mut playthrough = Playthrough::new(game, game.start(), Horizon::Fixed);
+    let mut playthrough = Playthrough::new(game, game.start(), HorizonMode::Fixed);
     let mut random = random_stream(1, seed);
     let mut told = Vec::new();
     let name = |action| game.task.name_move(action).to_string();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aem_engine::Settings;
 use aem_evaluate::PlotStatistics;
 use aem_evaluate::arena::{Record, play_many};
-use aem_game::{End, Game, Horizon, PlayerKind, Playthrough, Reason, Scoring, random_stream};
+use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Reason, Scoring, random_stream};
 use aem_semantics::drama::Feature;
 use itertools::Itertools;
 use rand::Rng;
@@ -49,7 +49,7 @@ fn stories(game: &Arc<Game>, name: &str, player: PlayerKind, count: usize) -> Ve
 
 /// The quality that `drama` expects with its first intervention and without, if it makes one at the start.
 fn expectations(game: &Arc<Game>, simulations: usize) -> Option<[f64; 2]> {
-    let start = Playthrough::new(game, game.start(), Horizon::Fixed);
+    let start = Playthrough::new(game, game.start(), HorizonMode::Fixed);
     let mut manager = prepare(game, "drama", &simulating(simulations)).make();
     match manager.reply(&start, &mut random_stream(0, 0)).decisions.first()?.reason {
         Reason::BetterStory { quality, otherwise } => Some([quality, otherwise]),

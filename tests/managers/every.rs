@@ -6,7 +6,7 @@ use aem_engine::ActionId;
 use aem_evaluate::arena;
 use aem_evaluate::players::RandomPlayer;
 use aem_game::{
-    Choice, End, Game, Hint, Horizon, Manager, PlayerKind, PlayerModel, Playthrough, Random,
+    Choice, End, Game, Hint, HorizonMode, Manager, PlayerKind, PlayerModel, Playthrough, Random,
     Reason, Reply, ReplyEvent, random_stream,
 };
 use aem_managers::{Kind, Need, Options, Veto, registry};
@@ -70,7 +70,7 @@ pub(crate) fn assert_play_matches_the_arena(
     let mut session = session(game, name, options.clone());
     let is_late = session.setup.manager.need == Need::Roles;
     let mut player = Diarist { random: random_stream(seed, 1), turns: Vec::new(), is_late };
-    let start = Playthrough::new(game, game.start(), Horizon::Receding);
+    let start = Playthrough::new(game, game.start(), HorizonMode::Receding);
     let mut manager = prepare(game, name, options).make();
     let record = arena::play(game, start, &mut *manager, &mut player, &mut random_stream(seed, 0));
 
@@ -107,7 +107,7 @@ fn every_manager_makes_only_its_own_legal_moves_and_none_into_a_dead_end() {
         let mut manager =
             Checked(game.clone(), kind, prepare(game, kind.name, &quick(game)).make());
         for number in 0..5 {
-            let start = Playthrough::new(game, game.start(), Horizon::Fixed);
+            let start = Playthrough::new(game, game.start(), HorizonMode::Fixed);
             arena::play(
                 game,
                 start,
@@ -190,7 +190,7 @@ fn a_reply_can_deny_and_hint() {
         for action in office.task.instance_ids(SchemaId::new(3)) {
             manager.0.push(about_burning(action), Reason::StandingIntervention);
         }
-        let start = Playthrough::new(&office, office.start(), Horizon::Fixed);
+        let start = Playthrough::new(&office, office.start(), HorizonMode::Fixed);
         let mut play = |number| {
             let random = &mut random_stream(1, number);
             arena::play(&office, start.clone(), &mut manager, &mut RandomPlayer, random).end

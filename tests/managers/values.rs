@@ -16,7 +16,7 @@ fn formulas_end_the_same_games_as_the_solved_graph() {
     for [listed, described] in
         [games("house", ""), games("office", "(:ending lost (at visitor kitchen) :reward -2)")]
     {
-        assert!(described.knows_every_loss());
+        assert!(described.knows_every_dead_end());
         let graph = listed.solved_graph().unwrap();
         for (id, side) in graph.ids().cartesian_product([Side::Player, Side::Manager]) {
             let is_safe = |game: &Game| game.is_safe(&game.position(graph.state(id).into()), side);

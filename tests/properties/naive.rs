@@ -119,11 +119,11 @@ impl Solved {
 
     /// The fewest turns in which the player forces a dead-end.
     pub(crate) fn forced_in(&self) -> Option<usize> {
-        self.turns_to_loss()[0]
+        self.turns_to_dead_end()[0]
     }
 
     /// The same from each state, with the player to move.
-    pub(crate) fn turns_to_loss(&self) -> Vec<Option<usize>> {
+    pub(crate) fn turns_to_dead_end(&self) -> Vec<Option<usize>> {
         let mut fewest = self.is_dead.iter().map(|dead| dead.then_some(0)).collect_vec();
         for turns in 1.. {
             let has_no_reply = |state: usize| {

@@ -19,7 +19,7 @@ struct Examiner<'c> {
     /// The engine's form of each of the interpreter's states, unless a fluent leaves its range on the way.
     packed: Vec<Option<State>>,
     safe: [Vec<bool>; 2],
-    turns_to_loss: Vec<Option<usize>>,
+    turns_to_dead_end: Vec<Option<usize>>,
 }
 
 /// How many states that do not end the story a solution was sure of, and how many it was not.
@@ -35,7 +35,7 @@ impl<'c> Examiner<'c> {
     fn new(case: &'c Case) -> Self {
         let truth = &case.truth;
         let packed = packed_states(&case.task, truth);
-        Self { case, packed, safe: truth.safe(), turns_to_loss: truth.turns_to_loss() }
+        Self { case, packed, safe: truth.safe(), turns_to_dead_end: truth.turns_to_dead_end() }
     }
 
     /// Checks that nothing that the report's solution says of a reachable state is false.
@@ -84,7 +84,7 @@ impl<'c> Examiner<'c> {
     fn assert_danger(&self, danger: Danger<'_>, state: usize, side: Side) {
         let Case { task, truth, .. } = self.case;
         let fewest = match side {
-            Side::Player => self.turns_to_loss[state],
+            Side::Player => self.turns_to_dead_end[state],
             Side::Manager => self.longest_defence(state),
         };
         match danger {
@@ -115,7 +115,7 @@ impl<'c> Examiner<'c> {
             return Some(0);
         }
         let mut options = self.case.truth.options(state, false);
-        options.try_fold(0, |longest, option| Some(longest.max(self.turns_to_loss[option]?)))
+        options.try_fold(0, |longest, option| Some(longest.max(self.turns_to_dead_end[option]?)))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Analyses, Fingerprint, Layout, Workspace, WorldFiles};
 const MAX_PASSES: usize = 60;
 
 /// What fixing must not make worse, in any world of the workspace.
-struct Baseline {
+struct Invariants {
     worlds: Vec<(WorldFiles, Fingerprint)>,
     /// The findings that a wrong declaration would add to.
     conflicts: FxHashSet<(FileId, String)>,
@@ -32,7 +32,7 @@ impl Workspace {
                 break;
             }
             // Where some fix does harm after all, halving finds it, or a part that does none.
-            let before = self.baseline(layout);
+            let before = self.invariants(layout);
             let mut tried = &diagnostics[..];
             loop {
                 let (count, edits) = compatible_edits(tried);
@@ -41,7 +41,7 @@ impl Workspace {
                     .map(|(&file, edits)| (file, edited(self.text(file), edits)))
                     .collect();
                 let originals = self.swap_texts(texts);
-                let after = self.baseline(layout);
+                let after = self.invariants(layout);
                 if after.conflicts.is_subset(&before.conflicts)
                     && before.worlds.iter().all(|it| after.worlds.contains(it))
                 {
@@ -61,14 +61,14 @@ impl Workspace {
     }
 
     /// Pairs the files anew, since a fix can change a name that pairing goes by.
-    fn baseline(&self, chosen: &Layout) -> Baseline {
+    fn invariants(&self, chosen: &Layout) -> Invariants {
         let mut layout = self.layout().clone();
         layout.worlds = layout.worlds.iter().chain(&chosen.worlds).copied().unique().collect();
         let is_conflict = |it: &&Diagnostic| {
             matches!(it.rule, Rule::TypeMismatch | Rule::Duplicate)
                 || it.rule.category() == Category::Fault
         };
-        Baseline {
+        Invariants {
             worlds: layout
                 .worlds
                 .iter()

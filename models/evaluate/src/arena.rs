@@ -5,7 +5,8 @@ use std::sync::Arc;
 use aem_engine::ActionId;
 use aem_game::plot::PlotHistory;
 use aem_game::{
-    End, Event, Game, Horizon, Manager, PlayerKind, PlayerModel, Playthrough, Random, random_stream,
+    End, Event, Game, HorizonMode, Manager, PlayerKind, PlayerModel, Playthrough, Random,
+    random_stream,
 };
 use aem_managers::Prepared;
 use rayon::prelude::*;
@@ -72,7 +73,7 @@ impl<'g> Match<'g> {
         position.rounds_left = rounds;
         Self {
             game,
-            start: Playthrough::new(game, position, Horizon::Fixed),
+            start: Playthrough::new(game, position, HorizonMode::Fixed),
             manager: manager.make(),
             player: players::simulate(player, game),
         }

@@ -2,7 +2,7 @@
 
 use aem_engine::ActionId;
 use aem_game::plot::SmallSet;
-use aem_game::{End, Event, Game, Horizon, Manager, Playthrough, Position, random_stream};
+use aem_game::{End, Event, Game, HorizonMode, Manager, Playthrough, Position, random_stream};
 use rustc_hash::FxHashMap;
 
 /// How many different situations one depth may have.
@@ -54,7 +54,7 @@ impl Situation {
 
 /// One level for each depth from 1, or fewer where there get to be too many situations.
 pub fn expand(game: &Game, mut manager: Box<dyn Manager>, depth: usize, seed: u64) -> Vec<Level> {
-    let playthrough = Playthrough::new(game, game.start(), Horizon::Fixed);
+    let playthrough = Playthrough::new(game, game.start(), HorizonMode::Fixed);
     manager.observe(Event::Began(playthrough.position()));
     let mut ended = Level::default();
     let mut open = Vec::new();

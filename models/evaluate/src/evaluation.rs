@@ -102,8 +102,8 @@ impl Experiment {
         }
         let mut unmanaged = None;
         if game.plot.is_some() {
-            let nobody = registry::BASELINE.prepare(&game, &options)?;
-            // They have a seed of their own, so that the baseline is judged like any other manager.
+            let nobody = registry::UNMANAGED.prepare(&game, &options)?;
+            // They have a seed of their own, so that doing nothing is judged like any other manager.
             let stories =
                 arena::play_many(&game, &nobody, options.player, UNMANAGED_STORIES, !self.seed);
             unmanaged = PlotStatistics::new(&game, &stories);
@@ -167,7 +167,7 @@ pub fn caveats(game: &Game) -> Vec<&'static str> {
     if !game.task.world.cast.has_player() {
         caveats.push("No player is named, so every move is assumed to be the player's.");
     }
-    if !game.knows_every_loss() {
+    if !game.knows_every_dead_end() {
         caveats.push("Not every dead-end is known: a game that enters an unknown one counts as a draw, so values may be too high.");
     }
     caveats

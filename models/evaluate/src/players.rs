@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use aem_engine::task::Formula;
 use aem_engine::{Relaxation, StateId};
 use aem_game::plot::{PlotGraph, PlotHistory, SmallSet};
 use aem_game::{Choice, Game, PlayerKind, PlayerModel, Playthrough, Position, Random};
@@ -13,15 +14,18 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 pub fn simulate(kind: PlayerKind, game: &Arc<Game>) -> Box<dyn PlayerModel + '_> {
-    if let Some(distances) = Distances::to_aim_of(kind, game) {
-        return Box::new(GreedyPlayer { game, kind, distances });
-    }
     match (kind, &game.plot) {
-        (PlayerKind::Spectator, _) => Box::new(Spectator),
+        (PlayerKind::Random, _) | (PlayerKind::Plot, None) => Box::new(RandomPlayer),
+        (PlayerKind::Cooperative, _) => {
+            Box::new(GreedyPlayer { game, kind, distances: Distances::to_a_win(game) })
+        }
+        (PlayerKind::Adversarial, _) => {
+            Box::new(GreedyPlayer { game, kind, distances: Distances::to_a_dead_end(game) })
+        }
         (PlayerKind::Plot, Some(plot)) => {
             Box::new(PlotPlayer { graph: PlotGraph::new(game.clone(), plot.clone()), aim: None })
         }
-        _ => Box::new(RandomPlayer),
+        (PlayerKind::Spectator, _) => Box::new(Spectator),
     }
 }
 
@@ -104,18 +108,22 @@ enum Distances<'g> {
 }
 
 impl<'g> Distances<'g> {
-    /// `None` for a player who wants no state in particular.
-    fn to_aim_of(kind: PlayerKind, game: &'g Game) -> Option<Self> {
-        let estimated = |aim| Self::Estimated(Box::new(Relaxation::new(&game.task, aim)));
-        Some(match (kind, game.solved_graph()) {
-            (PlayerKind::Cooperative, Some(_)) => Self::Exact(game.distances_to_win()?.clone()),
-            (PlayerKind::Cooperative, None) => estimated(&game.task.win),
-            (PlayerKind::Adversarial, Some(graph)) => {
-                Self::Exact(graph.distances(|id| graph.is_dead(id)))
-            }
-            (PlayerKind::Adversarial, None) => estimated(game.dead_end_formula()?),
-            _ => return None,
-        })
+    fn to_a_win(game: &'g Game) -> Self {
+        match game.distances_to_win() {
+            Some(distances) => Self::Exact(distances.clone()),
+            None => Self::estimated(game, &game.task.win),
+        }
+    }
+
+    fn to_a_dead_end(game: &'g Game) -> Self {
+        match game.solved_graph() {
+            Some(graph) => Self::Exact(graph.distances(|id| graph.is_dead(id))),
+            None => Self::estimated(game, game.dead_end_formula().unwrap_or(&Formula::FALSE)),
+        }
+    }
+
+    fn estimated(game: &'g Game, aim: &Formula) -> Self {
+        Self::Estimated(Box::new(Relaxation::new(&game.task, aim)))
     }
 
     fn from(&mut self, game: &Game, position: &Position) -> Option<u32> {
@@ -147,14 +155,14 @@ enum Remoteness {
     Away(u32),
     OutOfReach,
     /// The game is over, and not as the player wanted.
-    Lost,
+    Missed,
 }
 
 impl GreedyPlayer<'_> {
     fn remoteness(&mut self, next: &Position) -> Remoteness {
         match self.game.end(next) {
             Some(end) if self.kind.payoff(self.game, end) > 0.0 => return Remoteness::Arrived,
-            Some(_) => return Remoteness::Lost,
+            Some(_) => return Remoteness::Missed,
             None => {}
         }
         let Some(distance) = self.distances.from(self.game, next) else {
@@ -175,7 +183,7 @@ impl GreedyPlayer<'_> {
         let mut most = 0;
         for reply in reachable_in_a_turn(graph, id, Side::Manager) {
             if !graph.is_dead(reply) {
-                most = most.max(graph.turns_to_loss(reply)?);
+                most = most.max(graph.turns_to_dead_end(reply)?);
             }
         }
         Some(most)

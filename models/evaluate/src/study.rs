@@ -9,8 +9,8 @@ use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::{ActionId, Budget, Cancel, Move, Report, Settings, SolvedGraph, State, Task};
 use aem_game::plot::Intervention;
 use aem_game::{
-    Decision, Event, Game, Horizon, PlayerKind, Playthrough, Position, Reason, ReplyEvent, Scoring,
-    random_stream,
+    Decision, Event, Game, HorizonMode, PlayerKind, Playthrough, Position, Reason, ReplyEvent,
+    Scoring, random_stream,
 };
 use aem_managers::model::{Model, Predictor};
 use aem_managers::{Kind, Options, registry};
@@ -193,7 +193,7 @@ impl Study {
             PlotStatistics::new(self.game(), &stories)
         };
         Some(PlotFrequencies {
-            unmanaged: statistics(registry::BASELINE, UNMANAGED_STORIES)?,
+            unmanaged: statistics(registry::UNMANAGED, UNMANAGED_STORIES)?,
             managed: statistics(registry::FOR_PLOT, MANAGED_STORIES)?,
             manager: registry::FOR_PLOT.name,
         })
@@ -223,7 +223,7 @@ impl Study {
     /// `None` where the steps end the game.
     fn replay(&self, steps: &[ActionId]) -> Option<Playthrough> {
         let game = self.game();
-        let mut playthrough = Playthrough::new(game, game.start(), Horizon::Receding);
+        let mut playthrough = Playthrough::new(game, game.start(), HorizonMode::Receding);
         for &step in steps {
             playthrough.impose(game, game.any_choice(playthrough.position(), step)?);
         }

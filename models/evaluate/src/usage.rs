@@ -100,7 +100,7 @@ fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId,
 
 fn sample(game: &Arc<Game>) -> IdVec<SchemaId, Usage> {
     let mut usages = unused(game);
-    let Ok(nobody) = registry::BASELINE.prepare(game, &Options::default()) else { return usages };
+    let Ok(nobody) = registry::UNMANAGED.prepare(game, &Options::default()) else { return usages };
     let mut games = Match::new(game, &nobody, PlayerKind::Random, game.scoring.horizon);
     for number in 0..SAMPLED_GAMES {
         let record = games.play(0, number);

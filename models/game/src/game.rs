@@ -112,7 +112,7 @@ impl Game {
     }
 
     /// Where false, a game may go on in a dead-end that was not recognised, and end as a draw.
-    pub fn knows_every_loss(&self) -> bool {
+    pub fn knows_every_dead_end(&self) -> bool {
         !matches!(self.knowledge, Knowledge::Formulas { covers_every_way_in: false, .. })
     }
 

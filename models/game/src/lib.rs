@@ -19,7 +19,7 @@ use rand::{RngCore, SeedableRng};
 pub use self::game::Game;
 pub use self::manager::{Advice, Event, Manager, TraitAdvice};
 pub use self::player::{PlayerKind, PlayerModel};
-pub use self::playthrough::{Hint, Horizon, Nudges, PlayerTurn, Playthrough};
+pub use self::playthrough::{Hint, HorizonMode, Nudges, PlayerTurn, Playthrough};
 pub use self::position::{Choice, Position};
 pub use self::reply::{Decision, Incident, Reason, Reply, ReplyEvent, RoleId};
 pub use self::scoring::{End, Scoring};

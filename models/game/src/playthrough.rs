@@ -10,7 +10,7 @@ use crate::plot::PlotHistory;
 use crate::{Choice, Decision, End, Event, Game, Manager, Position, Random, Reply, ReplyEvent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Horizon {
+pub enum HorizonMode {
     /// The rounds count down to a draw.
     Fixed,
     /// The whole horizon always lies ahead, so the game goes on for as long as the player likes.
@@ -60,7 +60,7 @@ pub enum PlayerTurn {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Playthrough {
     position: Position,
-    horizon: Horizon,
+    horizon: HorizonMode,
     end: Option<End>,
     nudges: Nudges,
     /// Where the story has plot points.
@@ -70,7 +70,7 @@ pub struct Playthrough {
 }
 
 impl Playthrough {
-    pub fn new(game: &Game, position: Position, horizon: Horizon) -> Self {
+    pub fn new(game: &Game, position: Position, horizon: HorizonMode) -> Self {
         let mut history = None;
         if game.plot.is_some() {
             history = Some(Box::new(PlotHistory::new(&game.task, position.state.clone())));
@@ -182,7 +182,7 @@ impl Playthrough {
             }
             on_decision(self, decision);
         }
-        if self.horizon == Horizon::Fixed {
+        if self.horizon == HorizonMode::Fixed {
             self.position.rounds_left -= 1;
             self.end = self.end.or(self.position.draw());
         }

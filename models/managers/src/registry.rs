@@ -25,7 +25,7 @@ const TTD: Kind = Kind::new("ttd", Need::Plot, &[Setting::Stories], drama::prepa
 const CAST: Kind = Kind::new("cast", Need::Roles, &[], cast::prepare);
 
 /// What the others are compared with: it does nothing.
-pub const BASELINE: Kind = IDLE;
+pub const UNMANAGED: Kind = IDLE;
 /// The one that plays by a trained model.
 pub const FOR_MODEL: Kind = LEARNED;
 /// The one that hovers ask about plot points.

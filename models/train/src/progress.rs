@@ -27,7 +27,7 @@ pub(crate) struct Progress {
     started: Instant,
     budget: f64,
     bar: ProgressBar,
-    knows_every_loss: bool,
+    knows_every_dead_end: bool,
 }
 
 impl Progress {
@@ -38,7 +38,7 @@ impl Progress {
             ProgressBar::hidden()
         };
         bar.set_style(ProgressStyle::with_template("{bar:24} {msg}").expect("a valid template"));
-        Self { format, started, budget, bar, knows_every_loss: game.knows_every_loss() }
+        Self { format, started, budget, bar, knows_every_dead_end: game.knows_every_dead_end() }
     }
 
     fn seconds_left(&self) -> f64 {
@@ -85,7 +85,7 @@ impl Progress {
             "`{name}` is trained, to a value of about {value:.1} against the {} player. It stopped because {reason}.",
             about.player.name()
         );
-        if !self.knows_every_loss {
+        if !self.knows_every_dead_end {
             message += " Not every dead-end is known, so the value may be too high.";
         }
         let text = match self.format {

@@ -1,8 +1,8 @@
 //! From a solved world to findings. Every engine answers the same few questions, so all give the
 //! same diagnostics.
 
-mod blame;
 pub(crate) mod cube;
+mod defence;
 mod formulas;
 mod groups;
 mod mistake;
@@ -73,7 +73,7 @@ pub(crate) trait SolvedSpace {
     fn play(&mut self, threats: &[ActionId], budget: &mut Budget) -> Result<Self::Game, Stop>;
     fn is_safe(&self, game: &Self::Game, state: &[u64], side: Side) -> bool;
     /// How many turns the player, to move, needs to force a dead-end.
-    fn turns_to_loss(&self, game: &Self::Game, state: &[u64]) -> Option<u32>;
+    fn turns_to_dead_end(&self, game: &Self::Game, state: &[u64]) -> Option<u32>;
     /// Whether that is the fewest, and not only enough.
     fn counts_exactly(game: &Self::Game) -> bool;
     /// What outlives it, with the `game` of all the player's threats. `None` if it would exceed `max_bytes`.
@@ -126,7 +126,7 @@ pub(crate) fn diagnose<S: SolvedSpace>(
     if groups.is_empty() {
         return Ok(none);
     }
-    let mut judgement = blame::Judgement::new(groups.len());
+    let mut judgement = defence::Judgement::new(groups.len());
     if plays_the_game {
         *whole_game = budget.keeping(0.2, |budget| judgement.make(space, &groups, budget));
     }

@@ -22,7 +22,7 @@ impl Classifier for LabelledStates {
         Some(!self.game.as_ref()?.unsafe_positions[position(self.table.find(state)?, to_move)])
     }
 
-    fn turns_to_loss(&self, state: &[u64]) -> Option<u32> {
-        self.game.as_ref()?.turns_to_loss(self.table.find(state)?)
+    fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32> {
+        self.game.as_ref()?.turns_to_dead_end(self.table.find(state)?)
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Game {
 }
 
 impl Game {
-    pub(super) fn turns_to_loss(&self, state: StateId) -> Option<u32> {
+    pub(super) fn turns_to_dead_end(&self, state: StateId) -> Option<u32> {
         Some(self.turns[state]).filter(|&turns| turns > 0)
     }
 }

@@ -101,8 +101,8 @@ impl SolvedGraph {
     }
 
     /// How many turns the player, to move, needs to force a dead-end.
-    pub fn turns_to_loss(&self, id: StateId) -> Option<u32> {
-        self.game.turns_to_loss(id)
+    pub fn turns_to_dead_end(&self, id: StateId) -> Option<u32> {
+        self.game.turns_to_dead_end(id)
     }
 
     /// In the order of their actions.

@@ -167,8 +167,8 @@ impl<'g> SolvedSpace for Explicit<'g> {
         true
     }
 
-    fn turns_to_loss(&self, game: &Game, state: &[u64]) -> Option<u32> {
-        game.turns_to_loss(self.graph.find(state)?)
+    fn turns_to_dead_end(&self, game: &Game, state: &[u64]) -> Option<u32> {
+        game.turns_to_dead_end(self.graph.find(state)?)
     }
 
     fn classifier(&self, game: Option<Game>, max_bytes: usize) -> Option<Box<dyn Classifier>> {

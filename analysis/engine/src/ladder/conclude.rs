@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use aem_semantics::Side;
 
-use super::{Ladder, Rung, Solved};
+use super::{Ladder, RungResult, Solved};
 use crate::diagnose::{self, Diagnosis, Reach, SolvedSpace};
 use crate::reduce::TaskView;
 use crate::report::{DeadEnds, Defence, Goal, SolvedStates, WayIn};
@@ -21,7 +21,7 @@ impl Ladder<'_> {
         solved: Result<impl SolvedSpace, Stop>,
         reach: &impl Reach,
         budget: &mut Budget,
-    ) -> Rung {
+    ) -> RungResult {
         let diagnosis = match solved.and_then(|space| self.diagnose(view, space, budget)) {
             Ok(diagnosis) if self.report.goal != Goal::Unknown => diagnosis,
             unfinished => {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use aem_semantics::Name;
 
 use super::schedule::Exhaustive;
-use super::{Ladder, Rung, Solved};
+use super::{Ladder, RungResult, Solved};
 use crate::diagnose::Reach;
 use crate::explicit::{Explicit, Graph};
 use crate::mutexes::Mutexes;
@@ -16,7 +16,12 @@ use crate::{ActionId, Budget};
 
 impl<'a> Ladder<'a> {
     /// The reduced task shows the ways in, and only the task itself can settle the game.
-    pub(super) fn exhaust(&mut self, method: Exhaustive, share: f64, budget: &mut Budget) -> Rung {
+    pub(super) fn exhaust(
+        &mut self,
+        method: Exhaustive,
+        share: f64,
+        budget: &mut Budget,
+    ) -> RungResult {
         if self.view.is_reduced() && self.solved == Solved::Nothing {
             self.exhaust_through(self.view, method, share, budget)?;
             if self.solved == Solved::Nothing {
@@ -33,7 +38,7 @@ impl<'a> Ladder<'a> {
         method: Exhaustive,
         share: f64,
         budget: &mut Budget,
-    ) -> Rung {
+    ) -> RungResult {
         let attempt = (view.is_reduced(), method, share);
         if self.attempts.contains(&attempt) || self.is_endless[usize::from(view.is_reduced())] {
             return Continue(());
@@ -64,7 +69,7 @@ impl<'a> Ladder<'a> {
         way: (Scope<'_>, Order),
         share: f64,
         budget: &mut Budget,
-    ) -> Rung {
+    ) -> RungResult {
         let rung = with_space(view.task(), way, share, budget, |space, budget| {
             let can_be_won = budget.share(share, |budget| space.can_be_won(budget))?;
             if can_be_won && self.report.goal == Goal::Unknown {
@@ -86,7 +91,7 @@ impl<'a> Ladder<'a> {
     }
 
     /// The `share` is for finding the dead-ends, here too.
-    fn list_states(&mut self, view: TaskView<'_>, share: f64, budget: &mut Budget) -> Rung {
+    fn list_states(&mut self, view: TaskView<'_>, share: f64, budget: &mut Budget) -> RungResult {
         let mut graph = Graph::new(view.task());
         let has_plan = self.report.goal != Goal::Unknown;
         // With a win, the edges have to be made twice more.
@@ -112,7 +117,7 @@ impl<'a> Ladder<'a> {
         view: TaskView<'_>,
         reach: &impl Reach,
         budget: &mut Budget,
-    ) -> Rung {
+    ) -> RungResult {
         let given = self.given;
         let abstraction = view.extend(&self.abstraction);
         self.cannot_be_won(|| {
@@ -133,7 +138,7 @@ impl<'a> Ladder<'a> {
     }
 
     /// Nothing is known of the states past a fluent's range, so no method can account for them all.
-    fn note_growth(&mut self, view: TaskView<'_>, fluent: &Name) -> Rung {
+    fn note_growth(&mut self, view: TaskView<'_>, fluent: &Name) -> RungResult {
         self.is_endless[usize::from(view.is_reduced())] = true;
         self.shortfall.outgrown = Some(fluent.clone());
         Continue(())

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::Continue;
 
 use super::schedule::Method;
-use super::{Ladder, Rung, Solved};
+use super::{Ladder, RungResult, Solved};
 use crate::diagnose::Finding;
 use crate::hunt::Hunter;
 use crate::report::{DeadEnds, Goal};
@@ -12,7 +12,7 @@ use crate::task::Fact;
 use crate::{Budget, Report, Stop, Task};
 
 impl<'a> Ladder<'a> {
-    pub(super) fn search_greedily(&mut self, budget: &mut Budget) -> Rung {
+    pub(super) fn search_greedily(&mut self, budget: &mut Budget) -> RungResult {
         let view = self.view.for_search();
         let task = view.task();
         let search = Search::new(task, task.win.clone(), budget);
@@ -24,7 +24,7 @@ impl<'a> Ladder<'a> {
         Continue(())
     }
 
-    pub(super) fn search_by_milestones(&mut self, budget: &mut Budget) -> Rung {
+    pub(super) fn search_by_milestones(&mut self, budget: &mut Budget) -> RungResult {
         let Ok(hunter) = self.hunter(budget) else { return Continue(()) };
         if let Some(plan) = hunter.find_plan(budget) {
             self.note_plan(&plan);
@@ -34,7 +34,7 @@ impl<'a> Ladder<'a> {
         Continue(())
     }
 
-    pub(super) fn hunt(&mut self, method: Method, budget: &mut Budget) -> Rung {
+    pub(super) fn hunt(&mut self, method: Method, budget: &mut Budget) -> RungResult {
         // A second hunt of one kind is worth it only with a plan that the first did not have.
         let hunt = (method, self.report.goal != Goal::Unknown);
         if self.solved != Solved::Nothing || self.hunts.contains(&hunt) {

@@ -165,10 +165,10 @@ enum Solved {
 }
 
 /// A rung breaks when everything is settled.
-type Rung = ControlFlow<()>;
+type RungResult = ControlFlow<()>;
 
 impl Ladder<'_> {
-    fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> Rung {
+    fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> RungResult {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
         for &(method, share) in schedule::for_analysis(self.settings.engine, self.task) {
@@ -231,7 +231,7 @@ impl Ladder<'_> {
         }
     }
 
-    fn look_at_the_start(&mut self, mutexes: Option<&Mutexes<'_>>) -> Rung {
+    fn look_at_the_start(&mut self, mutexes: Option<&Mutexes<'_>>) -> RungResult {
         let outcome = self.task.outcome(&self.task.initial_state());
         if outcome == Outcome::Win {
             self.report = Report {
@@ -252,7 +252,7 @@ impl Ladder<'_> {
     }
 
     /// `from_states` gives the reason where mutexes give none.
-    fn cannot_be_won(&mut self, from_states: impl FnOnce() -> Option<Reason>) -> Rung {
+    fn cannot_be_won(&mut self, from_states: impl FnOnce() -> Option<Reason>) -> RungResult {
         let parts = self.task.world.goal.as_ref().map_or(0, Vec::len);
         let reason = self.explainer.goal().or_else(from_states);
         let reason = reason.unwrap_or_else(|| Reason::plain((0..parts).collect(), Root::Never));

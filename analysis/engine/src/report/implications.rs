@@ -82,7 +82,7 @@ impl Implications {
         }
     }
 
-    pub(super) fn turns_to_loss(&self, state: &[u64]) -> Option<u32> {
+    pub(super) fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32> {
         if !self.is_start(state, Side::Player) {
             return None;
         }

@@ -58,7 +58,7 @@ pub(crate) trait Classifier: Send + Sync {
     /// For a state that is no dead-end.
     fn is_safe(&self, state: &[u64], to_move: Side) -> Option<bool>;
     /// Within how many turns the player, to move, can force a dead-end.
-    fn turns_to_loss(&self, state: &[u64]) -> Option<u32>;
+    fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32>;
 }
 
 pub(crate) struct SolvedStates {
@@ -181,10 +181,10 @@ impl Solution {
         }
     }
 
-    fn turns_to_loss(&self, state: &[u64]) -> Option<u32> {
+    fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32> {
         let solved = self.solved.as_ref();
-        let turns = solved.and_then(|it| it.classifier.turns_to_loss(&it.map.image(state)));
-        turns.or_else(|| self.implied.as_ref()?.turns_to_loss(state))
+        let turns = solved.and_then(|it| it.classifier.turns_to_dead_end(&it.map.image(state)));
+        turns.or_else(|| self.implied.as_ref()?.turns_to_dead_end(state))
     }
 
     /// Within how many turns the player, to move, forces a dead-end, and by which move.
@@ -193,17 +193,17 @@ impl Solution {
         if let Some((fatal, _)) = moves.iter().find(|(_, after)| self.is_fatal_result(after)) {
             return Some((1, Some(*fatal)));
         }
-        let turns = self.turns_to_loss(state)?;
+        let turns = self.turns_to_dead_end(state)?;
         let gains = |after: &State| self.longest_defence(task, after).is_some_and(|it| it < turns);
         Some((turns, moves.iter().find(|(_, after)| gains(after)).map(|(action, _)| *action)))
     }
 
     /// For how many of the player's turns the manager, to move, can hold out, if it is sure to lose.
     fn longest_defence(&self, task: &Task, state: &[u64]) -> Option<u32> {
-        let mut longest = self.turns_to_loss(state)?;
+        let mut longest = self.turns_to_dead_end(state)?;
         for (_, after) in task.moves_of(state, Side::Manager) {
             if !self.is_fatal_result(&after) {
-                longest = longest.max(self.turns_to_loss(&after)?);
+                longest = longest.max(self.turns_to_dead_end(&after)?);
             }
         }
         Some(longest)

@@ -116,12 +116,14 @@ impl Classifier for Diagrams {
     fn is_safe(&self, state: &[u64], to_move: Side) -> Option<bool> {
         match self.safe {
             Some(safe) => Some(self.contains(safe[to_move as usize], state)),
-            None if to_move == Side::Player && self.turns_to_loss(state).is_some() => Some(false),
+            None if to_move == Side::Player && self.turns_to_dead_end(state).is_some() => {
+                Some(false)
+            }
             None => None,
         }
     }
 
-    fn turns_to_loss(&self, state: &[u64]) -> Option<u32> {
+    fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32> {
         let misses = self.losing.partition_point(|&layer| !self.contains(layer, state));
         (misses < self.losing.len()).then_some(misses as u32 + 1)
     }

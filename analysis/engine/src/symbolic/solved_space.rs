@@ -181,7 +181,7 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
         game.safe.is_some_and(|safe| self.space.encoding.contains(safe[side as usize], state))
     }
 
-    fn turns_to_loss(&self, game: &Game, state: &[u64]) -> Option<u32> {
+    fn turns_to_dead_end(&self, game: &Game, state: &[u64]) -> Option<u32> {
         let misses =
             game.losing.partition_point(|&layer| !self.space.encoding.contains(layer, state));
         (misses < game.losing.len()).then_some(misses as u32 + 1)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use aem_engine::{ActionId, State};
 use aem_game::{
-    Advice, End, Event, Game, Horizon, Manager, Playthrough, Random, Reply, random_stream,
+    Advice, End, Event, Game, HorizonMode, Manager, Playthrough, Random, Reply, random_stream,
 };
 use aem_language::{Interpreter, Narrator};
 use aem_managers::{Kind, Need, Options, Prepared};
@@ -101,7 +101,7 @@ struct Sitting {
 impl Sitting {
     fn new(setup: &Setup, prepared: &Prepared, interpreter: &Arc<Interpreter>, seed: u64) -> Self {
         let game = &setup.game;
-        let mut playthrough = Playthrough::new(game, game.start(), Horizon::Receding);
+        let mut playthrough = Playthrough::new(game, game.start(), HorizonMode::Receding);
         let mut manager = prepared.make();
         let mut random = random_stream(seed, 0);
         let mut transcript = Transcript::new(game, interpreter, &playthrough);

@@ -77,7 +77,7 @@ impl<S: SolvedSpace> Judge<'_, S> {
         }
         let mut game = self.play(&guarded, budget)?;
         self.whole_game = Some(game.clone());
-        let dead_ends = match self.space.turns_to_loss(&game, &self.start) {
+        let dead_ends = match self.space.turns_to_dead_end(&game, &self.start) {
             Some(_) => DeadEnds::Forced,
             None if self.starts_safe(&game) => DeadEnds::Avoidable,
             None => DeadEnds::Stalled,
@@ -112,10 +112,10 @@ impl<S: SolvedSpace> Judge<'_, S> {
         budget: &mut Budget,
     ) -> Result<Vec<(usize, Verdict)>, Stop> {
         // Where the player can force a loss, the culprits are what it takes to force one.
-        let is_forced = self.space.turns_to_loss(&game, &self.start).is_some();
+        let is_forced = self.space.turns_to_dead_end(&game, &self.start).is_some();
         let is_lost = |this: &Self, game: &S::Game| {
             if is_forced {
-                this.space.turns_to_loss(game, &this.start).is_some()
+                this.space.turns_to_dead_end(game, &this.start).is_some()
             } else {
                 !this.starts_safe(game)
             }
@@ -145,7 +145,7 @@ impl<S: SolvedSpace> Judge<'_, S> {
     }
 
     fn softlock(&self, game: &S::Game, group: usize, threats: &[usize]) -> Verdict {
-        let defence = match self.space.turns_to_loss(game, &self.start) {
+        let defence = match self.space.turns_to_dead_end(game, &self.start) {
             Some(turns) => Defence::None { turns, is_fewest: S::counts_exactly(game) },
             None => Defence::Stall,
         };
@@ -162,10 +162,10 @@ fn best_reply<S: SolvedSpace>(
     game: &S::Game,
     state: &[u64],
 ) -> Option<(u32, Option<(ActionId, State)>)> {
-    let mut best = (space.turns_to_loss(game, state)?, None);
+    let mut best = (space.turns_to_dead_end(game, state)?, None);
     for (action, next) in space.task().moves_of(state, Side::Manager) {
         if !space.is_dead(&next) {
-            let turns = space.turns_to_loss(game, &next)?;
+            let turns = space.turns_to_dead_end(game, &next)?;
             if turns > best.0 {
                 best = (turns, Some((action, next)));
             }
@@ -184,7 +184,7 @@ fn best_play<S: SolvedSpace>(
     let mut state = task.initial_state();
     let mut path = Vec::new();
     loop {
-        let turns = space.turns_to_loss(game, &state)?;
+        let turns = space.turns_to_dead_end(game, &state)?;
         let moves = space.task().moves_of(&state, Side::Player);
         let is_fatal =
             |(action, next): &&(ActionId, State)| threats.contains(action) && space.is_dead(next);
