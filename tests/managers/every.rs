@@ -60,7 +60,7 @@ impl PlayerModel for Diarist {
     }
 }
 
-/// Plays in the arena, and then has a person make the same attempts, each of them once undone.
+/// Plays in the arena, and then has a person make the same attempts, undoing and repeating each round.
 pub(crate) fn assert_play_matches_the_arena(
     game: &Arc<Game>,
     name: &str,
@@ -78,6 +78,7 @@ pub(crate) fn assert_play_matches_the_arena(
     for (expected, attempt) in &player.turns {
         assert_eq!(session.playthrough(), expected, "`{name}` with seed {seed}");
         session.act(*attempt).expect("a move of the player's");
+        session.reply();
         session.undo().expect("a turn to undo");
         session.act(*attempt).expect("a move of the player's");
         session.reply();

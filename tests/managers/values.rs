@@ -2,7 +2,7 @@
 
 use aem_evaluate::arena::play_many;
 use aem_evaluate::{Source, Usage, Valuer, breadth};
-use aem_game::{End, Game, PlayerKind, Position};
+use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Position};
 use aem_managers::methods::MoveClass;
 use aem_managers::{Options, Veto};
 use aem_semantics::ids::IdVec;
@@ -27,6 +27,27 @@ fn formulas_end_the_same_games_as_the_solved_graph() {
             records(&described, "idle", PlayerKind::Random, 500)
         );
     }
+}
+
+#[test]
+fn a_dead_end_is_one_however_deep_in_it_play_goes() {
+    let [listed, described] = games("house", "");
+    let graph = listed.solved_graph().unwrap();
+    let mut deeper_moves = 0;
+    for id in graph.ids() {
+        let position = described.position(graph.state(id).into());
+        assert_eq!(described.end_anywhere(&position), listed.end_in(graph, id));
+        if described.end(&position) != Some(End::DeadEnd) {
+            continue;
+        }
+        for choice in described.choices(&position, Side::Player) {
+            let mut game = Playthrough::new(&described, position.clone(), HorizonMode::Fixed);
+            game.impose(&described, choice);
+            assert_eq!(game.end(), Some(End::DeadEnd));
+            deeper_moves += 1;
+        }
+    }
+    assert!(deeper_moves > 0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! All that an author can ask of one version of a world: its values, and what would happen if.
 //!
-//! Making a [`Study`] and answering a [`Question`] may both take a while, and both can be cancelled.
+//! Making a [`Study`] and answering a [`Question`] may both take a while. Listing states, analysing a
+//! variant and sampling stories stop when they are cancelled, and the rest is bounded.
 //! The work is a share of the world's own budget, so raising that buys better answers here too.
 
 use std::sync::Arc;
@@ -162,7 +163,7 @@ impl Study {
         to_move: Side,
     ) -> Option<Opinion> {
         let game = self.game();
-        if game.end(position).is_some() {
+        if game.end_anywhere(position).is_some() {
             return None;
         }
         let predictor = Predictor::new(game, model.clone(), registry::USUAL_POSITIONS);

@@ -79,7 +79,7 @@ impl Valuer {
 
     /// The value, if that needs no search.
     pub fn look_up(&self, position: &Position, to_move: Side) -> Option<f64> {
-        match self.game.end(position) {
+        match self.game.end_anywhere(position) {
             Some(end) => Some(self.game.reward(end)),
             None => self.values.as_ref()?.of(position, to_move),
         }
@@ -137,7 +137,7 @@ impl Valuer {
         let game = &self.game;
         let mut appraisal = Appraisal {
             value: self.value(position, to_move),
-            end: game.end(position),
+            end: game.end_anywhere(position),
             is_safe: game.is_safe(position, to_move),
             reply: None,
             plan: None,

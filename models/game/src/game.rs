@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use aem_engine::report::Solution;
+use aem_engine::report::{Liveness, Solution};
 use aem_engine::task::Formula;
 use aem_engine::{
     ActionId, Budget, Cancel, Outcome, Report, Settings, SolvedGraph, State, StateId, Task,
@@ -103,7 +103,7 @@ impl Game {
         }
     }
 
-    /// Whether the position is in the safe region, if that is known.
+    /// Whether the position is in the safe region, if that is known. An ending is, even one that loses.
     pub fn is_safe(&self, position: &Position, to_move: Side) -> Option<bool> {
         match &self.knowledge {
             Knowledge::Graph(graph) => Some(graph.is_safe(position.id?, to_move)),
@@ -248,6 +248,16 @@ impl Game {
             return Some(self.ending(state));
         }
         self.task.holds(state, self.dead_end_formula()?).then_some(End::DeadEnd)
+    }
+
+    /// The same, for a position that may lie deep in a dead-end, where the formulas of the ways in need not hold.
+    pub fn end_anywhere(&self, position: &Position) -> Option<End> {
+        if let Knowledge::Formulas { solution, .. } = &self.knowledge
+            && solution.liveness(&position.state) == Liveness::DeadEnd
+        {
+            return Some(End::DeadEnd);
+        }
+        self.end(position)
     }
 
     /// The same, for a state of the game's graph.

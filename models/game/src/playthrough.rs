@@ -200,7 +200,9 @@ impl Playthrough {
         game.advance(&mut self.position, choice);
         self.move_count += 1;
         self.last_move = Some(choice.action());
-        self.end = game.end(&self.position);
+        // No move leads out of a dead-end, though one may lead to where no formula describes it.
+        let in_a_dead_end = self.end.filter(|&end| end == End::DeadEnd);
+        self.end = game.end(&self.position).or(in_a_dead_end);
         if let Some(history) = &mut self.history {
             history.follow(game, choice.action(), &self.position.state);
         }

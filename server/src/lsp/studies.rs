@@ -71,6 +71,10 @@ impl Studies {
         Some(&self.entry(fingerprint)?.study)
     }
 
+    pub(super) fn has_failed(&self, fingerprint: Fingerprint) -> bool {
+        matches!(self.done.get(&fingerprint), Some(None))
+    }
+
     fn entry(&self, fingerprint: Fingerprint) -> Option<&Entry> {
         self.done.get(&fingerprint)?.as_ref()
     }

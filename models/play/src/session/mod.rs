@@ -71,6 +71,7 @@ impl From<Outcome> for &str {
 /// A reply that has been worked out and not yet made, so that in real time a move can come between.
 pub struct PendingReply {
     manager: Box<dyn Manager>,
+    random: Random,
     reply: Reply,
     version: usize,
 }
@@ -79,6 +80,7 @@ pub struct PendingReply {
 struct Checkpoint {
     playthrough: Playthrough,
     manager: Box<dyn Manager>,
+    random: Random,
     replayed: usize,
     transcript: Length,
 }
@@ -254,7 +256,7 @@ impl Session {
     }
 
     /// Works out the manager's reply, and changes nothing yet. `None` where the story needs none.
-    pub fn think(&mut self) -> Option<PendingReply> {
+    pub fn think(&self) -> Option<PendingReply> {
         if self.outcome() != Outcome::Playing {
             return None;
         }
@@ -262,8 +264,9 @@ impl Session {
         if let Some(taste) = self.predict_taste() {
             manager.observe(Event::TastePredicted(&taste));
         }
-        let reply = manager.reply(&self.sitting.playthrough, &mut self.sitting.random);
-        Some(PendingReply { manager, reply, version: self.version })
+        let mut random = self.sitting.random.clone();
+        let reply = manager.reply(&self.sitting.playthrough, &mut random);
+        Some(PendingReply { manager, random, reply, version: self.version })
     }
 
     /// Makes the reply, unless the game has changed since it was worked out. Says whether it did.
@@ -272,6 +275,7 @@ impl Session {
             return false;
         }
         self.sitting.manager = pending.manager;
+        self.sitting.random = pending.random;
         self.advance(|game, Sitting { playthrough, transcript, .. }| {
             playthrough.carry_out(game, &pending.reply, |now, it| transcript.decision(now, it));
             transcript.close_reply(playthrough, &pending.reply);
@@ -309,6 +313,7 @@ impl Session {
         let checkpoint = sitting.checkpoints.pop_back().context("There is nothing to undo.")?;
         sitting.playthrough = checkpoint.playthrough;
         sitting.manager = checkpoint.manager;
+        sitting.random = checkpoint.random;
         sitting.replayed = checkpoint.replayed;
         sitting.transcript.rewind(checkpoint.transcript, &sitting.playthrough);
         if let Some(recording) = &mut sitting.recording {
@@ -326,6 +331,7 @@ impl Session {
         sitting.checkpoints.push_back(Checkpoint {
             playthrough: sitting.playthrough.clone(),
             manager: sitting.manager.fork(),
+            random: sitting.random.clone(),
             replayed: sitting.replayed,
             transcript: sitting.transcript.length(),
         });

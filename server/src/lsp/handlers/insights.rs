@@ -43,7 +43,8 @@ pub(super) fn hover(
 ) -> Option<(TextRange, String)> {
     let (world, range, subject) = cx.editor.subject(file, offset)?;
     let Some(studied) = Studied::new(cx, world) else {
-        return Some((range, wording::COMING.to_owned()));
+        let is_coming = !cx.studies.has_failed(cx.editor.workspace.fingerprint(world)?);
+        return is_coming.then_some((range, wording::COMING.to_owned()));
     };
     let game = studied.study.game();
     let is_about_values = !matches!(subject, Subject::Role(_));
