@@ -245,7 +245,7 @@ fn breaking_a_constraint_for_good_is_a_dead_end() {
     assert_eq!(outcome(&before), "softlock => reachable forced");
     assert!(
         only(&before, Rule::Softlock).notes[0]
-            .contains("`(broken (sometime-before (holds tam) (not (fire))))` holds")
+            .contains("`(sometime-before (holds tam) (not (fire)))` has been broken")
     );
     assert_eq!(
         outcome(&with("(forall (?p - player) (always (not (holds ?p))))")),
