@@ -63,7 +63,7 @@ fn an_authors_text_stays_text() {
         annotations.starts_with("::error file=a%2Cb%0A%3A%3Aerror%3A%3A%25.pddl,line=1,"),
         "{annotations}"
     );
-    assert_eq!(annotations.lines().count(), 6);
+    assert_eq!(annotations.lines().count(), 3);
     assert!(!office.aem("check").stdout.contains('\x1b'));
 }
 

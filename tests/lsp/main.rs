@@ -160,9 +160,10 @@ fn a_finding_can_be_allowed_and_a_slip_fixed() {
     let (mut client, domain) = office();
     let mut text = domain.replace("(?n - npc", "(?n -npc");
     client.change("domain.pddl", 1, json!([{ "text": text }]));
-    for (needle, title, code) in
-        [("-npc", "Add the space", "nonstandard"), ("burn\n", "Allow this `dead-end`", "dead-end")]
-    {
+    for (needle, title, code) in [
+        ("-npc", "Add the space", "nonstandard"),
+        ("burn\n", "Allow this `dead-end` by `(burn ?p brass-key ?r)`", "dead-end"),
+    ] {
         client.settle();
         assert!(client.has("domain.pddl", code));
         let actions = client.ask("codeAction", "domain.pddl", &position(&text, needle));
