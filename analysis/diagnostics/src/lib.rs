@@ -1,10 +1,12 @@
 //! Findings as plain data, and the one catalogue of rules that every layer reports under.
 
 mod rules;
+mod witness;
 pub mod wording;
 
 pub use rules::{Category, Level, Rule};
 use text_size::{TextRange, TextSize};
+pub use witness::{Leg, Step, Walk, Witness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -53,23 +55,6 @@ pub struct Diagnostic {
 pub struct Label {
     pub span: Span,
     pub text: String,
-}
-
-/// Moves from the start of a world that show a finding.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Witness {
-    pub problem: FileId,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
-    /// As in a plan file: `(move visitor porch hall)`.
-    pub text: String,
-    /// `player` or `manager`, where the world names a player.
-    pub owner: Option<&'static str>,
-    /// The name of the step's action in the domain.
-    pub action: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

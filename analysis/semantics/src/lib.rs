@@ -22,6 +22,7 @@ pub mod numbers;
 mod predicate;
 mod quantities;
 mod signature;
+pub mod travel;
 pub mod wording;
 mod world;
 

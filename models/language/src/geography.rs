@@ -1,8 +1,7 @@
 //! Places, the ways between them, and who and what is where.
 //!
-//! Travel is an action that deletes a fact and adds the same one with one argument changed. The
-//! predicate that the player's actions change most in that way says where things are, and the objects
-//! in that argument are the places.
+//! The predicate that the player's travels change most says where things are, and the objects that
+//! they lead to are the places.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,24 +9,9 @@ use std::sync::Arc;
 use aem_engine::task::{Fact, Literal};
 use aem_engine::{ActionId, Task};
 use aem_semantics::ids::IdVec;
+use aem_semantics::travel::{Location, Travel};
 use aem_semantics::{Action, Atom, Formula, Name, SchemaId, Side, Term};
-use itertools::{Itertools, iproduct};
-
-/// The predicate that says where things are.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Location {
-    predicate: Name,
-    /// Which of its arguments is the place.
-    column: usize,
-}
-
-/// What a travelling action does, in its own terms.
-#[derive(Clone)]
-pub(crate) struct Travel {
-    pub(crate) who: Option<Term>,
-    pub(crate) from: Term,
-    pub(crate) to: Term,
-}
+use itertools::Itertools;
 
 pub struct Geography {
     pub(crate) task: Arc<Task>,
@@ -60,37 +44,13 @@ pub struct Whereabouts {
     pub marks: Vec<(Name, Name)>,
 }
 
-/// Each way in which an action could be read as travel.
-fn readings(action: &Action) -> Vec<(Location, Travel)> {
-    let mut readings = Vec::new();
-    for effect in action.effects.iter().filter(|effect| effect.is_plain()) {
-        for (old, new) in iproduct!(&effect.deletes, &effect.adds) {
-            let is_alike = old.predicate == new.predicate
-                && old.arguments.len() == new.arguments.len()
-                && old.arguments.len() <= 2;
-            let changed =
-                old.arguments.iter().zip(&new.arguments).positions(|(old, new)| old != new);
-            if is_alike && let Ok(column) = changed.exactly_one() {
-                let travel = Travel {
-                    who: old.arguments.get(1 - column).cloned(),
-                    from: old.arguments[column].clone(),
-                    to: new.arguments[column].clone(),
-                };
-                readings
-                    .push((Location { predicate: old.predicate.name().clone(), column }, travel));
-            }
-        }
-    }
-    readings
-}
-
 /// The one that the player's travels change most. A spectator is nowhere, so then the characters' decide.
 fn find_location(task: &Task) -> Option<Location> {
     let cast = &task.source.cast;
     let mut uses: BTreeMap<Location, [usize; 2]> = BTreeMap::new();
     for (schema, action) in task.source.actions.iter_enumerated() {
-        for (location, travel) in readings(action) {
-            let [by_player, by_anyone] = uses.entry(location).or_default();
+        for travel in action.travels() {
+            let [by_player, by_anyone] = uses.entry(travel.location).or_default();
             for id in task.instance_ids(schema) {
                 // Handing a thing over changes its holder in the same way, and holders are not places.
                 if cast.characters.contains(object(task, id, &travel.to)) {
@@ -133,8 +93,7 @@ impl Geography {
     pub fn new(task: &Arc<Task>) -> Self {
         let location = find_location(task);
         let travel_of = |action: &Arc<Action>| {
-            let mut readings = readings(action).into_iter();
-            readings.find(|(it, _)| Some(it) == location.as_ref()).map(|(_, travel)| travel)
+            action.travels().into_iter().find(|it| Some(&it.location) == location.as_ref())
         };
         let travels: IdVec<SchemaId, _> = task.source.actions.iter().map(travel_of).collect();
         let mut ways: BTreeMap<(Name, Name), Vec<ActionId>> = BTreeMap::new();

@@ -89,9 +89,9 @@ pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp:
     for label in &diagnostic.labels {
         all_related.push(related(label.span, label.text.clone()));
     }
-    for (number, step) in (1..).zip(diagnostic.witness.iter().flat_map(|it| &it.steps)) {
-        let owner = step.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
-        all_related.push(related(step.action, format!("{number}. {}{owner}", step.text)));
+    for leg in diagnostic.witness.iter().flat_map(|it| it.legs()) {
+        let owner = leg.last.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
+        all_related.push(related(leg.last.action, format!("{}. {}{owner}", leg.numbers, leg.text)));
     }
     let is_unused = matches!(
         diagnostic.rule,

@@ -60,12 +60,13 @@ fn listing(witness: &Witness) -> String {
     if witness.steps.is_empty() {
         return "It takes no move: it is so from the start.".to_owned();
     }
-    let digits = witness.steps.len().to_string().len();
+    let legs = witness.legs();
+    let width = legs.iter().map(|leg| leg.numbers.len()).max().unwrap_or_default();
     let mut text = "Witness:".to_owned();
-    for (number, step) in (1..).zip(&witness.steps) {
-        text += &match step.owner {
-            Some(owner) => format!("\n{number:digits$}. {owner:7} {}", step.text),
-            None => format!("\n{number:digits$}. {}", step.text),
+    for leg in legs {
+        text += &match leg.last.owner {
+            Some(owner) => format!("\n{:>width$}. {owner:7} {}", leg.numbers, leg.text),
+            None => format!("\n{:>width$}. {}", leg.numbers, leg.text),
         };
     }
     text

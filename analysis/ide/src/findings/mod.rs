@@ -10,11 +10,11 @@ pub(crate) mod prose;
 mod traps;
 mod unreachable;
 
-use aem_diagnostics::{Diagnostic, Rule, Span, Step, Witness};
+use aem_diagnostics::{Diagnostic, Rule, Span, Step, Walk, Witness};
 use aem_engine::report::Goal;
 use aem_engine::{Move, Report, Task};
 use aem_semantics::lower::Problem;
-use aem_semantics::{SchemaId, World};
+use aem_semantics::{SchemaId, Term, World};
 
 use crate::workspace::Lowered;
 use crate::{Analysis, Workspace, WorldFiles};
@@ -124,7 +124,24 @@ impl<'a> Findings<'a> {
             text: it.to_string(),
             owner: self.world.cast.has_player().then(|| it.side.name()),
             action: self.action(it.schema),
+            walk: self.walk(it),
         };
         Witness { problem: self.problem.file, steps: moves.iter().map(step).collect() }
+    }
+
+    fn walk(&self, step: &Move) -> Option<Walk> {
+        let travel = self.world.actions[step.schema].as_walk()?;
+        let object = |term: &Term| match term {
+            Term::Object(name) => Some(name.clone()),
+            Term::Variable(variable) => step.arguments.get(variable.slot).cloned(),
+        };
+        let players = &self.world.cast.players;
+        let manner = match travel.who.as_ref().and_then(object) {
+            Some(who) if players.len() != 1 || !players.contains(&who) => {
+                format!("{} {who}", step.name)
+            }
+            _ => step.name.to_string(),
+        };
+        Some(Walk { manner, destination: object(&travel.to)?.to_string() })
     }
 }

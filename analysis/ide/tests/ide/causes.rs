@@ -267,3 +267,39 @@ fn a_guessed_type_is_named_where_the_trail_ends_at_its_object() {
         ]
     );
 }
+
+/// A corridor of 14 rooms, with a pit at its end and a gate after the sixth.
+fn corridor(toll: &str) -> String {
+    let rooms = (0..14).map(|it| format!("r{it}")).join(" ");
+    let doors =
+        (0..13).filter(|&it| it != 5).map(|it| format!("(door r{it} r{})", it + 1)).join(" ");
+    format!(
+        "
+== domain.pddl
+(define (domain corridor) (:requirements :adl :numeric-fluents) (:types player room)
+  (:predicates (at ?p - player ?r - room) (door ?a ?b - room) (gate ?a ?b - room) (pit ?r - room) (won))
+  (:functions (shoes))
+  (:action go :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (> (shoes) 0))
+    :effect (and (not (at ?p ?a)) (at ?p ?b) {toll}))
+  (:action lift :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (gate ?a ?b)) :effect (door ?a ?b))
+  (:action win :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (pit ?b)) :effect (won)))
+== problem.pddl
+(define (problem walk) (:domain corridor) (:objects nell - player {rooms} - room)
+  (:init (at nell r0) {doors} (gate r5 r6) (pit r13) (= (shoes) 20)) (:goal (won)))
+"
+    )
+}
+
+#[test]
+fn runs_of_walking_fold_but_not_the_fatal_move_nor_steps_that_cost_something() {
+    let told = |toll| {
+        let witness = only(&corridor(toll), Rule::Softlock).witness.unwrap();
+        assert_eq!(witness.steps.len(), 14);
+        witness.legs().iter().map(|leg| format!("{}. {}", leg.numbers, leg.text)).collect_vec()
+    };
+    assert_eq!(
+        told(""),
+        ["1-5. go to r5", "6. (lift nell r5 r6)", "7-13. go to r12", "14. (go nell r12 r13)"]
+    );
+    assert_eq!(told("(decrease (shoes) 1)").len(), 14);
+}
