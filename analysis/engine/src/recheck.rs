@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::diagnose::Finding;
 use crate::hunt::Hunter;
 use crate::reduce::{Reduction, TaskView};
-use crate::report::{DeadEnds, Goal, WayIn};
+use crate::report::{DeadEnds, Defence, Goal, WayIn};
 use crate::{ActionId, Budget, Cancel, Move, Outcome, Report, Task};
 
 /// The most that it may take, beside the whole budget of a search. That search waits for it.
@@ -25,9 +25,18 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn of(report: &Report) -> Option<Self> {
+        // Only a search proves a defence again. Until then, what had one would look like a softlock.
+        let is_undefended = |way_in: &&WayIn| {
+            !matches!(way_in.defence, Defence::Possible | Defence::Moves(_) | Defence::Withhold(_))
+        };
         Some(Self {
             plan: report.goal.plan()?.to_vec(),
-            witnesses: report.ways_in.iter().map(|it| it.witness.clone()).collect(),
+            witnesses: report
+                .ways_in
+                .iter()
+                .filter(is_undefended)
+                .map(|it| it.witness.clone())
+                .collect(),
         })
     }
 

@@ -208,7 +208,7 @@ fn what_is_shown_after_any_edits_is_what_a_cold_check_finds() {
     }
 }
 
-/// Three ways to lose the key.
+/// Three ways to lose the key, of which the cook can prevent `burn`.
 fn careless_kitchen() -> Session {
     let more =
         "(:action drop :parameters (?p - player) :precondition (holds ?p) :effect (not (holds ?p)))
@@ -221,14 +221,15 @@ fn moves(names: &[&str]) -> Vec<String> {
     names.iter().map(|name| format!("({name} tam)")).collect()
 }
 
-/// Asserts that just these come back, one by one, and stay. A search of so small a world has them all at once.
+/// Asserts that just the survivors come back early, one by one. A search of so small a world has all at once.
 #[track_caller]
-fn assert_come_back(session: &mut Session, survivors: &[&str]) {
+fn assert_come_back(session: &mut Session, survivors: &[&str], in_the_end: &[&str]) {
     let results = session.watch_search();
-    let counts = results.iter().map(|(_, found)| found.len()).dedup().collect_vec();
+    let early = results.iter().filter(|(is_final, _)| !is_final);
+    let counts = early.map(|(_, found)| found.len()).dedup().collect_vec();
     assert_eq!(counts, (0..=survivors.len()).collect_vec(), "{results:?}");
     assert!(results.contains(&(false, moves(survivors))), "{results:?}");
-    assert_eq!(results.last(), Some(&(true, moves(survivors))));
+    assert_eq!(results.last(), Some(&(true, moves(in_the_end))));
     session.assert_agrees_with_a_cold_check();
 }
 
@@ -238,7 +239,7 @@ fn findings_that_survive_an_edit_are_back_before_the_search_ends() {
     let mut session = careless_kitchen();
     session.replace("domain.pddl", "(and (holds ?p) (fire))", "(and (holds ?p) (lying))");
     session.replace("domain.pddl", "(:action take", "(:action nap :parameters ()) (:action take");
-    assert_come_back(&mut session, &["drop", "kick"]);
+    assert_come_back(&mut session, &["drop", "kick"], &["drop", "kick"]);
 
     // It can be played, and is harmless.
     session.replace(
@@ -246,21 +247,21 @@ fn findings_that_survive_an_edit_are_back_before_the_search_ends() {
         "(holds ?p) :effect (not (holds ?p))",
         "(holds ?p) :effect (and (not (holds ?p)) (lying))",
     );
-    assert_come_back(&mut session, &["kick"]);
+    assert_come_back(&mut session, &["kick"], &["kick"]);
 }
 
 #[test]
 fn a_hunt_that_finds_them_again_one_by_one_takes_none_away() {
     let mut session = careless_kitchen();
     session.fixture.workspace.overrides.engine = Engine::Traps;
-    assert_come_back(&mut session, &["burn", "drop", "kick"]);
+    assert_come_back(&mut session, &["burn", "drop", "kick"], &["burn", "drop", "kick"]);
 }
 
 #[test]
 fn findings_come_back_where_the_old_plan_no_longer_wins() {
     let mut session = careless_kitchen();
     session.replace("problem.pddl", "(:goal (out tam))", "(:goal (and (out tam) (not (fire))))");
-    assert_come_back(&mut session, &["burn", "drop", "kick"]);
+    assert_come_back(&mut session, &["drop", "kick"], &["burn", "drop", "kick"]);
 }
 
 #[test]
@@ -273,5 +274,5 @@ fn none_comes_back_while_the_story_cannot_be_won_and_all_do_afterwards() {
     );
     assert_eq!(session.watch_search(), [(true, Vec::new())]);
     session.replace("domain.pddl", "(and (holds ?p) (lying))", "(and (holds ?p) (holds ?p))");
-    assert_come_back(&mut session, &["burn", "drop", "kick"]);
+    assert_come_back(&mut session, &["drop", "kick"], &["burn", "drop", "kick"]);
 }
