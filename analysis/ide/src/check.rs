@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule, Span};
+use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule};
 use aem_engine::report::{DeadEnds, Goal};
 use aem_semantics::{Cast, Name, SchemaId};
 use itertools::Itertools;
@@ -131,10 +131,9 @@ impl Workspace {
         found.retain(|it| {
             it.rule != Rule::UnusableMethod || unusable.remove(&it.span) == Some(worlds.len())
         });
-        // An action gets one note at most, and none if there is worse to say of it.
-        let mut noted: FxHashSet<Span> =
-            found.iter().filter(|it| it.rule != Rule::Trap).map(|it| it.span).collect();
-        found.retain(|it| it.rule != Rule::Trap || noted.insert(it.span));
+        // A trap that several problems share is noted once.
+        let mut noted: FxHashSet<String> = FxHashSet::default();
+        found.retain(|it| it.rule != Rule::Trap || noted.insert(it.message.clone()));
         found
     }
 

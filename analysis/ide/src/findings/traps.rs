@@ -8,10 +8,16 @@ use itertools::Itertools;
 use super::{Findings, prose};
 
 impl Findings<'_> {
-    /// For each action, the first of its points of no return that costs something.
+    /// For each action, the first point of no return that costs something, and one more for each other
+    /// ending or plot point at stake. Locking each of many rooms is one thing to know.
     pub(super) fn traps(&self, points: &[PointOfNoReturn]) -> Vec<Diagnostic> {
+        let stakes = |point: &PointOfNoReturn| {
+            let mut stakes = point.forfeits.clone();
+            stakes.retain(|it| !matches!(it, Forfeit::Place(_)));
+            (point.schema, self.forfeits(&stakes))
+        };
         let costly = points.iter().filter(|point| !point.forfeits.is_empty());
-        costly.unique_by(|point| point.schema).map(|point| self.trap(point)).collect()
+        costly.unique_by(|point| stakes(point)).map(|point| self.trap(point)).collect()
     }
 
     fn trap(&self, point: &PointOfNoReturn) -> Diagnostic {
