@@ -86,7 +86,7 @@ rules! {
     ///
     /// The finding names the part of the goal that fails and follows it back to a fact that nothing
     /// provides, or to two facts that exclude each other. Add the missing fact to `:init`, or an
-    /// action that brings it about.
+    /// action that brings it about. Where there is no goal, it follows the first winning ending.
     UnreachableGoal = "unreachable-goal", Error, Play;
 
     /// The player can make the story unwinnable, and the characters are not proved able to prevent it.

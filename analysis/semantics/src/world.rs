@@ -68,6 +68,11 @@ pub struct World {
 }
 
 impl World {
+    /// Where there is no goal, the first winning ending is the one to explain in its place.
+    pub fn ending_for_goal(&self) -> Option<usize> {
+        self.endings.iter().position(|it| it.reward.wins()).filter(|_| self.goal.is_none())
+    }
+
     pub fn find_object(&self, name: &str) -> Option<ObjectId> {
         self.objects.binary_search_by(|object| object.name.as_str().cmp(name)).ok()
     }

@@ -1,6 +1,7 @@
 //! Which parts of a goal are to blame, where it is never reached.
 
 use std::cell::RefCell;
+use std::slice;
 
 use aem_semantics::Formula;
 
@@ -15,12 +16,36 @@ use crate::{Budget, Task};
 /// The most of the whole budget that following a trail through the reachable states may have.
 const SHARE: f64 = 0.03;
 
+/// What is to be explained, part by part, as written and as grounded.
+struct Target<'t> {
+    lifted: &'t [Formula],
+    ground: &'t [task::Formula],
+}
+
+impl<'t> Target<'t> {
+    /// The goal. Without one, the ending that stands for it, as a single part.
+    fn of(task: &'t Task) -> Self {
+        match task.world.ending_for_goal() {
+            Some(index) => Self {
+                lifted: slice::from_ref(&task.world.endings[index].condition),
+                ground: slice::from_ref(&task.rules.endings[index].0),
+            },
+            None => Self {
+                lifted: task.world.goal.as_deref().unwrap_or_default(),
+                ground: &task.rules.goal,
+            },
+        }
+    }
+}
+
 impl Explainer<'_> {
     /// As far as mutexes show.
     pub(crate) fn goal(&self) -> Option<Reason> {
         self.refill();
-        let ground = &self.task.rules.goal;
-        let lifted = self.task.world.goal.as_ref()?;
+        let Target { lifted, ground } = Target::of(self.task);
+        if lifted.is_empty() {
+            return None;
+        }
         if let Some(part) = ground.iter().position(|part| !self.allows(part)) {
             return Some(self.impossible_part(lifted, part));
         }
@@ -96,8 +121,7 @@ impl Reason {
     /// For `parts` of the goal that never hold together, with all that the `explainer` can add.
     fn of_parts(parts: Vec<usize>, explainer: &Explainer<'_>) -> Self {
         explainer.refill();
-        let goal = explainer.task.world.goal.as_deref().unwrap_or_default();
-        let ground = &explainer.task.rules.goal;
+        let Target { lifted: goal, ground } = Target::of(explainer.task);
         let is_quantified = |part: usize| matches!(goal[part], Formula::Forall(..));
         match parts[..] {
             [part] if !explainer.allows(&ground[part]) => {
@@ -121,10 +145,11 @@ impl Reason {
 
 /// A least set of the goal's parts that hold together in none of the reachable states.
 fn least_impossible_parts(task: &Task, reach: &impl Reach, budget: &mut Budget) -> Vec<usize> {
-    let mut parts: Vec<usize> = (0..task.world.goal.as_ref().map_or(0, Vec::len)).collect();
+    let Target { lifted, ground } = Target::of(task);
+    let mut parts: Vec<usize> = (0..lifted.len()).collect();
     for dropped in (0..parts.len()).rev() {
         let fewer: Vec<usize> = parts.iter().copied().filter(|&it| it != dropped).collect();
-        let formula = task::Formula::all(fewer.iter().map(|&it| task.rules.goal[it].clone()));
+        let formula = task::Formula::all(fewer.iter().map(|&it| ground[it].clone()));
         if reach.ever_holds(&formula, false, budget) == Ok(false) {
             parts = fewer;
         }

@@ -20,20 +20,13 @@ impl Findings<'_> {
         let unexplained = |cause: &str| {
             Diagnostic::new(Rule::UnreachableGoal, self.goal(), format!("{lead}: {cause}"))
         };
-        let goal = match &self.problem.goal {
-            _ if has_ended => return unexplained("it starts in a losing ending"),
-            Some(goal) if !reason.parts.is_empty() => goal,
-            _ => return unexplained("no winning ending is reachable"),
+        if has_ended {
+            return unexplained("it starts in a losing ending");
+        }
+        let Some(parts) = self.parts_to_blame(reason) else {
+            return unexplained("no winning ending is reachable");
         };
-        let spans = goal
-            .ranges
-            .iter()
-            .map(|&it| Span::new(self.problem.file, it))
-            .chain(self.lowered.linked.constraints.iter().copied());
-        let all: Vec<_> = spans.zip(self.world.goal.iter().flatten()).collect();
-        let parts = reason.parts.iter().map(|&it| all[it]);
-        let mut diagnostic =
-            self.explained(Rule::UnreachableGoal, &lead, &parts.collect::<Vec<_>>(), reason);
+        let mut diagnostic = self.explained(Rule::UnreachableGoal, &lead, &parts, reason);
         let losses =
             self.world.endings.iter().filter(|it| !it.reward.wins()).map(|it| code(&it.name));
         let is_unexplained = reason.wanted.is_none() || reason.root == Root::Never;
@@ -49,10 +42,28 @@ impl Findings<'_> {
                 "`{object}` is not declared, so aem took it to be of type `{type_name}`. The actions may need a narrower one."
             ));
         }
-        if self.world.endings.iter().any(|ending| ending.reward.wins()) {
-            diagnostic = diagnostic.note("Nor is any winning ending reachable.");
+        let wins = self.world.endings.iter().filter(|ending| ending.reward.wins()).count();
+        match self.world.ending_for_goal() {
+            Some(_) if wins > 1 => diagnostic.note("Nor is any other winning ending reachable."),
+            None if wins > 0 => diagnostic.note("Nor is any winning ending reachable."),
+            _ => diagnostic,
         }
-        diagnostic
+    }
+
+    /// Of the goal, or else the ending that stands for it.
+    fn parts_to_blame(&self, reason: &Reason) -> Option<Vec<(Span, &Formula)>> {
+        if let Some(index) = self.world.ending_for_goal() {
+            let story = self.lowered.story?;
+            let span = Span::new(story.file, story.endings[index].1);
+            let is_narrowed =
+                reason.wanted.as_ref().is_some_and(|it| !matches!(it, Formula::And(_)));
+            return is_narrowed.then(|| vec![(span, &self.world.endings[index].condition)]);
+        }
+        let goal = self.problem.goal.as_ref().filter(|_| !reason.parts.is_empty())?;
+        let spans = goal.ranges.iter().map(|&it| Span::new(self.problem.file, it));
+        let spans = spans.chain(self.lowered.linked.constraints.iter().copied());
+        let all = spans.zip(self.world.goal.iter().flatten()).collect_vec();
+        Some(reason.parts.iter().map(|&it| all[it]).collect())
     }
 
     /// The objects at the end of a trail whose types aem had to guess.

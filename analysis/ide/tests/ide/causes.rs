@@ -303,3 +303,29 @@ fn runs_of_walking_fold_but_not_the_fatal_move_nor_steps_that_cost_something() {
     );
     assert_eq!(told("(decrease (shoes) 1)").len(), 14);
 }
+
+#[test]
+fn where_only_endings_win_the_first_is_followed_to_its_cause() {
+    let story = "== s.story\n(define (story s) (:ending kind (fed goat)) (:ending kinder (and (fed goat) (fed cat))))";
+    let world =
+        edited(PICNIC, &[("(:goal (and (fed goat) (fed cat)))", ""), ("(likes goat apple)", "")]);
+    let finding = only(&(world + story), Rule::UnreachableGoal);
+    assert!(finding.message.contains("`(fed goat)` never holds, because"), "{}", finding.message);
+    assert!(finding.message.contains("`(likes goat "), "{}", finding.message);
+    assert_eq!(finding.notes.last().unwrap(), "Nor is any other winning ending reachable.");
+}
+
+#[test]
+fn one_action_that_closes_off_two_endings_gets_a_note_for_each() {
+    let story =
+        "== s.story\n(define (story s) (:ending goatherd (fed goat)) (:ending purr (fed cat)))";
+    let world = edited(PICNIC, &[("(:goal (and (fed goat) (fed cat)))", "")]);
+    let notes = findings(&(world + story), Rule::Trap).into_iter().map(|it| it.message);
+    assert_eq!(
+        notes.sorted().collect_vec(),
+        [
+            "`(eat nell apple)` closes off the ending `goatherd` for good",
+            "`(eat nell herring)` closes off the ending `purr` for good"
+        ]
+    );
+}
