@@ -179,7 +179,7 @@ fn what_cannot_be_trained_says_why_and_harms_nothing() {
     assert!(world.refusal("").contains("not a safetensors file"));
     assert_eq!(fs::read(world.path("problem.manager.safetensors")).unwrap(), b"my notes");
 
-    world.edit("problem.pddl", "(lies brass-key self_play)", "");
+    world.edit("problem.pddl", "(lies brass-key hall)", "");
     assert!(world.refusal("--fresh").contains("cannot be finished"));
     world.edit("domain.pddl", "(at ?c ?from)", "(at ?c)");
     assert!(world.refusal("--fresh").contains("`aem check` says why"));
