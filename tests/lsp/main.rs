@@ -36,14 +36,17 @@ fn office() -> (Client, String) {
 }
 
 #[test]
-fn a_dead_end_arrives_with_its_steps_as_related_places() {
+fn a_dead_end_arrives_with_its_chain_and_its_steps_as_related_places() {
     let (client, _) = office();
     let found =
         client.diagnostics("domain.pddl").into_iter().find(|it| it["code"] == "dead-end").unwrap();
+    let related = &found["relatedInformation"];
     assert_eq!(
-        found["relatedInformation"][4]["message"],
-        "4. (burn visitor brass-key cellar) by the player"
+        related[2]["message"],
+        "`unlock` needs `(has visitor brass-key)` for `(door lounge office)`"
     );
+    assert_eq!(related[2]["location"]["range"]["start"]["line"], 25);
+    assert_eq!(related[8]["message"], "4. (burn visitor brass-key cellar) by the player");
 }
 
 #[test]

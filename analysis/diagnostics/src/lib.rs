@@ -40,6 +40,8 @@ pub struct Diagnostic {
     /// One line that makes sense alone in a CI log.
     pub message: String,
     pub labels: Vec<Label>,
+    /// From what a move loses to the win that needed it, link by link.
+    pub chain: Vec<Label>,
     pub notes: Vec<String>,
     pub fixes: Vec<Fix>,
     pub witness: Option<Witness>,
@@ -113,6 +115,11 @@ impl Fix {
 }
 
 impl Diagnostic {
+    /// The other places that it speaks of.
+    pub fn related(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().chain(&self.chain)
+    }
+
     pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
         Self {
             rule,
@@ -122,6 +129,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             fixes: Vec::new(),
+            chain: Vec::new(),
             witness: None,
             formula: None,
             mistake: None,
@@ -177,7 +185,7 @@ impl Diagnostic {
     /// Moves a finding about a piece of a file to where that piece starts.
     pub fn shift(&mut self, offset: TextSize) {
         self.span.range += offset;
-        for label in &mut self.labels {
+        for label in self.labels.iter_mut().chain(&mut self.chain) {
             label.span.range += offset;
         }
         let edits = self.fixes.iter_mut().flat_map(Fix::edits_mut);

@@ -1,8 +1,9 @@
 //! All that is asked of a world: the ladder's verdicts, and then the checks on its plot, its updates, its
-//! points of no return and its task network.
+//! points of no return, what its dead-ends lose, and its task network.
 
 use aem_semantics::Formalism;
 
+use crate::explain::loss;
 use crate::ladder::{self, Settings};
 use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot};
 
@@ -49,6 +50,11 @@ pub fn analyse_with(
     let mut own = Budget::new(settings.effort / 50.0, cancel.clone());
     // A point whose cost is not found in time is taken to be harmless.
     let _ = forfeits::find(task, &mut report.points_of_no_return, &report.solution, &mut own);
+    if formalism == Formalism::Classical {
+        let mut own = Budget::new(settings.effort / 25.0, cancel.clone());
+        // A finding stands without its explanation.
+        let _ = loss::find(task, &mut report.ways_in, &mut own);
+    }
     if task.source.network.has_roles() {
         let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
         let mut budget = Budget::for_task(task, settings.effort, cancel);

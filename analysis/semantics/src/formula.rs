@@ -50,6 +50,12 @@ impl Formula {
         }
     }
 
+    /// Whether both are literals of one predicate.
+    pub fn has_predicate_of(&self, other: &Self) -> bool {
+        let literals = self.as_literal().zip(other.as_literal());
+        literals.is_some_and(|((own, _), (other, _))| own.predicate == other.predicate)
+    }
+
     fn children(&self) -> &[Self] {
         match self {
             Self::Atom(_) | Self::Equal(..) | Self::Compare(_) => &[],

@@ -86,7 +86,7 @@ pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp:
         message,
     };
     let mut all_related = Vec::new();
-    for label in &diagnostic.labels {
+    for label in diagnostic.related() {
         all_related.push(related(label.span, label.text.clone()));
     }
     for leg in diagnostic.witness.iter().flat_map(|it| it.legs()) {

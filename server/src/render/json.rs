@@ -75,15 +75,15 @@ impl View<'_> {
     }
 
     fn finding<'d>(&self, diagnostic: &'d Diagnostic) -> Finding<'d> {
-        let Diagnostic { labels, fixes, witness, .. } = diagnostic;
+        let Diagnostic { fixes, witness, .. } = diagnostic;
         Finding {
             code: diagnostic.rule.code(),
             level: diagnostic.level.name(),
             location: self.locate(diagnostic.span),
             message: &diagnostic.message,
             notes: &diagnostic.notes,
-            related: labels
-                .iter()
+            related: diagnostic
+                .related()
                 .map(|it| Related { location: self.locate(it.span), message: &it.text })
                 .collect(),
             fixes: fixes.iter().map(|fix| Fix { title: &fix.title, safe: fix.is_safe }).collect(),

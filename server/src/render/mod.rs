@@ -51,9 +51,16 @@ impl<'a> View<'a> {
     }
 }
 
-/// The notes, and then the witness.
+/// The chain, the notes, and then the witness.
 fn details(diagnostic: &Diagnostic) -> Vec<String> {
-    diagnostic.notes.iter().cloned().chain(diagnostic.witness.iter().map(listing)).collect()
+    let mut details = Vec::new();
+    if !diagnostic.chain.is_empty() {
+        let links: String = diagnostic.chain.iter().map(|it| format!("\n{}", it.text)).collect();
+        details.push(format!("Why:{links}"));
+    }
+    details.extend(diagnostic.notes.iter().cloned());
+    details.extend(diagnostic.witness.iter().map(listing));
+    details
 }
 
 fn listing(witness: &Witness) -> String {

@@ -46,7 +46,7 @@ impl View<'_> {
         let text =
             [std::slice::from_ref(&diagnostic.message), &diagnostic.notes].concat().join("\n");
         // The schema wants no two alike.
-        let related = diagnostic.labels.iter().unique().map(|it| self.place(it.span, &it.text));
+        let related = diagnostic.related().unique().map(|it| self.place(it.span, &it.text));
         let mut result = json!({
             "ruleId": diagnostic.rule.code(),
             "level": diagnostic.level.name(),

@@ -187,6 +187,7 @@ impl Finding {
             instances: self.instances,
             defence: self.defence.unwrap_or(unsettled),
             missing_motive: None,
+            loss: None,
             witness,
         }
     }

@@ -13,7 +13,7 @@ use crate::mutexes::Mutexes;
 use crate::task;
 use crate::{Budget, Stop, Task};
 
-const WORK_PER_LOOK_UP: usize = 250;
+pub(super) const WORK_PER_LOOK_UP: usize = 250;
 /// That of the part of a ground formula that one may leave behind.
 pub(crate) const BYTES_PER_LOOK_UP: usize = 150;
 /// Passing over so many objects for their type is worth one look-up.
@@ -91,6 +91,20 @@ impl<'a> Evaluator<'a> {
                 self.allows(&if wanted { holds } else { holds.negated() })
             }
         }
+    }
+
+    /// Offers `accept` each binding under which the `body` holds, until it takes one.
+    pub(super) fn any_example(
+        &self,
+        bound: &[Parameter],
+        body: &Formula,
+        binding: &mut Binding,
+        accept: &mut dyn FnMut(&mut Binding) -> bool,
+    ) -> bool {
+        let can_be = |(leaf, value): Need<'_>, it: &mut Binding| self.is(value, leaf, it);
+        self.join(bound, (body, true), &can_be, binding, &mut |it| {
+            self.is(true, body, it) && accept(it)
+        })
     }
 
     /// Offers `accept` each binding under which the `body` does not have the `wanted` value, until it takes one.

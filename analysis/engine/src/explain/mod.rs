@@ -8,6 +8,7 @@
 pub(crate) mod binding;
 pub(crate) mod evaluator;
 mod goal;
+pub(crate) mod loss;
 mod obstacle;
 
 use std::cell::Cell;

@@ -188,6 +188,35 @@ pub struct WayIn {
     pub defence: Defence,
     /// Where the witness could still be won, were intentions ignored.
     pub missing_motive: Option<MissingMotive>,
+    pub loss: Option<Box<Loss>>,
+}
+
+/// What a fatal move loses for good, and how a win needed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub win: Win,
+    /// What the win can no longer have.
+    pub wanted: Formula,
+    /// What that needs in turn, and so on, down to what is lost.
+    pub needs: Vec<Need>,
+    /// Where a comparison is lost: the values of its fluents after the move.
+    pub readings: Vec<Reading>,
+    /// What is missing, where there would be a way to get it back.
+    pub way_back: Option<Need>,
+}
+
+impl Loss {
+    /// It held before the move, and never can again.
+    pub fn lost(&self) -> &Formula {
+        self.needs.last().map_or(&self.wanted, |need| &need.formula)
+    }
+}
+
+/// Each by its position in its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Win {
+    GoalPart(usize),
+    Ending(usize),
 }
 
 impl WayIn {

@@ -197,6 +197,18 @@ impl<'t> Relaxation<'t> {
         facts.iter().copied().filter(is_reached).collect()
     }
 
+    /// For each fact by its index, its place in the order in which they are reached from a state. What
+    /// first supplies a fact needs only facts before it. Adds to `work`.
+    pub(crate) fn ranks(&mut self, state: &[u64], work: &mut usize) -> Vec<Option<usize>> {
+        self.spread(state, false, work);
+        *work += 2 * self.graph.facts.len();
+        let mut ranks = vec![None; self.graph.or_nodes as usize];
+        for (rank, &node) in self.queue.iter().enumerate() {
+            ranks[node as usize] = Some(rank);
+        }
+        self.graph.facts.iter().map(|&node| ranks[node as usize]).collect()
+    }
+
     /// The length of a relaxed plan from `state`, if there is one. Adds to `work`.
     pub fn estimate(&mut self, state: &[u64], work: &mut usize) -> Option<usize> {
         self.spread(state, true, work);

@@ -86,6 +86,7 @@ impl Findings<'_> {
             witness: Some(self.witness(&way_in.witness)),
             formula: Some(way_in.formula.to_string()),
             mistake: Some(self.mistake(way_in, all).to_string()),
+            chain: way_in.loss.as_ref().map(|loss| self.chain(way_in, loss)).unwrap_or_default(),
             notes: cases(way_in).into_iter().chain(advice).collect(),
             ..Diagnostic::new(rule, self.action(way_in.schema), message)
         };

@@ -2,6 +2,7 @@
 
 mod dead_ends;
 mod incomplete;
+mod loss;
 mod motives;
 mod network;
 mod numbers;

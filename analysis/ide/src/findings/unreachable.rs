@@ -53,16 +53,15 @@ impl Findings<'_> {
     /// Of the goal, or else the ending that stands for it.
     fn parts_to_blame(&self, reason: &Reason) -> Option<Vec<(Span, &Formula)>> {
         if let Some(index) = self.world.ending_for_goal() {
-            let story = self.lowered.story?;
-            let span = Span::new(story.file, story.endings[index].1);
+            let span = self.ending(index)?;
             let is_narrowed =
                 reason.wanted.as_ref().is_some_and(|it| !matches!(it, Formula::And(_)));
             return is_narrowed.then(|| vec![(span, &self.world.endings[index].condition)]);
         }
-        let goal = self.problem.goal.as_ref().filter(|_| !reason.parts.is_empty())?;
-        let spans = goal.ranges.iter().map(|&it| Span::new(self.problem.file, it));
-        let spans = spans.chain(self.lowered.linked.constraints.iter().copied());
-        let all = spans.zip(self.world.goal.iter().flatten()).collect_vec();
+        if self.problem.goal.is_none() || reason.parts.is_empty() {
+            return None;
+        }
+        let all = self.goal_parts().zip(self.world.goal.iter().flatten()).collect_vec();
         Some(reason.parts.iter().map(|&it| all[it]).collect())
     }
 
@@ -186,7 +185,7 @@ impl Findings<'_> {
         diagnostic
     }
 
-    fn provider(&self, need: &Need) -> (&str, Option<Span>) {
+    pub(super) fn provider(&self, need: &Need) -> (&str, Option<Span>) {
         match need.provider {
             Provider::Action(schema) if schema >= self.world.actions.next_key() => {
                 (&self.world.triggers[schema.index() - self.world.actions.len()].name, None)
@@ -205,7 +204,7 @@ impl Findings<'_> {
     }
 }
 
-fn shown(formula: &Formula) -> String {
+pub(super) fn shown(formula: &Formula) -> String {
     code(formula.as_written())
 }
 

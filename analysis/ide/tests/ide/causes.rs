@@ -329,3 +329,65 @@ fn one_action_that_closes_off_two_endings_gets_a_note_for_each() {
         ]
     );
 }
+
+/// The links of the one dead-end's chain.
+fn chain(text: &str) -> Vec<String> {
+    only(text, Rule::Softlock).chain.into_iter().map(|link| link.text).collect()
+}
+
+/// A lamp costs 3 of the 4 coins and a bun 2, and the cave is dark.
+const CAVE: &str = "
+== domain.pddl
+(define (domain cave) (:requirements :adl :numeric-fluents) (:types player room thing)
+  (:predicates (at ?p - player ?r - room) (door ?a ?b - room) (dark ?r - room) (has ?t - thing) (lies ?t - thing ?r - room))
+  (:functions (coins) (price ?t - thing)) (:constants lamp - thing)
+  (:action buy :parameters (?p - player ?t - thing) :precondition (and (not (has ?t)) (>= (coins) (price ?t)))
+    :effect (and (has ?t) (decrease (coins) (price ?t))))
+  (:action go :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (imply (dark ?b) (has lamp)))
+    :effect (and (not (at ?p ?a)) (at ?p ?b))))
+== problem.pddl
+(define (problem delve) (:domain cave) (:objects nell - player bun - thing yard mouth shaft lode - room)
+  (:init (at nell yard) (door yard mouth) (door mouth yard) (door mouth shaft) (door shaft lode) (dark mouth)
+    (= (coins) 4) (= (price lamp) 3) (= (price bun) 2))
+  (:goal (at nell lode)))
+";
+
+#[test]
+fn the_chain_runs_from_the_loss_to_the_goal_with_the_numbers_and_one_link_for_a_journey() {
+    assert_eq!(
+        chain(CAVE),
+        [
+            "`(buy nell bun)` loses `(>= (coins) (price lamp))` for good: `(coins)` is 2 and `(price lamp)` is 3",
+            "`buy` needs `(>= (coins) (price lamp))` for `(has lamp)`",
+            "`go` needs `(has lamp)` for `(at nell mouth)`",
+            "`go` needs `(at nell mouth)` on the way to `(at nell lode)`",
+            "the goal needs `(at nell lode)`",
+        ]
+    );
+}
+
+#[test]
+fn the_chain_says_what_is_missing_for_the_way_back() {
+    let world = edited(
+        CAVE,
+        &[
+            ("(= (coins) 4)", "(= (coins) 0) (door mouth pit) (door pit mouth)"),
+            ("(at nell yard) (door yard mouth) (door mouth yard)", "(at nell mouth)"),
+            ("shaft lode - room", "shaft lode pit - room"),
+            ("(= (price bun) 2)", "(= (price bun) 2) (lies lamp lode)"),
+            (
+                "(:action go",
+                "(:action take :parameters (?p - player ?t - thing ?r - room)
+                :precondition (and (at ?p ?r) (lies ?t ?r)) :effect (has ?t)) (:action go",
+            ),
+            ("(:goal (at nell lode))", "(:goal (has lamp))"),
+        ],
+    );
+    assert_eq!(
+        chain(&world)[..2],
+        [
+            "`(go nell mouth pit)` loses `(at nell mouth)` for good",
+            "the way back by `go` needs `(has lamp)`, which is now out of reach",
+        ]
+    );
+}
