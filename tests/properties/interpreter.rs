@@ -256,7 +256,12 @@ impl Interpreter {
 
     /// For each state, whether a ground formula holds in it.
     pub(crate) fn judge(&self, formula: &str, states: &[State]) -> Vec<bool> {
-        let mut reader = Self { slots: self.slots.clone(), ..Self::default() };
+        let mut reader = Self {
+            slots: self.slots.clone(),
+            objects: self.objects.clone(),
+            parents: self.parents.clone(),
+            ..Self::default()
+        };
         let formula = reader.ground(&read(formula), &Vec::new());
         assert_eq!(
             reader.slots.len(),

@@ -70,6 +70,16 @@ fn the_worlds_have_every_verdict() {
 }
 
 #[test]
+fn many_dead_ends_say_what_they_lose() {
+    let mut losses = 0;
+    for_each_case(|case| {
+        let report = case.analyse(Settings::default());
+        losses += report.ways_in.iter().filter(|it| it.loss.is_some()).count();
+    });
+    assert!(losses >= 50, "{losses}");
+}
+
+#[test]
 fn states_are_counted_exactly() {
     for_each_case(|Case { task, truth, .. }| {
         let dead = truth.all().filter(|&state| truth.is_dead[state]).count();

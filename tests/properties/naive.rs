@@ -84,6 +84,17 @@ impl Solved {
         self.world.judge(&formula.to_string(), &self.states)
     }
 
+    pub(crate) fn reachable_from(&self, start: usize) -> BTreeSet<usize> {
+        let mut reached = BTreeSet::new();
+        let mut open = vec![start];
+        while let Some(state) = open.pop() {
+            if reached.insert(state) {
+                open.extend(self.edges[state].iter().map(|edge| edge.to));
+            }
+        }
+        reached
+    }
+
     pub(crate) fn is_win(&self, state: usize) -> bool {
         self.rewards[state].is_some_and(|reward| reward >= 0)
     }
