@@ -81,10 +81,7 @@ impl<'a> Evaluator<'a> {
                 !self.any_failure(wanted, bound, body, binding, &mut |_| true)
             }
             Formula::Exists(bound, body) | Formula::Forall(bound, body) => {
-                let can_be = |(leaf, value): Need<'_>, it: &mut Binding| self.is(value, leaf, it);
-                self.join(bound, (body, wanted), &can_be, binding, &mut |it| {
-                    self.is(wanted, body, it)
-                })
+                self.any_example(wanted, bound, body, binding, &mut |_| true)
             }
             _ => {
                 let holds = self.ground(formula, binding);
@@ -93,17 +90,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Offers `accept` each binding under which the `body` holds, until it takes one.
+    /// Offers `accept` each binding under which the `body` has the `wanted` value, until it takes one.
     pub(super) fn any_example(
         &self,
+        wanted: bool,
         bound: &[Parameter],
         body: &Formula,
         binding: &mut Binding,
         accept: &mut dyn FnMut(&mut Binding) -> bool,
     ) -> bool {
         let can_be = |(leaf, value): Need<'_>, it: &mut Binding| self.is(value, leaf, it);
-        self.join(bound, (body, true), &can_be, binding, &mut |it| {
-            self.is(true, body, it) && accept(it)
+        self.join(bound, (body, wanted), &can_be, binding, &mut |it| {
+            self.is(wanted, body, it) && accept(it)
         })
     }
 

@@ -186,11 +186,11 @@ impl Tracer<'_> {
 
     fn instances(&self, way: &Way<'_>, rank: usize) -> Vec<Binding> {
         let all_parts = Formula::And(way.parts.iter().copied().cloned().collect());
-        let mut unbound = way.variables.clone();
-        unbound.retain(|it| !way.binding.contains_key(&it.variable.slot));
+        let unbound = way.unbound();
+        let mut binding = way.binding.clone();
         let mut instances = Vec::new();
         self.ask(Knowledge::Reachability(&|it| self.earlier.allow_before(rank, it)), |evaluator| {
-            evaluator.any_example(&unbound, &all_parts, &mut way.binding.clone(), &mut |binding| {
+            evaluator.any_example(true, &unbound, &all_parts, &mut binding, &mut |binding| {
                 instances.push(binding.clone());
                 false
             })

@@ -50,6 +50,15 @@ struct Way<'w> {
     binding: Binding,
 }
 
+impl Way<'_> {
+    /// The variables that the wanted literal leaves open.
+    fn unbound(&self) -> Vec<Parameter> {
+        let mut unbound = self.variables.clone();
+        unbound.retain(|it| !self.binding.contains_key(&it.variable.slot));
+        unbound
+    }
+}
+
 impl<'a> Explainer<'a> {
     pub(crate) fn new(task: &'a Task, mutexes: Option<&'a Mutexes<'a>>) -> Self {
         Self::knowing(task, Knowledge::Possibility(mutexes))

@@ -60,8 +60,7 @@ impl Explainer<'_> {
 
     fn try_parts(&self, way: &Way<'_>, parts: &[usize]) -> Obstacle {
         let is_given = |part: usize| self.is_given(way.parts[part]);
-        let mut unbound: Vec<Parameter> = way.variables.clone();
-        unbound.retain(|it| !way.binding.contains_key(&it.variable.slot));
+        let mut unbound = way.unbound();
         let mut order = Vec::new();
         for &part in parts {
             let terms = way.parts[part].terms();
