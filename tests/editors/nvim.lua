@@ -48,7 +48,7 @@ hover_shows(29, 12, '1 can lead into a dead-end')
 
 vim.lsp.buf.rename('torch')
 eventually('the new name', function()
-  return finding('dead-end') and vim.startswith(finding('dead-end').message, '`torch`')
+  return finding('dead-end') and vim.startswith(finding('dead-end').message, '`(torch ')
 end)
 
 vim.lsp.buf.code_action({

@@ -66,8 +66,10 @@ fn cold_check(client: &Client, files: &[(&str, String)]) -> Vec<String> {
         let folded = message.strip_suffix(" others like it)").and_then(|it| it.rsplit_once(" ("));
         let (message, count) =
             folded.map_or((message, 0), |(it, count)| (it, count.parse().expect("a count")));
-        let notes = found["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        lines.push(line(&found["code"], found, &[message].into_iter().chain(notes).join("\n")));
+        let texts = |key| found[key].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let why = texts("why").next().map(|_| format!("Why: {}.", texts("why").join("; ")));
+        let text = [message].into_iter().chain(why.as_deref()).chain(texts("notes")).join("\n");
+        lines.push(line(&found["code"], found, &text));
         for other in found["related"].as_array().into_iter().flatten().rev().take(count) {
             lines.push(line(&found["code"], other, other["message"].as_str().expect("a message")));
         }

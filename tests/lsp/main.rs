@@ -40,13 +40,15 @@ fn a_dead_end_arrives_with_its_chain_and_its_steps_as_related_places() {
     let (client, _) = office();
     let found =
         client.diagnostics("domain.pddl").into_iter().find(|it| it["code"] == "dead-end").unwrap();
+    let second_line = found["message"].as_str().unwrap().lines().nth(1).unwrap();
+    assert!(second_line.starts_with("Why: `unlock` needs `(has visitor brass-key)`"));
     let related = &found["relatedInformation"];
     assert_eq!(
-        related[2]["message"],
+        related[1]["message"],
         "`unlock` needs `(has visitor brass-key)` for `(door lounge office)`"
     );
-    assert_eq!(related[2]["location"]["range"]["start"]["line"], 25);
-    assert_eq!(related[8]["message"], "4. (burn visitor brass-key cellar) by the player");
+    assert_eq!(related[1]["location"]["range"]["start"]["line"], 25);
+    assert_eq!(related[7]["message"], "4. (burn visitor brass-key cellar) by the player");
 }
 
 #[test]

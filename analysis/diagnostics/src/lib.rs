@@ -42,6 +42,11 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// From what a move loses to the win that needed it, link by link.
     pub chain: Vec<Label>,
+    /// The same in a few lines.
+    pub why: Vec<String>,
+    pub cause: Option<CauseId>,
+    /// The other fatal moves that have its cause.
+    pub other_ways: Vec<Label>,
     pub notes: Vec<String>,
     pub fixes: Vec<Fix>,
     pub witness: Option<Witness>,
@@ -51,6 +56,14 @@ pub struct Diagnostic {
     pub mistake: Option<String>,
     /// Whether it stands for a question that was left open, and so must not pass as a mere warning.
     pub is_unsettled: bool,
+}
+
+/// One of a world's causes of dead-ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CauseId {
+    pub problem: FileId,
+    /// Its place among the causes of that world's report.
+    pub index: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -117,7 +130,17 @@ impl Fix {
 impl Diagnostic {
     /// The other places that it speaks of.
     pub fn related(&self) -> impl Iterator<Item = &Label> {
-        self.labels.iter().chain(&self.chain)
+        self.labels.iter().chain(&self.chain).chain(&self.other_ways)
+    }
+
+    /// The message, then the cause, then the notes: an editor shows only the first lines.
+    pub fn full_text(&self) -> String {
+        let mut lines = vec![self.message.clone()];
+        if !self.why.is_empty() {
+            lines.push(format!("Why: {}.", self.why.join("; ")));
+        }
+        lines.extend_from_slice(&self.notes);
+        lines.join("\n")
     }
 
     pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
@@ -130,6 +153,9 @@ impl Diagnostic {
             notes: Vec::new(),
             fixes: Vec::new(),
             chain: Vec::new(),
+            why: Vec::new(),
+            cause: None,
+            other_ways: Vec::new(),
             witness: None,
             formula: None,
             mistake: None,
@@ -185,7 +211,7 @@ impl Diagnostic {
     /// Moves a finding about a piece of a file to where that piece starts.
     pub fn shift(&mut self, offset: TextSize) {
         self.span.range += offset;
-        for label in self.labels.iter_mut().chain(&mut self.chain) {
+        for label in self.labels.iter_mut().chain(&mut self.chain).chain(&mut self.other_ways) {
             label.span.range += offset;
         }
         let edits = self.fixes.iter_mut().flat_map(Fix::edits_mut);

@@ -1,9 +1,11 @@
 //! All that is asked of a world: the ladder's verdicts, and then the checks on its plot, its updates, its
 //! points of no return, what its dead-ends lose, and its task network.
 
+use std::cell::RefCell;
+
 use aem_semantics::Formalism;
 
-use crate::explain::loss;
+use crate::cause::{self, Investigator};
 use crate::ladder::{self, Settings};
 use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot};
 
@@ -22,8 +24,12 @@ pub fn analyse_with(
     progress: &dyn Fn(&Report),
 ) -> Option<Report> {
     let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
+    let investigator = RefCell::new(Investigator::new(task));
+    let for_causes = || Budget::new(settings.effort * cause::EFFORT, cancel.clone());
+    let for_announcements = RefCell::new(for_causes());
     let announce = |report: &Report| {
         let mut report = report.clone();
+        investigator.borrow_mut().explain(&mut report.ways_in, &mut for_announcements.borrow_mut());
         report.draw_implications(task);
         progress(&report);
     };
@@ -34,6 +40,8 @@ pub fn analyse_with(
         // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
         Formalism::Hierarchical => Report::default(),
     };
+    let mut investigator = investigator.into_inner();
+    investigator.explain(&mut report.ways_in, &mut for_causes());
     if formalism.wins_by_state() {
         report.draw_implications(task);
     }
@@ -49,12 +57,8 @@ pub fn analyse_with(
     report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
     let mut own = Budget::new(settings.effort / 50.0, cancel.clone());
     // A point whose cost is not found in time is taken to be harmless.
-    let _ = forfeits::find(task, &mut report.points_of_no_return, &report.solution, &mut own);
-    if formalism == Formalism::Classical {
-        let mut own = Budget::new(settings.effort / 25.0, cancel.clone());
-        // A finding stands without its explanation.
-        let _ = loss::find(task, &mut report.ways_in, &mut own);
-    }
+    let points = &mut report.points_of_no_return;
+    let _ = forfeits::find(task, points, &report.solution, &mut investigator, &mut own);
     if task.source.network.has_roles() {
         let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
         let mut budget = Budget::for_task(task, settings.effort, cancel);

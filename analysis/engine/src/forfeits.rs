@@ -5,6 +5,7 @@
 
 use itertools::Itertools;
 
+use crate::cause::Investigator;
 use crate::report::{Forfeit, Liveness, PointOfNoReturn, Solution};
 use crate::search::Relaxation;
 use crate::task::{Fact, Formula};
@@ -34,6 +35,7 @@ pub(crate) fn find(
     task: &Task,
     points: &mut [PointOfNoReturn],
     solution: &Solution,
+    investigator: &mut Investigator<'_>,
     budget: &mut Budget,
 ) -> Result<(), Stop> {
     let prizes = prizes(task);
@@ -41,8 +43,7 @@ pub(crate) fn find(
     if points.is_empty() || prizes.is_empty() && places.is_empty() {
         return Ok(());
     }
-    let mut to_win = Relaxation::new(task, &task.win);
-    budget.spend(to_win.size())?;
+    let to_win = investigator.relaxation(budget)?;
     let mut passages = Vec::new();
     for point in points {
         let states = task.trace(&task.initial_state(), &task.number_path(&point.witness));

@@ -6,13 +6,14 @@
 //!
 //! - `relation`, `lists`, `task`, `budget`, `report`: the data;
 //! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
-//!   `hunt`, `survey`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
+//!   `hunt`, `survey`, `cause`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
 //! - `ladder`: which of them is tried when;
 //! - `intentions`, `plot`: questions that take several climbs;
 //! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
 
 mod analysis;
 mod budget;
+mod cause;
 mod detect;
 mod diagnose;
 mod explain;

@@ -7,6 +7,7 @@
 use aem_semantics::Formalism;
 use itertools::Itertools;
 
+use crate::cause::{self, Investigator};
 use crate::diagnose::Finding;
 use crate::hunt::Hunter;
 use crate::reduce::{Reduction, TaskView};
@@ -66,6 +67,13 @@ impl Evidence {
         let plans =
             plans.filter(|plan| wins(&relevant, plan)).sorted_by_key(Vec::len).collect_vec();
         if !self.witnesses.is_empty() {
+            let mut investigator = Investigator::new(task);
+            let mut for_causes = Budget::new(effort * cause::EFFORT, cancel.clone());
+            let progress = &mut |report: &Report| {
+                let mut report = report.clone();
+                investigator.explain(&mut report.ways_in, &mut for_causes);
+                progress(&report);
+            };
             Budget::new(effort, cancel)
                 .share(SHARE, |budget| self.recheck_witnesses(&relevant, &plans, progress, budget));
         } else if let Some(plan) = plans.first() {

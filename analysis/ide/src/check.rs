@@ -13,7 +13,7 @@ use aem_semantics::{Cast, Name, SchemaId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::findings::Findings;
+use crate::findings::{Findings, merge_causes};
 use crate::slips::{domain_slips, world_slips};
 use crate::suppress::{Suppression, suppressions};
 use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles, db};
@@ -84,6 +84,7 @@ impl Workspace {
             let mut found = by_file.remove(&file).unwrap_or_default();
             self.apply_suppressions(file, &mut found, layout, analyses);
             self.apply_levels(&mut found);
+            merge_causes(&mut found);
             self.match_line_endings(&mut found);
             found.sort_by_key(|it| (it.span.position(), it.rule));
             (file, found)

@@ -90,8 +90,8 @@ pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp:
         all_related.push(related(label.span, label.text.clone()));
     }
     for leg in diagnostic.witness.iter().flat_map(|it| it.legs()) {
-        let owner = leg.last.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
-        all_related.push(related(leg.last.action, format!("{}. {}{owner}", leg.numbers, leg.text)));
+        let owner = leg.owner.map(|owner| format!(" by the {owner}")).unwrap_or_default();
+        all_related.push(related(leg.action, format!("{}. {}{owner}", leg.numbers, leg.text)));
     }
     let is_unused = matches!(
         diagnostic.rule,
@@ -106,7 +106,7 @@ pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp:
         }),
         code: Some(lsp::NumberOrString::String(diagnostic.rule.code().to_owned())),
         source: Some("aem".to_owned()),
-        message: [&diagnostic.message].into_iter().chain(&diagnostic.notes).join("\n"),
+        message: diagnostic.full_text(),
         related_information: Some(all_related).filter(|it| !it.is_empty()),
         tags: is_unused.then_some(vec![lsp::DiagnosticTag::UNNECESSARY]),
         ..lsp::Diagnostic::default()

@@ -31,6 +31,7 @@ struct Finding<'a> {
     #[serde(flatten)]
     location: Location,
     message: &'a str,
+    why: &'a [String],
     notes: &'a [String],
     related: Vec<Related<'a>>,
     fixes: Vec<Fix<'a>>,
@@ -81,6 +82,7 @@ impl View<'_> {
             level: diagnostic.level.name(),
             location: self.locate(diagnostic.span),
             message: &diagnostic.message,
+            why: &diagnostic.why,
             notes: &diagnostic.notes,
             related: diagnostic
                 .related()

@@ -54,9 +54,8 @@ impl<'a> View<'a> {
 /// The chain, the notes, and then the witness.
 fn details(diagnostic: &Diagnostic) -> Vec<String> {
     let mut details = Vec::new();
-    if !diagnostic.chain.is_empty() {
-        let links: String = diagnostic.chain.iter().map(|it| format!("\n{}", it.text)).collect();
-        details.push(format!("Why:{links}"));
+    if !diagnostic.why.is_empty() {
+        details.push(format!("Why: {}", diagnostic.why.join("\n     ")));
     }
     details.extend(diagnostic.notes.iter().cloned());
     details.extend(diagnostic.witness.iter().map(listing));
@@ -69,12 +68,14 @@ fn listing(witness: &Witness) -> String {
     }
     let legs = witness.legs();
     let width = legs.iter().map(|leg| leg.numbers.len()).max().unwrap_or_default();
+    let has_owners = legs.iter().any(|leg| leg.owner.is_some());
     let mut text = "Witness:".to_owned();
     for leg in legs {
-        text += &match leg.last.owner {
-            Some(owner) => format!("\n{:>width$}. {owner:7} {}", leg.numbers, leg.text),
-            None => format!("\n{:>width$}. {}", leg.numbers, leg.text),
-        };
+        text += &format!("\n{:>width$}. ", leg.numbers);
+        if has_owners {
+            text += &format!("{:7} ", leg.owner.unwrap_or_default());
+        }
+        text += &leg.text;
     }
     text
 }

@@ -43,14 +43,12 @@ impl View<'_> {
     }
 
     fn result(&self, diagnostic: &Diagnostic) -> Value {
-        let text =
-            [std::slice::from_ref(&diagnostic.message), &diagnostic.notes].concat().join("\n");
         // The schema wants no two alike.
         let related = diagnostic.related().unique().map(|it| self.place(it.span, &it.text));
         let mut result = json!({
             "ruleId": diagnostic.rule.code(),
             "level": diagnostic.level.name(),
-            "message": message(&text),
+            "message": message(&diagnostic.full_text()),
             "locations": [self.place(diagnostic.span, &diagnostic.message)],
             "relatedLocations": related.collect::<Value>(),
         });

@@ -125,6 +125,9 @@ impl<'a> Exploration<'a> {
             regions.narrow(&mut view, goes_on);
             candidates.clear();
             index.candidates(&view, node.seen.as_ref(), candidates);
+            for action in &self.pattern.forgone {
+                candidates.remove(action.index());
+            }
             let mut work = index.work_per_pass + regions.task.actions().len() / 32;
             for id in candidates.ones().map(ActionId::new) {
                 work += 10;

@@ -23,7 +23,7 @@ pub(crate) use self::pattern::Pattern;
 use self::region::Region;
 use crate::diagnose::Cube;
 use crate::task::{Components, Fact, Formula};
-use crate::{Budget, Stop, Task};
+use crate::{ActionId, Budget, Stop, Task};
 
 /// The most patterns that are kept for use on other states.
 const MAX_PATTERNS: usize = 9;
@@ -178,6 +178,18 @@ impl<'t> Detector<'t> {
     ) -> Result<bool, Stop> {
         budget.spend(self.work_to_recall())?;
         Ok(self.recall(state).is_some() || self.prover(state, precision, true, budget)?.is_some())
+    }
+
+    /// Whether every way to win from a state is seen to take one of the `forgone` actions.
+    pub(crate) fn is_dead_without(
+        &self,
+        state: &[u64],
+        forgone: Vec<ActionId>,
+        precision: Precision,
+        budget: &mut Budget,
+    ) -> Result<bool, Stop> {
+        let pattern = Pattern { forgone, ..self.patterns[precision as usize].pattern.clone() };
+        Ok(self.explore(&pattern, state, budget)?.is_some())
     }
 
     /// All that relaxed reachability finds from a state.

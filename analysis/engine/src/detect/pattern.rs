@@ -3,9 +3,9 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::Task;
 use crate::diagnose::Cube;
 use crate::task::Fact;
+use crate::{ActionId, Task};
 
 /// With fewer actions than this, nothing is too costly to follow.
 const MANY: usize = 100;
@@ -20,6 +20,8 @@ pub(crate) struct Pattern {
     pub(super) ignored: Vec<usize>,
     /// States that are known to be dead, and need not be gone on from.
     pub(super) dead: Vec<Cube>,
+    /// Actions that are supposed never to be taken. No pattern with any proves a state dead.
+    pub(super) forgone: Vec<ActionId>,
     /// An exploration that needs more regions than this gives up.
     pub(super) max_regions: Option<usize>,
 }

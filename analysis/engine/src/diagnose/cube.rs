@@ -25,12 +25,13 @@ impl Cube {
         self.0.iter().all(|(variable, values)| values[task.fact_of(state, *variable).value()])
     }
 
-    /// How long it is to write. An atom that holds reads better than one that does not.
+    /// How long it is to write. An atom that holds reads better than one that does not, and either
+    /// better than a number, which may only happen to go with the facts that matter.
     pub(super) fn length(&self, task: &Task) -> usize {
         let length = |(variable, values): &(usize, FixedBitSet)| {
             if task.counter(*variable).is_some() {
                 let ends = (1..values.len()).filter(|&value| values[value] != values[value - 1]);
-                return 8 * ends.count().min(values.count_ones(..));
+                return 8 * ends.count().min(values.count_ones(..)) + 2;
             }
             let (listed, one_holds) = written(task, *variable, values);
             8 * listed.len() + usize::from(!one_holds)
@@ -110,18 +111,9 @@ pub(crate) fn formula(cases: &[Vec<Clause>], proviso: Option<Formula>) -> Formul
     let join = |mut parts: Vec<Formula>, connective: fn(Vec<Formula>) -> Formula| {
         if parts.len() == 1 { parts.swap_remove(0) } else { connective(parts) }
     };
-    let conjuncts = |clause: &Clause| match clause {
-        Clause::Atoms { atoms, one_holds: true } => {
-            vec![join(atoms.iter().cloned().map(Formula::Atom).collect(), Formula::Or)]
-        }
-        Clause::Atoms { atoms, one_holds: false } => {
-            atoms.iter().map(|atom| Formula::Atom(atom.clone()).negated()).collect()
-        }
-        Clause::Number(Formula::And(bounds)) => bounds.clone(),
-        Clause::Number(formula) => vec![formula.clone()],
+    let case = |clauses: &Vec<Clause>| {
+        join(clauses.iter().flat_map(Clause::conjuncts).collect(), Formula::And)
     };
-    let case =
-        |clauses: &Vec<Clause>| join(clauses.iter().flat_map(conjuncts).collect(), Formula::And);
     let any = join(cases.iter().map(case).collect(), Formula::Or);
     let parts = [any].into_iter().chain(proviso).flat_map(|part| match part {
         Formula::And(parts) => parts,

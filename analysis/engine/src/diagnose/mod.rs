@@ -12,7 +12,7 @@ use aem_semantics::{SchemaId, Side};
 pub(crate) use self::cube::Cube;
 use self::groups::FatalGroup;
 pub(crate) use self::mistake::{MAX_MISTAKES, Mistake};
-use crate::report::{Classifier, DeadEnds, Defence, WayIn};
+use crate::report::{Classifier, DeadEnds, Defence, Explanation, WayIn};
 use crate::task::Formula;
 use crate::{ActionId, Budget, State, Stop, Task};
 
@@ -188,6 +188,7 @@ impl Finding {
             defence: self.defence.unwrap_or(unsettled),
             missing_motive: None,
             loss: None,
+            explanation: Explanation::default(),
             witness,
         }
     }

@@ -1,64 +1,69 @@
 //! What a fatal move loses, and the chain by which a win needed that.
 //!
-//! Relaxed reachability says what can still hold before the move, and after it. The chain runs back from
-//! a win, through needs that are now out of reach, to one that held before the move. It follows only the
-//! ways by which each would first have come about: a thing can be taken in any room where it could be
-//! dropped, but that is not how to get it. Where no win is seen to be closed off, there is no chain.
+//! It is given what can still hold before the move, and after it. The chain runs back from a win, through
+//! needs that are now out of reach, to one that held before the move. It prefers the ways by which
+//! each would first have come about: a thing can be taken in any room where it could be dropped, but that
+//! is not how to get it. Where no win is seen to be closed off, there is no chain.
 
 use std::collections::VecDeque;
 
-use aem_semantics::Formula;
-use itertools::Itertools;
+use aem_semantics::{Atom, Formula};
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashSet;
 
 use super::binding::Binding;
 use super::evaluator::{Evaluator, Knowledge, WORK_PER_LOOK_UP};
 use super::{Explainer, Link, Way, trail};
-use crate::report::{Loss, Need, Root, WayIn, Win};
-use crate::search::Relaxation;
+use crate::report::{Loss, Need, Root, Win};
 use crate::task::{self, Fact};
 use crate::{Budget, Stop, Task};
 
 /// For the trails of one way in.
 const MAX_LOOK_UPS: usize = 200_000;
 
-/// Fills in the loss of each way in, as far as the budget goes.
-pub(crate) fn find(task: &Task, ways_in: &mut [WayIn], budget: &mut Budget) -> Result<(), Stop> {
-    if ways_in.is_empty() {
-        return Ok(());
-    }
-    let mut relaxation = Relaxation::new(task, &task.win);
-    budget.spend(relaxation.size())?;
-    for way_in in ways_in.iter_mut().filter(|it| it.is_blamed) {
-        let states = task.trace(&task.initial_state(), &task.number_path(&way_in.witness));
-        let [.., before, after] = &states[..] else { continue };
-        let mut work = 0;
-        let [earlier, later] =
-            [before, after].map(|state| Prospects::new(task, &mut relaxation, state, &mut work));
-        let may_hold = |formula: &task::Formula| later.allow(formula);
-        let explainer = Explainer::knowing(task, Knowledge::Reachability(&may_hold));
-        explainer.look_ups_left.set(MAX_LOOK_UPS);
-        way_in.loss = Tracer { explainer: &explainer, before, after, earlier }.loss().map(Box::new);
-        work += WORK_PER_LOOK_UP * (MAX_LOOK_UPS - explainer.look_ups_left.get());
-        budget.spend(work)?;
-    }
-    Ok(())
+/// What the last link of a chain must be.
+#[derive(Clone, Copy)]
+pub(crate) enum End<'a> {
+    HeldIn(&'a [u64]),
+    Compares(&'a Atom),
+}
+
+/// Which needs a trail may follow. The fewer, the more it tells.
+#[derive(Clone, Copy, PartialEq)]
+enum Ways {
+    /// What every way lacks, where there is such a thing: the tonic, and not a room in which to give it.
+    Indispensable,
+    /// Those of the ways by which each thing would first have come about.
+    First,
+    Any,
+}
+
+/// The chain for a move into the state `after`, by the prospects before it and after it.
+pub(crate) fn trace(
+    earlier: &Prospects<'_>,
+    later: &Prospects<'_>,
+    end: End<'_>,
+    after: &[u64],
+    budget: &mut Budget,
+) -> Result<Option<Loss>, Stop> {
+    let may_hold = |formula: &task::Formula| later.allow(formula);
+    let explainer = Explainer::knowing(later.task, Knowledge::Reachability(&may_hold));
+    explainer.look_ups_left.set(MAX_LOOK_UPS);
+    let loss = Tracer { explainer: &explainer, end, after, earlier }.loss();
+    let spent = budget.spend(WORK_PER_LOOK_UP * (MAX_LOOK_UPS - explainer.look_ups_left.get()));
+    // A chain that has been found is worth keeping, whatever it cost.
+    if loss.is_some() { Ok(loss) } else { spent.map(|()| None) }
 }
 
 /// The facts that may yet hold from some state on, and in what order they first can.
-struct Prospects<'t> {
+pub(crate) struct Prospects<'t> {
     task: &'t Task,
     ranks: Vec<Option<usize>>,
 }
 
 impl<'t> Prospects<'t> {
-    fn new(
-        task: &'t Task,
-        relaxation: &mut Relaxation<'_>,
-        state: &[u64],
-        work: &mut usize,
-    ) -> Self {
-        let mut ranks = relaxation.ranks(state, work);
+    /// The `ranks` are by the index of the fact.
+    pub(crate) fn new(task: &'t Task, mut ranks: Vec<Option<usize>>) -> Self {
         // The relaxation follows a derived fact's becoming false only where an action needs that.
         for variable in task.variables.iter().positions(|it| it.is_derived) {
             ranks[task.fact_index(Fact::boolean(variable, false))].get_or_insert(0);
@@ -82,9 +87,9 @@ impl<'t> Prospects<'t> {
 struct Tracer<'a> {
     /// Knows the prospects after the move.
     explainer: &'a Explainer<'a>,
-    before: &'a [u64],
+    end: End<'a>,
     after: &'a [u64],
-    earlier: Prospects<'a>,
+    earlier: &'a Prospects<'a>,
 }
 
 impl Tracer<'_> {
@@ -95,13 +100,23 @@ impl Tracer<'_> {
         let goal = parts.map(|(part, formula)| (Win::GoalPart(part), formula));
         let endings = world.endings.iter().enumerate().filter(|(_, it)| it.reward.wins());
         let endings = endings.map(|(index, it)| (Win::Ending(index), &it.condition));
-        let mut wins = goal.chain(endings).filter(|(_, condition)| self.was_possible(condition));
-        wins.find_map(|(win, condition)| self.loss_for(win, condition))
+        let mut wants = Vec::new();
+        for (win, condition) in goal.chain(endings).filter(|(_, it)| self.was_possible(it)) {
+            let parts = match condition {
+                Formula::And(parts) => &parts[..],
+                _ => std::slice::from_ref(condition),
+            };
+            for part in parts {
+                let missing = self.missing_from(part, &mut Binding::new());
+                wants.extend(missing.into_iter().next().map(|wanted| (win, wanted)));
+            }
+        }
+        let mut tries = iproduct!([Ways::Indispensable, Ways::First, Ways::Any], &wants);
+        tries.find_map(|(ways, (win, wanted))| self.loss_for(*win, wanted.clone(), ways))
     }
 
-    fn loss_for(&self, win: Win, condition: &Formula) -> Option<Loss> {
-        let wanted = self.missing_from(condition, &mut Binding::new()).into_iter().next()?;
-        let needs = self.needs(&wanted)?;
+    fn loss_for(&self, win: Win, wanted: Formula, ways: Ways) -> Option<Loss> {
+        let needs = self.needs(&wanted, ways)?;
         let lost = needs.last().map_or(&wanted, |need| &need.formula);
         let read = |fluent| self.explainer.task.reading_in(self.after, fluent);
         Some(Loss {
@@ -113,15 +128,15 @@ impl Tracer<'_> {
         })
     }
 
-    /// The shortest trail from `wanted` to a literal that held before the move.
-    fn needs(&self, wanted: &Formula) -> Option<Vec<Need>> {
+    /// The shortest trail from `wanted` to the end.
+    fn needs(&self, wanted: &Formula, ways: Ways) -> Option<Vec<Need>> {
         let link = |formula, from| Link { formula, from, pattern: None, variety: 0 };
         let mut seen = FxHashSet::from_iter([wanted.clone()]);
         let mut links = vec![link(wanted.clone(), None)];
         let mut next = 0;
         while next < links.len() {
             let formula = links[next].formula.clone();
-            let is_lost = self.held(&formula);
+            let is_lost = self.is_the_end(&formula);
             if self.explainer.is_spent() {
                 return None;
             }
@@ -129,10 +144,14 @@ impl Tracer<'_> {
                 return Some(trail(0, &links, next, Root::Never).needs);
             }
             let rank = match self.explainer.task.number_formula(&formula) {
-                Some(task::Formula::Literal(literal)) => self.earlier.rank_of(literal),
+                Some(task::Formula::Literal(it)) if ways != Ways::Any => self.earlier.rank_of(it),
                 _ => None,
             };
-            for need in self.blocked_ways(&formula, rank.unwrap_or(usize::MAX)).concat() {
+            let mut needs = self.blocked_ways(&formula, rank.unwrap_or(usize::MAX)).concat();
+            if ways == Ways::Indispensable && !needs.iter().map(|need| &need.formula).all_equal() {
+                self.keep_the_indispensable(&formula, &mut needs);
+            }
+            for need in needs {
                 if seen.insert(need.formula.clone()) {
                     links.push(link(need.formula, Some((next, need.provider, need.part))));
                 }
@@ -140,6 +159,16 @@ impl Tracer<'_> {
             next += 1;
         }
         None
+    }
+
+    fn keep_the_indispensable(&self, wanted: &Formula, needs: &mut Vec<Need>) {
+        let ways = self.blocked_ways(wanted, usize::MAX);
+        let is_indispensable = |need: &Need| {
+            ways.iter().all(|missing| missing.iter().any(|it| it.formula == need.formula))
+        };
+        if needs.iter().any(is_indispensable) {
+            needs.retain(is_indispensable);
+        }
     }
 
     /// The nearest thing that is all that keeps `lost` away. That a room needs the next one is no news,
@@ -152,13 +181,16 @@ impl Tracer<'_> {
             let mut things = wanted.terms();
             things.retain(|it| !players.contains(it.name()));
             for missing in self.blocked_ways(&wanted, usize::MAX) {
-                let Ok(need) = missing.into_iter().exactly_one() else { continue };
-                if need.formula.has_predicate_of(lost) {
-                    if seen.insert(need.formula.clone()) {
-                        queue.push_back(need.formula);
+                let (places, others): (Vec<_>, Vec<_>) =
+                    missing.into_iter().partition(|it| it.formula.has_predicate_of(lost));
+                match (&places[..], &others[..]) {
+                    ([place], _) if seen.insert(place.formula.clone()) => {
+                        queue.push_back(place.formula.clone());
                     }
-                } else if !need.formula.terms().iter().any(|it| things.contains(it)) {
-                    return Some(need).filter(|_| !self.explainer.is_spent());
+                    ([], [need]) if !need.formula.terms().iter().any(|it| things.contains(it)) => {
+                        return Some(need.clone()).filter(|_| !self.explainer.is_spent());
+                    }
+                    _ => {}
                 }
             }
         }
@@ -213,8 +245,13 @@ impl Tracer<'_> {
         self.ask(earlier, |it| it.is(true, formula, &mut Binding::new()))
     }
 
-    fn held(&self, formula: &Formula) -> bool {
-        self.ask(Knowledge::State(self.before), |it| it.is(true, formula, &mut Binding::new()))
+    fn is_the_end(&self, formula: &Formula) -> bool {
+        match self.end {
+            End::HeldIn(state) => {
+                self.ask(Knowledge::State(state), |it| it.is(true, formula, &mut Binding::new()))
+            }
+            End::Compares(fluent) => formula.compared_fluents().contains(&fluent),
+        }
     }
 
     /// With other knowledge than the explainer's, but out of its look-ups.

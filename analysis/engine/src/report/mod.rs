@@ -1,10 +1,12 @@
 //! What the analysis proved, in the author's terms.
 
+mod causes;
 mod implications;
 mod solution;
 
 use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
 
+pub use self::causes::{Cause, Circumstance, Explanation, Shortage, Stake};
 pub(crate) use self::solution::{Classifier, SolvedStates};
 pub use self::solution::{Danger, Liveness, Solution};
 use crate::task::Reading;
@@ -189,6 +191,7 @@ pub struct WayIn {
     /// Where the witness could still be won, were intentions ignored.
     pub missing_motive: Option<MissingMotive>,
     pub loss: Option<Box<Loss>>,
+    pub explanation: Explanation,
 }
 
 /// What a fatal move loses for good, and how a win needed it.
@@ -209,6 +212,11 @@ impl Loss {
     /// It held before the move, and never can again.
     pub fn lost(&self) -> &Formula {
         self.needs.last().map_or(&self.wanted, |need| &need.formula)
+    }
+
+    /// From what the win wants to what is lost.
+    pub fn links(&self) -> impl DoubleEndedIterator<Item = &Formula> {
+        [&self.wanted].into_iter().chain(self.needs.iter().map(|need| &need.formula))
     }
 }
 
@@ -231,6 +239,24 @@ pub enum Clause {
     Atoms { atoms: Vec<Atom>, one_holds: bool },
     /// Comparisons of one fluent with numbers.
     Number(Formula),
+}
+
+impl Clause {
+    /// It holds where these all do.
+    pub(crate) fn conjuncts(&self) -> Vec<Formula> {
+        match self {
+            Self::Atoms { atoms, one_holds } => {
+                let atoms = atoms.iter().cloned().map(Formula::Atom);
+                match (one_holds, atoms.len()) {
+                    (true, 1) => atoms.collect(),
+                    (true, _) => vec![Formula::Or(atoms.collect())],
+                    (false, _) => atoms.map(|atom| atom.negated()).collect(),
+                }
+            }
+            Self::Number(Formula::And(bounds)) => bounds.clone(),
+            Self::Number(formula) => vec![formula.clone()],
+        }
+    }
 }
 
 /// What the manager can do about a way in.

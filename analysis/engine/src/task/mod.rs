@@ -429,6 +429,14 @@ impl Task {
         Formula::any(losing.map(|(condition, _)| condition.clone()))
     }
 
+    /// Whether the story is over wherever this one fact holds.
+    pub(crate) fn ends_the_story(&self, fact: Fact) -> bool {
+        let is_sure = |literal: Literal| {
+            literal.variable() == fact.variable() && literal.allows(fact.value())
+        };
+        self.win.evaluate(&is_sure) || self.loss.evaluate(&is_sure)
+    }
+
     /// The fluent that has left its range in this state, which play cannot go on from.
     pub fn outgrown(&self, state: &[u64]) -> Option<&Name> {
         self.rules.limits.iter().find(|(beyond, _)| self.holds(state, beyond)).map(|(_, name)| name)

@@ -23,19 +23,23 @@ pub enum Bounds {
     AtMost(Number),
 }
 
-impl Display for Reading {
+impl Display for Bounds {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let shown = |number: &Number| Expression::Number(number.clone());
-        write!(f, "`{}` ", self.fluent)?;
-        match &self.bounds {
-            Bounds::Unset => write!(f, "has no value"),
-            Bounds::Between(least, most) if least == most => write!(f, "is {}", shown(least)),
-            Bounds::Between(least, most) => {
-                write!(f, "is from {} to {}", shown(least), shown(most))
-            }
-            Bounds::AtLeast(least) => write!(f, "is at least {}", shown(least)),
-            Bounds::AtMost(most) => write!(f, "is at most {}", shown(most)),
+        match self {
+            Self::Unset => write!(f, "no value"),
+            Self::Between(least, most) if least == most => write!(f, "{}", shown(least)),
+            Self::Between(least, most) => write!(f, "from {} to {}", shown(least), shown(most)),
+            Self::AtLeast(least) => write!(f, "at least {}", shown(least)),
+            Self::AtMost(most) => write!(f, "at most {}", shown(most)),
         }
+    }
+}
+
+impl Display for Reading {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let verb = if self.bounds == Bounds::Unset { "has" } else { "is" };
+        write!(f, "`{}` {verb} {}", self.fluent, self.bounds)
     }
 }
 

@@ -3,7 +3,9 @@
 mod dead_ends;
 mod incomplete;
 mod loss;
+mod merge;
 mod motives;
+mod naming;
 mod network;
 mod numbers;
 mod plot;
@@ -17,6 +19,7 @@ use aem_engine::{Move, Report, Task};
 use aem_semantics::lower::Problem;
 use aem_semantics::{SchemaId, Term, World};
 
+pub(crate) use self::merge::merge_causes;
 use crate::workspace::Lowered;
 use crate::{Analysis, Workspace, WorldFiles};
 
@@ -73,9 +76,7 @@ impl<'a> Findings<'a> {
             }
             _ => {}
         }
-        let ways_in = report.ways_in.chunk_by(|left, right| left.schema == right.schema);
-        let mut found: Vec<Diagnostic> =
-            ways_in.flat_map(|all| all.iter().map(|it| self.way_in(task, it, all))).collect();
+        let mut found = self.dead_ends(task, report);
         found.extend(self.motives(&report.motives, is_blamed));
         found.extend(self.plot(&report.plot));
         found.extend(self.network(report));
@@ -126,8 +127,19 @@ impl<'a> Findings<'a> {
             owner: self.world.cast.has_player().then(|| it.side.name()),
             action: self.action(it.schema),
             walk: self.walk(it),
+            narration: self.narration(it),
+            is_key: false,
         };
         Witness { problem: self.problem.file, steps: moves.iter().map(step).collect() }
+    }
+
+    fn narration(&self, step: &Move) -> Option<String> {
+        let parameters = &self.world.actions[step.schema].parameters;
+        let argument = |variable: &str| {
+            let place = parameters.iter().position(|it| it.variable.name == variable)?;
+            Some(step.arguments.get(place)?.to_string())
+        };
+        self.lowered.story?.wording.wording.narration(&step.name, argument)
     }
 
     fn walk(&self, step: &Move) -> Option<Walk> {

@@ -61,7 +61,7 @@ let depth = self.world.intention_depth;
         );
         Diagnostic {
             witness: Some(self.witness(&way_in.witness)),
-            formula: Some(way_in.formula.to_string()),
+            formula: Some(way_in.formula.as_written().to_string()),
             // With the motive ignored it is no softlock, but nor is it proved to be none.
             is_unsettled: matches!(
                 way_in.defence,

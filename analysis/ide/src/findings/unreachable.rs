@@ -208,7 +208,7 @@ pub(super) fn shown(formula: &Formula) -> String {
     code(formula.as_written())
 }
 
-fn is_constraint(formula: &Formula) -> bool {
+pub(super) fn is_constraint(formula: &Formula) -> bool {
     formula.as_literal().is_some_and(|(atom, _)| atom.as_memory().is_some())
 }
 

@@ -74,7 +74,7 @@ impl PlanChecker<'_> {
         let message = format!("after step {} the story cannot be won{proviso}", step + 1);
         let diagnostic = self.at(Rule::DeadEndStep, step, message);
         let diagnostic =
-            diagnostic.label(self.action(way_in.schema), "see the finding on this action");
+            diagnostic.label(self.action(way_in.schema), "this action can lead into that dead-end");
         if self.report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in) {
             return diagnostic;
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::fixture::{Fixture, KITCHEN, at_cursor, edited, kitchen, only, outcome};
 
 /// The goat needs the apple, and the cat the herring.
-const PICNIC: &str = "
+pub(crate) const PICNIC: &str = "
 == domain.pddl
 (define (domain picnic) (:requirements :adl) (:types player food beast)
   (:predicates (has ?p - player ?f - food) (likes ?b - beast ?f - food) (fed ?b - beast))
@@ -20,7 +20,7 @@ const PICNIC: &str = "
   (:goal (and (fed goat) (fed cat))))
 ";
 
-fn findings(text: &str, rule: Rule) -> Vec<Diagnostic> {
+pub(crate) fn findings(text: &str, rule: Rule) -> Vec<Diagnostic> {
     let mut found = Fixture::new(text).check().diagnostics;
     found.retain(|it| it.rule == rule);
     found
@@ -83,7 +83,7 @@ fn with_no_manager_every_dead_end_is_a_softlock() {
     assert!(helped.notes.iter().any(|it| it.contains("only if the game runs such a manager")));
 
     let alone = only(&(KITCHEN.to_owned() + &story("(:manager none)")), Rule::Softlock);
-    assert_eq!(alone.message, "`burn` can lead `escape` into a dead-end in 2 moves");
+    assert!(helped.message.starts_with(&alone.message) && !alone.message.contains("prevent"));
     assert!(alone.notes.iter().all(|it| !it.contains("manager")));
 
     let by_the_cook = kitchen(&[(
@@ -222,12 +222,10 @@ fn a_constraint_is_named_as_it_was_written_and_for_the_place_that_it_forbids() {
             ("west isle east -", "isle east -"),
         ],
     );
-    let softlocks = findings(&avoidable, Rule::Softlock);
-    let notes = softlocks.iter().flat_map(|it| &it.notes).join("\n");
-    assert!(
-        notes.contains("(on odo isle))))` has been broken") && !notes.contains("(broken"),
-        "{notes}"
-    );
+    let found = only(&avoidable, Rule::Softlock);
+    let text = found.full_text() + &found.formula.unwrap();
+    let broken = "it breaks the constraint `(always (not (and (haunted isle) (on odo isle))))`";
+    assert!(text.contains(broken) && !text.contains("(broken"), "{text}");
 }
 
 #[test]
@@ -268,42 +266,6 @@ fn a_guessed_type_is_named_where_the_trail_ends_at_its_object() {
     );
 }
 
-/// A corridor of 14 rooms, with a pit at its end and a gate after the sixth.
-fn corridor(toll: &str) -> String {
-    let rooms = (0..14).map(|it| format!("r{it}")).join(" ");
-    let doors =
-        (0..13).filter(|&it| it != 5).map(|it| format!("(door r{it} r{})", it + 1)).join(" ");
-    format!(
-        "
-== domain.pddl
-(define (domain corridor) (:requirements :adl :numeric-fluents) (:types player room)
-  (:predicates (at ?p - player ?r - room) (door ?a ?b - room) (gate ?a ?b - room) (pit ?r - room) (won))
-  (:functions (shoes))
-  (:action go :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (> (shoes) 0))
-    :effect (and (not (at ?p ?a)) (at ?p ?b) {toll}))
-  (:action lift :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (gate ?a ?b)) :effect (door ?a ?b))
-  (:action win :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (pit ?b)) :effect (won)))
-== problem.pddl
-(define (problem walk) (:domain corridor) (:objects nell - player {rooms} - room)
-  (:init (at nell r0) {doors} (gate r5 r6) (pit r13) (= (shoes) 20)) (:goal (won)))
-"
-    )
-}
-
-#[test]
-fn runs_of_walking_fold_but_not_the_fatal_move_nor_steps_that_cost_something() {
-    let told = |toll| {
-        let witness = only(&corridor(toll), Rule::Softlock).witness.unwrap();
-        assert_eq!(witness.steps.len(), 14);
-        witness.legs().iter().map(|leg| format!("{}. {}", leg.numbers, leg.text)).collect_vec()
-    };
-    assert_eq!(
-        told(""),
-        ["1-5. go to r5", "6. (lift nell r5 r6)", "7-13. go to r12", "14. (go nell r12 r13)"]
-    );
-    assert_eq!(told("(decrease (shoes) 1)").len(), 14);
-}
-
 #[test]
 fn where_only_endings_win_the_first_is_followed_to_its_cause() {
     let story = "== s.story\n(define (story s) (:ending kind (fed goat)) (:ending kinder (and (fed goat) (fed cat))))";
@@ -326,68 +288,6 @@ fn one_action_that_closes_off_two_endings_gets_a_note_for_each() {
         [
             "`(eat nell apple)` closes off the ending `goatherd` for good",
             "`(eat nell herring)` closes off the ending `purr` for good"
-        ]
-    );
-}
-
-/// The links of the one dead-end's chain.
-fn chain(text: &str) -> Vec<String> {
-    only(text, Rule::Softlock).chain.into_iter().map(|link| link.text).collect()
-}
-
-/// A lamp costs 3 of the 4 coins and a bun 2, and the cave is dark.
-const CAVE: &str = "
-== domain.pddl
-(define (domain cave) (:requirements :adl :numeric-fluents) (:types player room thing)
-  (:predicates (at ?p - player ?r - room) (door ?a ?b - room) (dark ?r - room) (has ?t - thing) (lies ?t - thing ?r - room))
-  (:functions (coins) (price ?t - thing)) (:constants lamp - thing)
-  (:action buy :parameters (?p - player ?t - thing) :precondition (and (not (has ?t)) (>= (coins) (price ?t)))
-    :effect (and (has ?t) (decrease (coins) (price ?t))))
-  (:action go :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b) (imply (dark ?b) (has lamp)))
-    :effect (and (not (at ?p ?a)) (at ?p ?b))))
-== problem.pddl
-(define (problem delve) (:domain cave) (:objects nell - player bun - thing yard mouth shaft lode - room)
-  (:init (at nell yard) (door yard mouth) (door mouth yard) (door mouth shaft) (door shaft lode) (dark mouth)
-    (= (coins) 4) (= (price lamp) 3) (= (price bun) 2))
-  (:goal (at nell lode)))
-";
-
-#[test]
-fn the_chain_runs_from_the_loss_to_the_goal_with_the_numbers_and_one_link_for_a_journey() {
-    assert_eq!(
-        chain(CAVE),
-        [
-            "`(buy nell bun)` loses `(>= (coins) (price lamp))` for good: `(coins)` is 2 and `(price lamp)` is 3",
-            "`buy` needs `(>= (coins) (price lamp))` for `(has lamp)`",
-            "`go` needs `(has lamp)` for `(at nell mouth)`",
-            "`go` needs `(at nell mouth)` on the way to `(at nell lode)`",
-            "the goal needs `(at nell lode)`",
-        ]
-    );
-}
-
-#[test]
-fn the_chain_says_what_is_missing_for_the_way_back() {
-    let world = edited(
-        CAVE,
-        &[
-            ("(= (coins) 4)", "(= (coins) 0) (door mouth pit) (door pit mouth)"),
-            ("(at nell yard) (door yard mouth) (door mouth yard)", "(at nell mouth)"),
-            ("shaft lode - room", "shaft lode pit - room"),
-            ("(= (price bun) 2)", "(= (price bun) 2) (lies lamp lode)"),
-            (
-                "(:action go",
-                "(:action take :parameters (?p - player ?t - thing ?r - room)
-                :precondition (and (at ?p ?r) (lies ?t ?r)) :effect (has ?t)) (:action go",
-            ),
-            ("(:goal (at nell lode))", "(:goal (has lamp))"),
-        ],
-    );
-    assert_eq!(
-        chain(&world)[..2],
-        [
-            "`(go nell mouth pit)` loses `(at nell mouth)` for good",
-            "the way back by `go` needs `(has lamp)`, which is now out of reach",
         ]
     );
 }

@@ -105,7 +105,7 @@ fn a_way_in_is_an_error_until_the_manager_is_proved_able_to_prevent_it() {
     let fixture = hunting(KITCHEN);
     assert!(
         messages(&fixture, Rule::Softlock)[0]
-            .contains("no way for the manager to prevent it is known")
+            .contains("No way for the manager to prevent it is known")
     );
     let incomplete = &messages(&fixture, Rule::Incomplete)[0];
     assert!(incomplete.contains("whether the manager can prevent them is not settled"));
@@ -136,8 +136,10 @@ fn a_clock_of_thousands_is_exact() {
     );
     let dozing = messages(&Fixture::new(&text), Rule::Softlock);
     assert!(
-        dozing.iter().any(|it| it.contains("`doze` can lead `p` into a dead-end in 3,000 moves")
-            && it.contains("(>= (coins) 3000)")),
+        dozing
+            .iter()
+            .any(|it| it.contains("it takes `(coins)` from 2999 to 3000, which is too much")
+                && it.contains("(>= (coins) 3000)")),
         "{dozing:?}"
     );
     assert_eq!(outcome(&text), "softlock softlock softlock => reachable forced");

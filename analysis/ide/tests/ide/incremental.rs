@@ -159,7 +159,7 @@ fn after_a_change_of_prose_the_findings_stay_and_no_task_has_the_old_text() {
     let world = fixture.workspace.layout().worlds[0];
     let before = messages(&fixture);
     let fingerprint = fixture.workspace.fingerprint(world);
-    assert!(before.iter().any(|it| it.contains("dead-end")), "{before:?}");
+    assert!(before.iter().any(|it| it.contains("unwinnable")), "{before:?}");
 
     let story = fixture.text("s.story").replace("glints", "shines");
     fixture.workspace.set_file(Path::new("/s.story"), Ok(story));

@@ -7,6 +7,7 @@ mod fixture;
 mod games;
 mod incremental;
 mod limits;
+mod losses;
 mod names;
 mod narrative;
 mod network;

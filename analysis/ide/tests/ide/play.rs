@@ -12,7 +12,8 @@ fn an_avoidable_dead_end_has_its_witness_formula_and_saving_move() {
     let found = only(KITCHEN, Rule::DeadEnd);
     assert_eq!(
         found.message,
-        "`burn` can lead `escape` into a dead-end in 2 moves; cook can prevent it with `douse`"
+        "`(burn tam)` can make `escape` unwinnable: it loses `(holds tam)` for good, and `leave` needs it; \
+         cook can prevent it with `douse`"
     );
     assert_eq!(found.formula.as_deref(), Some("(and (not (holds tam)) (not (lying)))"));
     assert_eq!(
@@ -35,7 +36,7 @@ fn a_softlock_witness_has_the_managers_best_replies() {
 == problem.pddl
 (define (problem p) (:domain cliff) (:objects tam - player pal - npc) (:init (home) (rope)) (:goal (won)))";
     let found = only(text, Rule::Softlock);
-    assert!(found.message.ends_with("with `jump` in 3 moves, whatever the manager does"));
+    assert!(found.full_text().ends_with("force it in 3 moves, whatever the manager does."));
     assert_eq!(
         found.witness.unwrap().steps.iter().map(|it| &it.text).join(" "),
         "(go tam) (pull pal) (go tam) (jump tam)"
@@ -46,8 +47,11 @@ fn a_softlock_witness_has_the_managers_best_replies() {
 fn only_what_cannot_be_guarded_against_is_a_softlock() {
     let swallow = "(:action swallow :parameters (?p - player) :precondition (holds ?p) :effect (not (holds ?p)))";
     let text = kitchen(&[("(:action leave", &format!("{swallow} (:action leave"))]);
-    assert!(only(&text, Rule::Softlock).message.contains("`swallow`"));
-    assert!(only(&text, Rule::DeadEnd).message.starts_with("`burn`"));
+    assert_eq!(outcome(&text), "softlock => reachable forced");
+    assert!(only(&text, Rule::Softlock).message.starts_with("`(swallow tam)`"));
+    let allowed = text.replace("(:action swallow", "; aem: allow(softlock)\n(:action swallow");
+    assert_eq!(outcome(&allowed), "dead-end => reachable forced");
+    assert!(only(&allowed, Rule::DeadEnd).message.starts_with("`(burn tam)`"));
 }
 
 #[test]
@@ -58,7 +62,10 @@ fn two_threats_that_can_each_be_stopped_but_not_both_are_both_softlocks() {
         ("(:action leave", "(:action sink :parameters (?p - player) :precondition (and (holds ?p) (well)) :effect (not (holds ?p)))
           (:action cap :parameters (?n - npc) :precondition (well) :effect (not (well))) (:action leave"),
     ]);
-    assert_eq!(outcome(&text), "softlock softlock => reachable forced");
+    for action in ["(:action burn", "(:action sink"] {
+        let allowed = text.replace(action, &format!("; aem: allow(softlock)\n{action}"));
+        assert_eq!(outcome(&allowed), "softlock => reachable forced");
+    }
 }
 
 #[test]

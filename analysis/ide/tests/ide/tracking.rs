@@ -65,8 +65,10 @@ impl Session {
             let is_final = analyses.get(fingerprint).is_some_and(|it| it.is_final());
             let found = workspace.check(workspace.layout(), analyses).diagnostics;
             let found = found.iter().filter(|it| matches!(it.rule, Rule::Softlock | Rule::DeadEnd));
-            let fatal =
-                found.filter_map(|it| Some(it.witness.as_ref()?.steps.last()?.text.clone()));
+            let headlines = found.flat_map(|it| {
+                [&it.message].into_iter().chain(it.other_ways.iter().map(|other| &other.text))
+            });
+            let fatal = headlines.filter_map(|it| Some(it.split('`').nth(1)?.to_owned()));
             results.borrow_mut().push((is_final, fatal.sorted().collect()));
         });
         results.into_inner()
