@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{FatalGroup, SolvedSpace};
 use crate::report::{DeadEnds, Defence};
-use crate::{ActionId, Budget, State, Stop};
+use crate::{ActionId, Budget, Outcome, State, Stop};
 
 #[derive(Clone)]
 pub(super) struct Verdict {
@@ -202,34 +202,55 @@ fn best_play<S: SolvedSpace>(
     }
 }
 
-/// Plays the witness against a manager that stays in the safe region, moving only when it must.
+/// Plays the witness against a manager that stays in the safe region, moving only when it must, up to the
+/// reply that foils it. Any later one would be to some other threat.
 fn defend<S: SolvedSpace>(space: &S, game: &S::Game, witness: &[ActionId]) -> Defence {
     let task = space.task();
     let is_safe = |state: &[u64]| space.is_safe(game, state, Side::Player);
     let mut state = task.initial_state();
     let mut saving = Vec::new();
     for (position, &action) in witness.iter().enumerate() {
-        let next = task.apply(&state, action);
-        let is_own = task.actions()[action].side == Side::Manager;
-        if is_own && saving.is_empty() && !is_safe(&next) {
-            return Defence::Withhold(task.name_move(action));
-        }
-        if !task.is_applicable(&state, action) || (is_own && !is_safe(&next)) {
+        if !task.is_applicable(&state, action) {
             break;
         }
-        state = next;
+        state = task.apply(&state, action);
+        if task.actions()[action].side == Side::Manager && !is_safe(&state) {
+            return Defence::Withhold(task.name_move(action));
+        }
+        let rest = &witness[position + 1..];
         let goes_on_safely = |&own: &ActionId| {
             task.actions()[own].side == Side::Manager
                 && task.is_applicable(&state, own)
                 && is_safe(&task.apply(&state, own))
         };
-        if is_safe(&state) || witness.get(position + 1).is_some_and(goes_on_safely) {
+        if is_safe(&state) || rest.first().is_some_and(goes_on_safely) {
             continue;
         }
-        let mut replies = space.task().moves_of(&state, Side::Manager).into_iter();
-        let Some((reply, next)) = replies.find(|(_, next)| is_safe(next)) else { break };
+        let mut replies = task.moves_of(&state, Side::Manager);
+        replies.retain(|(_, next)| is_safe(next));
+        if let Some((reply, _)) = replies.iter().find(|(_, next)| foils(space, next, rest)) {
+            saving.push(*reply);
+            return Defence::Moves(task.name_path(&saving));
+        }
+        let Some((reply, next)) = replies.into_iter().next() else { break };
         saving.push(reply);
         state = next;
     }
-    if saving.is_empty() { Defence::Possible } else { Defence::Moves(task.name_path(&saving)) }
+    Defence::Possible
+}
+
+/// Whether from `start` one of the player's moves in the `rest` of a witness fails, or they all do no harm.
+fn foils<S: SolvedSpace>(space: &S, start: &[u64], rest: &[ActionId]) -> bool {
+    let task = space.task();
+    let mut state = State::from_slice(start);
+    for &action in rest {
+        if task.outcome(&state) != Outcome::Ongoing {
+            return true;
+        }
+        if !task.is_applicable(&state, action) {
+            return task.actions()[action].side == Side::Player;
+        }
+        state = task.apply(&state, action);
+    }
+    !space.is_dead(&state)
 }

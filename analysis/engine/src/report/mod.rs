@@ -270,7 +270,7 @@ pub enum Defence {
     Possible,
     /// The move is the manager's own.
     Abstain,
-    /// These moves, made while the player makes those of the witness, foil it.
+    /// These moves, made while the player makes those of the witness, foil it. The last is the one that does.
     Moves(Vec<Move>),
     /// The player gets there only through a move of the manager's, which it need not make.
     Withhold(Move),

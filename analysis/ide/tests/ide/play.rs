@@ -1,7 +1,8 @@
 use aem_diagnostics::Rule;
 use itertools::Itertools;
 
-use crate::fixture::{Fixture, KITCHEN, kitchen, only, outcome};
+use crate::causes::findings;
+use crate::fixture::{Fixture, KITCHEN, edited, kitchen, only, outcome};
 
 fn with_story(sections: &str) -> String {
     format!("{KITCHEN}== escape.story\n(define (story s) (:problem escape) {sections})")
@@ -195,4 +196,48 @@ fn grounding_joins_and_refuses_what_is_too_large() {
             .message
             .ends_with("more than 2,000,000 ground actions")
     );
+}
+
+#[test]
+fn the_saving_move_is_the_one_that_bears_on_the_cause() {
+    // Holding the key, tam could sink it, so the well is capped first. That does nothing about the fire.
+    let text = "
+== domain.pddl
+(define (domain yard) (:requirements :adl) (:types player npc)
+  (:predicates (key) (map) (near) (nearer) (well) (fire) (out))
+  (:action approach :parameters (?p - player) :effect (near))
+  (:action close-in :parameters (?p - player) :precondition (near) :effect (nearer))
+  (:action sink :parameters (?p - player) :precondition (and (near) (well)) :effect (not (key)))
+  (:action burn :parameters (?p - player) :precondition (and (nearer) (fire)) :effect (not (map)))
+  (:action leave :parameters (?p - player) :precondition (and (key) (map)) :effect (out))
+  (:action cap :parameters (?n - npc) :effect (not (well)))
+  (:action douse :parameters (?n - npc) :effect (not (fire))))
+== problem.pddl
+(define (problem p) (:domain yard) (:objects tam - player cook - npc) (:init (key) (map) (well) (fire)) (:goal (out)))";
+    // The fire is put out for the same witness, once it can no longer end at the well.
+    let slower = edited(
+        text,
+        &[
+            (
+                "(and (near) (well)) :effect (not (key))",
+                "(and (nearer) (well) (dry)) :effect (not (key))",
+            ),
+            (
+                "(:action cap",
+                "(:action fill :parameters (?n - npc) :precondition (not (nearer)) :effect (not (dry))) (:action cap",
+            ),
+            (
+                "(?n - npc) :effect (not (well))",
+                "(?n - npc) :precondition (out) :effect (not (well))",
+            ),
+            ("(:predicates", "(:predicates (dry)"),
+            ("(:init", "(:init (dry)"),
+        ],
+    );
+    let saving_moves = |text: &str| {
+        let found = findings(text, Rule::DeadEnd).into_iter();
+        found.map(|it| it.message.rsplit('`').nth(1).unwrap().to_owned()).collect_vec()
+    };
+    assert_eq!(saving_moves(text), ["cap", "douse"]);
+    assert_eq!(saving_moves(&slower), ["fill", "douse"]);
 }
