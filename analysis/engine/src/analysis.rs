@@ -7,7 +7,7 @@ use aem_semantics::Formalism;
 
 use crate::cause::{self, Investigator};
 use crate::ladder::{self, Settings};
-use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot};
+use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot, witnesses};
 
 /// What the task alone proves. `None` if cancelled.
 pub fn analyse(task: &Task, settings: Settings, cancel: Cancel) -> Option<Report> {
@@ -40,11 +40,15 @@ pub fn analyse_with(
         // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
         Formalism::Hierarchical => Report::default(),
     };
-    let mut investigator = investigator.into_inner();
-    investigator.explain(&mut report.ways_in, &mut for_causes());
     if formalism.wins_by_state() {
         report.draw_implications(task);
     }
+    let mut own = for_causes();
+    if own.keeping(0.8, |budget| witnesses::shorten_all(task, &mut report, budget)) {
+        report.draw_implications(task);
+    }
+    let mut investigator = investigator.into_inner();
+    investigator.explain(&mut report.ways_in, &mut own);
     if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
         progress(&report);
         report.plot = plot::analyse(

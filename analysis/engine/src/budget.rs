@@ -95,6 +95,11 @@ impl Budget {
         self.lend(self.left.min((self.total as f64 * fraction) as u64), work)
     }
 
+    /// Another, of a `fraction` of the whole of this one, for work that must not depend on what is left.
+    pub(crate) fn beside(&self, fraction: f64) -> Self {
+        Self { left: (self.total as f64 * fraction) as u64, cancel: self.cancel.clone(), ..*self }
+    }
+
     /// Runs `work` so that at least a `fraction` of what is left stays for later.
     pub fn keeping<T>(&mut self, fraction: f64, work: impl FnOnce(&mut Self) -> T) -> T {
         self.lend(self.left.min((self.left as f64 * (1.0 - fraction)) as u64), work)

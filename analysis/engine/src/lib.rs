@@ -6,7 +6,7 @@
 //!
 //! - `relation`, `lists`, `task`, `budget`, `report`: the data;
 //! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
-//!   `hunt`, `survey`, `cause`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
+//!   `hunt`, `survey`, `witnesses`, `cause`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
 //! - `ladder`: which of them is tried when;
 //! - `intentions`, `plot`: questions that take several climbs;
 //! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
@@ -38,6 +38,7 @@ mod survey;
 mod symbolic;
 pub mod task;
 mod traps;
+mod witnesses;
 
 pub use analysis::{analyse, analyse_with};
 pub use budget::{Budget, Cancel, Stop};

@@ -1,8 +1,9 @@
 //! Short formulas for the dead-ends that an action leads into.
 //!
 //! Take one such state, and make it as general as it can be while it describes no reachable state
-//! that is not a dead-end: first drop variables, then allow the others more values. Unreachable
-//! states do not count, which is what keeps the result short. Repeat until all are covered.
+//! that can be won: first drop variables, then allow the others more values. Unreachable states do not
+//! count, which is what keeps the result short. Nor do lost ones, or any fact that happens to go with
+//! being alive could stand in for that. Repeat until all are covered.
 
 use itertools::Itertools;
 

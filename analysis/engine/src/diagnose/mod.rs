@@ -64,7 +64,7 @@ pub(crate) trait SolvedSpace {
         actions: &[ActionId],
         budget: &mut Budget,
     ) -> Result<Option<Vec<ActionId>>, Stop>;
-    /// The reachable states that are not dead-ends, and perhaps others.
+    /// The reachable states that win or still can, and perhaps others.
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop>;
     /// The dead-ends that the actions lead into, and perhaps unreachable ones.
     fn landings(&self, actions: &[ActionId], budget: &mut Budget) -> Result<Self::Set, Stop>;
@@ -85,10 +85,8 @@ pub(crate) trait SolvedSpace {
 #[derive(Clone)]
 pub(crate) struct Finding {
     pub(crate) witness: Vec<ActionId>,
-    /// The witness ends in the first.
+    /// The witness ends in the first. They may also hold where the story has been lost.
     pub(crate) cubes: Vec<Cube>,
-    /// Whether the cubes may also hold where the story has been lost.
-    pub(crate) includes_losses: bool,
     pub(crate) is_blamed: bool,
     pub(crate) is_covered: bool,
     pub(crate) instances: Option<usize>,
@@ -143,15 +141,7 @@ pub(crate) fn diagnose<S: SolvedSpace>(
         let (cubes, is_covered) = budget
             .keeping(kept, |budget| formulas::cover(task, &survivors, landings, &witness, budget));
         let instances = space.counts_fatal_moves_exactly().then_some(actions.len());
-        findings.push(Finding {
-            witness,
-            cubes,
-            includes_losses: false,
-            is_blamed: true,
-            is_covered,
-            instances,
-            defence,
-        });
+        findings.push(Finding { witness, cubes, is_blamed: true, is_covered, instances, defence });
     }
     let lumped = groups
         .iter()
@@ -175,8 +165,7 @@ impl Finding {
         let fatal = &witness[witness.len() - 1];
         let cases: Vec<_> = self.cubes.iter().map(|cube| cube.clauses(task)).collect();
         let goes_on = task.lost_ending().negated();
-        let proviso = (self.includes_losses && !goes_on.is_constant(true))
-            .then(|| task.name_formula(&goes_on));
+        let proviso = (!goes_on.is_constant(true)).then(|| task.name_formula(&goes_on));
         let unsettled = Defence::unsettled(&task.world.cast, fatal.side);
         WayIn {
             schema: fatal.schema,

@@ -137,7 +137,7 @@ impl<'g> SolvedSpace for Explicit<'g> {
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
-        let ids = self.graph.ids().filter(|&id| !self.is_dead_id(id));
+        let ids = self.graph.ids().filter(|&id| self.live.contains(id));
         Columns::new(self.graph, ids.collect(), budget)
     }
 

@@ -4,9 +4,8 @@ use aem_semantics::Side;
 
 use super::{Hunter, Route};
 use crate::detect::Precision;
-use crate::diagnose::{Cube, Finding, MAX_MISTAKES, Mistake};
-use crate::search::shorten;
-use crate::{ActionId, Budget, Outcome, State, Stop};
+use crate::diagnose::{Finding, MAX_MISTAKES, Mistake};
+use crate::{ActionId, Budget, State, Stop};
 
 /// The most of the whole budget that one path may have.
 pub(super) const SHARE: f64 = 0.06;
@@ -15,12 +14,14 @@ const MAX_TRIES: usize = 3;
 
 /// A mistake that has been found, in the terms of the task, and its finding in those of the original.
 pub(super) struct Discovery {
-    mistake: Mistake,
+    pub(super) mistake: Mistake,
     pub(super) finding: Finding,
     /// The states before it that were not proved live.
-    doubts: Vec<State>,
+    pub(super) doubts: Vec<State>,
+    /// The witness less its last move.
+    pub(super) approach: Route,
     /// Of the witness.
-    end: State,
+    pub(super) end: State,
 }
 
 impl Hunter<'_> {
@@ -126,31 +127,8 @@ impl Hunter<'_> {
         (discovery.finding.is_blamed || !self.has_plan()) && (is_players || side == Side::Manager)
     }
 
-    /// Without the moves that the fatal one does not need to end in the cube.
-    fn shortened(
-        &self,
-        before: &Route,
-        fatal: ActionId,
-        cube: &Cube,
-        budget: &mut Budget,
-    ) -> Route {
-        let task = self.task;
-        let is_brink = |state: &[u64]| {
-            task.outcome(state) == Outcome::Ongoing && task.is_applicable(state, fatal) && {
-                let after = task.apply(state, fatal);
-                task.outcome(&after) == Outcome::Ongoing && cube.contains(task, &after)
-            }
-        };
-        let avoid = |state: &[u64]| self.detector.recall(state).is_some();
-        Route::new(
-            task,
-            shorten(task, &before.states[0], before.actions.clone(), &is_brink, &avoid, budget),
-        )
-    }
-
     fn record(&mut self, mistake: Mistake, before: Route, is_live: bool, budget: &mut Budget) {
-        let short = budget
-            .keeping(0.7, |budget| self.shortened(&before, mistake.action, &mistake.cube, budget));
+        let short = budget.keeping(0.7, |budget| self.shortened(&before, &mistake, budget));
         // The shorter way has done less, which may make it the easier to win from, or the harder.
         let is_short_live = self.has_plan()
             && short.end() != before.end()
@@ -171,20 +149,8 @@ impl Hunter<'_> {
             self.discoveries[earlier].doubts = doubts;
             return;
         }
-        let finding = Finding {
-            witness: witness.actions.clone(),
-            cubes: vec![mistake.cube.clone()],
-            includes_losses: true,
-            is_blamed,
-            is_covered: false,
-            instances: None,
-            defence: None,
-        };
-        let Some(mut finding) = self.view.restore_finding(finding, budget) else { return };
-        if self.has_plan() {
-            finding.try_to_prove_forced(self.view.original(), budget);
-        }
-        let discovery = Discovery { mistake, finding, doubts, end: witness.end().clone() };
+        let Some(discovery) = self.discovery(mistake, approach, is_blamed, budget) else { return };
+        let discovery = Discovery { doubts, ..discovery };
         if !self.has_plan() {
             self.unblamed.push(witness);
         }

@@ -18,6 +18,7 @@ mod route;
 mod settle;
 mod trap_entries;
 mod trials;
+mod witnesses;
 
 use fixedbitset::FixedBitSet;
 use rand::SeedableRng;

@@ -11,6 +11,9 @@ use crate::search::Search;
 use crate::task::Fact;
 use crate::{Budget, Report, Stop, Task};
 
+/// The most that shortening the witnesses at the end may take, beside the whole budget.
+const POLISHING: f64 = 0.02;
+
 impl<'a> Ladder<'a> {
     pub(super) fn search_greedily(&mut self, budget: &mut Budget) -> RungResult {
         let view = self.view.for_search();
@@ -69,6 +72,18 @@ impl<'a> Ladder<'a> {
         self.report = with_findings(task, can_coexist, std::mem::take(&mut self.report), findings);
         self.shortfall.coverage = Some(coverage);
         Continue(())
+    }
+
+    /// For when the hunter's findings are the ones that stand.
+    pub(super) fn polish_witnesses(&mut self, budget: &Budget) {
+        if let Some(hunter) = &mut self.hunter
+            && self.solved == Solved::Nothing
+            && !self.report.ways_in.is_empty()
+        {
+            hunter.polish(&mut budget.beside(POLISHING));
+            let report = std::mem::take(&mut self.report);
+            self.report = with_findings(self.task, self.can_coexist, report, hunter.findings());
+        }
     }
 
     /// It has been told of every plan that is known.

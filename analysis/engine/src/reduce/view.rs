@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Reduction;
 use crate::diagnose::Finding;
-use crate::search::shorten;
+use crate::search::{cut_detours, shorten};
 use crate::task::{Abstraction, Formula};
 use crate::{ActionId, Budget, Outcome, Task};
 
@@ -101,7 +101,9 @@ impl<'t> TaskView<'t> {
             (task.outcome(state) == Outcome::Ongoing && reduction.image(state) == brink)
                 .then_some(twin)
         };
-        let mut witness = self.tidied(path, &|state| fatal_move_from(state).is_some(), budget);
+        let is_the_brink = |state: &[u64]| fatal_move_from(state).is_some();
+        let path = self.tidied(path, &is_the_brink, budget);
+        let mut witness = budget.share(SHARE, |it| cut_detours(task, path, &is_the_brink, it));
         witness.push(fatal_move_from(task.trace(&states[0], &witness).last()?)?);
         let cubes = finding.cubes.iter().map(|cube| reduction.restore_cube(cube)).collect();
         Some(Finding { witness, cubes, instances: None, ..finding })

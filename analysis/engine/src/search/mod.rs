@@ -1,6 +1,7 @@
 //! Heuristic search, for plans and witnesses in worlds that nothing exhausts.
 
 mod bystanders;
+mod detours;
 mod graph;
 mod greedy;
 mod guards;
@@ -12,6 +13,7 @@ mod shorten;
 use aem_semantics::ids::IdSet;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::detours::cut_detours;
 pub use self::greedy::Search;
 pub(crate) use self::milestones::Planner;
 pub use self::relaxation::Relaxation;

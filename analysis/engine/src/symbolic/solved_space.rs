@@ -159,8 +159,7 @@ impl<'s, 'a> SolvedSpace for Symbolic<'s, 'a> {
     }
 
     fn survivors(&self, budget: &mut Budget) -> Result<Self::Set, Stop> {
-        let states =
-            self.space.bdds.any(&[self.live, self.space.wins, self.space.losses], budget)?;
+        let states = self.space.bdds.any(&[self.live, self.space.wins], budget)?;
         Ok(Set { encoding: &self.space.encoding, states })
     }
 

@@ -1,10 +1,11 @@
 //! One finding for each cause, which says what is lost and what needed it.
 
 use aem_diagnostics::Rule;
+use aem_engine::Engine;
 use itertools::Itertools;
 
 use crate::causes::{PICNIC, findings};
-use crate::fixture::{edited, only, outcome};
+use crate::fixture::{Fixture, edited, only, outcome};
 
 /// What each softlock's headline says after its colon.
 fn losses(text: &str) -> Vec<String> {
@@ -303,4 +304,53 @@ fn a_step_is_told_in_the_words_of_the_story_file_on_one_line() {
     let story =
         "== s.story\n(define (story s) (:narration lift \"?p heaves up   the gate\tto ?b.\"))";
     assert_eq!(told(&(corridor("") + story))[1], "6. nell heaves up the gate to r6.");
+}
+
+#[test]
+fn nothing_stands_in_for_being_alive() {
+    // Whoever still has the flask has not drunk it, but that is not why they are stuck.
+    let text = "
+== domain.pddl
+(define (domain cell) (:requirements :adl) (:types player)
+  (:predicates (flask) (key) (dead) (out))
+  (:action drink :parameters (?p - player) :precondition (flask) :effect (and (dead) (not (key)) (not (flask))))
+  (:action swallow :parameters (?p - player) :precondition (flask) :effect (not (key)))
+  (:action leave :parameters (?p - player) :precondition (key) :effect (out)))
+== problem.pddl
+(define (problem p) (:domain cell) (:objects tam - player) (:init (flask) (key)) (:goal (out)))
+== s.story
+(define (story s) (:ending poisoned (dead) :reward -1))";
+    let found = only(text, Rule::Softlock);
+    assert_eq!(found.formula.unwrap(), "(and (not (key)) (not (dead)))");
+    assert_eq!(found.notes, ["Play is stuck when `(key)` does not hold."]);
+}
+
+#[test]
+fn a_hunted_witness_makes_no_detour_to_put_something_down() {
+    let text = "
+== domain.pddl
+(define (domain porter) (:requirements :adl :numeric-fluents) (:types player room thing) (:constants vase - thing)
+  (:predicates (at ?p - player ?r - room) (door ?a ?b - room) (lies ?t - thing ?r - room) (has ?t - thing) (shelf ?r - room) (won))
+  (:functions (load))
+  (:action go :parameters (?p - player ?a ?b - room) :precondition (and (at ?p ?a) (door ?a ?b))
+    :effect (and (not (at ?p ?a)) (at ?p ?b)))
+  (:action take :parameters (?p - player ?t - thing ?r - room) :precondition (and (at ?p ?r) (lies ?t ?r) (< (load) 1))
+    :effect (and (not (lies ?t ?r)) (has ?t) (increase (load) 1)))
+  (:action drop :parameters (?p - player ?t - thing ?r - room) :precondition (and (at ?p ?r) (has ?t))
+    :effect (and (not (has ?t)) (lies ?t ?r) (decrease (load) 1)))
+  (:action smash :parameters (?p - player) :precondition (has vase) :effect (and (not (has vase)) (decrease (load) 1)))
+  (:action shelve :parameters (?p - player ?r - room) :precondition (and (at ?p ?r) (shelf ?r) (has vase)) :effect (won)))
+== problem.pddl
+(define (problem p) (:domain porter) (:objects tam - player attic barn cellar den - room boot - thing)
+  (:init (at tam cellar) (has boot) (= (load) 1) (lies vase den) (shelf attic)
+    (door attic barn) (door barn attic) (door barn cellar) (door cellar barn) (door cellar den) (door den cellar))
+  (:goal (won)))";
+    for engine in [Engine::Traps, Engine::Reduced] {
+        let mut fixture = Fixture::new(text);
+        fixture.workspace.overrides.engine = engine;
+        let found = fixture.check().diagnostics.into_iter().find(|it| it.rule == Rule::Softlock);
+        let steps = found.unwrap().witness.unwrap().steps.into_iter().map(|it| it.text);
+        let steps = steps.collect_vec();
+        assert_eq!(steps.len(), 4, "{steps:?}");
+    }
 }
