@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use aem_semantics::narrative::motives;
+use aem_semantics::narrative::{Memory, motives};
 use aem_semantics::numbers::{Comparison, Value};
 use aem_semantics::{
     self as lifted, Atom, Name, ObjectId, Ownership, Predicate, SchemaId, Side, Term,
@@ -109,16 +109,28 @@ impl Task {
         Some(Atom { predicate: predicate.clone(), arguments: objects.map(Term::Object).collect() })
     }
 
-    /// The atoms that hold in `state` and can change, sorted. The subgoals of characters are left out.
+    /// The atoms that hold in `state` and can change, sorted. The subgoals of characters are left out, and
+    /// so is a fluent that has left its range.
     pub fn true_atoms(&self, state: &[u64]) -> Vec<Atom> {
         let shown = self.variables.iter().positions(|it| !self.atoms.is_auxiliary(it.atoms[0]));
+        let is_beyond = |fact: &Fact| {
+            self.counter(fact.variable()).is_some_and(|it| it.beyond() == Some(fact.value()))
+        };
         let facts = shown.map(|variable| self.fact_of(state, variable));
         let mut atoms: Vec<Atom> = facts
+            .filter(|fact| !is_beyond(fact))
             .filter_map(|fact| self.atom(fact))
             .filter(|it| motives::want(it).is_none())
             .collect();
         atoms.sort();
         atoms
+    }
+
+    /// The same as the author would write them. Of what constraints remember, it has only how they stand.
+    pub fn true_facts(&self, state: &[u64]) -> Vec<String> {
+        let mut atoms = self.true_atoms(state);
+        atoms.retain(|it| !matches!(it.as_memory(), Some((Memory::Begun | Memory::Over, _))));
+        atoms.into_iter().map(|it| lifted::Formula::Atom(it).as_written().to_string()).collect()
     }
 
     pub(crate) fn truth_of(&self, predicate: &Predicate, arguments: &[ObjectId]) -> Truth {

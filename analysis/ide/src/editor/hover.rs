@@ -3,9 +3,10 @@
 use aem_diagnostics::wording::{count, series};
 use aem_diagnostics::{FileId, Span};
 use aem_engine::{Outcome, Task};
-use aem_semantics::{Atom, Name, Occurrence, Symbol, SymbolKind};
+use aem_semantics::{Name, Occurrence, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::markdown::Markdown;
 use super::{Editor, signature_help};
@@ -240,18 +241,19 @@ impl Editor<'_> {
         }
         text.listing("diff", changes(task, before, after));
         text.line("The state after it, less the facts that never change:");
-        text.listing("pddl", task.true_atoms(after));
+        text.listing("pddl", task.true_facts(after));
         Some(())
     }
 }
 
 fn changes(task: &Task, before: &[u64], after: &[u64]) -> Vec<String> {
-    let [before, after] = [before, after].map(|state| task.true_atoms(state));
-    let only_in = |sign: char, these: &[Atom], those: &[Atom]| {
+    let [before, after] = [before, after].map(|state| task.true_facts(state));
+    let only_in = |sign: char, these: &[String], those: &[String]| {
+        let those: FxHashSet<&String> = those.iter().collect();
         these
             .iter()
-            .filter(|atom| those.binary_search(atom).is_err())
-            .map(|atom| format!("{sign} {atom}"))
+            .filter(|fact| !those.contains(fact))
+            .map(|fact| format!("{sign} {fact}"))
             .collect_vec()
     };
     [only_in('-', &before, &after), only_in('+', &after, &before)].concat()

@@ -25,7 +25,7 @@ impl Findings<'_> {
         let message = format!("`{step}` closes off {} for good", self.forfeits(&point.forfeits));
         Diagnostic {
             witness: Some(self.witness(&point.witness)),
-            formula: Some(point.trap.to_string()),
+            formula: Some(point.trap.as_written().to_string()),
             ..Diagnostic::new(Rule::Trap, self.action(point.schema), message)
         }
     }

@@ -100,19 +100,31 @@ impl Atom {
 }
 
 impl Formula {
-    /// For showing: where it asks that a constraint has been kept, it has the constraint itself.
+    /// For showing: what a constraint remembers is put as a constraint.
     #[must_use]
     pub fn as_written(&self) -> Self {
-        if let Some((atom, holds)) = self.as_literal()
-            && let Some((memory @ (Memory::Broken | Memory::Pending | Memory::Met), constraint)) =
-                atom.as_memory()
-        {
+        let Some((atom, holds)) = self.as_literal() else {
+            return self.map_children(Self::as_written);
+        };
+        let Some((memory, constraint)) = atom.as_memory() else { return self.clone() };
+        let statement = |constraint: &Constraint| {
             let predicate =
                 Predicate::statement(constraint.timing.keyword(), constraint.to_string());
-            let kept = Self::Atom(Atom { predicate, arguments: Vec::new() });
-            return if holds == (memory == Memory::Met) { kept } else { kept.negated() };
-        }
-        self.map_children(Self::as_written)
+            Self::Atom(Atom { predicate, arguments: Vec::new() })
+        };
+        let last = &constraint.conditions[constraint.conditions.len() - 1];
+        let has_held = statement(&Constraint {
+            variables: Vec::new(),
+            timing: Timing::Sometime,
+            conditions: vec![last.clone()],
+        });
+        let remembered = match memory {
+            Memory::Broken | Memory::Pending => statement(&constraint).negated(),
+            Memory::Met => statement(&constraint),
+            Memory::Begun => has_held,
+            Memory::Over => Self::And(vec![has_held, last.negated()]),
+        };
+        if holds { remembered } else { remembered.negated() }
     }
 }
 

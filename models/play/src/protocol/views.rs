@@ -101,7 +101,7 @@ impl StateView {
             world: session.setup.world_name.clone(),
             manager: session.setup.manager.name,
             outcome: session.outcome(),
-            facts: task.true_atoms(session.state()).iter().map(ToString::to_string).collect(),
+            facts: task.true_facts(session.state()),
             moves: MoveView::all(session),
             player: geography.hero.as_ref().map(Name::to_string),
             here: here.as_ref().map(Name::to_string),
