@@ -1,11 +1,12 @@
 //! Steps and formulas as the author writes them, tried on a state.
 
-use aem_semantics::{Atom, Formula, Name, ObjectId, SchemaId};
+use aem_semantics::numbers::{Assignment, Expression};
+use aem_semantics::{Atom, Formula, Name, ObjectId, SchemaId, Term};
 use itertools::Itertools;
 
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::{Evaluator, Knowledge};
-use crate::task::{self, Clash, Reading};
+use crate::task::{self, Bounds, Clash, Reading};
 use crate::{ActionId, Budget, Move, Task};
 
 /// An editor waits for the answer, so it may take only some hundredths of a second.
@@ -22,7 +23,9 @@ pub enum StepFailure {
     },
     /// It is possible, but this character has no motive for it.
     Unmotivated(Name),
-    /// An effect calculates with a fluent that has no value, or divides by zero.
+    /// An effect calculates with this fluent, which has no value.
+    Unset(Atom),
+    /// An effect divides by zero, or it is not known which of its fluents has no value.
     Undefined,
     /// It would update this fluent in two ways at once.
     Clash(Atom),
@@ -47,6 +50,7 @@ impl std::fmt::Display for StepFailure {
                 Ok(())
             }
             Self::Unmotivated(character) => write!(f, "`{character}` has no motive for it"),
+            Self::Unset(fluent) => write!(f, "an effect uses `{fluent}`, which has no value"),
             Self::Undefined => {
                 write!(f, "an effect uses a fluent that has no value, or divides by zero")
             }
@@ -80,7 +84,8 @@ impl Task {
         let failure = self.evaluating(state, |evaluator| {
             let Some(part) = parts.iter().position(|part| !evaluator.is(true, part, &mut binding))
             else {
-                return StepFailure::Undefined;
+                let unset = self.unset_operand(evaluator, state, schema, &mut binding);
+                return unset.map_or(StepFailure::Undefined, StepFailure::Unset);
             };
             match self.agent_of(schema, part, &binding) {
                 Some(character) => StepFailure::Unmotivated(character),
@@ -93,6 +98,35 @@ impl Task {
             }
         });
         failure.unwrap_or(StepFailure::Unexplained)
+    }
+
+    /// A fluent with no value that one of a step's effects calculates with.
+    fn unset_operand(
+        &self,
+        evaluator: &Evaluator<'_>,
+        state: &[u64],
+        schema: SchemaId,
+        binding: &mut Binding,
+    ) -> Option<Atom> {
+        let is_unset = |fluent: &Atom| {
+            self.reading_in(state, fluent).is_some_and(|it| it.bounds == Bounds::Unset)
+        };
+        let mut unset = None;
+        for effect in &self.world.actions[schema].effects {
+            let results = effect.assignments.iter().map(Assignment::result).collect_vec();
+            let is_found = evaluator.any_binding(&effect.variables, binding, &mut |binding| {
+                if effect.condition.iter().all(|part| evaluator.is(true, part, binding)) {
+                    let object = |term: &Term| binding::substitute_term(&self.world, term, binding);
+                    let operands = results.iter().flat_map(Expression::fluents);
+                    unset = operands.map(|fluent| fluent.map_terms(&object)).find(is_unset);
+                }
+                unset.is_some()
+            });
+            if is_found {
+                break;
+            }
+        }
+        unset
     }
 
     /// Whose motive a part of a precondition asks for, if it is not one that the author wrote.

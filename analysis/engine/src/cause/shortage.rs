@@ -12,7 +12,7 @@ use crate::explain::loss::{self, End, Prospects};
 use crate::report::{Explanation, Loss, Shortage, Stake};
 use crate::search::Relaxation;
 use crate::task::counter::Table;
-use crate::task::{self, Fact, Update};
+use crate::task::{self, Effect, Fact, Reading, Update};
 use crate::{Budget, Stop, Task};
 
 /// That of the counter which keeps a comparison from holding after the move.
@@ -153,4 +153,30 @@ fn demand(
         }
     }
     Ok(None)
+}
+
+impl Task {
+    /// A counter that nothing raises, and that every move which brings one of some facts about lowers.
+    /// The reading is of the start.
+    pub fn shared_cost(&self, facts: &[&Formula]) -> Option<Reading> {
+        let mut moves = Vec::new();
+        for fact in facts {
+            let Some(task::Formula::Literal(literal)) = self.number_formula(fact) else {
+                return None;
+            };
+            let brings_it_about = |effect: &Effect| {
+                effect.fact.variable() == literal.variable() && literal.allows(effect.fact.value())
+            };
+            let known = moves.len();
+            moves.extend(self.actions().iter().filter(|it| it.effects.iter().any(brings_it_about)));
+            if moves.len() == known {
+                return None;
+            }
+        }
+        let counter = moves.first()?.updated().find(|&counter| {
+            moves.iter().all(|action| action.updated().contains(&counter))
+                && movers(self, counter, true).is_empty()
+        })?;
+        self.reading_in(&self.initial_state(), &self.counter(counter)?.fluent)
+    }
 }

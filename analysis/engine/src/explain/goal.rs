@@ -52,10 +52,15 @@ impl Explainer<'_> {
         if self.allows(&task::Formula::all(ground.iter().cloned())) {
             return None;
         }
+        self.exclusive_pair(&Target { lifted, ground })
+    }
+
+    fn exclusive_pair(&self, target: &Target<'_>) -> Option<Reason> {
+        let ground = target.ground;
         let mut pairs =
             (0..ground.len()).flat_map(|right| (0..right).map(move |left| [left, right]));
         let pair = pairs.find(|pair| self.excludes(&ground[pair[0]], &ground[pair[1]]))?;
-        Some(self.exclusive_parts(lifted, pair))
+        Some(self.exclusive_parts(target, pair))
     }
 
     fn excludes(&self, left: &task::Formula, right: &task::Formula) -> bool {
@@ -64,11 +69,26 @@ impl Explainer<'_> {
 
     fn impossible_part(&self, goal: &[Formula], part: usize) -> Reason {
         let wanted = self.with_evaluator(|it| it.culprit(&goal[part], &mut Binding::new()));
-        self.follow(part, vec![wanted])
+        match self.exclusion_within(&wanted) {
+            Some(reason) => Reason { parts: vec![part], ..reason },
+            None => self.follow(part, vec![wanted]),
+        }
     }
 
-    fn exclusive_parts(&self, goal: &[Formula], [left, right]: [usize; 2]) -> Reason {
-        let ground = &self.task.rules.goal;
+    /// An ending is one part, though it has conjuncts of its own, and the constraints are among them.
+    fn exclusion_within(&self, conjunction: &Formula) -> Option<Reason> {
+        let lifted = conjuncts(conjunction);
+        let ground = self.with_evaluator(|evaluator| {
+            Vec::from_iter(lifted.iter().map(|it| evaluator.ground(it, &mut Binding::new())))
+        });
+        if self.is_spent() {
+            return None;
+        }
+        self.exclusive_pair(&Target { lifted: &lifted, ground: &ground })
+    }
+
+    fn exclusive_parts(&self, target: &Target<'_>, [left, right]: [usize; 2]) -> Reason {
+        let Target { lifted: goal, ground } = target;
         // Two instances may each exclude the other part, and not each other, so only one is narrowed.
         let root = if let Some(instance) = self.instance_against(&goal[right], &ground[left]) {
             Root::Exclusive(goal[left].clone(), instance)
@@ -135,11 +155,18 @@ impl Reason {
                 if (is_quantified(left) || is_quantified(right))
                     && explainer.excludes(&ground[left], &ground[right]) =>
             {
-                explainer.exclusive_parts(goal, [left, right])
+                explainer.exclusive_parts(&Target { lifted: goal, ground }, [left, right])
             }
             [] | [_] => Self::plain(parts, Root::Never),
             _ => Self::plain(parts, Root::NeverTogether),
         }
+    }
+}
+
+fn conjuncts(formula: &Formula) -> Vec<Formula> {
+    match formula {
+        Formula::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        _ => vec![formula.clone()],
     }
 }
 

@@ -36,6 +36,16 @@ impl Findings<'_> {
                 series(losses, "or")
             ));
         }
+        let rivals = match &reason.root {
+            Root::Exclusive(left, right) => vec![left, right],
+            Root::NeverTogether => parts.iter().map(|(_, part)| *part).collect(),
+            _ => Vec::new(),
+        };
+        if let Some(Reading { fluent, bounds }) = task.shared_cost(&rivals) {
+            diagnostic = diagnostic.note(format!(
+                "Each of them costs `{fluent}`, which starts at {bounds} and which nothing raises."
+            ));
+        }
         for object in self.guessed_objects(reason) {
             let type_name = &self.lowered.linked.objects[object];
             diagnostic = diagnostic.note(format!(
@@ -54,8 +64,8 @@ impl Findings<'_> {
     fn parts_to_blame(&self, reason: &Reason) -> Option<Vec<(Span, &Formula)>> {
         if let Some(index) = self.world.ending_for_goal() {
             let span = self.ending(index)?;
-            let is_narrowed =
-                reason.wanted.as_ref().is_some_and(|it| !matches!(it, Formula::And(_)));
+            let is_narrowed = matches!(reason.root, Root::Exclusive(..))
+                || reason.wanted.as_ref().is_some_and(|it| !matches!(it, Formula::And(_)));
             return is_narrowed.then(|| vec![(span, &self.world.endings[index].condition)]);
         }
         if self.problem.goal.is_none() || reason.parts.is_empty() {

@@ -291,3 +291,55 @@ fn one_action_that_closes_off_two_endings_gets_a_note_for_each() {
         ]
     );
 }
+
+#[test]
+fn with_no_goal_a_constraint_is_still_named() {
+    let shunning = "(:constraints (always (not (on odo isle))))";
+    let story = "== s.story\n(define (story s) (:ending asleep (rested)))";
+    assert_eq!(
+        cause(&(edited(TOLLS, &[("(:goal (rested))", shunning)]) + story)),
+        "no way to `(rested)` keeps the constraint `(always (not (on odo isle)))`"
+    );
+}
+
+#[test]
+fn two_things_that_cannot_both_be_paid_for_are_said_to_share_a_purse() {
+    let text = "
+== domain.pddl
+(define (domain shop) (:requirements :numeric-fluents) (:predicates (has ?t)) (:functions (coins))
+  (:action buy :parameters (?t) :precondition (>= (coins) 3) :effect (and (has ?t) (decrease (coins) 3))))
+== problem.pddl
+(define (problem p) (:domain shop) (:objects rum rope) (:init (= (coins) 5)) (:goal (and (has rum) (has rope))))";
+    assert_eq!(
+        only(text, Rule::UnreachableGoal).notes,
+        ["Each of them costs `(coins)`, which starts at 5 and which nothing raises."]
+    );
+}
+
+#[test]
+fn a_step_that_calculates_with_an_unset_fluent_names_it() {
+    let world = edited(
+        TOLLS,
+        &[
+            ("(decrease (purse) 2)", "(decrease (purse) (toll ?b))"),
+            ("(:functions", "(:functions (toll ?b - bank)"),
+            ("(= (purse) 4)", "(= (purse) 4) (= (toll isle) 1)"),
+        ],
+    );
+    let plan = "== inn.plan\n(cross odo west isle)\n(cross odo isle east)\n";
+    assert_eq!(
+        only(&(world + plan), Rule::FailedStep).message,
+        "step 2 fails: an effect uses `(toll east)`, which has no value"
+    );
+}
+
+#[test]
+fn a_state_shows_how_its_constraints_stand_and_not_how_that_is_kept() {
+    let once = "(forall (?b - bank) (at-most-once (on odo ?b))) (always (not (on odo isle)))";
+    let text = constrained(&format!("(and {once})")) + "== inn.plan\n(cr$0oss odo west isle)\n";
+    let hover = at_cursor(&text, |editor, file, offset| editor.hover(file, offset).unwrap().1);
+    assert!(hover.contains("+ (not (always (not (on odo isle))))"), "{hover}");
+    for internal in ["(broken", "(begun", "(over", "?b="] {
+        assert!(!hover.contains(internal), "{hover}");
+    }
+}
