@@ -258,6 +258,17 @@ fn the_softlocks_of_a_full_size_game_are_found_on_a_third_of_the_budget() {
 }
 
 #[test]
+fn each_finding_in_a_full_size_game_fits_on_a_screen_and_says_why() {
+    let text = aem("check examples/gullwrack --effort 0.3").stdout;
+    let findings: Vec<&str> = text.split("\n\n").filter(|it| it.starts_with("error")).collect();
+    assert!(findings.len() >= 5 && text.lines().count() <= 25 * findings.len(), "{text}");
+    for finding in findings {
+        assert!(finding.lines().count() < 25 && finding.contains("= Why: "), "{finding}");
+        assert!(finding.lines().all(|line| line.chars().count() <= 200), "{finding}");
+    }
+}
+
+#[test]
 fn a_problem_finds_the_domain_that_it_names_past_a_stray_one() {
     let office = Office::new();
     office.write("levels/one.pddl", office.text("problem.pddl"));

@@ -125,15 +125,7 @@ impl Case {
         if let Defence::None { turns, .. } = way_in.defence {
             assert!(truth.forced_in().is_some_and(|fewest| fewest <= turns as usize));
         }
-        if let Some(loss) = &way_in.loss {
-            assert!(truth.judge(loss.lost())[before]);
-            let future = truth.reachable_from(after);
-            let needs = loss.needs.iter().chain(&loss.way_back).map(|need| &need.formula);
-            for link in needs.chain([&loss.wanted]) {
-                let holds = truth.judge(link);
-                assert!(future.iter().all(|&state| !holds[state]), "{link} can still hold");
-            }
-        }
+        self.assert_explanation(way_in, before, after);
     }
 
     fn assert_every_fall_is_covered(&self, report: &Report) {

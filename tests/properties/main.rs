@@ -3,6 +3,7 @@
 mod adventures;
 mod beyond;
 mod case;
+mod causes;
 mod games;
 mod generate;
 mod interpreter;
@@ -67,16 +68,6 @@ fn the_worlds_have_every_verdict() {
     for verdict in ["none", "avoidable", "forced", "stalled", "reachable"] {
         assert!(counts.get(verdict).is_some_and(|&count| count >= 3), "{counts:?}");
     }
-}
-
-#[test]
-fn many_dead_ends_say_what_they_lose() {
-    let mut losses = 0;
-    for_each_case(|case| {
-        let report = case.analyse(Settings::default());
-        losses += report.ways_in.iter().filter(|it| it.loss.is_some()).count();
-    });
-    assert!(losses >= 50, "{losses}");
 }
 
 #[test]

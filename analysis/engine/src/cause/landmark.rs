@@ -2,7 +2,8 @@
 //!
 //! A chain leads to one win. The others may need the same thing by a road that the relaxation does not
 //! see: the oar, only to get home. A link is needed by them all if the detector proves that none can be
-//! had without the moves that bring it about.
+//! had without the moves that bring it about. It asks that of the start: just before the fatal move, some
+//! of the wins may be gone already, and then seem to need anything.
 
 use aem_semantics::Formula;
 
@@ -21,10 +22,9 @@ impl<'t> Landmarks<'t> {
         Self { task, detector: None }
     }
 
-    /// The position of a link of the chain that every win from `state` needs, where there are several wins.
+    /// The position of a link of the chain that every win needs, where there are several wins.
     pub(super) fn find(
         &mut self,
-        state: &[u64],
         chain: &Loss,
         budget: &mut Budget,
     ) -> Result<Option<usize>, Stop> {
@@ -37,12 +37,13 @@ impl<'t> Landmarks<'t> {
             Some(detector) => detector,
             empty => empty.insert(Detector::new(task, budget)?),
         };
+        let start = task.initial_state();
         for precision in [Precision::Relaxed, Precision::Placed] {
             for (position, link) in chain.links().enumerate() {
                 budget.spend(10 * task.actions().len())?;
                 let achievers = achievers(task, link);
                 if !achievers.is_empty()
-                    && detector.is_dead_without(state, achievers, precision, budget)?
+                    && detector.is_dead_without(&start, achievers, precision, budget)?
                 {
                     return Ok(Some(position));
                 }

@@ -10,8 +10,6 @@ mod prospects;
 mod shortage;
 mod stake;
 
-use aem_semantics::Formalism;
-
 use self::landmark::Landmarks;
 use crate::explain::loss::{self, Prospects};
 use crate::report::{Explanation, Loss, WayIn};
@@ -88,8 +86,7 @@ impl<'t> Investigator<'t> {
             circumstances: circumstances::of(&fall, &way_in.cases[0]),
             ..Explanation::default()
         };
-        // A chain knows nothing of motives.
-        let has_a_chain = way_in.is_blamed && task.source.formalism() == Formalism::Classical;
+        let has_a_chain = way_in.is_blamed && way_in.missing_motive.is_none();
         let outcome = if has_a_chain { self.find_chain(&fall, way_in, budget) } else { Ok(()) };
         way_in.explanation.key_steps = circumstances::key_steps(&fall, &way_in.explanation);
         outcome
@@ -121,7 +118,7 @@ impl<'t> Investigator<'t> {
         }
         if let Some(chain) = way_in.chain() {
             // It can cost far more than the chain, and tells less.
-            let landmark = budget.keeping(0.7, |it| self.landmarks.find(fall.before(), chain, it));
+            let landmark = budget.keeping(0.7, |it| self.landmarks.find(chain, it));
             way_in.explanation.landmark = landmark.ok().flatten();
         }
         Ok(())

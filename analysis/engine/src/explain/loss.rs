@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::binding::Binding;
 use super::evaluator::{Evaluator, Knowledge, WORK_PER_LOOK_UP};
 use super::{Explainer, Link, Way, trail};
-use crate::report::{Loss, Need, Root, Win};
+use crate::report::{Loss, Need, Provider, Root, Win};
 use crate::task::{self, Fact};
 use crate::{Budget, Stop, Task};
 
@@ -206,6 +206,9 @@ impl Tracer<'_> {
                 let mut needs = Vec::new();
                 for (part, formula) in way.parts.iter().enumerate() {
                     let part = Some(part).filter(|&it| it < way.own_parts);
+                    if self.is_a_motive(way.provider, part) {
+                        continue;
+                    }
                     for formula in self.missing_from(formula, &mut binding) {
                         needs.push(Need { provider: way.provider, part, formula });
                     }
@@ -214,6 +217,18 @@ impl Tracer<'_> {
             }
         }
         blocked
+    }
+
+    /// Whether a need was compiled in for a character's intentions. The author could not follow it.
+    fn is_a_motive(&self, provider: Provider, part: Option<usize>) -> bool {
+        let source = &self.explainer.task.source;
+        match provider {
+            Provider::Action(schema) => source
+                .actions
+                .get(schema)
+                .is_some_and(|written| part.is_some_and(|part| part >= written.precondition.len())),
+            Provider::Axiom(index) => index >= source.axioms.len(),
+        }
     }
 
     fn instances(&self, way: &Way<'_>, rank: usize) -> Vec<Binding> {

@@ -3,7 +3,7 @@
 use aem_diagnostics::wording::{code, series};
 use aem_diagnostics::{Label, Span};
 use aem_engine::report::{Explanation, Loss, Need, Provider, Shortage, Stake, WayIn, Win};
-use aem_semantics::Formula;
+use aem_semantics::{Formula, Term};
 use itertools::Itertools;
 
 use super::unreachable::{is_constraint, shown};
@@ -50,19 +50,19 @@ fn links_below(loss: &Loss, top: usize) -> Vec<Link<'_>> {
 impl Findings<'_> {
     /// For a headline: "it loses `(has wren apple)` for good, and `feed-goat` needs it".
     pub(super) fn what_is_lost(&self, way_in: &WayIn) -> Option<String> {
-        let Explanation { stake, place_left, shortage, circumstances, .. } = &way_in.explanation;
+        let Explanation { stake, shortage, circumstances, .. } = &way_in.explanation;
         if let Some(shortage) = shortage {
             return Some(self.what_runs_short(way_in, shortage));
         }
         let (Some(loss), Some(stake)) = (&way_in.loss, stake) else {
             return prose::change(circumstances);
         };
-        Some(match (stake, place_left) {
+        Some(match (stake, self.place_left(way_in)) {
             (Stake::WayBack(lacking), Some(place)) => format!(
-                "it leaves {} out of reach, and the way back to `{place}` needs it",
+                "it leaves {} out of reach, and the way back to {place} needs it",
                 shown(lacking)
             ),
-            (_, Some(place)) => format!("it leaves no way back to `{place}`"),
+            (_, Some(place)) => format!("it leaves no way back to {place}"),
             (Stake::Fact(thing), _) if thing != loss.lost() => {
                 format!("it leaves {} out of reach for good", shown(thing))
             }
@@ -72,6 +72,15 @@ impl Findings<'_> {
                 lost => format!("it loses {} for good, and {}", shown(lost), self.use_of(loss)),
             },
         })
+    }
+
+    /// By its name alone, if it is the player who has left it.
+    fn place_left(&self, way_in: &WayIn) -> Option<String> {
+        let place = way_in.explanation.place_left.as_ref()?;
+        let lost = way_in.loss.as_ref()?.lost();
+        let mut travellers = lost.terms().into_iter().map(Term::name).filter(|&it| it != place);
+        let is_the_player = travellers.all(|it| self.world.cast.players.contains(it));
+        Some(if is_the_player { code(place) } else { shown(lost) })
     }
 
     /// That walking needs a way is no news, so there it names what lies beyond.
@@ -98,8 +107,8 @@ impl Findings<'_> {
         } else {
             format!("it takes `{}` from {} to {}", after.fluent, before.bounds, after.bounds)
         };
-        let purpose = match (&way_in.explanation.place_left, &way_in.loss) {
-            (Some(place), _) => format!("for the way back to `{place}`"),
+        let purpose = match (self.place_left(way_in), &way_in.loss) {
+            (Some(place), _) => format!("for the way back to {place}"),
             (None, Some(loss)) => match (loss.links().nth_back(1), loss.needs.last()) {
                 (Some(gain @ Formula::Atom(_)), _) => format!("for {}", shown(gain)),
                 (_, Some(need)) => format!("for `{}`", self.provider(need).0),

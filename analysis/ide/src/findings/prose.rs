@@ -46,6 +46,7 @@ pub(super) fn dead_end(circumstances: &[Circumstance]) -> Option<String> {
     }
     match &failing[..] {
         [] => {}
+        [folded] if folded.contains('|') => parts.push(format!("no {folded} holds")),
         [one] if holding.is_empty() => parts.push(format!("{one} does not hold")),
         [one] => parts.push(format!("{one} does not")),
         [first, second] => parts.push(format!("neither {first} nor {second} holds")),
