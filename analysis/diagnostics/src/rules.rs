@@ -92,8 +92,9 @@ rules! {
     /// The player can make the story unwinnable, and the characters are not proved able to prevent it.
     ///
     /// The player gets there whatever the manager does (`forced`), or the manager can prevent it only
-    /// by keeping the story from ever ending (`stalled`), or the world is too large to tell. The witness
-    /// shows the moves. Give the action a stronger precondition, add a way back, or
+    /// by keeping the story from ever ending (`stalled`), or the world is too large to tell. The finding
+    /// says what the move loses and what needed that, and the witness shows how to get there. Other moves
+    /// that lose the same thing are named in it. Give the action a stronger precondition, add a way back, or
     /// declare the outcome an `:ending` in the story file. Where that file says `(:manager none)`, every
     /// dead-end is a softlock.
     Softlock = "softlock", Error, Play;
