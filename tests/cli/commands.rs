@@ -266,6 +266,8 @@ fn each_finding_in_a_full_size_game_fits_on_a_screen_and_says_why() {
         assert!(finding.lines().count() < 25 && finding.contains("= Why: "), "{finding}");
         assert!(finding.lines().all(|line| line.chars().count() <= 200), "{finding}");
     }
+    let apple = text.split("\n\n").find(|it| it.contains("`(eat wren apple)` can")).unwrap();
+    assert!(apple.contains("Play is stuck when none of `(has wren apple)`"), "{apple}");
 }
 
 #[test]

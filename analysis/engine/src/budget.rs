@@ -57,8 +57,24 @@ impl Budget {
         budget
     }
 
+    /// A `fraction` of the whole besides, which this one is not charged for.
+    pub(crate) fn beside(&self, fraction: f64) -> Self {
+        let total = (self.total as f64 * fraction) as u64;
+        Self { total, left: total, cancel: self.cancel.clone(), ..*self }
+    }
+
+    /// Leaves at least so many `times` the whole, for work that takes several analyses. A share is still
+    /// a part of one.
+    pub fn top_up(&mut self, times: f64) {
+        self.left = self.left.max((self.total as f64 * times) as u64);
+    }
+
+    pub(crate) fn spent(&self) -> usize {
+        self.total.saturating_sub(self.left) as usize
+    }
+
     pub(crate) fn effort_spent(&self) -> f64 {
-        (self.total - self.left) as f64 / WORK
+        self.spent() as f64 / WORK
     }
 
     #[inline]
@@ -93,11 +109,6 @@ impl Budget {
     /// Runs `work` on at most a `fraction` of the whole budget, and charges what it used.
     pub fn share<T>(&mut self, fraction: f64, work: impl FnOnce(&mut Self) -> T) -> T {
         self.lend(self.left.min((self.total as f64 * fraction) as u64), work)
-    }
-
-    /// Another, of a `fraction` of the whole of this one, for work that must not depend on what is left.
-    pub(crate) fn beside(&self, fraction: f64) -> Self {
-        Self { left: (self.total as f64 * fraction) as u64, cancel: self.cancel.clone(), ..*self }
     }
 
     /// Runs `work` so that at least a `fraction` of what is left stays for later.

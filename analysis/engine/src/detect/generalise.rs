@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::exploration::Exploration;
 use super::region::{Region, Regions, Span};
 use crate::diagnose::Cube;
-use crate::task::Fact;
+use crate::task::{Fact, Formula};
 use crate::{Budget, Stop};
 
 /// How often the values of one variable may be tried in vain.
@@ -14,8 +14,9 @@ const MAX_FAILURES: usize = 10;
 struct Generaliser<'a> {
     regions: &'a Regions<'a>,
     region: Region,
-    /// Of the region, and with no win in it.
+    /// Of the region. The `target` holds nowhere in it.
     proof: Exploration<'a>,
+    target: &'a Formula,
     budget: &'a mut Budget,
 }
 
@@ -25,10 +26,12 @@ pub(super) fn generalise<'a>(
     regions: &'a Regions<'a>,
     state: &[u64],
     proof: Exploration<'a>,
+    target: &'a Formula,
     last: &[usize],
     budget: &'a mut Budget,
 ) -> (Cube, bool) {
-    let mut generaliser = Generaliser { regions, region: regions.of_state(state), proof, budget };
+    let region = regions.of_state(state);
+    let mut generaliser = Generaliser { regions, region, proof, target, budget };
     let is_finished = generaliser.run(last).is_ok();
     (regions.to_cube(&generaliser.region), is_finished)
 }
@@ -66,7 +69,7 @@ impl Generaliser<'_> {
         let mut region = self.region.clone();
         let mut proof = self.proof.clone();
         change(&mut region);
-        let holds = !proof.may_reach(region.clone(), &self.regions.task.win, self.budget)?;
+        let holds = !proof.may_reach(region.clone(), self.target, self.budget)?;
         if holds {
             self.region = region;
             self.proof = proof;

@@ -8,6 +8,7 @@ mod exploration;
 mod forcing;
 mod generalise;
 mod index;
+mod milestone;
 mod neighbourhood;
 mod pattern;
 mod region;
@@ -253,7 +254,7 @@ impl<'t> Detector<'t> {
             .filter(|&it| task.fact_of(before, it) != task.fact_of(state, it))
             .collect_vec();
         let (cube, is_widest) = budget.keeping(0.3, |budget| {
-            generalise::generalise(&self.index.regions, state, proof, &changed, budget)
+            generalise::generalise(&self.index.regions, state, proof, &task.win, &changed, budget)
         });
         if is_widest {
             self.cubes.push(cube.clone());

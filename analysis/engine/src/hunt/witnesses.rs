@@ -1,10 +1,10 @@
-//! From a mistake and a way to it to a finding with a short witness.
+//! From a mistake and a way to it to a finding with a short witness and formula.
 
 use super::blame::Discovery;
 use super::{Hunter, Route};
 use crate::diagnose::{Finding, Mistake};
 use crate::search::{cut_detours, shorten};
-use crate::{Budget, Outcome};
+use crate::{Budget, Outcome, Stop};
 
 impl Hunter<'_> {
     /// Without the moves that the fatal one does not need to end in the cube.
@@ -55,6 +55,16 @@ impl Hunter<'_> {
                 self.discoveries[position] = better;
             }
         }
+    }
+
+    /// Takes out of each formula what only rules out states that play cannot reach.
+    pub(crate) fn narrow_formulas(&mut self, budget: &mut Budget) -> Result<(), Stop> {
+        for Discovery { mistake, finding, end, .. } in &mut self.discoveries {
+            if let Some(cube) = self.detector.narrowed_to_a_milestone(end, &mistake.cube, budget)? {
+                finding.cubes = vec![self.view.restore_cube(cube)];
+            }
+        }
+        Ok(())
     }
 
     /// `None` where its witness cannot be restored.

@@ -11,7 +11,7 @@ use crate::search::Search;
 use crate::task::Fact;
 use crate::{Budget, Report, Stop, Task};
 
-/// The most that shortening the witnesses at the end may take, beside the whole budget.
+/// The most that shortening the witnesses at the end may take, beside the whole budget, and so for the formulas.
 const POLISHING: f64 = 0.02;
 
 impl<'a> Ladder<'a> {
@@ -75,12 +75,15 @@ impl<'a> Ladder<'a> {
     }
 
     /// For when the hunter's findings are the ones that stand.
-    pub(super) fn polish_witnesses(&mut self, budget: &Budget) {
+    pub(super) fn polish_findings(&mut self, budget: &Budget) {
         if let Some(hunter) = &mut self.hunter
             && self.solved == Solved::Nothing
             && !self.report.ways_in.is_empty()
         {
-            hunter.polish(&mut budget.beside(POLISHING));
+            let mut own = budget.beside(1.0);
+            own.share(POLISHING, |budget| hunter.polish(budget));
+            // Those that it does not come to stay as they are.
+            let _ = own.share(POLISHING, |budget| hunter.narrow_formulas(budget));
             let report = std::mem::take(&mut self.report);
             self.report = with_findings(self.task, self.can_coexist, report, hunter.findings());
         }

@@ -113,7 +113,7 @@ pub(crate) fn climb(
         ladder.add_plan(&relevant.number_path(plan));
     }
     if ladder.climb(mutexes.as_ref(), budget).is_continue() {
-        ladder.polish_witnesses(budget);
+        ladder.polish_findings(budget);
         let found_every_way_in = ladder.solved != Solved::Nothing;
         ladder.report.shortfall = Some(Shortfall { found_every_way_in, ..ladder.shortfall });
     }

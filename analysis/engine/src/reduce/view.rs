@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Reduction;
-use crate::diagnose::Finding;
+use crate::diagnose::{Cube, Finding};
 use crate::search::{cut_detours, shorten};
 use crate::task::{Abstraction, Formula};
 use crate::{ActionId, Budget, Outcome, Task};
@@ -74,6 +74,13 @@ impl<'t> TaskView<'t> {
         let Self::Reduced(reduction) = self else { return Some(plan) };
         let wins = |state: &[u64]| reduction.original.outcome(state) == Outcome::Win;
         Some(self.tidied(reduction.restore_path(&plan)?, &wins, budget))
+    }
+
+    pub(crate) fn restore_cube(self, cube: Cube) -> Cube {
+        match self {
+            Self::Plain(_) => cube,
+            Self::Reduced(reduction) => reduction.restore_cube(&cube),
+        }
     }
 
     pub(crate) fn restore_finding(self, finding: Finding, budget: &mut Budget) -> Option<Finding> {
