@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use aem_engine::{Cancel, Evidence, Report, Settings, Task};
+use aem_engine::{Budget, Cancel, Evidence, Report, Settings, Task};
 use aem_semantics::World;
 
 use crate::case::{self, Case};
@@ -14,10 +14,15 @@ fn evidence_of(task: &Task) -> Option<Evidence> {
 /// Checks that all that is announced is sound, and gives the number of ways in at the end.
 fn recheck(case: &Case, evidence: &Evidence) -> usize {
     let mut count = 0;
-    evidence.recheck(&case.task, &[], 1.0, Cancel::default(), &mut |report: &Report| {
-        case.assert_sound(report);
-        count = report.ways_in.len();
-    });
+    evidence.recheck(
+        &case.task,
+        &[],
+        &mut Budget::new(1.0, Cancel::default()),
+        &mut |report: &Report| {
+            case.assert_sound(report);
+            count = report.ways_in.len();
+        },
+    );
     count
 }
 

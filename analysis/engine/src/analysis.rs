@@ -40,6 +40,7 @@ pub fn analyse_with(
         // An `:htn` says which stories there are, so what the bare actions could do is beside the point.
         Formalism::Hierarchical => Report::default(),
     };
+    report.work = budget.spent();
     if formalism.wins_by_state() {
         report.draw_implications(task);
     }

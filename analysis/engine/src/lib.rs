@@ -46,7 +46,8 @@ pub use explicit::{Edge, SolvedGraph, StateId};
 pub use ground::{Limit, MAX_ACTIONS, MAX_VALUES, TooLarge, ground};
 pub use intentions::Motive;
 pub use ladder::{
-    Census, Engine, Settings, census, find_plan, is_lack_of_plan_conclusive, shortest_plan,
+    Census, Engine, Settings, census, find_plan, find_way, is_lack_of_plan_conclusive,
+    shortest_plan,
 };
 
 pub use recheck::Evidence;

@@ -74,9 +74,7 @@ pub(crate) fn analyse(task: &Task, dead_ends: DeadEnds, budget: &mut Budget) -> 
 
 impl PlotChecker<'_> {
     fn way(&self, from: &[u64], target: &Formula, avoided: &Formula, budget: &mut Budget) -> Way {
-        budget.spend(300 * self.task.actions().len())?;
-        let question = self.task.reach_avoid(target, avoided).starting_at(from);
-        budget.share(SHARE, |budget| ladder::find_plan(&question, budget))
+        budget.share(SHARE, |budget| ladder::find_way(self.task, from, target, avoided, budget))
     }
 
     /// From the start, for a question that a finding depends on.

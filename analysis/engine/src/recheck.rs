@@ -12,7 +12,7 @@ use crate::diagnose::Finding;
 use crate::hunt::Hunter;
 use crate::reduce::{Reduction, TaskView};
 use crate::report::{DeadEnds, Defence, Goal, WayIn};
-use crate::{ActionId, Budget, Cancel, Move, Outcome, Report, Task};
+use crate::{ActionId, Budget, Move, Outcome, Report, Task};
 
 /// The most that it may take, beside the whole budget of a search. That search waits for it.
 const SHARE: f64 = 0.15;
@@ -25,6 +25,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    pub fn new(plan: Vec<Move>, witnesses: Vec<Vec<Move>>) -> Self {
+        Self { plan, witnesses }
+    }
+
     pub fn of(report: &Report) -> Option<Self> {
         // Only a search proves a defence again. Until then, what had one would look like a softlock.
         let is_undefended = |way_in: &&WayIn| {
@@ -46,13 +50,12 @@ impl Evidence {
     }
 
     /// Calls `progress` with all that holds in `task`, each time that there is more. It tries the
-    /// `plans` too, and has a budget of its own.
+    /// `plans` too.
     pub fn recheck(
         &self,
         task: &Task,
         plans: &[Vec<Move>],
-        effort: f64,
-        cancel: Cancel,
+        budget: &mut Budget,
         progress: &mut dyn FnMut(&Report),
     ) {
         // With motives or an `:htn`, a path into a dead state is not yet a finding.
@@ -63,18 +66,18 @@ impl Evidence {
         let whole = coarse.as_ref().map_or(task, |(coarse, _)| coarse);
         let relevant = whole.project(&whole.story_variables(), |_| true);
 
-        let plans = plans.iter().chain([&self.plan]).map(|plan| replay(&relevant, plan));
+        let plans = plans.iter().chain([&self.plan]).map(|plan| relevant.retrace(plan));
         let plans =
             plans.filter(|plan| wins(&relevant, plan)).sorted_by_key(Vec::len).collect_vec();
         if !self.witnesses.is_empty() {
             let mut investigator = Investigator::new(task);
-            let mut for_causes = Budget::new(effort * cause::EFFORT, cancel.clone());
+            let mut for_causes = budget.beside(cause::EFFORT);
             let progress = &mut |report: &Report| {
                 let mut report = report.clone();
                 investigator.explain(&mut report.ways_in, &mut for_causes);
                 progress(&report);
             };
-            Budget::new(effort, cancel)
+            budget
                 .share(SHARE, |budget| self.recheck_witnesses(&relevant, &plans, progress, budget));
         } else if let Some(plan) = plans.first() {
             progress(&Report::of_plan(&relevant, plan));
@@ -115,33 +118,36 @@ impl Evidence {
             report.dead_ends = DeadEnds::shown_by(&report.ways_in);
             progress(&report);
         };
-        let paths = self.witnesses.iter().map(|witness| replay(task, witness)).collect_vec();
+        let paths = self.witnesses.iter().map(|witness| task.retrace(witness)).collect_vec();
         // What it has found when the budget ends stands all the same.
         let _ = hunter.revisit(&paths, &mut found, budget);
     }
 }
 
-/// Those of the moves that can still be made, each in its turn.
-fn replay(task: &Task, moves: &[Move]) -> Vec<ActionId> {
-    let mut state = task.initial_state();
-    let mut path = Vec::new();
-    for step in moves {
-        if task.outcome(&state) != Outcome::Ongoing {
-            break;
+impl Task {
+    /// Those of the moves of an earlier version of the world that can still be made, each in its turn.
+    pub fn retrace(&self, moves: &[Move]) -> Vec<ActionId> {
+        let mut state = self.initial_state();
+        let mut path = Vec::new();
+        for step in moves {
+            if self.outcome(&state) != Outcome::Ongoing {
+                break;
+            }
+            // An edit may have moved the action, so its old number says nothing.
+            let arguments = self.number_arguments(step);
+            let mut named =
+                self.world.actions.iter_enumerated().filter(|(_, it)| it.name == step.name);
+            let found =
+                named.find_map(|(schema, _)| self.applicable_instance(&state, schema, &arguments));
+            let Some(action) = found else { continue };
+            let next = self.apply(&state, action);
+            if next != state {
+                state = next;
+                path.push(action);
+            }
         }
-        // An edit may have moved the action, so its old number says nothing.
-        let arguments = task.number_arguments(step);
-        let mut named = task.world.actions.iter_enumerated().filter(|(_, it)| it.name == step.name);
-        let found =
-            named.find_map(|(schema, _)| task.applicable_instance(&state, schema, &arguments));
-        let Some(action) = found else { continue };
-        let next = task.apply(&state, action);
-        if next != state {
-            state = next;
-            path.push(action);
-        }
+        path
     }
-    path
 }
 
 fn wins(task: &Task, path: &[ActionId]) -> bool {
@@ -152,6 +158,30 @@ fn wins(task: &Task, path: &[ActionId]) -> bool {
 impl Report {
     fn of_plan(task: &Task, plan: &[ActionId]) -> Self {
         Self { goal: Goal::Reachable(task.name_path(plan)), ..Self::default() }
+    }
+
+    /// With those of some other ways into dead-ends of its `task` that end where none of its own formulas holds.
+    #[must_use]
+    pub fn keeping(mut self, task: &Task, ways_in: &[WayIn]) -> Self {
+        if self.solution.knows_every_dead_end() {
+            return self;
+        }
+        for way_in in ways_in {
+            let end = task.follow(&way_in.witness);
+            let describes = |own: &WayIn| {
+                own.schema == way_in.schema
+                    && task.number_formula(&own.formula).is_some_and(|it| task.holds(&end, &it))
+            };
+            if !self.ways_in.iter().any(describes) {
+                self.ways_in.push(way_in.clone());
+            }
+        }
+        self.ways_in.sort_by_key(|it| it.schema);
+        if self.dead_ends == DeadEnds::Unknown {
+            self.dead_ends = DeadEnds::shown_by(&self.ways_in);
+        }
+        self.draw_implications(task);
+        self
     }
 
     /// With the plan and the ways in of `other`, which is of the same task, where this has yet to

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_engine::{Cancel, Evidence, Report, Settings, Task, TooLarge};
+use aem_engine::{Budget, Cancel, Evidence, Report, Settings, Task, TooLarge};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
@@ -48,8 +48,8 @@ impl Job {
                     known = rechecked.filled_in_from(&self.known);
                     store(known.clone(), false);
                 };
-                let effort = self.settings.effort;
-                evidence.recheck(&self.task, plans, effort, cancel.clone(), &mut progress);
+                let mut budget = Budget::new(self.settings.effort, cancel.clone());
+                evidence.recheck(&self.task, plans, &mut budget, &mut progress);
             }
             let progress = |report: &Report| store(report.filled_in_from(&known), false);
             aem_engine::analyse_with(&self.task, plans, self.settings, cancel, &progress)

@@ -17,7 +17,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 pub use self::census::{Census, census};
-pub use self::plans::{find_plan, is_lack_of_plan_conclusive, shortest_plan};
+pub use self::plans::{find_plan, find_way, is_lack_of_plan_conclusive, shortest_plan};
 use self::schedule::{Exhaustive, Method};
 use crate::explain::Explainer;
 use crate::hunt::Hunter;

@@ -11,6 +11,7 @@ use crate::network::{self, Network};
 use crate::reduce::{Reduction, TaskView};
 use crate::search::Search;
 use crate::symbolic::{Order, Scope, with_space};
+use crate::task::Formula;
 use crate::{ActionId, Budget, Move, Stop, Task};
 
 type Found = Result<Option<Vec<ActionId>>, Stop>;
@@ -23,6 +24,18 @@ pub fn find_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, 
 /// The same, in the fewest steps.
 pub fn shortest_plan(task: &Task, budget: &mut Budget) -> Result<Option<Vec<Move>>, Stop> {
     plan(task, true, budget)
+}
+
+/// Moves from a state to where `target` holds, on which `avoided` never does and the story does not end.
+pub fn find_way(
+    task: &Task,
+    from: &[u64],
+    target: &Formula,
+    avoided: &Formula,
+    budget: &mut Budget,
+) -> Result<Option<Vec<Move>>, Stop> {
+    budget.spend(300 * task.actions().len())?;
+    find_plan(&task.reach_avoid(target, avoided).starting_at(from), budget)
 }
 
 /// Whether the world has no winning story where [`find_plan`] finds none. A classical search stops by

@@ -88,7 +88,7 @@ impl WayIn {
     }
 
     /// Whether both lose the same thing, or end in the same dead-end.
-    fn shares_a_cause_with(&self, other: &Self) -> bool {
+    pub fn shares_a_cause_with(&self, other: &Self) -> bool {
         let stake = &self.explanation.stake;
         let is_alike = (stake.is_some() && *stake == other.explanation.stake)
             || self.cases[0] == other.cases[0];

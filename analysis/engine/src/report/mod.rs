@@ -29,6 +29,8 @@ pub struct Report {
     /// `None` where everything was settled.
     pub shortfall: Option<Shortfall>,
     pub solution: Solution,
+    /// What the verdicts took of their budget.
+    pub work: usize,
 }
 
 /// Methods and roles are given by their positions in their files.

@@ -150,6 +150,9 @@ impl Task {
             lifted::Formula::Compare(comparison) => {
                 self.number_comparison(comparison, None, &mut 0, usize::MAX)
             }
+            lifted::Formula::Equal(Term::Object(left), Term::Object(right)) => {
+                Formula::constant(left == right)
+            }
             lifted::Formula::Not(inner) => self.number_formula(inner)?.negated(),
             lifted::Formula::And(parts) => Formula::all(all(parts)?),
             lifted::Formula::Or(parts) => Formula::any(all(parts)?),

@@ -76,6 +76,14 @@ impl Task {
         Some(Reading { fluent: fluent.clone(), bounds })
     }
 
+    /// Where the state says exactly what it is.
+    pub fn value_in(&self, state: &[u64], fluent: &Atom) -> Option<Number> {
+        match self.reading_in(state, fluent)?.bounds {
+            Bounds::Between(least, most) if least == most => Some(least),
+            _ => None,
+        }
+    }
+
     pub(crate) fn reading_in(&self, state: &[u64], fluent: &Atom) -> Option<Reading> {
         self.reading(fluent, |variable| {
             let value = self.fact_of(state, variable).value();

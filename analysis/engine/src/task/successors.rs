@@ -169,7 +169,7 @@ impl Task {
     }
 
     #[inline]
-    pub(crate) fn work_to_apply(&self, action: ActionId) -> usize {
+    pub fn work_to_apply(&self, action: ActionId) -> usize {
         self.work_of(action) + self.successors().work_per_state
     }
 
