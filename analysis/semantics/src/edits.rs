@@ -1,7 +1,8 @@
 //! Edits that fit in with the text around them, and keep its comments.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_syntax::{List, Sexp, SyntaxKind, SyntaxToken, TextRange, TextSize, keywords};
+use aem_syntax::{List, Sexp, SyntaxKind, SyntaxToken, TextRange, TextSize, Word, keywords};
+use itertools::Itertools;
 
 use crate::{Document, DocumentKind};
 
@@ -59,6 +60,14 @@ pub(crate) fn remove(file: FileId, first: &Sexp, last: &Sexp) -> Option<Edit> {
     Some(Edit::delete(Span::new(file, space.map_or(range, |it| range.cover(it.text_range())))))
 }
 
+/// Deletes `word` by rewriting the `next` one too, so that this overlaps the deletion of that, and only one is applied.
+pub(crate) fn remove_in_favour_of(file: FileId, word: &Word, next: &Word) -> Edit {
+    let after = std::iter::successors(word.0.next_token(), SyntaxToken::next_token);
+    let kept = after.take_while(|token| token.text_range().end() <= next.range().end());
+    let text: String = kept.map(|token| token.text().to_owned()).collect();
+    Edit::replace(Span::new(file, word.range().cover(next.range())), text.trim_start())
+}
+
 /// Writes `text` after `item`, laid out as `item` is.
 pub(crate) fn insert_after(file: FileId, item: &Sexp, text: &str) -> Edit {
     let separator = separator_before(item);
@@ -80,6 +89,15 @@ pub(crate) fn add_to_section(
     let is_typed = |from_end: usize| {
         items.len().checked_sub(from_end).is_some_and(|at| items[at].is(SyntaxKind::Dash))
     };
+    if let Some((name, kind)) = text.split_once(" - ").filter(|_| keyword == ":constants") {
+        let mut groups = items.iter().tuple_windows();
+        let is_its_kind = |it: &Sexp| it.as_word().is_some_and(|word| word.is(kind));
+        if let Some((last, ..)) =
+            groups.find(|(_, dash, it)| dash.is(SyntaxKind::Dash) && is_its_kind(it))
+        {
+            return Some(Edit::insert(file, last.range().end(), format!(" {name}")));
+        }
+    }
     // At the end of a list, `x - room` would give its type to the untyped names before it.
     if text.contains(" - ") && !text.starts_with('(') && !is_typed(2) {
         return Some(insert_after(file, items.first()?, text));

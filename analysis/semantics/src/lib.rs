@@ -5,6 +5,7 @@
 //! the others as they were. [`link`] puts the pieces together, and settles what no piece can by
 //! itself: undeclared names, unused ones, and who the player is.
 
+pub mod amend;
 mod cast;
 mod document;
 pub mod drama;

@@ -4,7 +4,7 @@ use aem_diagnostics::{Edit, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
 
 use super::Lowerer;
-use crate::{Name, Role, SymbolKind, Types};
+use crate::{Name, Role, SymbolKind, Types, edits};
 
 pub(super) struct Entry {
     pub(super) word: Word,
@@ -136,17 +136,18 @@ impl Lowerer<'_> {
                     (Some([_, written]), [_]) => written,
                     _ => &word,
                 };
-                // Removing each name of a group would leave its type to the group before.
-                let is_removable = group.len() == 1 || entry.word != group[0].word;
+                let removal = match group {
+                    // Removing each name of a group at once would leave its type to the group before.
+                    [first, second, ..] if entry.word == first.word => {
+                        Some(edits::remove_in_favour_of(self.file, &first.word, &second.word))
+                    }
+                    _ => edits::remove(self.file, &word, last),
+                };
                 objects.push(DeclaredObject {
                     name: self.occurs(SymbolKind::Object, Role::Declaration, &entry.word),
                     type_name: entry.types.0[0].clone(),
                     range: entry.word.range(),
-                    removal: if is_removable {
-                        crate::edits::remove(self.file, &word, last)
-                    } else {
-                        None
-                    },
+                    removal,
                 });
             }
         }
