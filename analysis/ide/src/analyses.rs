@@ -64,7 +64,7 @@ impl PlanFiles {
 }
 
 /// The plans that win a world.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Walkthroughs {
     pub(crate) plans: Arc<[Vec<Move>]>,
     /// Of the texts of all the world's plan files.
@@ -93,6 +93,10 @@ impl Analysis {
     pub(crate) fn is_settled(&self) -> bool {
         let is_whole = |report: &Report| report.shortfall.is_none() && report.goal.plan().is_some();
         self.is_final() && self.grounded().is_some_and(|(_, report)| is_whole(report))
+    }
+
+    pub fn report(&self) -> Option<&Arc<Report>> {
+        if let Self::Grounded { report, .. } = self { Some(report) } else { None }
     }
 
     pub fn grounded(&self) -> Option<(&Task, &Report)> {

@@ -85,7 +85,9 @@ impl Workspace {
             self.apply_suppressions(file, &mut found, layout, analyses);
             self.apply_levels(&mut found);
             merge_causes(&mut found);
-            self.match_line_endings(&mut found);
+            for edit in found.iter_mut().flat_map(|it| &mut it.fixes).flat_map(Fix::edits_mut) {
+                self.match_line_ending(edit);
+            }
             found.sort_by_key(|it| (it.span.position(), it.rule));
             (file, found)
         };
@@ -107,7 +109,11 @@ impl Workspace {
     }
 
     /// What the searches found in the worlds of one domain.
-    fn engine_findings(&self, worlds: &[WorldFiles], analyses: &Analyses) -> Vec<Diagnostic> {
+    pub(crate) fn engine_findings(
+        &self,
+        worlds: &[WorldFiles],
+        analyses: &Analyses,
+    ) -> Vec<Diagnostic> {
         let results: Vec<Option<Arc<Analysis>>> =
             worlds.iter().map(|&world| self.search_result(world, analyses)).collect();
         let never_runs = |schema: SchemaId| {
@@ -136,6 +142,12 @@ impl Workspace {
         let mut noted: FxHashSet<String> = FxHashSet::default();
         found.retain(|it| it.rule != Rule::Trap || noted.insert(it.message.clone()));
         found
+    }
+
+    pub(crate) fn is_silenced(&self, diagnostic: &Diagnostic) -> bool {
+        let file = diagnostic.span.file;
+        self.level(diagnostic.rule, file).is_none()
+            || suppressions(&self.db, self.source(file)).iter().any(|it| it.silences(diagnostic))
     }
 
     fn apply_suppressions(
@@ -185,15 +197,6 @@ impl Workspace {
             }
             true
         });
-    }
-
-    fn match_line_endings(&self, found: &mut [Diagnostic]) {
-        for edit in found.iter_mut().flat_map(|it| &mut it.fixes).flat_map(Fix::edits_mut) {
-            if edit.text.contains('\n') {
-                let line_ending = self.line_ending(edit.span.file);
-                edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_ending);
-            }
-        }
     }
 
     pub fn summary(&self, files: WorldFiles, analyses: &Analyses) -> Option<WorldSummary> {

@@ -124,7 +124,7 @@ pub(crate) fn compatible_edits(diagnostics: &[Diagnostic]) -> (usize, BTreeMap<F
     (count, by_file)
 }
 
-fn edited(text: &str, edits: &[Edit]) -> String {
+pub(crate) fn edited(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for Edit { span, text: replacement } in edits {

@@ -6,6 +6,7 @@
 //! under the world's fingerprint, and [`Workspace::check`] reports whatever is there so far.
 //! A [`Tracker`] tells an editor which part of that an edit has touched.
 
+mod amend;
 mod analyses;
 mod check;
 mod config;
@@ -28,6 +29,7 @@ mod tracker;
 mod workspace;
 
 pub use aem_semantics::DocumentKind;
+pub use amend::{Assessment, Basis, Excerpt};
 pub use analyses::{Analyses, Analysis, Fingerprint, PlanFiles};
 pub use check::{Checked, WorldSummary};
 pub use config::{CONFIG_FILE, Overrides};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use aem_diagnostics::FileId;
+use aem_diagnostics::{Edit, FileId};
 use aem_semantics::link::Linked;
 use aem_semantics::lower::{Domain, Problem, Story};
 use aem_semantics::wording::Wording;
@@ -55,6 +55,24 @@ impl Workspace {
         if self.file_id(path).is_some() {
             self.update(path, String::new(), Status::Removed);
         }
+    }
+
+    /// One that shares nothing with this, and has the files that are `wanted` under the same ids.
+    pub(crate) fn copy(&self, wanted: impl Fn(FileId) -> bool) -> Self {
+        let mut copy = Self { overrides: self.overrides.clone(), ..Self::default() };
+        for source in self.sources.iter() {
+            let path = source.path(&self.db);
+            if wanted(source.id(&self.db)) {
+                copy.update(
+                    path,
+                    source.text(&self.db).to_owned(),
+                    source.status(&self.db).clone(),
+                );
+            } else {
+                copy.update(path, String::new(), Status::Removed);
+            }
+        }
+        copy
     }
 
     /// Sets only what differs, since salsa takes every write for a change.
@@ -214,6 +232,13 @@ impl Workspace {
     /// How the file ends its lines.
     pub fn line_ending(&self, file: FileId) -> &'static str {
         lines::line_ending(self.text(file))
+    }
+
+    pub(crate) fn match_line_ending(&self, edit: &mut Edit) {
+        if edit.text.contains('\n') {
+            let line_ending = self.line_ending(edit.span.file);
+            edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_ending);
+        }
     }
 }
 

@@ -12,6 +12,9 @@ use ignore::WalkBuilder;
 
 const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
 
+/// A domain may lie in a home folder, which is not to be read whole.
+const MAX_DEPTH_BELOW_DOMAIN: usize = 3;
+
 pub const COMPILED_MARK: &str = "; Written by `aem compile`, which will replace this file.\n";
 
 pub struct Project {
@@ -55,15 +58,17 @@ impl Project {
         Ok(if workspace.is_readable(layout) { layout.worlds.first().copied() } else { None })
     }
 
-    /// Loads the other worlds that share a folder with these, which an edit could affect.
+    /// Loads the other worlds that an edit could affect: those that share a folder with these, or lie below a domain.
     pub fn load_neighbours(&mut self) {
-        let folders: BTreeSet<PathBuf> = self
-            .layout
-            .files
-            .iter()
-            .map(|&it| self.workspace.path(it).with_file_name(""))
-            .collect();
+        let folder_of = |file: FileId| self.workspace.path(file).with_file_name("");
+        let folders: BTreeSet<PathBuf> =
+            self.layout.files.iter().map(|&it| folder_of(it)).collect();
+        let homes: BTreeSet<PathBuf> =
+            self.layout.worlds.iter().map(|it| folder_of(it.domain)).collect();
         load_from(&mut self.workspace, folders.iter().map(PathBuf::as_path), |_| true);
+        for path in homes.iter().flat_map(|home| walk(home, Some(MAX_DEPTH_BELOW_DOMAIN))) {
+            load(&mut self.workspace, &path);
+        }
     }
 }
 
