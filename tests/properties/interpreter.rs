@@ -305,6 +305,11 @@ impl Interpreter {
         next
     }
 
+    /// The endings that hold, by position. The goal is the last.
+    pub(crate) fn ends_at(&self, state: &State) -> impl Iterator<Item = usize> {
+        self.endings.iter().positions(|(condition, _)| condition.holds(state))
+    }
+
     /// For a terminal state.
     pub(crate) fn reward(&self, state: &State) -> Option<i64> {
         self.endings.iter().filter(|(condition, _)| condition.holds(state)).map(|it| it.1).max()

@@ -11,6 +11,7 @@ mod naive;
 mod networks;
 mod order;
 mod rechecks;
+mod repairs;
 mod solutions;
 
 use std::path::Path;
