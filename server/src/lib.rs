@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, compile, eval, explain, explore, fmt, plan, train};
+use self::commands::{Status, compile, eval, explain, explore, fmt, plan, repair, train};
 
 /// The stack of a thread that analyses: as much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -29,6 +29,8 @@ pub struct Cli {
 pub enum Command {
     /// Find mistakes, unreachable goals, traps and softlocks
     Check(Check),
+    /// Propose small edits that mend a world, each verified
+    Repair(repair::Repair),
     /// Count a world's atoms, actions, states and dead-ends
     Explore(explore::Explore),
     /// Find a plan that finishes the story
@@ -57,6 +59,7 @@ pub fn run(command: Command) -> ExitCode {
     let mut out = Vec::new();
     let status = match command {
         Command::Check(command) => command.run(&mut out),
+        Command::Repair(command) => command.run(&mut out),
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),

@@ -5,6 +5,7 @@ mod commands;
 mod formats;
 mod models;
 mod play;
+mod repair;
 mod status;
 
 use std::fs;

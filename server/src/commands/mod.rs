@@ -9,6 +9,7 @@ pub(crate) mod fmt;
 mod managers;
 pub(crate) mod plan;
 pub(crate) mod play;
+pub(crate) mod repair;
 pub(crate) mod train;
 mod world;
 

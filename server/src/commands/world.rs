@@ -7,7 +7,7 @@ use aem_diagnostics::{Category, Level, Rule};
 use aem_engine::report::Goal;
 use aem_engine::{ActionId, Budget, Cancel, Settings, Task};
 use aem_game::Game;
-use aem_ide::{Analyses, Layout, PlanFiles, Workspace, WorldFiles};
+use aem_ide::{Analyses, Excerpt, Layout, PlanFiles, Workspace, WorldFiles};
 use aem_managers::model::{Model, Unusable};
 use aem_managers::registry::FOR_MODEL;
 use aem_project::Project;
@@ -36,7 +36,17 @@ pub(super) struct World {
 impl WorldArgs {
     /// The ground world, or else the status for the reasons that have been shown.
     pub(super) fn load(&self) -> anyhow::Result<Result<World, Status>> {
+        Self::narrow(Project::load(&self.paths, self.resources.claim()?)?)
+    }
+
+    /// The same, with the plans and the other problems that an edit could affect.
+    pub(super) fn load_with_its_domain(&self) -> anyhow::Result<Result<World, Status>> {
         let mut project = Project::load(&self.paths, self.resources.claim()?)?;
+        project.load_neighbours();
+        Self::narrow(project)
+    }
+
+    fn narrow(mut project: Project) -> anyhow::Result<Result<World, Status>> {
         let files = project.narrow_to_one_world()?;
         let Project { workspace, layout } = project;
         if let Some(files) = files
@@ -58,6 +68,10 @@ impl WorldArgs {
 }
 
 impl World {
+    pub(super) fn excerpt(&self) -> Excerpt {
+        self.workspace.excerpt(self.files, &self.layout)
+    }
+
     pub(super) fn steps_of(&mut self, plan: &Path) -> anyhow::Result<Vec<ActionId>> {
         let name = aem_project::shown(plan);
         let text =

@@ -7,6 +7,7 @@ mod json;
 mod lines;
 pub(crate) mod picture;
 pub(crate) mod plot;
+pub(crate) mod repairs;
 mod sarif;
 mod text;
 
