@@ -91,6 +91,27 @@ end, 100) and shown_message:find('is trained'), shown_message)
 hover_shows(7, 4, 'Value 71.1 (exact)** and **71.')
 hover_shows(7, 4, 'The learned manager prefers')
 
+vim.cmd.edit(vim.fn.fnameescape(folder .. '/domain.pddl'))
+vim.api.nvim_win_set_cursor(0, { 29, 12 })
+local is_repaired = false
+for _ = 1, 100 do
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      is_repaired = is_repaired or vim.startswith(action.title, 'Forbid `torch`')
+      return vim.startswith(action.title, 'Forbid `torch`')
+    end,
+  })
+  if vim.wait(500, function()
+    return is_repaired
+  end) then
+    break
+  end
+end
+eventually('the guard, and no finding', function()
+  return shown_in_a_window('(door lounge office)') and #vim.diagnostic.get(0) == 0
+end)
+
 vim.cmd('silent checkhealth aem')
 eventually('a healthy plugin', function()
   return shown_in_a_window('enabled; servers running') and not shown_in_a_window('ERROR')

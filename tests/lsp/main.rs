@@ -2,6 +2,7 @@
 
 mod client;
 mod edits;
+mod repairs;
 mod training;
 
 use std::fs;

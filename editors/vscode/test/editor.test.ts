@@ -16,7 +16,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.screenshot("dead-end");
 
     await workbench.page.keyboard.press("Escape");
-    await workbench.summon("Quick Fix", ".action-widget .focused", "Open the witness as a plan");
+    await workbench.focusQuickFix("Open the witness as a plan");
     await workbench.page.keyboard.press("Enter");
     await workbench.sees(".tab.active", "problem-dead-end.plan");
     await workbench.page.locator(".squiggly-warning").first().waitFor();
@@ -48,14 +48,32 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await tab.getByText("Before you begin").waitFor();
   }));
 
+void test("gullwrack says why the apple matters, and a quick fix mends that", () =>
+  withWorkbench(
+    which.sync("aem"),
+    async (workbench) => {
+      await workbench.open("domain.pddl");
+      await workbench.command("View: Focus Problems");
+      await workbench.page.locator(".markers-panel-container, .part.panel").getByPlaceholder(/Filter/).fill("eat wren apple");
+      const finding = await workbench.sees(".markers-panel .monaco-list-row", "`feed-goat` needs");
+      await finding.click();
+      await workbench.command("View: Focus Active Editor Group");
+      await workbench.focusQuickFix("Forbid `(eat ?p apple)`");
+      await workbench.screenshot("repair");
+
+      await workbench.page.keyboard.press("Enter");
+      await workbench.sees(".view-line", "(not (= ?i apple))");
+      await finding.waitFor({ state: "hidden" });
+    },
+    "gullwrack",
+  ));
+
 void test("the code action trains a manager, whose value then shows in a hover", () =>
   withWorkbench(which.sync("aem"), async (workbench) => {
     await workbench.open("domain.pddl");
     await workbench.sees(".codelens-decoration", "Train experience manager");
     await workbench.goTo(29, 13);
-    await workbench.summon("Quick Fix", ".action-widget", "Train experience manager");
-    await workbench.page.keyboard.press("ArrowUp");
-    await workbench.sees(".action-widget .focused", "Train experience manager");
+    await workbench.focusQuickFix("Train experience manager");
     await workbench.page.keyboard.press("Enter");
     await workbench.page.locator(".action-widget").first().waitFor({ state: "hidden" });
     await workbench.goTo(1, 1);

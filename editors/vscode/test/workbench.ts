@@ -11,6 +11,9 @@ import type { Locator, Page } from "playwright-core";
 
 import { EXTENSION, REPOSITORY, screenshot, withPage } from "./browser";
 
+/** In milliseconds, for what a full-size game takes to work out. */
+const PATIENCE = 240_000;
+
 export class Workbench {
   constructor(readonly page: Page) {}
 
@@ -60,15 +63,35 @@ export class Workbench {
     }
   }
 
+  /** Opens the quick fixes once they include this one, and moves to it. */
+  async focusQuickFix(title: string): Promise<void> {
+    const deadline = Date.now() + PATIENCE;
+    const fix = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    for (;;) {
+      await this.summon("Quick Fix", ".action-widget", "Quick Fix");
+      if (await fix.isVisible()) break;
+      if (Date.now() > deadline) throw new Error(`no quick fix "${title}"`);
+      await this.page.keyboard.press("Escape");
+      await this.page.waitForTimeout(1000);
+    }
+    while (!(await fix.evaluate((row) => row.classList.contains("focused")))) {
+      await this.page.keyboard.press("ArrowDown");
+    }
+  }
+
   async screenshot(name: string): Promise<void> {
     await screenshot(this.page, `vscode-${name}`);
   }
 }
 
-export async function withWorkbench(aem: string, use: (workbench: Workbench) => Promise<void>): Promise<void> {
+export async function withWorkbench(
+  aem: string,
+  use: (workbench: Workbench) => Promise<void>,
+  example = "office",
+): Promise<void> {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), "aem-vscode-"));
-  const folder = path.join(home, "office");
-  fs.cpSync(path.join(REPOSITORY, "examples", "office"), folder, { recursive: true });
+  const folder = path.join(home, example);
+  fs.cpSync(path.join(REPOSITORY, "examples", example), folder, { recursive: true });
   const write = (file: string, settings: object): void => {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, JSON.stringify(settings));

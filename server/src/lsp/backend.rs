@@ -12,7 +12,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::{self, ClientCapabilities};
 use super::documents::Documents;
-use super::handlers::commands::{self, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
+use super::handlers::commands::{self, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
 use super::handlers::{Context, offers, requests};
 use super::publish::{News, Publisher};
 use super::state::{Shared, State};
@@ -72,6 +72,14 @@ impl Backend {
                 let world = commands::world_named_by(&state.documents, url.as_ref())?;
                 state.trainings.stop(&state.documents.workspace.model_path(world));
             }
+            AWAIT_REPAIRS => {
+                let client = self.client.clone();
+                let text =
+                    "aem offers a repair only once it has verified it. Ask again in a few seconds.";
+                tokio::spawn(
+                    async move { client.show_message(lsp::MessageType::INFO, text).await },
+                );
+            }
             _ => anyhow::bail!("no such command"),
         }
         Ok(None)
@@ -104,6 +112,7 @@ impl Backend {
             self.publisher.lock().await.publish(&self.client, news).await;
         }
         self.shared.wake_value_worker.notify_one();
+        self.shared.wake_repair_worker.notify_one();
     }
 }
 

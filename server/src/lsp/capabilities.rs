@@ -4,7 +4,7 @@ use aem_ide::editor::SymbolKind;
 use serde_json::Value;
 use tower_lsp::lsp_types as lsp;
 
-use super::handlers::commands::{OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
+use super::handlers::commands::{AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
 
 pub(super) const TRAIN_ACTION: lsp::CodeActionKind = lsp::CodeActionKind::new("source.train");
 
@@ -95,6 +95,7 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(lsp::ExecuteCommandOptions {
             commands: vec![
+                AWAIT_REPAIRS.to_owned(),
                 OPEN_FILE.to_owned(),
                 PICTURE.to_owned(),
                 TRAIN.to_owned(),

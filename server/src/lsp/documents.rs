@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use aem_diagnostics::FileId;
-use aem_ide::{WideEncoding, Workspace, index_lines};
+use aem_ide::{WideEncoding, Workspace, WorldFiles, index_lines};
 use aem_project::disk;
+use itertools::Itertools;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
 
 use super::convert;
 use super::scanner::{Listing, Scope};
+
+const MAX_WORLDS_PER_FILE: usize = 5;
 
 /// A buffer with no file gets a path in a folder that does not exist.
 fn path_of(url: &Url) -> PathBuf {
@@ -52,6 +55,12 @@ pub(super) struct Documents {
 impl Documents {
     pub(super) fn open_files(&self) -> impl Iterator<Item = FileId> {
         self.open.keys().filter_map(|path| self.workspace.file_id(path))
+    }
+
+    /// The first few of those that each open file belongs to.
+    pub(super) fn open_worlds(&self) -> impl Iterator<Item = WorldFiles> {
+        let worlds_of = |file| self.workspace.layout().worlds_of(file).take(MAX_WORLDS_PER_FILE);
+        self.open_files().flat_map(worlds_of).unique()
     }
 
     pub(super) fn file(&self, url: &Url) -> Option<FileId> {

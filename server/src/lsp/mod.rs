@@ -3,8 +3,8 @@
 //! One thread takes the messages in order, answers each request from what is known, and publishes
 //! diagnostics whenever it has nothing else to read. So an answer is always about the text that its
 //! question was about. Others work in the background, and send word through the same queue: the
-//! `search_worker` grounds and searches, the `value_worker` works out values, and the `scanner` watches
-//! the disk.
+//! `search_worker` grounds and searches, the `value_worker` works out values, the `repair_worker`
+//! repairs, and the `scanner` watches the disk.
 
 mod backend;
 mod capabilities;
@@ -13,6 +13,8 @@ mod documents;
 mod handlers;
 mod progress;
 mod publish;
+mod repair_worker;
+mod repairs;
 mod scanner;
 mod search_worker;
 mod state;
@@ -21,6 +23,7 @@ mod trainings;
 mod transport;
 mod value_worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use futures::future::poll_fn;
@@ -52,6 +55,7 @@ pub(crate) fn run() -> anyhow::Result<Status> {
     for (name, work) in [
         ("search", search_worker::run as fn(&Shared)),
         ("values", value_worker::run),
+        ("repairs", repair_worker::run),
         ("scanner", scanner::run),
     ] {
         let shared = shared.clone();
@@ -66,6 +70,11 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()
         .stack_size(crate::STACK_BYTES)
         .spawn(work)
         .map(drop)
+}
+
+/// A bug costs one answer. The panic is in the log.
+fn unless_it_panics<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok().flatten()
 }
 
 /// In place of tower-lsp's own loop, which lets handlers interleave, stops at the first malformed

@@ -56,13 +56,14 @@ pub(super) struct News {
 }
 
 impl News {
-    /// Brings the searches and the studies up to date with the documents, if anything has happened.
+    /// Brings the searches, the studies and the repairs up to date with the documents, if anything has happened.
     pub(super) fn gather(state: &mut State) -> Option<Self> {
         if !std::mem::take(&mut state.has_news) {
             return None;
         }
         let touched = state.searches.catch_up(&mut state.documents);
         state.studies.catch_up(&state.documents, &state.searches.analyses);
+        state.repairs.catch_up(&state.documents, &state.searches.analyses);
         let busy = state.searches.is_busy();
         let searching = state.searches.running_world();
 

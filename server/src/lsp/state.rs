@@ -8,6 +8,7 @@ use super::Message;
 use super::capabilities::ClientCapabilities;
 use super::documents::Documents;
 use super::handlers::Context;
+use super::repairs::Repairs;
 use super::search_worker::Searches;
 use super::studies::Studies;
 use super::trainings::Trainings;
@@ -16,6 +17,7 @@ pub(super) struct Shared {
     pub(super) state: Mutex<State>,
     pub(super) wake_search_worker: Condvar,
     pub(super) wake_value_worker: Condvar,
+    pub(super) wake_repair_worker: Condvar,
     messages: UnboundedSender<Message>,
 }
 
@@ -25,6 +27,7 @@ impl Shared {
             state: Mutex::default(),
             wake_search_worker: Condvar::new(),
             wake_value_worker: Condvar::new(),
+            wake_repair_worker: Condvar::new(),
             messages,
         }
     }
@@ -45,6 +48,7 @@ pub(super) struct State {
     pub(super) documents: Documents,
     pub(super) searches: Searches,
     pub(super) studies: Studies,
+    pub(super) repairs: Repairs,
     pub(super) trainings: Trainings,
     pub(super) has_news: bool,
 }
@@ -68,6 +72,7 @@ impl State {
                 analyses: &self.searches.analyses,
             },
             studies: &mut self.studies,
+            repairs: &mut self.repairs,
             trainings: &self.trainings,
         }
     }

@@ -12,12 +12,9 @@ use aem_engine::{Cancel, Settings};
 use aem_evaluate::{Answer, Question, Study};
 use aem_ide::{Analyses, Analysis, Fingerprint, WorldFiles};
 use aem_managers::model::{Model, Unusable};
-use itertools::Itertools;
 
 use super::documents::Documents;
 
-/// Of those that one open file belongs to.
-const MAX_WORLDS_PER_FILE: usize = 5;
 const MAX_QUESTIONS: usize = 200;
 const MAX_ANSWERS: usize = 2_000;
 
@@ -128,8 +125,7 @@ impl Studies {
     /// Keeps the studies of the open worlds, and asks for those that are missing.
     pub(super) fn catch_up(&mut self, documents: &Documents, analyses: &Analyses) {
         let workspace = &documents.workspace;
-        let worlds_of = |file| workspace.layout().worlds_of(file).take(MAX_WORLDS_PER_FILE);
-        let worlds = documents.open_files().flat_map(worlds_of).unique();
+        let worlds = documents.open_worlds();
         self.wanted = worlds.filter_map(|it| Some((it, workspace.fingerprint(it)?))).collect();
 
         let is_wanted = |version: &Fingerprint| self.wanted.iter().any(|(_, it)| it == version);

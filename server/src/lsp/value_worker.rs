@@ -1,12 +1,11 @@
 //! The thread that works out values and what-if answers, for the worlds that the author has open.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use aem_evaluate::Study;
 use aem_ide::Analysis;
 
 use super::state::Shared;
 use super::studies::Work;
+use super::unless_it_panics;
 
 pub(super) fn run(shared: &Shared) {
     loop {
@@ -32,9 +31,4 @@ pub(super) fn run(shared: &Shared) {
             }
         }
     }
-}
-
-/// A bug costs one answer. The panic is in the log.
-fn unless_it_panics<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok().flatten()
 }

@@ -17,6 +17,8 @@ use crate::render::{picture, plot};
 pub(crate) const PICTURE: &str = "aem.picture";
 /// Writes a plan or a story file beside a problem, and shows it.
 pub(crate) const OPEN_FILE: &str = "aem.openFile";
+/// Stands in for the repairs of a finding until there are some, and only says so.
+pub(crate) const AWAIT_REPAIRS: &str = "aem.awaitRepairs";
 pub(crate) const TRAIN: &str = "aem.train";
 pub(crate) const STOP_TRAINING: &str = "aem.stopTraining";
 

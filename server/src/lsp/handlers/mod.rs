@@ -3,6 +3,7 @@
 pub(super) mod commands;
 mod insights;
 pub(super) mod offers;
+mod repairs;
 pub(super) mod requests;
 
 use aem_ide::WorldFiles;
@@ -10,15 +11,17 @@ use aem_ide::editor::Editor;
 
 use super::capabilities::ClientCapabilities;
 use super::documents::Documents;
+use super::repairs::Repairs;
 use super::studies::{StoredModel, Studies};
 use super::trainings::Trainings;
 
-/// All that a request can see. It changes nothing, except that it may leave a question with the studies.
+/// All that a request can see. It changes nothing, except that it may leave a question for a worker.
 pub(super) struct Context<'a> {
     pub(super) client: &'a ClientCapabilities,
     pub(super) documents: &'a Documents,
     pub(super) editor: Editor<'a>,
     pub(super) studies: &'a mut Studies,
+    pub(super) repairs: &'a mut Repairs,
     pub(super) trainings: &'a Trainings,
 }
 

@@ -8,7 +8,7 @@ use aem_semantics::Side;
 use tower_lsp::lsp_types as lsp;
 
 use super::commands::{self, STOP_TRAINING, TRAIN};
-use super::{Context, insights};
+use super::{Context, insights, repairs};
 use crate::lsp::capabilities::TRAIN_ACTION;
 use crate::lsp::convert;
 use crate::lsp::documents::Documents;
@@ -40,6 +40,10 @@ pub(crate) fn code_actions(
     let mut by_file = workspace.diagnostics(layout, analyses, &[span.file].into());
     let diagnostics = by_file.remove(&span.file).unwrap_or_default();
     let mut actions = Vec::new();
+    for diagnostic in diagnostics.iter().filter(|it| it.span.range.intersect(span.range).is_some())
+    {
+        actions.extend(repairs::actions(cx, diagnostic));
+    }
     for action in cx.editor.actions(span, &diagnostics) {
         actions.push(code_action(cx.documents, action));
     }
