@@ -43,6 +43,8 @@ pub(crate) struct Explainer<'a> {
 /// One way to bring a literal about.
 struct Way<'w> {
     provider: Provider,
+    /// The atom, where the literal is one.
+    adds: Option<Atom>,
     variables: Vec<Parameter>,
     /// The action's precondition, and then the effect's condition.
     parts: Vec<&'w Formula>,
@@ -120,6 +122,7 @@ impl<'a> Explainer<'a> {
         let own_parts = parts.len();
         let way = Way {
             provider: Provider::Action(schema),
+            adds: None,
             variables,
             parts,
             own_parts,
@@ -258,6 +261,7 @@ impl<'a> Explainer<'a> {
                     let own_parts = action.precondition.len();
                     ways.push(Way {
                         provider: Provider::Action(schema),
+                        adds: positive.then(|| atom.clone()),
                         variables,
                         parts,
                         own_parts,
@@ -280,6 +284,7 @@ impl<'a> Explainer<'a> {
             let variables = axiom.parameters.clone();
             ways.push(Way {
                 provider: Provider::Axiom(index),
+                adds: positive.then(|| atom.clone()),
                 variables,
                 parts,
                 own_parts: 0,

@@ -2,8 +2,11 @@
 //!
 //! The parts are tried in order, those that no action can bring about first, binding variables as they come. The part to
 //! blame is the furthest that any binding gets to: all before it can hold together, and it cannot.
+//!
+//! Where two parts fail only together, either could be blamed: the player is at no door to the vault, or the
+//! vault has no door to where the player is. The one to blame is that which something was meant to bring about.
 
-use aem_semantics::{Formula, Parameter};
+use aem_semantics::{Atom, Formula, Parameter, Term};
 use itertools::Itertools;
 
 use super::binding::{self, Binding};
@@ -23,6 +26,10 @@ impl Obstacle {
     /// Whether the action was never meant for these objects.
     pub(super) fn is_structural(&self) -> bool {
         matches!(self, Self::Part { is_given: true, .. } | Self::Root(_, Root::EmptyType(_)))
+    }
+
+    fn example_count(&self) -> usize {
+        if let Self::Part { examples, .. } = self { examples.len() } else { 0 }
     }
 }
 
@@ -48,18 +55,69 @@ impl Explainer<'_> {
         {
             return Obstacle::Root(Vec::new(), Root::EmptyType(empty.types.clone()));
         }
-        let is_positive = |part: &usize| matches!(way.parts[*part], Formula::Atom(_));
-        let parts = (0..way.parts.len()).sorted_by_key(|part| !is_positive(part));
-        let (given, others): (Vec<usize>, Vec<usize>) =
-            parts.partition(|&it| self.is_given(way.parts[it]));
+        let (given, others) = self.given_and_other_parts(way);
         // A part that fails by itself says more than one that fails only after some others.
         let alone = others.iter().map(|&part| self.try_parts(way, &[&given[..], &[part]].concat()));
         let mut failing = alone.filter(|obstacle| matches!(obstacle, Obstacle::Part { .. }));
-        failing.next().unwrap_or_else(|| self.try_parts(way, &[&given[..], &others].concat()))
+        if let Some(obstacle) = failing.next() {
+            return self.with_intended_examples(way, &obstacle).unwrap_or(obstacle);
+        }
+        let in_order = self.try_parts(way, &[&given[..], &others].concat());
+        if !matches!(in_order, Obstacle::Part { .. }) {
+            return in_order;
+        }
+        let mut candidates = Vec::from_iter(self.with_intended_examples(way, &in_order));
+        for &last in others.iter().rev().skip(1) {
+            let earlier = given.iter().chain(&others).copied().filter(|&it| it != last);
+            let obstacle = self.try_parts(way, &earlier.chain([last]).collect_vec());
+            candidates.extend(self.with_intended_examples(way, &obstacle));
+        }
+        candidates.into_iter().min_by_key(Obstacle::example_count).unwrap_or(in_order)
+    }
+
+    /// Whether a part only says which objects an action is for.
+    fn selects_objects(&self, part: &Formula) -> bool {
+        self.is_given(part) && !part.terms().is_empty()
+    }
+
+    /// Those that select objects, and the rest. In each the atoms come first.
+    fn given_and_other_parts(&self, way: &Way<'_>) -> (Vec<usize>, Vec<usize>) {
+        let is_positive = |part: &usize| matches!(way.parts[*part], Formula::Atom(_));
+        let parts = (0..way.parts.len()).sorted_by_key(|part| !is_positive(part));
+        parts.partition(|&it| self.selects_objects(way.parts[it]))
+    }
+
+    /// With only the examples that some action was meant for, if there are any.
+    fn with_intended_examples(&self, blocked: &Way<'_>, obstacle: &Obstacle) -> Option<Obstacle> {
+        let Obstacle::Part { part, examples, is_given: false } = obstacle else { return None };
+        let is_meant_for_it = |way: &Way<'_>| {
+            !blocked.adds.as_ref().is_some_and(|wanted| self.presupposes(way, wanted))
+                && !self.try_parts(way, &self.given_and_other_parts(way).0).is_structural()
+        };
+        let is_intended = |example: &&Formula| {
+            let literal = example.as_literal();
+            literal.is_none_or(|(atom, holds)| self.ways(atom, holds).iter().any(is_meant_for_it))
+        };
+        let examples = examples.iter().filter(is_intended).cloned().collect_vec();
+        (!examples.is_empty()).then_some(Obstacle::Part { part: *part, examples, is_given: false })
+    }
+
+    /// As a door that opens only from inside a room presupposes being there.
+    fn presupposes(&self, way: &Way<'_>, wanted: &Atom) -> bool {
+        way.parts.iter().any(|part| {
+            let Formula::Atom(needed) = binding::substitute(&self.task.world, part, &way.binding)
+            else {
+                return false;
+            };
+            let mut pairs = needed.arguments.iter().zip(&wanted.arguments);
+            needed.predicate == wanted.predicate
+                && needed.arguments.last() == wanted.arguments.last()
+                && pairs.all(|(own, other)| own == other || matches!(own, Term::Variable(_)))
+        })
     }
 
     fn try_parts(&self, way: &Way<'_>, parts: &[usize]) -> Obstacle {
-        let is_given = |part: usize| self.is_given(way.parts[part]);
+        let is_given = |part: usize| self.selects_objects(way.parts[part]);
         let mut unbound = way.unbound();
         let mut order = Vec::new();
         for &part in parts {

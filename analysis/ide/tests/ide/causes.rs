@@ -343,3 +343,27 @@ fn a_state_shows_how_its_constraints_stand_and_not_how_that_is_kept() {
         assert!(!hover.contains(internal), "{hover}");
     }
 }
+
+#[test]
+fn a_trail_follows_the_door_that_there_is_and_not_one_that_was_never_meant() {
+    let text = "
+== domain.pddl
+(define (domain d) (:requirements :typing :numeric-fluents) (:types room thing)
+  (:predicates (at ?r - room) (door ?a ?b - room) (has ?t - thing) (opens ?t - thing ?a ?b - room))
+  (:functions (coins))
+  (:action go :parameters (?a ?b - room) :precondition (and (at ?a) (door ?a ?b)) :effect (and (not (at ?a)) (at ?b)))
+  (:action buy :parameters (?t - thing) :precondition (>= (coins) 3) :effect (and (has ?t) (decrease (coins) 3)))
+  (:action unlock :parameters (?t - thing ?a ?b - room)
+    :precondition (and (at ?a) (has ?t) (opens ?t ?a ?b)) :effect (door ?a ?b)))
+== problem.pddl
+(define (problem p) (:domain d) (:objects hall yard vault exit - room key - thing)
+  (:init (at hall) (door hall yard) (door yard hall) (opens key hall vault) (door vault exit) (= (coins) 2))
+  (:goal (at exit)))";
+    let found = Fixture::new(text).check().diagnostics.remove(0);
+    assert!(
+        found.message.ends_with("`(>= (coins) 3)` is needed, and `(coins)` is 2"),
+        "{}",
+        found.message
+    );
+    assert_eq!(found.notes[0], "For `(at exit)`, `go` needs `(at vault)`.");
+}
