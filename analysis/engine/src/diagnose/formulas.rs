@@ -27,12 +27,16 @@ pub(super) fn cover<S: StateSet>(
 ) -> (Vec<Cube>, bool) {
     let trace = task.trace(&task.initial_state(), witness);
     let end = &trace[witness.len()];
+    let used_up = witness.last().map_or(Vec::new(), |&fatal| used_up_by(task, fatal, end));
     let mut cubes = Vec::new();
     let mut add_cubes = || {
         let mut next = Some(end.clone());
         while let Some(state) = next {
             let mut learner = Learner { task, survivors, state: &state, budget };
-            let cube = learner.generalise(&landings, cubes.len() < EXACT_CASES)?;
+            let mut cube = learner.generalise(&landings, cubes.len() < EXACT_CASES)?;
+            if cubes.is_empty() {
+                cube = learner.speaking_of(&used_up, cube, &landings)?;
+            }
             cubes.push(cube.clone());
             landings.remove(&cube, budget)?;
             next = landings.pick(&Cube::default(), budget)?;
@@ -44,6 +48,15 @@ pub(super) fn cover<S: StateSet>(
         cubes.push(Cube::of_state(task, end));
     }
     (cubes, is_covered)
+}
+
+/// The variables that no longer have the value that a move needed.
+fn used_up_by(task: &Task, action: ActionId, after: &[u64]) -> Vec<usize> {
+    let is_used_up = |&variable: &usize| {
+        let needed = task.actions()[action].precondition.value_of(variable as u32);
+        needed.is_some_and(|value| value != task.fact_of(after, variable).value)
+    };
+    task.basic_variables().filter(is_used_up).collect()
 }
 
 /// A cube around a dead state that allows all that it can.
@@ -92,6 +105,22 @@ impl<S: StateSet> Learner<'_, S> {
             }
         }
         Ok(best.unwrap_or_else(|| Cube::of_state(self.task, self.state)))
+    }
+
+    /// The smallest cube may rest on a coincidence, such as a fire with no log burnt. A short one that names
+    /// what the move has `used_up` tells more.
+    fn speaking_of(&mut self, used_up: &[usize], cube: Cube, landings: &S) -> Result<Cube, Stop> {
+        if used_up.is_empty() || cube.0.iter().any(|(variable, _)| used_up.contains(variable)) {
+            return Ok(cube);
+        }
+        let variables = self.task.basic_variables().sorted_by_key(|it| used_up.contains(it));
+        let core = self.drop_variables(variables.collect())?;
+        if core.len() > cube.0.len().min(EXACT_SIZE) || core.iter().all(|it| !used_up.contains(it))
+        {
+            return Ok(cube);
+        }
+        let wide = self.widen(self.cube(&core.into_iter().sorted().collect_vec()))?;
+        self.narrow(wide, landings)
     }
 
     fn cube(&self, variables: &[usize]) -> Cube {

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use aem_diagnostics::wording::code;
 use aem_diagnostics::{Diagnostic, Label};
+use aem_semantics::Side;
 use itertools::Itertools;
 
 use super::prose;
@@ -31,7 +32,11 @@ fn merged(mut shown: Diagnostic, others: &[Diagnostic]) -> Diagnostic {
     let mut moves = Vec::new();
     for other in others {
         shown.other_ways.push(Label { span: other.span, text: other.message.clone() });
-        moves.extend(other.witness.iter().flat_map(|it| it.steps.last()).map(|it| code(&it.text)));
+        for fatal in other.witness.iter().flat_map(|it| it.steps.last()) {
+            let whose =
+                if fatal.owner == Some(Side::Manager.name()) { "the manager's " } else { "" };
+            moves.push(format!("{whose}{}", code(&fatal.text)));
+        }
     }
     if !moves.is_empty() {
         let moves = prose::abridged(moves.into_iter().unique().collect(), "or");

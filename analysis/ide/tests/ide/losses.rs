@@ -354,3 +354,19 @@ fn a_hunted_witness_makes_no_detour_to_put_something_down() {
         assert_eq!(steps.len(), 4, "{steps:?}");
     }
 }
+
+#[test]
+fn a_formula_names_what_was_used_up_and_not_a_coincidence() {
+    let text = "
+== domain.pddl
+(define (domain hearth) (:requirements :typing) (:types player fuel) (:constants map - fuel)
+  (:predicates (has ?f - fuel) (warm) (knows-way) (home))
+  (:action burn :parameters (?p - player ?f - fuel) :precondition (has ?f) :effect (and (not (has ?f)) (warm)))
+  (:action read :parameters (?p - player) :precondition (and (has map) (warm)) :effect (knows-way))
+  (:action leave :parameters (?p - player) :precondition (knows-way) :effect (home)))
+== problem.pddl
+(define (problem p) (:domain hearth) (:objects tam - player log - fuel)
+  (:init (has map) (has log)) (:goal (home)))";
+    let found = Fixture::new(text).check().diagnostics.remove(0);
+    assert_eq!(found.notes[0], "Play is stuck when neither `(has map)` nor `(knows-way)` holds.");
+}
