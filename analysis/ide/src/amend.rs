@@ -95,7 +95,8 @@ impl Excerpt {
             else {
                 return Some(());
             };
-            self.apply(slip.fixes.first()?.edits().to_vec());
+            let edits = self.manuscript()?.respelt(slip.fixes.first()?.edits());
+            self.apply(edits);
         }
         None
     }
@@ -105,7 +106,7 @@ impl Excerpt {
         &self.workspace.lowered(self.layout.worlds[0]).domain.declarations
     }
 
-    /// What a check of one world would say, if its search gave this report.
+    /// What a check of one world and its plans would say, if its search gave this report.
     pub fn assess(&self, world: WorldFiles, task: &Arc<Task>, report: &Arc<Report>) -> Assessment {
         let analyses = Analyses::default();
         if let Some(fingerprint) = self.workspace.fingerprint(world) {
@@ -117,8 +118,9 @@ impl Excerpt {
             };
             analyses.set_result(fingerprint.search, analysis);
         }
-        let layout =
-            Layout { worlds: vec![world], files: world.iter().collect(), ..Layout::default() };
+        let plans = self.layout.plans.iter().copied().filter(|it| it.1 == world).collect_vec();
+        let files = world.iter().chain(plans.iter().map(|(plan, _)| *plan)).collect();
+        let layout = Layout { worlds: vec![world], plans, files, ..Layout::default() };
         let mut accepted = self.workspace.engine_findings(&[world], &analyses);
         accepted.retain(|it| self.workspace.is_silenced(it));
         Assessment { findings: self.workspace.check(&layout, &analyses).diagnostics, accepted }

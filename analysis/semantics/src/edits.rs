@@ -36,6 +36,14 @@ fn trailing_comment(item: &Sexp) -> Option<SyntaxToken> {
         .filter(|token| token.kind() == SyntaxKind::Comment)
 }
 
+/// The space after `item`, if another follows on its line.
+fn gap_after(item: &Sexp) -> Option<SyntaxToken> {
+    let space = last_token(item)?.next_token()?;
+    let is_gap = space.kind() == SyntaxKind::Whitespace && !space.text().contains('\n');
+    let next = space.next_token()?.kind();
+    (is_gap && (next == SyntaxKind::Open || next.is_word())).then_some(space)
+}
+
 /// Where `item` ends, together with the comment on its right.
 pub(crate) fn end_with_comment(item: &Sexp) -> TextSize {
     trailing_comment(item).map_or(item.range().end(), |comment| comment.text_range().end())
@@ -56,7 +64,8 @@ pub(crate) fn remove(file: FileId, first: &Sexp, last: &Sexp) -> Option<Edit> {
             && space.prev_token().is_some_and(|token| token.kind() != SyntaxKind::Comment)
     });
     let line_break = || last_token(last)?.next_token().filter(|token| token.text().contains('\n'));
-    let space = space.or_else(line_break);
+    let starts_a_line = separator_before(first) != " ";
+    let space = gap_after(last).filter(|_| starts_a_line).or(space).or_else(line_break);
     Some(Edit::delete(Span::new(file, space.map_or(range, |it| range.cover(it.text_range())))))
 }
 
@@ -70,7 +79,7 @@ pub(crate) fn remove_in_favour_of(file: FileId, word: &Word, next: &Word) -> Edi
 
 /// Writes `text` after `item`, laid out as `item` is.
 pub(crate) fn insert_after(file: FileId, item: &Sexp, text: &str) -> Edit {
-    let separator = separator_before(item);
+    let separator = gap_after(item).map_or_else(|| separator_before(item), |_| " ".to_owned());
     let offset = if separator == " " { item.range().end() } else { end_with_comment(item) };
     Edit::insert(file, offset, separator + text)
 }

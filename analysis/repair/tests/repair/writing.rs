@@ -126,3 +126,21 @@ fn an_action_with_no_precondition_gets_one() {
         "food)\n    :precondition (or (not (= ?f apple)) (goat-fed))\n    :effect",
     );
 }
+
+#[test]
+fn a_file_in_capitals_stays_so() {
+    let capitals = FARM.to_uppercase().replace("DOMAIN.PDDL", "domain.pddl");
+    let farm = Fixture::new(&capitals.replace("PROBLEM.PDDL", "problem.pddl"));
+    let domain = farm.repaired("Forbid", "domain.pddl");
+    assert_has(&domain, ":EQUALITY");
+    assert_eq!(domain, domain.to_uppercase());
+}
+
+#[test]
+fn a_line_of_facts_is_neither_split_nor_joined() {
+    let moved = CELLAR.replace("(door hall cellar)", "\n    (door hall cellar) (at tam hall)");
+    assert_has(
+        &Fixture::new(&moved).repaired("way back", "problem.pddl"),
+        "\n    (door hall cellar) (door cellar hall) (at tam hall)",
+    );
+}

@@ -28,6 +28,8 @@ impl Spelling {
 
     pub(super) fn apply(&self, text: &str) -> String {
         let is_between = |it: char| it.is_whitespace() || it == '(' || it == ')';
+        let is_in_capitals = self.0.get("define").is_some_and(|it| it == "DEFINE");
+        let new_word = |word: &str| if is_in_capitals { word.to_uppercase() } else { word.into() };
         let mut spelt = String::new();
         for (_, run) in &text.chars().chunk_by(|&it| is_between(it)) {
             let run: String = run.collect();
@@ -35,8 +37,8 @@ impl Spelling {
             let (verb, rest) = run.split_at(run.find(['-', '_']).map_or(0, |joint| joint + 1));
             match (self.0.get(run.as_str()), self.0.get(rest)) {
                 (Some(word), _) => spelt += word,
-                (None, Some(rest)) => spelt += &format!("{verb}{rest}"),
-                (None, None) => spelt += &run,
+                (None, Some(rest)) => spelt += &(new_word(verb) + rest),
+                (None, None) => spelt += &new_word(&run),
             }
         }
         spelt

@@ -47,6 +47,16 @@ impl Manuscript<'_> {
         }
     }
 
+    /// The edits of a fix, in the files' spelling. Any line of theirs before the last may end in a comment.
+    pub fn respelt(&self, edits: &[Edit]) -> Vec<Edit> {
+        let spelling = self.spelling(None);
+        let respelt = |edit: &Edit| {
+            let (kept, last) = edit.text.split_at(edit.text.rfind('\n').unwrap_or(0));
+            Edit::replace(edit.span, kept.to_owned() + &spelling.apply(last))
+        };
+        edits.iter().map(respelt).collect()
+    }
+
     fn action(&self, schema: SchemaId) -> Option<List> {
         let (domain, document) = &self.domain;
         document.items().find(|item| item.range().contains_range(domain.actions[schema].name))
