@@ -99,3 +99,12 @@ fn every_small_example_with_a_dead_end_is_freed_of_them() {
         assert!(brackets().iter().sum::<usize>() <= before + 30, "{world}");
     }
 }
+
+#[test]
+fn a_plan_that_still_fails_is_said_to_and_fails_the_command() {
+    let office = Office::new();
+    office.write("problem.plan", "(move visitor porch office)\n");
+    let output = office.aem("repair --write .");
+    assert!(output.stdout.contains("has more to say of it: `failed-step`."), "{}", output.stdout);
+    assert_eq!((output.status, office.aem("check .").status), (1, 1));
+}

@@ -15,7 +15,6 @@ use crate::case::{self, Case};
 use crate::naive::Solved;
 use crate::{CASES, games, workspace};
 
-const MAX_STATES: usize = 5_000;
 /// It settles any of these worlds, and soon gives up on a proposal that makes one endless.
 const EFFORT: f64 = 0.05;
 
@@ -34,9 +33,9 @@ fn excerpt(case: &Case) -> Excerpt {
     workspace.excerpt(workspace.layout().worlds[0], workspace.layout())
 }
 
-fn solve(texts: &BTreeMap<FileId, String>) -> Option<Solved> {
+fn solve(texts: &BTreeMap<FileId, String>, max_states: usize) -> Option<Solved> {
     let files = texts.values().map(|text| ("", text.clone())).collect_vec();
-    Solved::new(&files, MAX_STATES)
+    Solved::new(&files, max_states)
 }
 
 /// The goal and the endings that play can come to, by position.
@@ -127,7 +126,7 @@ fn each_repair_does_what_it_is_said_to_be_proved_to() {
                 for repair in repairer.alternatives(&fault, MAX_ALTERNATIVES) {
                     let mut edited = excerpt(case);
                     edited.amend(&repair.amendments).expect("it was written before");
-                    let Some(after) = solve(&edited.texts()) else {
+                    let Some(after) = solve(&edited.texts(), 5_000) else {
                         claims.push(None);
                         continue;
                     };
@@ -155,8 +154,8 @@ fn a_set_of_repairs_frees_most_worlds_and_says_so_only_then() {
         case::for_each([case], |case| {
             let repairer = Repairer::new(excerpt(case), None, Cancel::default());
             let mended = repairer.unwrap().mend(&|_| {});
-            let after =
-                solve(&mended.texts).expect("mending a dead-end leaves a small world small");
+            let after = solve(&mended.texts, 40_000)
+                .expect("mending a dead-end leaves a small world small");
             is_freed = after.dead_ends() == "none";
             assert!(ends(&after).is_superset(&ends(&case.truth)), "an ending is lost");
             assert_eq!(mended.unmended.is_empty(), is_freed);

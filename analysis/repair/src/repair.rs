@@ -126,10 +126,8 @@ impl Repair {
                 &format!(" No way to {ends} was found even without it, so that is not checked.");
         }
         if self.other_worlds > 0 {
-            text += &format!(
-                " That goes for {} of the domain too.",
-                count(self.other_worlds, "other world")
-            );
+            let worlds = count(self.other_worlds, "other world");
+            text += &format!(" It changes {worlds} of the domain, where it adds no dead-end.");
         }
         text
     }

@@ -56,7 +56,9 @@ pub struct Mended {
     pub still_working: Vec<String>,
     /// Those of the findings that no repair was found for.
     pub unmended: Vec<Fault>,
-    /// Whether that may be for want of budget.
+    /// Whether the author has allowed some dead-end.
+    pub has_allowed_dead_ends: bool,
+    /// Whether a finding may be unmended for want of budget.
     pub is_cut_short: bool,
 }
 
@@ -105,7 +107,17 @@ impl Repairer {
             self.steps.into_iter().map(|it| ((it.fault, it.repair), it.draft)).unzip();
         let Draft { texts, world } = drafts.into_iter().next_back().unwrap_or(self.original);
         let still_working = world.stories.describe();
-        Mended { repairs, texts, findings: world.findings, still_working, unmended, is_cut_short }
+        let has_allowed_dead_ends = world.accepted.iter().any(|it| it.cause.is_some());
+        let findings = world.findings;
+        Mended {
+            repairs,
+            texts,
+            findings,
+            still_working,
+            unmended,
+            has_allowed_dead_ends,
+            is_cut_short,
+        }
     }
 
     fn latest(&self) -> &Draft {

@@ -15,7 +15,7 @@ use crate::examination::{Examination, Fall, Signs};
 use crate::sample::Judge;
 
 /// The findings that are judged by other means than their number.
-const JUDGED_APART: [Rule; 8] = [
+const JUDGED_APART: [Rule; 11] = [
     Rule::Softlock,
     Rule::DeadEnd,
     Rule::Unmotivated,
@@ -24,6 +24,9 @@ const JUDGED_APART: [Rule; 8] = [
     Rule::UnreachableAction,
     Rule::UnmotivatedAction,
     Rule::UnusedSuppression,
+    Rule::FailedStep,
+    Rule::DeadEndStep,
+    Rule::UnfinishedPlan,
 ];
 
 /// Why a proposal is no repair.

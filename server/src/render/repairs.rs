@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use aem_diagnostics::wording::{count, series};
-use aem_diagnostics::{Diagnostic, FileId};
+use aem_diagnostics::wording::{code, count, series};
+use aem_diagnostics::{Diagnostic, FileId, Level};
 use aem_repair::{Assurance, Benefit, Fault, Mended, Repair};
+use itertools::Itertools;
 use similar::TextDiff;
 
 use super::{View, printable};
@@ -82,7 +83,8 @@ pub(crate) fn summary(mended: &Mended, is_written: bool) -> String {
             sentences.push("No dead-end is left.".to_owned());
         }
     } else if mended.unmended.is_empty() {
-        sentences.push("There is no dead-end or unreachable goal to repair.".to_owned());
+        let proviso = if mended.has_allowed_dead_ends { ", but for what is allowed" } else { "" };
+        sentences.push(format!("There is no dead-end or unreachable goal to repair{proviso}."));
     }
     if !mended.unmended.is_empty() {
         let verb = if mended.unmended.len() == 1 { "is" } else { "are" };
@@ -90,6 +92,16 @@ pub(crate) fn summary(mended: &Mended, is_written: bool) -> String {
         if mended.is_cut_short {
             sentences.push("The budget ran out: run it again, or with `--effort 3`.".to_owned());
         }
+    }
+    let is_other = |it: &&Diagnostic| {
+        it.level > Level::Note
+            && !it.is_unsettled
+            && mended.unmended.iter().all(|fault| fault.finding != **it)
+    };
+    let others = mended.findings.iter().filter(is_other).map(|it| it.rule).unique().collect_vec();
+    if !others.is_empty() {
+        let rules = series(others.iter().map(|rule| code(rule.code())), "and");
+        sentences.push(format!("`aem check` has more to say of it: {rules}."));
     }
     if mended.findings.iter().any(Diagnostic::is_open_risk) {
         sentences.push("Not everything was settled, so there may be more.".to_owned());

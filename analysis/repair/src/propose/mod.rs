@@ -94,10 +94,11 @@ impl Proposal {
         self.amendments.iter().map(Amendment::size).sum()
     }
 
-    /// The least comes first: by the percentage that it takes from the player, and then by its size.
-    pub(crate) fn rank(&self) -> (usize, usize, Kind) {
+    /// The least comes first: by the percentage that it takes from the player, then by its size, and then by
+    /// whether it forbids anything.
+    pub(crate) fn rank(&self) -> (usize, usize, bool, Kind) {
         let (percent, brackets) = self.toll.weight();
-        (percent, self.size() + brackets, self.kind)
+        (percent, self.size() + brackets, self.toll != Toll::Nothing, self.kind)
     }
 }
 

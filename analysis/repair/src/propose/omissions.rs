@@ -8,7 +8,7 @@ use aem_semantics::narrative::Literal;
 use aem_semantics::{Action, Atom, Effect, Formula, Parameter, Term, World};
 use itertools::Itertools;
 
-use super::{Kind, Proposal, passages, things, way_back};
+use super::{Kind, Proposal, passages, things};
 
 /// Of one need that has variables, and of the passages that go only one way.
 const MAX_FACTS: usize = 10;
@@ -33,7 +33,7 @@ pub(super) fn for_reason(
     let world = &*task.source;
     let mut changes = Vec::new();
     for (_, back) in passages::one_way(world).into_iter().take(MAX_FACTS) {
-        changes.push((Likelihood::Likely, way_back::adding(back)));
+        changes.push((Likelihood::Likely, adding(world, back)));
     }
     for fact in things::places_for_the_unplaced(world).take(MAX_FACTS) {
         changes.push((Likelihood::Likely, adding(world, fact)));

@@ -17,12 +17,8 @@ pub(super) fn passage(task: &Task, way_in: &WayIn) -> Option<Proposal> {
     let needed = parts.map(|it| it.map_terms(&|term| bound(term, &fatal.arguments))).collect_vec();
     let mut one_way = passages::one_way(&task.source).into_iter();
     let (_, back) = one_way.find(|(there, _)| needed.contains(&Formula::Atom(there.clone())))?;
-    Some(adding(back))
-}
-
-pub(super) fn adding(back: Atom) -> Proposal {
     let title = format!("Add the way back, `{back}`, to `:init`");
-    Proposal::new(Kind::Fact, title, Amendment::AddFact(back))
+    Some(Proposal::new(Kind::Fact, title, Amendment::AddFact(back)))
 }
 
 /// An action that takes back what the move did. There is none where it could be used without that move

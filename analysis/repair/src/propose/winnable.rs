@@ -2,7 +2,8 @@
 //!
 //! The reason why the goal is out of reach suggests a few changes. One that only gets rid of that reason is
 //! followed up with the next, breadth first. Among those of one length that win, the first is the one
-//! that lets most actions run, then the likeliest slip, and then the one that leaves the longest story.
+//! that mends most walkthroughs, then the one that lets most actions run, then the likeliest slip, and then the
+//! one that leaves the longest story.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use itertools::Itertools;
 
 use super::omissions::{self, Likelihood};
 use super::{Kind, Proposal, supply};
+use crate::stories::Stories;
 use crate::workshop::{Draft, Workshop};
 
 const MAX_CHANGES: usize = 4;
@@ -30,6 +32,8 @@ const MAX_DOUBLINGS: u32 = 12;
 struct Attempt {
     changes: Vec<Proposal>,
     likelihood: Likelihood,
+    /// How many of the author's plans come to an end.
+    walkthroughs: usize,
     task: Arc<Task>,
     report: Report,
 }
@@ -51,6 +55,7 @@ pub(super) fn proposals(workshop: &mut Workshop, draft: &Draft) -> Vec<Proposal>
     let mut attempts = vec![Attempt {
         changes: Vec::new(),
         likelihood: Likelihood::Likely,
+        walkthroughs: 0,
         task: draft.world.task.clone(),
         report: Report::clone(&draft.world.report),
     }];
@@ -60,6 +65,7 @@ pub(super) fn proposals(workshop: &mut Workshop, draft: &Draft) -> Vec<Proposal>
         attempts.sort_by_key(|it| {
             let length = it.report.goal.plan().map(<[_]>::len);
             (
+                Reverse(it.walkthroughs),
                 it.likelihood == Likelihood::Unlikely,
                 it.report.unreachable_actions.len(),
                 it.likelihood,
@@ -114,7 +120,9 @@ impl Searcher<'_> {
             _ => false,
         };
         let likelihood = likelihood.max(so_far.likelihood);
-        helps.then_some(Attempt { changes, likelihood, task, report })
+        let stories = Stories::written(&self.workshop.excerpt, self.draft.world.files, &task);
+        let walkthroughs = stories.iter().count();
+        helps.then_some(Attempt { changes, likelihood, walkthroughs, task, report })
     }
 
     /// Without the changes that only seemed to help.

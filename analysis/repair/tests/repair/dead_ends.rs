@@ -87,7 +87,10 @@ fn a_guard_is_over_the_parameters_where_a_fact_tells_the_fatal_moves() {
         .replace("hall cellar attic", "hall cellar well attic")
         .replace("(door attic garden)", "(door attic garden) (door attic well) (pit cellar) (pit well) (door well cellar) (door cellar well)");
     let titles = Fixture::new(&pits).titles();
-    assert!(titles.contains(&"Forbid `go` while `(pit ?to)`".to_owned()), "{titles:?}");
+    assert!(
+        titles.contains(&"Forbid `(go ?p ?from ?to)` while `(pit ?to)`".to_owned()),
+        "{titles:?}"
+    );
 }
 
 #[test]

@@ -76,5 +76,8 @@ fn a_repair_that_breaks_another_problem_of_the_domain_is_refused() {
     let repairs =
         Fixture::new(&format!("{FARM}\n== stable.pddl{}", twin.replace("(grows pie)", "")))
             .repairs();
-    assert_has(&repairs[0].describe_assurance(), "That goes for 1 other world of the domain too.");
+    assert_has(
+        &repairs[0].describe_assurance(),
+        "It changes 1 other world of the domain, where it adds no",
+    );
 }

@@ -44,14 +44,8 @@ fn best(edits: &[(&str, &str)]) -> String {
 
 #[test]
 fn a_door_that_was_written_one_way_gets_the_other() {
-    assert_eq!(
-        best(&[(" (door shed hall)", "")]),
-        "Add the way back, `(door shed hall)`, to `:init`"
-    );
-    assert_eq!(
-        best(&[(" (door hall vault)", "")]),
-        "Add the way back, `(door hall vault)`, to `:init`"
-    );
+    assert_eq!(best(&[(" (door shed hall)", "")]), "Add `(door shed hall)` to `:init`");
+    assert_eq!(best(&[(" (door hall vault)", "")]), "Add `(door hall vault)` to `:init`");
 }
 
 #[test]
@@ -114,4 +108,14 @@ fn an_action_that_only_takes_away_gets_what_it_was_to_give() {
 #[test]
 fn a_player_who_is_nowhere_gets_a_place() {
     assert_eq!(best(&[("(at tam hall) ", "")]), "Add `(at tam hall)` to `:init`");
+}
+
+#[test]
+fn the_repair_that_mends_the_walkthrough_comes_first() {
+    let plan = "\n== problem.plan\n(go tam hall shed)\n(take tam brass shed)\n(go tam shed hall)\n\
+                (unlock tam brass hall vault)\n(go tam hall vault)\n";
+    let nowhere = VAULT.replace("(lies brass shed) ", "");
+    let mended = Fixture::new(&(nowhere + plan)).mend();
+    assert_eq!(mended.repairs[0].1.title, "Add `(lies brass shed)` to `:init`");
+    assert_eq!(mended.still_working, ["the goal", "1 walkthrough"]);
 }

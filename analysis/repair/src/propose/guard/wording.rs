@@ -72,7 +72,10 @@ fn case(action: &Action, rule: &[Formula]) -> String {
         Term::Object(_) => term.clone(),
     };
     let mut text = code(&action.name);
-    if conditions.len() < rule.len() {
+    let is_a_parameter =
+        |term: &&Term| matches!(term, Term::Variable(it) if it.slot < arguments.len());
+    let has_parameters = conditions.iter().any(|it| it.terms().iter().any(is_a_parameter));
+    if conditions.len() < rule.len() || has_parameters {
         text = format!("`({} {})`", action.name, arguments.iter().map(Term::name).join(" "));
     }
     let conditions = conditions.into_iter().map(|it| it.map_terms(&filled_in));
