@@ -16,7 +16,7 @@ fn repairs(client: &mut Client, name: &str, place: &Value) -> Vec<Value> {
             panic!("no list")
         };
         if actions.iter().all(|it| it["command"]["command"] != "aem.awaitRepairs") {
-            actions.retain(|it| it["title"].as_str().unwrap().contains("(proved; "));
+            actions.retain(|it| it["title"].to_string().contains("(proved; "));
             return actions;
         }
         sleep(Duration::from_millis(10));
