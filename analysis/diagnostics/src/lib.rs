@@ -45,6 +45,8 @@ pub struct Diagnostic {
     /// The same in a few lines.
     pub why: Vec<String>,
     pub cause: Option<CauseId>,
+    /// What a dead-end loses, in words that outlast an edit which changes its witness.
+    pub stake: Option<String>,
     /// The other fatal moves that have its cause.
     pub other_ways: Vec<Label>,
     pub notes: Vec<String>,
@@ -155,11 +157,15 @@ impl Diagnostic {
             chain: Vec::new(),
             why: Vec::new(),
             cause: None,
+            stake: None,
             other_ways: Vec::new(),
             witness: None,
             formula: None,
             mistake: None,
-            is_unsettled: matches!(rule, Rule::Incomplete | Rule::Unsupported),
+            is_unsettled: matches!(
+                rule,
+                Rule::Incomplete | Rule::Unsupported | Rule::UnsettledTest
+            ),
         }
     }
 

@@ -89,6 +89,37 @@ rules! {
     /// action that brings it about. Where there is no goal, it follows the first winning ending.
     UnreachableGoal = "unreachable-goal", Error, Play;
 
+    /// One of the story's endings can never be reached.
+    ///
+    /// The finding follows its condition back to the cause, as `unreachable-goal` does. For a losing ending
+    /// it is only a note.
+    UnreachableEnding = "unreachable-ending", Error, Play;
+
+    /// A losing ending holds only where the story is won too, so nobody ever loses by it.
+    ///
+    /// A win outranks a loss. Narrow the win so that it leaves out the losing case.
+    HiddenEnding = "hidden-ending", Warning, Play;
+
+    /// The claim of a `:test` is false.
+    ///
+    /// The finding has a witness, or says why there can be none.
+    FailedTest = "failed-test", Error, Play;
+
+    /// The claim of a `:test` was neither proved nor refuted within the budget.
+    ///
+    /// The exit status is 3, unless the rule is set to `note` or `allow`. Accepting `incomplete` does not
+    /// accept this.
+    UnsettledTest = "unsettled-test", Warning, Play;
+
+    /// A `:test` passes only because no play puts it to the test.
+    ///
+    /// What it avoids holds at the start, or the later condition of a `before` is never reached, or for
+    /// `needed`, no play wins.
+    VacuousTest = "vacuous-test", Warning, Play;
+
+    /// A plan headed `;;!ending: NAME` does not end there.
+    WrongEnding = "wrong-ending", Error, Play;
+
     /// The player can make the story unwinnable, and the characters are not proved able to prevent it.
     ///
     /// The player gets there whatever the manager does (`forced`), or the manager can prevent it only
@@ -152,6 +183,9 @@ rules! {
     /// The story can be won without a plot point that is marked `:essential`.
     SkippablePlotPoint = "skippable-plot-point", Warning, Play;
 
+    /// Plot points are each `:after` the other, so no story can keep to their order.
+    CircularOrder = "circular-order", Warning, Slip;
+
     /// An intervention can never be used.
     ///
     /// Its `:when` never holds before its plot point has happened, or it re-enables a point that nothing
@@ -177,6 +211,11 @@ rules! {
     /// Every way of breaking it down comes to something impossible, or goes on for ever. A routine that
     /// repeats needs a method that ends it.
     ImpossibleRole = "impossible-role", Warning, Play;
+
+    /// A `:role` is given to the player.
+    ///
+    /// A role says what a character does by itself, and the player's moves are for a person to choose.
+    PlayerRole = "player-role", Warning, Slip;
 
     /// A personality has a trait that no method is tagged with, so it changes nothing.
     UnusedTrait = "unused-trait", Warning, Slip;
@@ -235,7 +274,7 @@ rules! {
     /// A file is missing, empty, not text, or larger than aem reads.
     UnreadableFile = "unreadable-file", Error, Fault;
 
-    /// `aem.toml` has a mistake.
+    /// `aem.toml` or `aem-baseline.json` has a mistake.
     InvalidConfig = "invalid-config", Error, Fault;
 
     /// A problem has no domain, or a story or plan has no problem.
