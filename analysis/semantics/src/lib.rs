@@ -7,6 +7,7 @@
 
 pub mod amend;
 mod cast;
+pub mod claims;
 mod document;
 pub mod drama;
 mod edits;

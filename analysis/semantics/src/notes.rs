@@ -17,6 +17,7 @@ pub enum SymbolKind {
     Method,
     Object,
     Ending,
+    Test,
     PlotPoint,
     Intervention,
     PlayerGoal,
@@ -25,9 +26,12 @@ pub enum SymbolKind {
 }
 
 impl SymbolKind {
-    /// Whether only a story file can declare it, or speak of it.
+    /// Whether only a story file can declare it.
     pub fn is_of_story(self) -> bool {
-        matches!(self, Self::Ending | Self::PlotPoint | Self::Intervention | Self::PlayerGoal)
+        matches!(
+            self,
+            Self::Ending | Self::Test | Self::PlotPoint | Self::Intervention | Self::PlayerGoal
+        )
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::claims::Claim;
 use crate::drama::Drama;
 use crate::ids::IdVec;
 use crate::ledger::Ledger;
@@ -62,6 +63,8 @@ pub struct World {
     pub goal: Option<Vec<Formula>>,
     pub endings: Vec<Ending>,
     pub drama: Drama,
+    /// The story file's, in its order.
+    pub tests: Vec<Claim>,
     pub network: Network,
     pub cast: Cast,
     pub intention_depth: usize,
@@ -116,13 +119,18 @@ impl World {
         self.conditions().any(|it| !it.comparisons().is_empty())
     }
 
+    /// What the story file asks about, though the story does not depend on it.
+    pub fn watched(&self) -> impl Iterator<Item = &Formula> {
+        self.drama.conditions().chain(self.tests.iter().flat_map(Claim::conditions))
+    }
+
     pub(crate) fn conditions(&self) -> impl Iterator<Item = &Formula> {
         itertools::chain!(
             self.schemas().flat_map(Action::conditions),
             self.axioms.iter().map(|axiom| &axiom.body),
             self.goal.iter().flatten(),
             self.endings.iter().map(|ending| &ending.condition),
-            self.drama.conditions(),
+            self.watched(),
             self.network.conditions()
         )
     }

@@ -27,6 +27,7 @@ pub const STORY_SECTIONS: &[&str] = &[
     ":player-actions",
     ":manager-actions",
     ":ending",
+    ":test",
     ":intention-depth",
     ":plot-point",
     ":intervention",

@@ -5,6 +5,7 @@ mod narrative;
 mod network;
 mod objects;
 pub(crate) mod requirements;
+mod story;
 mod undeclared;
 mod unused;
 
@@ -79,6 +80,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
     let cast = linker.cast(&objects);
     linker.check_goal();
     linker.check_wording();
+    linker.check_story(&cast);
     linker.check_network();
     linker.check_network_is_supported();
     linker.check_unused(&objects);
@@ -107,6 +109,7 @@ pub fn link(sources: &Sources<'_>) -> Linked {
             .or(problem.htn.as_ref().map(|_| Vec::new())),
         endings: sources.story.iter().flat_map(|it| &it.endings).map(|it| it.0.clone()).collect(),
         drama: sources.story.map(|it| it.drama.drama.clone()).unwrap_or_default(),
+        tests: Vec::new(),
         network: Network::default(),
         cast: cast.clone(),
         intention_depth: sources.story.and_then(|it| it.intention_depth).unwrap_or(DEFAULT_DEPTH),

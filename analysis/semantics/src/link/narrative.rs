@@ -24,6 +24,9 @@ impl<'a> Linker<'a> {
             self.report(super::unsupported(&construct, span));
             return None;
         }
+        // Only now do the endings have the constraints in them.
+        let tests = self.sources.story.iter().flat_map(|story| &story.tests);
+        world.tests = tests.map(|test| world.spell_out(&test.claim)).collect();
         let mut world = self.with_network(world);
         let read = ledger::open(&mut world, &self.problem?.values, self.signature);
         let doubts = self

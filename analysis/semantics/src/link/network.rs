@@ -75,9 +75,10 @@ impl Linker<'_> {
         {
             let point =
                 story.drama.points.first().map(|ranges| ("plot points under an `:htn`", ranges[0]));
+            let test = story.tests.first().map(|it| ("tests under an `:htn`", it.name_range));
             let win = story.endings.iter().find(|(ending, _)| ending.reward.wins());
             if let Some((construct, range)) =
-                point.or(win.map(|it| ("a winning ending under an `:htn`", it.1)))
+                point.or(test).or(win.map(|it| ("a winning ending under an `:htn`", it.1)))
             {
                 self.report(super::unsupported(construct, Span::new(story.file, range)));
             }

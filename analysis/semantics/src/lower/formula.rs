@@ -82,6 +82,9 @@ impl Lowerer<'_> {
                 self.malformed(range, "`when` is for effects: in a condition, write `imply`");
                 return None;
             }
+            "ending" if self.is_in_claim && !self.is_predicate(&head) => {
+                self.mention_of_ending(list)?
+            }
             "preference" if list.lists().next().is_some() => {
                 self.preference(list, &head);
                 return None;

@@ -4,6 +4,7 @@ mod action;
 mod atom;
 mod attitude;
 mod casting;
+mod claim;
 mod constraints;
 mod domain;
 mod drama;
@@ -24,6 +25,7 @@ use aem_syntax::{List, Sexp, SyntaxKind, TextRange, Word};
 
 pub use self::action::{ActionSource, AxiomSource, Item, item};
 pub use self::casting::CastingSource;
+pub use self::claim::TestSource;
 pub use self::domain::{Declarations, Domain, declarations};
 pub use self::drama::{DramaSource, INTERVENTION_FIELDS, PLAYER_GOAL_FIELDS, PLOT_POINT_FIELDS};
 pub use self::method::MethodSource;
@@ -47,6 +49,7 @@ struct Lowerer<'a> {
     /// Unbound variables that have been reported.
     unbound: Vec<Name>,
     is_in_action: bool,
+    is_in_claim: bool,
     /// Whether what is being read stands under an odd number of negations.
     is_negated: bool,
 }
@@ -68,6 +71,7 @@ impl<'a> Lowerer<'a> {
             next_slot: 0,
             unbound: Vec::new(),
             is_in_action: false,
+            is_in_claim: false,
             is_negated: false,
         }
     }

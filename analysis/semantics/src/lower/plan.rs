@@ -1,7 +1,7 @@
 //! Plan files: one `(step a b)` a line, perhaps with a time before it and a duration after. FF and the HTN
 //! planners number their steps, and leave out the brackets.
 
-use aem_diagnostics::FileId;
+use aem_diagnostics::{FileId, wording};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange};
 
 use super::Lowerer;
@@ -10,11 +10,19 @@ use crate::{
     Document, Name, Notes, Occurrence, Role, Signature, Symbol, SymbolKind, document, edits,
 };
 
+const HEADERS: [(&str, SymbolKind); 3] = [
+    ("domain", SymbolKind::Domain),
+    ("problem", SymbolKind::Problem),
+    ("ending", SymbolKind::Ending),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlanSource {
     pub file: FileId,
     /// In the order of their times, and else as they are written.
     pub steps: Vec<PlanStep>,
+    /// From `;;!ending:`, which makes it a test.
+    pub ending: Option<(Name, TextRange)>,
     pub notes: Notes,
 }
 
@@ -28,12 +36,13 @@ pub struct PlanStep {
 pub fn plan(file: FileId, root: &List) -> PlanSource {
     let signature = Signature::default();
     let mut lowerer = Lowerer::new(file, &signature);
-    for (key, kind) in [("domain", SymbolKind::Domain), ("problem", SymbolKind::Problem)] {
+    for (key, kind) in HEADERS {
         if let Some((name, range)) = document::directive(root, key) {
             let occurrence = Occurrence { symbol: Symbol { kind, name }, role: Role::Read, range };
             lowerer.notes.occurrences.push(occurrence);
         }
     }
+    lowerer.check_ending_header(root);
     let items = match Document::all(root).pop() {
         Some(document) => {
             if let Some(problem) = document.belongs_to() {
@@ -52,11 +61,27 @@ pub fn plan(file: FileId, root: &List) -> PlanSource {
     PlanSource {
         file,
         steps: steps.into_iter().map(|(_, step)| step).collect(),
+        ending: document::directive(root, "ending"),
         notes: lowerer.notes,
     }
 }
 
 impl Lowerer<'_> {
+    /// A slip in that header would leave a plan that tests nothing.
+    fn check_ending_header(&mut self, root: &List) {
+        let tokens = root.0.children_with_tokens().filter_map(|element| element.into_token());
+        for comment in tokens.filter(|token| token.kind() == SyntaxKind::Comment) {
+            let text = comment.text().trim_start_matches([';', ' ']).to_lowercase();
+            let key = text.strip_prefix('!').and_then(|it| it.trim().split([':', ' ']).next());
+            if key.is_some_and(|key| key == "ending" || wording::nearest(key, ["ending"]).is_some())
+                && !document::directive(root, "ending")
+                    .is_some_and(|(_, value)| comment.text_range().contains_range(value))
+            {
+                self.malformed(comment.text_range(), "expected one header `;;!ending: NAME`");
+            }
+        }
+    }
+
     /// A step with no time of its own has that of the one before.
     fn line(&mut self, line: &[Sexp], time: &mut Number, steps: &mut Vec<(Number, PlanStep)>) {
         let is = |item: &Sexp, text: &str| item.as_word().is_some_and(|word| word.is(text));

@@ -3,7 +3,7 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_syntax::{List, Sexp, SyntaxKind, TextRange, keywords};
 
-use super::{CastingSource, DramaSource, Lowerer, WordingSource};
+use super::{CastingSource, DramaSource, Lowerer, TestSource, WordingSource};
 use crate::narrative::motives::MAX_DEPTH;
 use crate::{Document, Ending, Name, Notes, Reward, Role, Side, Signature, SymbolKind};
 
@@ -13,6 +13,7 @@ pub struct Story {
     /// `(story NAME)`.
     pub title: TextRange,
     pub endings: Vec<(Ending, TextRange)>,
+    pub tests: Vec<TestSource>,
     pub drama: DramaSource,
     pub casting: CastingSource,
     pub wording: WordingSource,
@@ -29,6 +30,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
     let mut players = Vec::new();
     let mut owners = Vec::new();
     let mut endings = Vec::new();
+    let mut tests = Vec::new();
     let mut intention_depth = None;
     let mut has_manager = true;
     let mut wording = WordingSource::default();
@@ -50,6 +52,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
                 lowerer.wording(&keyword, &section, &mut wording);
             }
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
+            ":test" => tests.extend(lowerer.test(&section, &tests)),
             ":player-actions" | ":manager-actions" => {
                 let side = if keyword == ":player-actions" { Side::Player } else { Side::Manager };
                 let actions = lowerer.names(&section, SymbolKind::Action);
@@ -64,6 +67,7 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
         file,
         title: document.title.range(),
         endings,
+        tests,
         drama,
         casting,
         wording,
