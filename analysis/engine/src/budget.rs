@@ -116,6 +116,14 @@ impl Budget {
         self.lend(self.left.min((self.left as f64 * (1.0 - fraction)) as u64), work)
     }
 
+    /// Runs `work` on all that is left, which its shares are then parts of.
+    pub(crate) fn as_a_whole<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.lend(self.left, |rest| {
+            rest.total = rest.left;
+            work(rest)
+        })
+    }
+
     fn lend<T>(&mut self, allowed: u64, work: impl FnOnce(&mut Self) -> T) -> T {
         let mut share = Self { left: allowed, cancel: self.cancel.clone(), ..*self };
         let result = work(&mut share);

@@ -199,12 +199,14 @@ impl<'a> Explainer<'a> {
             ends.into_iter().chain(open_ends).rev().max_by_key(|(end, _)| links[*end].variety);
         let Some((end, root)) = best else { return Reason::plain(vec![part], Root::Never) };
         // Where any of several objects would have done, what one of them lacks is beside the point.
-        if let (Root::Unprovided, Some((parent, ..))) = (&root, links[end].from)
-            && let Some(pattern) = links[parent].pattern.clone()
-            && links.iter().filter(|it| it.from == links[parent].from).count() > 1
-        {
-            links[parent].formula = pattern;
-            return trail(part, &links, parent, Root::Unfilled);
+        let parent = links[end].from.map(|(parent, ..)| parent);
+        for example in parent.into_iter().chain([end]).filter(|_| root == Root::Unprovided) {
+            if let Some(pattern) = links[example].pattern.clone()
+                && links.iter().filter(|it| it.from == links[example].from).count() > 1
+            {
+                links[example].formula = pattern;
+                return trail(part, &links, example, Root::Unfilled);
+            }
         }
         Reason {
             readings: self.readings(&links[end].formula, &root),

@@ -146,7 +146,7 @@ pub(super) fn compile(world: &World) -> (Program, Database) {
         None => vec![Condition::Any(Vec::new())],
     };
     let endings = world.endings.iter().map(|it| compiler.condition(&it.condition, true)).collect();
-    let watched = world.drama.conditions().map(|it| compiler.condition(it, true)).collect();
+    let watched = world.watched().map(|it| compiler.condition(it, true)).collect();
     for atom in &world.init {
         let pattern = compiler.pattern(atom);
         compiler.database.relations[pattern.relation].insert(pattern.values(&[]));

@@ -66,6 +66,18 @@ pub(crate) fn climb(
     budget: &mut Budget,
     progress: &dyn Fn(&Report),
 ) -> Report {
+    climb_until(task, plans, settings, budget, progress, |_| false)
+}
+
+/// The same, but it stops after the first rung whose report `is_enough`.
+pub(crate) fn climb_until(
+    task: &Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    budget: &mut Budget,
+    progress: &dyn Fn(&Report),
+    is_enough: fn(&Report) -> bool,
+) -> Report {
     let mutexes = budget.share(0.04, |budget| Mutexes::compute(task, budget)).ok();
     let is_possible =
         |action: &Action| mutexes.as_ref().is_none_or(|it| it.allows(&action.precondition));
@@ -112,7 +124,7 @@ pub(crate) fn climb(
     for plan in plans {
         ladder.add_plan(&relevant.number_path(plan));
     }
-    if ladder.climb(mutexes.as_ref(), budget).is_continue() {
+    if ladder.climb(mutexes.as_ref(), is_enough, budget).is_continue() {
         ladder.polish_findings(budget);
         let found_every_way_in = ladder.solved != Solved::Nothing;
         ladder.report.shortfall = Some(Shortfall { found_every_way_in, ..ladder.shortfall });
@@ -169,7 +181,12 @@ enum Solved {
 type RungResult = ControlFlow<()>;
 
 impl Ladder<'_> {
-    fn climb(&mut self, mutexes: Option<&Mutexes<'_>>, budget: &mut Budget) -> RungResult {
+    fn climb(
+        &mut self,
+        mutexes: Option<&Mutexes<'_>>,
+        is_enough: fn(&Report) -> bool,
+        budget: &mut Budget,
+    ) -> RungResult {
         self.look_at_the_start(mutexes)?;
         budget.share(0.01, |budget| self.survey(mutexes, budget));
         for &(method, share) in schedule::for_analysis(self.settings.engine, self.task) {
@@ -189,6 +206,9 @@ impl Ladder<'_> {
                 }
                 Method::ListForAWin => self.exhaust(Exhaustive::List, share, budget)?,
                 Method::Exhaust(method) => self.exhaust(method, share, budget)?,
+            }
+            if is_enough(&self.report) {
+                return Break(());
             }
             if budget.spend(0).is_err() {
                 break;

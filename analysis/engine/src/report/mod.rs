@@ -1,12 +1,15 @@
 //! What the analysis proved, in the author's terms.
 
 mod causes;
+mod claims;
 mod implications;
 mod solution;
 
+use aem_semantics::claims::End;
 use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
 
 pub use self::causes::{Cause, Circumstance, Explanation, Shortage, Stake};
+pub use self::claims::{Answer, Fate, Vacuity, Verdict};
 pub(crate) use self::solution::{Classifier, SolvedStates};
 pub use self::solution::{Danger, Liveness, Solution};
 use crate::task::Reading;
@@ -24,6 +27,9 @@ pub struct Report {
     /// For each action that would update one fluent in two ways at once: that fluent, and a way to the move.
     pub clashes: Vec<(Atom, Vec<Move>)>,
     pub motives: Motives,
+    /// In the order of the story file. Both are empty until they have been looked into.
+    pub endings: Vec<Fate>,
+    pub tests: Vec<Answer>,
     pub plot: PlotReport,
     pub network: NetworkReport,
     /// `None` where everything was settled.
@@ -362,6 +368,8 @@ pub enum Root {
     EmptyType(aem_semantics::Types),
     /// No method of the `:htn` leads to any of these actions, which are all that bring it about.
     Unserved(Vec<SchemaId>),
+    /// It could hold if the story went on, but that always ends first. On one way to it, this is how.
+    Preempted(End),
     /// Each part can hold, but in no state that the story reaches do they all.
     NeverTogether,
     /// It holds in no state that the story reaches, for no one reason.

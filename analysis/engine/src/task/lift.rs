@@ -49,6 +49,7 @@ impl Task {
             values: BTreeMap::new(),
             ledger: Default::default(),
             drama: Default::default(),
+            tests: Vec::new(),
             network: Default::default(),
             goal: Some(vec![self.flat_formula(&self.win)]),
             endings: self

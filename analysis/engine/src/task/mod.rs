@@ -21,6 +21,7 @@ mod successors;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use aem_semantics::claims::End;
 use aem_semantics::ids::{IdSlice, IdVec};
 use aem_semantics::{Atom, Name, ObjectId, Reward, SchemaId, Side, World, id_type};
 use itertools::Itertools;
@@ -151,7 +152,7 @@ pub struct Rules {
     pub endings: Vec<(Formula, Reward)>,
     /// For each fluent that may have more values than were grounded: that it has left them, and its name.
     pub limits: Vec<(Formula, Name)>,
-    /// The conditions of the world's drama, in their order. A projection has none.
+    /// The conditions of the world's drama and tests, in their order. A projection has none.
     pub watched: Vec<Formula>,
     /// Only while the world is being grounded.
     pub(crate) competing_updates: Vec<CompetingUpdates>,
@@ -421,6 +422,27 @@ impl Task {
     #[inline]
     pub fn satisfies(&self, state: &[u64], condition: &Condition) -> bool {
         condition.evaluate(&|literal| self.fits(state, literal))
+    }
+
+    /// That the goal or a winning ending holds, whatever has become of the fluents.
+    pub(crate) fn won(&self) -> Formula {
+        let winning = self.rules.endings.iter().filter(|(_, reward)| reward.wins());
+        let conditions = winning.map(|(condition, _)| condition.clone());
+        Formula::any(conditions.chain([self.ending_in(End::Goal)]))
+    }
+
+    /// As [`World::ending_in`].
+    pub fn ending_in(&self, end: End) -> Formula {
+        let End::Ending(index) = end else {
+            return Formula::all(self.rules.goal.iter().cloned());
+        };
+        let (condition, reward) = self.rules.endings[index].clone();
+        if reward.wins() { condition } else { Formula::all([condition, self.won().negated()]) }
+    }
+
+    /// Those that the story has come to in a state.
+    pub fn ends_at(&self, state: &[u64]) -> Vec<End> {
+        self.source.ends().filter(|&end| self.holds(state, &self.ending_in(end))).collect()
     }
 
     /// That one of the losing endings holds.

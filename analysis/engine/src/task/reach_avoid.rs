@@ -9,7 +9,9 @@ impl Task {
     pub(crate) fn reach_avoid(&self, target: &Formula, avoided: &Formula) -> Self {
         let mut rules = Rules {
             goal: vec![Formula::all([target.clone(), avoided.negated()])],
-            endings: [avoided, &self.win, &self.loss].map(|it| (it.clone(), Reward(-1.0))).into(),
+            endings: [avoided.clone(), self.won(), self.lost_ending()]
+                .map(|it| (it, Reward(-1.0)))
+                .into(),
             ..self.rules.clone()
         };
         // Relaxed reachability knows nothing of endings, but with these gone it settles most questions.
