@@ -1,12 +1,14 @@
-//! All that is asked of a world: the ladder's verdicts, and then the checks on its plot, its updates, its
-//! points of no return, what its dead-ends lose, and its task network.
+//! All that is asked of a world: the ladder's verdicts, and then the checks on its endings, its tests, its plot,
+//! its updates, its points of no return, what its dead-ends lose, and its task network.
 
 use std::cell::RefCell;
 
 use aem_semantics::Formalism;
 
 use crate::cause::{self, Investigator};
+use crate::claims::{self, Inquiry};
 use crate::ladder::{self, Settings};
+use crate::report::{Fate, Forfeit};
 use crate::{Budget, Cancel, Move, Report, Task, forfeits, intentions, network, plot, witnesses};
 
 /// What the task alone proves. `None` if cancelled.
@@ -50,13 +52,8 @@ pub fn analyse_with(
     }
     let mut investigator = investigator.into_inner();
     investigator.explain(&mut report.ways_in, &mut own);
-    if !task.world.drama.points.is_empty() && report.goal.plan().is_some() {
-        progress(&report);
-        report.plot = plot::analyse(
-            task,
-            report.dead_ends,
-            &mut Budget::new(settings.effort / 2.0, cancel.clone()),
-        );
+    if formalism.wins_by_state() {
+        inquire(task, plans, settings, &cancel, &mut report, progress);
     }
     // Each of these has a part of its own, so that the others cannot starve it.
     report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
@@ -64,10 +61,49 @@ pub fn analyse_with(
     // A point whose cost is not found in time is taken to be harmless.
     let points = &mut report.points_of_no_return;
     let _ = forfeits::find(task, points, &report.solution, &mut investigator, &mut own);
+    // A move does not close off an ending that was never open.
+    let is_open = |forfeit: &Forfeit| !matches!(forfeit, Forfeit::Ending(it) if matches!(report.endings.get(*it), Some(Fate::Unreachable(_))));
+    for point in &mut report.points_of_no_return {
+        point.forfeits.retain(is_open);
+    }
     if task.source.network.has_roles() {
         let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
         let mut budget = Budget::for_task(task, settings.effort, cancel);
         budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
     }
     (!budget.is_cancelled()).then_some(report)
+}
+
+/// The endings, the tests and the plot, which share the plays that any of them finds.
+fn inquire(
+    task: &Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    cancel: &Cancel,
+    report: &mut Report,
+    progress: &dyn Fn(&Report),
+) {
+    let world = &task.world;
+    let has_a_plot = !world.drama.points.is_empty() && report.goal.plan().is_some();
+    if world.endings.is_empty() && world.tests.is_empty() && !has_a_plot {
+        return;
+    }
+    progress(report);
+    let mut inquiry = Inquiry::new(task, settings);
+    for plan in plans.iter().map(Vec::as_slice).chain(report.goal.plan()) {
+        inquiry.remember(plan);
+    }
+    let mut budget = Budget::new(settings.effort, cancel.clone());
+    report.endings =
+        budget.share(0.5, |budget| claims::check_endings(&mut inquiry, &report.goal, budget));
+    report.work += budget.spent();
+
+    budget.top_up(claims::TESTS_EFFORT);
+    let allowed = budget.left();
+    report.tests = claims::check_tests(&mut inquiry, &mut budget);
+    report.work += (allowed - budget.left()) as usize;
+    if has_a_plot {
+        let mut budget = Budget::new(settings.effort / 2.0, cancel.clone());
+        report.plot = plot::analyse(&mut inquiry, report.dead_ends, &mut budget);
+    }
 }

@@ -1,28 +1,23 @@
 //! What can be proved of a story's plot points and interventions.
 //!
-//! Every question here is whether play can get somewhere before some condition has ever held. That is
-//! a planning task, in which the condition is a losing ending.
+//! A sequence break refutes a claim of `before`, and a point that can be skipped one of `needed`, so they are
+//! asked as the story's tests are.
 
-use std::sync::Arc;
-
-use aem_semantics::World;
 use aem_semantics::drama::Influence;
 use aem_semantics::ids::IdSet;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use crate::explain::Explainer;
+use crate::claims::{Inquiry, Way};
 use crate::explicit::{Graph, live_states};
-use crate::report::{DeadEnds, PlotReport, Reason, Root};
-use crate::task::{Action, Formula, Rules};
+use crate::report::{DeadEnds, PlotReport};
+use crate::task::{Action, Formula};
 use crate::{ActionId, Budget, Move, State, Stop, Task, ladder};
 
 /// The most of the budget that one question may have.
 const SHARE: f64 = 0.1;
 /// How many of the states where an intervention can be used are tried first.
 const SPREAD: usize = 24;
-
-type Way = Result<Option<Vec<Move>>, Stop>;
 
 impl Task {
     pub fn plot_point(&self, point: usize) -> &Formula {
@@ -35,9 +30,9 @@ impl Task {
 
     /// The actions that can bear on a plot point, an intervention or the end of the story.
     pub fn actions_that_affect_the_plot(&self) -> IdSet<ActionId> {
-        let variables = self.relevant_variables(
-            &self.terminal_conditions().chain(&self.rules.watched).collect_vec(),
-        );
+        let of_the_drama = self.rules.watched.iter().take(self.world.drama.conditions().count());
+        let variables =
+            self.relevant_variables(&self.terminal_conditions().chain(of_the_drama).collect_vec());
         let affects = |&id: &ActionId| self.actions()[id].writes().any(|(it, _)| variables[it]);
         self.actions().keys().filter(affects).collect()
     }
@@ -53,15 +48,22 @@ impl Task {
     }
 }
 
-struct PlotChecker<'a> {
-    task: &'a Task,
+struct PlotChecker<'a, 't> {
+    task: &'t Task,
+    inquiry: &'a mut Inquiry<'t>,
     may_have_dead_ends: bool,
     report: PlotReport,
 }
 
-pub(crate) fn analyse(task: &Task, dead_ends: DeadEnds, budget: &mut Budget) -> PlotReport {
+pub(crate) fn analyse(
+    inquiry: &mut Inquiry<'_>,
+    dead_ends: DeadEnds,
+    budget: &mut Budget,
+) -> PlotReport {
+    let task = inquiry.task;
     let may_have_dead_ends = dead_ends != DeadEnds::None;
-    let mut checker = PlotChecker { task, may_have_dead_ends, report: PlotReport::default() };
+    let mut checker =
+        PlotChecker { task, inquiry, may_have_dead_ends, report: PlotReport::default() };
     let witnesses = (0..task.world.drama.points.len())
         .map(|point| checker.check_point(point, budget))
         .collect_vec();
@@ -72,14 +74,15 @@ pub(crate) fn analyse(task: &Task, dead_ends: DeadEnds, budget: &mut Budget) -> 
     checker.report
 }
 
-impl PlotChecker<'_> {
+impl PlotChecker<'_, '_> {
     fn way(&self, from: &[u64], target: &Formula, avoided: &Formula, budget: &mut Budget) -> Way {
         budget.share(SHARE, |budget| ladder::find_way(self.task, from, target, avoided, budget))
     }
 
     /// From the start, for a question that a finding depends on.
     fn ask(&mut self, target: &Formula, avoided: &Formula, budget: &mut Budget) -> Way {
-        self.way(&self.task.initial_state(), target, avoided, budget)
+        budget
+            .share(SHARE, |budget| self.inquiry.way(target, avoided, budget))
             .inspect_err(|_| self.report.open_questions += 1)
     }
 
@@ -88,7 +91,10 @@ impl PlotChecker<'_> {
         let task = self.task;
         let written = &self.task.world.drama.points[point];
         let Some(witness) = self.ask(task.plot_point(point), &Formula::FALSE, budget).ok()? else {
-            self.report.unreachable.push((point, self.reason(point)));
+            let reason = budget.share(SHARE, |budget| {
+                self.inquiry.reason(&written.condition, task.plot_point(point), budget)
+            });
+            self.report.unreachable.push((point, reason));
             return None;
         };
         for &required in &written.after {
@@ -99,26 +105,11 @@ impl PlotChecker<'_> {
             }
         }
         if written.is_essential
-            && let Ok(Some(moves)) = self.ask(&task.win, task.plot_point(point), budget)
+            && let Ok(Some(moves)) = self.ask(&task.won(), task.plot_point(point), budget)
         {
             self.report.skippable.push((point, moves));
         }
         Some(witness)
-    }
-
-    /// As if the point were the goal.
-    fn reason(&self, point: usize) -> Reason {
-        let mut task = self.task.with_rules(Rules {
-            goal: vec![self.task.plot_point(point).clone()],
-            ..self.task.rules.clone()
-        });
-        task.world = Arc::new(World {
-            goal: Some(vec![task.world.drama.points[point].condition.clone()]),
-            ..World::clone(&task.source)
-        });
-        let reason =
-            if task.source.is_intentional() { None } else { Explainer::new(&task, None).goal() };
-        reason.unwrap_or_else(|| Reason::plain(vec![0], Root::Never))
     }
 
     fn check_intervention(&mut self, index: usize, budget: &mut Budget) -> Option<()> {
@@ -240,12 +231,8 @@ impl PlotChecker<'_> {
             let mut suspects = witness.as_deref().map(passed).unwrap_or_default();
             suspects.retain(|&it| it != later);
             while let Some(earlier) = suspects.pop() {
-                match self.way(
-                    &task.initial_state(),
-                    task.plot_point(later),
-                    task.plot_point(earlier),
-                    budget,
-                ) {
+                let [target, avoided] = [later, earlier].map(|it| task.plot_point(it));
+                match budget.share(SHARE, |budget| self.inquiry.way(target, avoided, budget)) {
                     Ok(None) => self.report.order.push((earlier, later)),
                     Ok(Some(moves)) => {
                         let passed = passed(&moves);
