@@ -8,12 +8,14 @@
 //! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
 //!   `hunt`, `survey`, `witnesses`, `cause`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
 //! - `ladder`: which of them is tried when;
-//! - `intentions`, `plot`: questions that take several climbs;
+//! - `intentions`, `claims`, `plot`, `chart`: questions that take several climbs;
 //! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
 
 mod analysis;
 mod budget;
 mod cause;
+pub mod chart;
+mod claims;
 mod detect;
 mod diagnose;
 mod explain;
@@ -42,6 +44,7 @@ mod witnesses;
 
 pub use analysis::{analyse, analyse_with};
 pub use budget::{Budget, Cancel, Stop};
+pub use claims::answer_tests;
 pub use explicit::{Edge, SolvedGraph, StateId};
 pub use ground::{Limit, MAX_ACTIONS, MAX_VALUES, TooLarge, ground};
 pub use intentions::Motive;
