@@ -5,44 +5,13 @@ use aem_diagnostics::wording::count;
 use aem_engine::task::Formula;
 use aem_engine::{ActionId, Budget, Move, Outcome, Report, Task};
 use aem_ide::{Excerpt, WorldFiles};
+use aem_semantics::claims::End;
 use itertools::Itertools;
 
 use crate::examination::end_of;
 
 /// The most of a check's budget that one search for an ending may have.
 const SEARCH_SHARE: f64 = 0.15;
-
-/// An end that play can come to. The endings are given by their positions in the story file.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum End {
-    Goal,
-    Ending(usize),
-}
-
-impl End {
-    fn all(task: &Task) -> impl Iterator<Item = Self> + use<> {
-        let goal = task.source.goal.is_some().then_some(Self::Goal);
-        goal.into_iter().chain((0..task.rules.endings.len()).map(Self::Ending))
-    }
-
-    fn condition(self, task: &Task) -> Formula {
-        match self {
-            Self::Goal => Formula::all(task.rules.goal.iter().cloned()),
-            Self::Ending(index) => task.rules.endings[index].0.clone(),
-        }
-    }
-
-    fn wins(self, task: &Task) -> bool {
-        match self {
-            Self::Goal => true,
-            Self::Ending(index) => task.rules.endings[index].1.wins(),
-        }
-    }
-
-    fn all_at(task: &Task, state: &[u64]) -> Vec<Self> {
-        Self::all(task).filter(|end| task.holds(state, &end.condition(task))).collect()
-    }
-}
 
 #[derive(Clone)]
 struct Story {
@@ -82,11 +51,11 @@ impl Stories {
     /// Adds the plan, and looks for the ends that are still missing.
     pub(crate) fn complete(&mut self, task: &Task, report: &Report, budget: &mut Budget) {
         let path = task.retrace(report.goal.plan().unwrap_or_default());
-        if End::all_at(task, &end_of(task, &path)).iter().any(|&end| !self.reaches(end)) {
+        if task.ends_at(&end_of(task, &path)).iter().any(|&end| !self.reaches(end)) {
             self.add(task, &path, None);
         }
-        for end in End::all(task) {
-            let is_ruled_out = report.solution.is_unwinnable() && end.wins(task);
+        for end in task.source.ends() {
+            let is_ruled_out = report.solution.is_unwinnable() && task.source.is_a_win(end);
             if !self.reaches(end) && !is_ruled_out && self.seek(task, end, budget).is_none() {
                 self.missed.push(match end {
                     End::Goal => "the goal".to_owned(),
@@ -111,8 +80,8 @@ impl Stories {
                 Some(file) => excerpt.workspace.plan_actions(file, task).ok()?,
                 None => task.retrace(&story.moves),
             };
-            let is_as_it_was = path.len() == story.moves.len()
-                && End::all_at(task, &end_of(task, &path)) == story.ends;
+            let is_as_it_was =
+                path.len() == story.moves.len() && task.ends_at(&end_of(task, &path)) == story.ends;
             if story.walkthrough.is_some() && !is_as_it_was {
                 return None;
             }
@@ -155,7 +124,7 @@ impl Stories {
     }
 
     fn add(&mut self, task: &Task, path: &[ActionId], walkthrough: Option<FileId>) {
-        let ends = End::all_at(task, &end_of(task, path));
+        let ends = task.ends_at(&end_of(task, path));
         if !ends.is_empty() {
             self.all.push(Story { moves: task.name_path(path), ends, walkthrough });
         }
@@ -171,7 +140,7 @@ impl Stories {
             let past = &known[..length];
             let found = budget.share(SEARCH_SHARE, |budget| {
                 let from = end_of(task, past);
-                aem_engine::find_way(task, &from, &end.condition(task), &Formula::FALSE, budget)
+                aem_engine::find_way(task, &from, &task.ending_in(end), &Formula::FALSE, budget)
             });
             match found {
                 Ok(Some(sequel)) => {

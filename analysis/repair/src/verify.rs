@@ -5,7 +5,7 @@
 //! be listed. Otherwise only the ways in that its analysis found can be looked at.
 
 use aem_diagnostics::{Category, Diagnostic, Rule};
-use aem_engine::report::{DeadEnds, WayIn};
+use aem_engine::report::{DeadEnds, Verdict, WayIn};
 use aem_engine::{ActionId, Budget, Evidence, Move, Report, Task};
 use aem_semantics::Name;
 use itertools::Itertools;
@@ -15,7 +15,7 @@ use crate::examination::{Examination, Fall, Signs};
 use crate::sample::Judge;
 
 /// The findings that are judged by other means than their number.
-const JUDGED_APART: [Rule; 11] = [
+const JUDGED_APART: [Rule; 12] = [
     Rule::Softlock,
     Rule::DeadEnd,
     Rule::Unmotivated,
@@ -24,6 +24,7 @@ const JUDGED_APART: [Rule; 11] = [
     Rule::UnreachableAction,
     Rule::UnmotivatedAction,
     Rule::UnusedSuppression,
+    Rule::UnsettledTest,
     Rule::FailedStep,
     Rule::DeadEndStep,
     Rule::UnfinishedPlan,
@@ -35,7 +36,7 @@ pub(crate) enum Flaw {
     Remains(Box<WayIn>),
     /// These lead into a dead-end that was none before.
     Opens(Vec<Move>),
-    /// The goal, an ending or a walkthrough no longer works.
+    /// The goal, an ending, a test or a walkthrough no longer works.
     BreaksAStory,
     HarmsAnotherWorld,
     /// Such as a slip, or a plot point that is now out of reach.
@@ -76,6 +77,11 @@ impl Verifier<'_> {
         after: &Examination,
         budget: &mut Budget,
     ) -> Result<Assurance, Flaw> {
+        let tests = self.before.report.tests.iter().zip(&after.report.tests);
+        let mut passed = tests.filter(|(old, _)| old.verdict == Verdict::Yes);
+        if passed.any(|(old, new)| old.vacuity.is_none() && new.verdict != Verdict::Yes) {
+            return Err(Flaw::BreaksAStory);
+        }
         // A counter that has lost its bound was one that kept count of something.
         if after.task.rules.limits.len() > self.before.task.rules.limits.len() {
             return Err(Flaw::BringsAFinding);

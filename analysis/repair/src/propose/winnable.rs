@@ -2,13 +2,13 @@
 //!
 //! The reason why the goal is out of reach suggests a few changes. One that only gets rid of that reason is
 //! followed up with the next, breadth first. Among those of one length that win, the first is the one
-//! that mends most walkthroughs, then the one that lets most actions run, then the likeliest slip, and then the
+//! that mends most walkthroughs, then the one that lets most actions and endings happen, then the likeliest slip, and then the
 //! one that leaves the longest story.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use aem_engine::report::{Goal, Provider, Reason, Root};
+use aem_engine::report::{Fate, Goal, Provider, Reason, Root};
 use aem_engine::{Report, Task};
 use aem_semantics::amend::Amendment;
 use aem_semantics::numbers::{Number, Operator};
@@ -63,11 +63,13 @@ pub(super) fn proposals(workshop: &mut Workshop, draft: &Draft) -> Vec<Proposal>
         attempts.truncate(MAX_FOLLOWED);
         attempts = attempts.iter().flat_map(|it| searcher.follow_up(it)).collect();
         attempts.sort_by_key(|it| {
+            let lost_endings =
+                it.report.endings.iter().filter(|it| !matches!(it, Fate::Reachable(_)));
             let length = it.report.goal.plan().map(<[_]>::len);
             (
                 Reverse(it.walkthroughs),
                 it.likelihood == Likelihood::Unlikely,
-                it.report.unreachable_actions.len(),
+                it.report.unreachable_actions.len() + lost_endings.count(),
                 it.likelihood,
                 Reverse(length),
             )
