@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_engine::{Budget, Cancel, Evidence, Report, Settings, Task, TooLarge};
+use aem_engine::{Budget, Cancel, Evidence, Move, Report, Settings, Task, TooLarge};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
@@ -159,6 +159,12 @@ impl Workspace {
             }
             Err(too_large) => Analysis::TooLarge(too_large),
         })
+    }
+
+    /// Those of the workspace's plans for a world's problem that win in a task.
+    pub fn walkthroughs_of(&self, world: WorldFiles, task: &Task) -> Arc<[Vec<Move>]> {
+        let plans = self.layout().plans.iter().filter(|(_, of)| of.problem == world.problem);
+        self.walkthroughs(task, &plans.map(|(file, _)| *file).collect_vec()).plans
     }
 
     fn walkthroughs(&self, task: &Task, files: &[FileId]) -> Walkthroughs {

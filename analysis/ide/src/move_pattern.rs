@@ -20,6 +20,11 @@ impl MovePattern {
         Self::new(words(text))
     }
 
+    /// As in `(eat ? apple)`, which outlasts a change of the parameters' names.
+    pub(crate) fn without_variables(&self) -> Self {
+        Self::new(self.0.iter().map(|word| if word.starts_with('?') { "?" } else { word }))
+    }
+
     /// Whether a step, as a plan file has it, is one of its instances.
     pub(crate) fn fits(&self, step: &str) -> bool {
         let mut objects = BTreeMap::new();

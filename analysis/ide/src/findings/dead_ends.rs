@@ -2,7 +2,7 @@
 
 use aem_diagnostics::wording::{code, count};
 use aem_diagnostics::{CauseId, Diagnostic, Rule};
-use aem_engine::report::{Defence, WayIn};
+use aem_engine::report::{Defence, Stake, WayIn};
 use aem_engine::{Move, Report, Task};
 use aem_semantics::Side;
 use itertools::Itertools;
@@ -26,7 +26,7 @@ impl Findings<'_> {
                     None => self.way_in(task, way_in, &report.ways_in),
                 };
                 let cause = Some(CauseId { problem: self.problem.file, index });
-                found.push(Diagnostic { cause, ..diagnostic });
+                found.push(Diagnostic { cause, stake: Some(self.stake(way_in)), ..diagnostic });
             }
         }
         found
@@ -56,6 +56,19 @@ impl Findings<'_> {
             diagnostic = diagnostic.note(MAY_BE_EARLIER);
         }
         if self.has_manager() { self.with_defence(task, way_in, diagnostic) } else { diagnostic }
+    }
+
+    /// Where it is not known what is lost, the action stands for that, with the objects that bear on it.
+    fn stake(&self, way_in: &WayIn) -> String {
+        match &way_in.explanation.stake {
+            Some(Stake::Fact(lost)) => format!("loses {}", lost.as_written()),
+            Some(Stake::Fluent(fluent)) => format!("uses up {fluent}"),
+            Some(Stake::WayBack(lacking)) => {
+                format!("no way back without {}", lacking.as_written())
+            }
+            Some(Stake::Place(place)) => format!("stranded with {place}"),
+            None => format!("by {}", self.mistake(way_in, &[]).without_variables()),
+        }
     }
 
     fn headline(&self, way_in: &WayIn) -> String {

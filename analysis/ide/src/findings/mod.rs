@@ -1,6 +1,7 @@
 //! The engine's report, put into words and onto today's spans.
 
 mod dead_ends;
+mod endings;
 mod incomplete;
 mod loss;
 mod merge;
@@ -10,11 +11,12 @@ mod network;
 mod numbers;
 mod plot;
 pub(crate) mod prose;
+mod tests;
 mod traps;
 mod unreachable;
 
 use aem_diagnostics::{Diagnostic, Rule, Span, Step, Walk, Witness};
-use aem_engine::report::Goal;
+use aem_engine::report::{Answer, Goal};
 use aem_engine::{Move, Report, Task};
 use aem_semantics::lower::Problem;
 use aem_semantics::{SchemaId, Term, World};
@@ -50,13 +52,17 @@ impl<'a> Findings<'a> {
     ) -> Vec<Diagnostic> {
         let (task, report) = match analysis {
             Analysis::Grounded { task, report, .. } => (task, report),
-            Analysis::TooLarge(too_large) => return vec![self.too_large(too_large)],
+            Analysis::TooLarge(too_large) => {
+                let unknown = vec![Answer::default(); self.world.tests.len()];
+                return [vec![self.too_large(too_large)], self.tests(None, &unknown)].concat();
+            }
             Analysis::Crashed(message) => {
                 let message = format!("aem failed while checking {}: {message}", self.name());
                 return vec![Diagnostic::new(Rule::InternalError, self.title(), message)];
             }
         };
         let mut found = self.verdicts(task, report, is_blamed);
+        found.extend(self.tests(Some(task), &report.tests));
         found.extend(self.numbers(task, report));
         found
     }
@@ -77,6 +83,7 @@ impl<'a> Findings<'a> {
             _ => {}
         }
         let mut found = self.dead_ends(task, report);
+        found.extend(self.endings(task, report));
         found.extend(self.motives(&report.motives, is_blamed));
         found.extend(self.plot(&report.plot));
         found.extend(self.network(report));

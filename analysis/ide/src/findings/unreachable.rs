@@ -41,11 +41,7 @@ impl Findings<'_> {
             Root::NeverTogether => parts.iter().map(|(_, part)| *part).collect(),
             _ => Vec::new(),
         };
-        if let Some(Reading { fluent, bounds }) = task.shared_cost(&rivals) {
-            diagnostic = diagnostic.note(format!(
-                "Each of them costs `{fluent}`, which starts at {bounds} and which nothing raises."
-            ));
-        }
+        diagnostic = with_shared_cost(diagnostic, task, &rivals);
         for object in self.guessed_objects(reason) {
             let type_name = &self.lowered.linked.objects[object];
             diagnostic = diagnostic.note(format!(
@@ -56,6 +52,22 @@ impl Findings<'_> {
         match self.world.ending_for_goal() {
             Some(_) if wins > 1 => diagnostic.note("Nor is any other winning ending reachable."),
             None if wins > 0 => diagnostic.note("Nor is any winning ending reachable."),
+            _ => diagnostic,
+        }
+    }
+
+    /// For a condition of the story file that never holds.
+    pub(super) fn out_of_reach(
+        &self,
+        rule: Rule,
+        lead: &str,
+        part: (Span, &Formula),
+        task: &Task,
+        reason: &Reason,
+    ) -> Diagnostic {
+        let diagnostic = self.explained(rule, lead, &[part], reason);
+        match &reason.root {
+            Root::Exclusive(left, right) => with_shared_cost(diagnostic, task, &[left, right]),
             _ => diagnostic,
         }
     }
@@ -150,6 +162,9 @@ impl Findings<'_> {
                 None => format!("{} never holds", shown(wanted)),
             },
             (None, Root::Exclusive(left, right)) => exclusion(left, right, &reason.readings),
+            (None, Root::Preempted(end)) => {
+                format!("the story always ends first, as it does in `{}`", self.world.name_of(*end))
+            }
             _ if parts.len() > 6 => format!("its {} parts never hold together", parts.len()),
             _ if parts.len() > 1 => format!("{} never hold together", written()),
             _ => format!("{} holds in no state that the story reaches", written()),
@@ -214,6 +229,13 @@ impl Findings<'_> {
     }
 }
 
+fn with_shared_cost(diagnostic: Diagnostic, task: &Task, rivals: &[&Formula]) -> Diagnostic {
+    let Some(Reading { fluent, bounds }) = task.shared_cost(rivals) else { return diagnostic };
+    diagnostic.note(format!(
+        "Each of them costs `{fluent}`, which starts at {bounds} and which nothing raises."
+    ))
+}
+
 pub(super) fn shown(formula: &Formula) -> String {
     code(formula.as_written())
 }
@@ -255,6 +277,8 @@ fn root_cause(last: &Formula, reason: &Reason) -> Option<String> {
         (Root::EmptyType(types), _) => {
             format!("`{last}` takes an object of type `{types}`, and there is none")
         }
-        (Root::Unserved(_) | Root::NeverTogether | Root::Never, _) => return None,
+        (Root::Unserved(_) | Root::Preempted(_) | Root::NeverTogether | Root::Never, _) => {
+            return None;
+        }
     })
 }

@@ -1,7 +1,8 @@
 //! What is wrong with a plan.
 
-use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
-use aem_engine::report::{Adherence, WayIn};
+use aem_diagnostics::wording::{self, code, count, series};
+use aem_diagnostics::{Diagnostic, FileId, Level, Rule, Span};
+use aem_engine::report::{Adherence, Verdict, WayIn};
 use aem_engine::{Outcome, Report, StepFailure, Task};
 use aem_semantics::SchemaId;
 use aem_semantics::lower::{Domain, PlanStep};
@@ -36,6 +37,14 @@ impl Workspace {
         let steps = steps_of(plan, world);
         let misnamed = steps.iter().filter_map(|step| resolve(world, file, step).err());
         found.extend(misnamed.take(MAX_MISNAMED).map(|it| *it));
+        if let Some((name, range)) = &plan.ending
+            && world.end_named(name).is_none()
+        {
+            let message = format!("there is no ending `{name}`");
+            let near = wording::nearest(name, world.ends().map(|end| world.name_of(end)));
+            let unknown = Diagnostic::new(Rule::UnknownName, Span::new(file, *range), message);
+            found.push(unknown.did_you_mean(near));
+        }
         if !plan.notes.has_fault()
             && let Some((task, report)) = analysis.and_then(Analysis::grounded)
         {
@@ -50,8 +59,52 @@ impl Workspace {
             let fatal = checker.replay.first_dead_end(task, report);
             found.extend(fatal.map(|(step, way_in)| checker.dead_end(step, way_in)));
             found.extend(checker.stop(fatal.is_some()));
+            let ending =
+                self.ending_reached(file, task).filter(|(verdict, _)| *verdict != Verdict::Yes);
+            if let Some((_, wrong)) = ending {
+                found.retain(|it| it.rule != Rule::UnfinishedPlan);
+                // A step that fails has a finding of its own, and this would only follow from it.
+                if found.iter().all(|it| it.level < Level::Error) {
+                    found.push(wrong);
+                }
+            }
         }
         found
+    }
+
+    /// For a plan that says where it ends: whether it does, and a finding that says where it really does.
+    pub(crate) fn ending_reached(
+        &self,
+        file: FileId,
+        task: &Task,
+    ) -> Option<(Verdict, Diagnostic)> {
+        let plan = self.plan(file);
+        let (name, range) = plan.ending.as_ref()?;
+        let world = &task.source;
+        let replay = replay(task, plan);
+        let last = replay.states.last()?;
+        let reached = task.ends_at(last);
+        let steps = count(replay.actions.len(), "step");
+        let (verdict, message) = if world.end_named(name).is_some_and(|end| reached.contains(&end))
+        {
+            (Verdict::Yes, format!("the plan ends in `{name}` after {steps}"))
+        } else if replay.is_too_ambiguous
+            || task.outgrown(last).is_some()
+            || world.network.htn.is_some()
+        {
+            (Verdict::Unknown, format!("whether the plan ends in `{name}` could not be told"))
+        } else if reached.is_empty() {
+            (
+                Verdict::No,
+                format!("the plan should end in `{name}`, but after {steps} the story goes on"),
+            )
+        } else {
+            let ends = series(reached.iter().map(|&end| code(world.name_of(end))), "and");
+            (Verdict::No, format!("the plan should end in `{name}`, but ends in {ends}"))
+        };
+        let rule =
+            if verdict == Verdict::Unknown { Rule::UnsettledTest } else { Rule::WrongEnding };
+        Some((verdict, Diagnostic::new(rule, Span::new(file, *range), message)))
     }
 }
 
