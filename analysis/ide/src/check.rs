@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use aem_diagnostics::{Category, Diagnostic, FileId, Fix, Rule};
-use aem_engine::report::{DeadEnds, Goal};
+use aem_engine::report::{DeadEnds, Fate, Goal};
 use aem_semantics::{Cast, Name, SchemaId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use crate::findings::{Findings, merge_causes};
 use crate::slips::{domain_slips, world_slips};
 use crate::suppress::{Suppression, suppressions};
-use crate::{Analyses, Analysis, Layout, Workspace, WorldFiles, db};
+use crate::{Analyses, Analysis, Comparison, Layout, TestResult, Workspace, WorldFiles, db};
 
 #[derive(Clone, Debug)]
 pub struct Checked {
@@ -25,6 +25,8 @@ pub struct Checked {
     pub lone_domains: usize,
     /// By path and position.
     pub diagnostics: Vec<Diagnostic>,
+    pub tests: Vec<TestResult>,
+    pub baseline: Option<Comparison>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +36,7 @@ pub struct WorldSummary {
     pub cast: Cast,
     pub goal: Goal,
     pub dead_ends: DeadEnds,
+    pub endings: Vec<(Name, Fate)>,
     /// A problem with an `:htn` is none, and so has no verdict on dead-ends.
     pub is_game: bool,
 }
@@ -44,17 +47,38 @@ const OF_ALL_PROBLEMS: [Rule; 3] = [Rule::UnusedPredicate, Rule::UnusedType, Rul
 impl Workspace {
     /// Grounds nothing and searches nothing: the engine's findings are those in `analyses`.
     pub fn check(&self, layout: &Layout, analyses: &Analyses) -> Checked {
-        let by_file = self.diagnostics(layout, analyses, &layout.files);
-        let by_path = by_file.into_iter().sorted_by_key(|(file, _)| self.path(*file));
+        let by_file = self.all_diagnostics(layout, analyses, &layout.files);
+        let mut diagnostics = Vec::new();
+        let mut known = Vec::new();
+        for (_, mut found) in by_file.into_iter().sorted_by_key(|(file, _)| self.path(*file)) {
+            known.extend(self.take_known(&mut found));
+            diagnostics.extend(found);
+        }
         Checked {
             worlds: layout.worlds.iter().filter_map(|&it| self.summary(it, analyses)).collect(),
             lone_domains: layout.worlds.iter().filter(|it| it.problem.is_none()).count(),
-            diagnostics: by_path.flat_map(|(_, found)| found).collect(),
+            diagnostics,
+            tests: layout.worlds.iter().flat_map(|&it| self.tests(it, layout, analyses)).collect(),
+            baseline: self.compare(known, layout, analyses),
         }
     }
 
     /// What [`Self::check`] has for each of the `files`, by position.
     pub fn diagnostics(
+        &self,
+        layout: &Layout,
+        analyses: &Analyses,
+        files: &BTreeSet<FileId>,
+    ) -> BTreeMap<FileId, Vec<Diagnostic>> {
+        let mut by_file = self.all_diagnostics(layout, analyses, files);
+        for found in by_file.values_mut() {
+            self.take_known(found);
+        }
+        by_file
+    }
+
+    /// With those that a baseline accepts.
+    fn all_diagnostics(
         &self,
         layout: &Layout,
         analyses: &Analyses,
@@ -191,7 +215,10 @@ impl Workspace {
             let Some(level) = self.level(diagnostic.rule, diagnostic.span.file) else {
                 return false;
             };
-            diagnostic.level = level;
+            // A finding that was made less grave than its rule stays so.
+            if diagnostic.level >= diagnostic.rule.level() {
+                diagnostic.level = level;
+            }
             if diagnostic.is_open_risk() {
                 diagnostic.notes.push(diagnostic.rule.how_to_accept());
             }
@@ -203,6 +230,9 @@ impl Workspace {
         let lowered = self.lowered(files);
         let analysis = self.search_result(files, analyses);
         let report = analysis.as_ref().and_then(|it| it.grounded()).map(|(_, report)| report);
+        let names =
+            lowered.story.iter().flat_map(|story| &story.endings).map(|it| it.0.name.clone());
+        let mut fates = report.into_iter().flat_map(|it| &it.endings).cloned();
         Some(WorldSummary {
             files,
             name: lowered.problem?.name.clone().unwrap_or_default(),
@@ -210,6 +240,7 @@ impl Workspace {
             cast: lowered.linked.cast.clone(),
             goal: report.map(|it| it.goal.clone()).unwrap_or_default(),
             dead_ends: report.map(|it| it.dead_ends).unwrap_or_default(),
+            endings: names.map(|name| (name, fates.next().unwrap_or_default())).collect(),
         })
     }
 }

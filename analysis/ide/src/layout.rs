@@ -110,8 +110,9 @@ impl Workspace {
 
         let mut files = chosen.clone();
         files.extend(layout.worlds.iter().flat_map(|world| world.iter()));
-        let configs = files.iter().filter_map(|&file| self.config_above(file)).collect_vec();
-        files.extend(configs);
+        let above = |&file: &FileId| [self.config_above(file), self.baseline_above(file)];
+        let settings = files.iter().flat_map(above).flatten().collect_vec();
+        files.extend(settings);
         files.extend(self.lost_stories(&layout));
         files.extend(self.broken_partners(chosen, &layout));
 

@@ -321,7 +321,7 @@ impl SourceFile {
 
     /// Whether it is nothing that aem can read.
     pub(crate) fn is_broken(self, db: &dyn Database) -> bool {
-        self.kind(db).is_none() && !self.is_config(db)
+        self.kind(db).is_none() && !self.is_setting(db)
     }
 }
 

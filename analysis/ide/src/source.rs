@@ -9,7 +9,7 @@ use aem_syntax::{Parse, TextRange, TextSize};
 use line_index::LineIndex;
 use salsa::Database;
 
-use crate::{CONFIG_FILE, index_lines, with_line_feeds};
+use crate::{BASELINE_FILE, CONFIG_FILE, index_lines, with_line_feeds};
 
 #[salsa::input]
 pub(crate) struct SourceFile {
@@ -72,6 +72,15 @@ impl SourceFile {
         self.path(db).file_name().is_some_and(|name| name == CONFIG_FILE)
     }
 
+    pub(crate) fn is_baseline(self, db: &dyn Database) -> bool {
+        self.path(db).ends_with(BASELINE_FILE)
+    }
+
+    /// Whether it says how to check worlds, and is no part of one.
+    pub(crate) fn is_setting(self, db: &dyn Database) -> bool {
+        self.is_config(db) || self.is_baseline(db)
+    }
+
     /// Any but the names of other kinds, since Fast Downward calls its plans `sas_plan`.
     fn has_plan_name(self, db: &dyn Database) -> bool {
         let extension = self.path(db).extension().unwrap_or_default();
@@ -106,7 +115,7 @@ impl SourceFile {
 
     /// What [`Self::headers`] is to be set to.
     pub(crate) fn read_headers(self, db: &dyn Database) -> Vec<Header> {
-        if *self.status(db) != Status::Read || self.is_config(db) {
+        if *self.status(db) != Status::Read || self.is_setting(db) {
             return Vec::new();
         }
         Header::all(&self.parse(db).root(), self.has_plan_name(db))

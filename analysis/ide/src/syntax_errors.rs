@@ -39,6 +39,9 @@ fn syntax_errors(db: &dyn Database, file: SourceFile) -> Vec<Diagnostic> {
     if file.is_config(db) {
         return config::config(db, file).diagnostics.clone();
     }
+    if file.is_baseline(db) {
+        return Vec::from_iter(crate::baseline::error(db, file));
+    }
     if let Some(mark) = file.template_mark(db) {
         let message = "aem does not analyse a template, so the verdicts are unknown";
         let diagnostic = Diagnostic::new(Rule::Unsupported, file.span(db, mark), message);

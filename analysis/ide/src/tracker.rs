@@ -79,7 +79,7 @@ impl Tracker {
         // The next comparison is then one of addresses.
         self.layout = layout.clone();
         self.overrides != workspace.overrides
-            || workspace.edited.iter().any(|&it| workspace.source(it).is_config(&workspace.db))
+            || workspace.edited.iter().any(|&it| workspace.source(it).is_setting(&workspace.db))
     }
 
     fn start_again(&mut self, workspace: &mut Workspace) {

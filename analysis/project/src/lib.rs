@@ -7,10 +7,13 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use aem_diagnostics::{FileId, wording};
-use aem_ide::{CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace, WorldFiles};
+use aem_ide::{BASELINE_FILE, CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace, WorldFiles};
 use ignore::WalkBuilder;
 
 const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
+
+/// The nearest of each above a file applies to it.
+pub const SETTINGS: [&str; 2] = [CONFIG_FILE, BASELINE_FILE];
 
 /// A domain may lie in a home folder, which is not to be read whole.
 const MAX_DEPTH_BELOW_DOMAIN: usize = 3;
@@ -115,7 +118,11 @@ fn absolute(path: &Path) -> std::io::Result<PathBuf> {
 pub fn is_ours(path: &Path) -> bool {
     let has_extension =
         |wanted: &&str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
-    EXTENSIONS.iter().any(has_extension) || path.file_name().is_some_and(|name| name == CONFIG_FILE)
+    EXTENSIONS.iter().any(has_extension) || is_setting(path)
+}
+
+pub fn is_setting(path: &Path) -> bool {
+    SETTINGS.iter().any(|name| path.ends_with(name))
 }
 
 /// Our files in a folder, less those that are hidden or that `.gitignore` names. One that cannot be
@@ -147,8 +154,9 @@ fn load_surroundings(workspace: &mut Workspace, chosen: &BTreeSet<FileId>, named
     let is_pair = is_named(DocumentKind::Domain) && is_named(DocumentKind::Problem);
 
     let above: BTreeSet<&Path> = folders.iter().flat_map(|folder| folder.ancestors()).collect();
-    for config in above.iter().map(|folder| folder.join(CONFIG_FILE)).filter(|it| it.is_file()) {
-        load(workspace, &config);
+    let settings = above.iter().flat_map(|folder| SETTINGS.map(|name| folder.join(name)));
+    for path in settings.filter(|it| it.is_file()) {
+        load(workspace, &path);
     }
     for path in workspace.configured_paths(workspace.files()).iter().filter(|path| path.is_file()) {
         load(workspace, path);

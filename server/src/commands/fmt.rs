@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use aem_diagnostics::Category;
-use aem_ide::{CONFIG_FILE, Workspace};
+use aem_ide::Workspace;
 use aem_project::{self as project, disk};
 use anyhow::{Context, ensure};
 use clap::Args;
@@ -26,7 +26,7 @@ impl Fmt {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
         let mut workspace = Workspace::default();
         let (mut files, _) = project::load_paths(&mut workspace, &self.paths)?;
-        files.retain(|&file| !workspace.path(file).ends_with(CONFIG_FILE));
+        files.retain(|&file| !aem_project::is_setting(workspace.path(file)));
         ensure!(!files.is_empty(), "there is no `.pddl`, `.story` or `.plan` file to format");
         let view = View::new(&workspace);
         let mut status = Status::Clean;

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
-use aem_ide::CONFIG_FILE;
 use aem_project as project;
 
 use super::documents::Documents;
@@ -35,8 +34,8 @@ impl Scope {
         let shallow = self.stray_folders.iter().flat_map(|folder| project::walk(folder, Some(1)));
         let above =
             self.roots.iter().chain(&self.stray_folders).flat_map(|folder| folder.ancestors());
-        let named =
-            above.map(|folder| folder.join(CONFIG_FILE)).chain(self.configured.iter().cloned());
+        let settings = above.flat_map(|folder| project::SETTINGS.map(|name| folder.join(name)));
+        let named = settings.chain(self.configured.iter().cloned());
         let stamped = |path: PathBuf| {
             let stamp = path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
             (path, stamp)
