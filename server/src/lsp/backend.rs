@@ -12,7 +12,9 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::capabilities::{self, ClientCapabilities};
 use super::documents::Documents;
-use super::handlers::commands::{self, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
+use super::handlers::commands::{
+    self, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN,
+};
 use super::handlers::{Context, offers, requests};
 use super::publish::{News, Publisher};
 use super::state::{Shared, State};
@@ -59,6 +61,7 @@ impl Backend {
         let url = argument.as_str().and_then(|it| it.parse().ok());
         match params.command.as_str() {
             PICTURE => return Ok(Some(commands::picture(&state.context(), url.as_ref())?.into())),
+            TESTS => return Ok(Some(commands::tests(&state.context()))),
             OPEN_FILE => {
                 let file = serde_json::from_value(argument)?;
                 let created = state.edit(|documents| commands::create(documents, file))?;

@@ -4,7 +4,7 @@ use aem_ide::editor::SymbolKind;
 use serde_json::Value;
 use tower_lsp::lsp_types as lsp;
 
-use super::handlers::commands::{AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TRAIN};
+use super::handlers::commands::{AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN};
 
 pub(super) const TRAIN_ACTION: lsp::CodeActionKind = lsp::CodeActionKind::new("source.train");
 
@@ -36,6 +36,7 @@ pub(super) fn appearance(kind: SymbolKind) -> Appearance {
         | SymbolKind::Task
         | SymbolKind::Method
         | SymbolKind::Ending
+        | SymbolKind::Test
         | SymbolKind::Intervention => (3, Symbol::METHOD, Item::METHOD),
         SymbolKind::Object => (4, Symbol::CONSTANT, Item::CONSTANT),
         SymbolKind::Variable(_) => (5, Symbol::VARIABLE, Item::VARIABLE),
@@ -98,6 +99,7 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
                 AWAIT_REPAIRS.to_owned(),
                 OPEN_FILE.to_owned(),
                 PICTURE.to_owned(),
+                TESTS.to_owned(),
                 TRAIN.to_owned(),
                 STOP_TRAINING.to_owned(),
             ],
@@ -113,7 +115,8 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
 
 pub(super) fn file_watcher() -> lsp::Registration {
     let pattern = |glob: &str| serde_json::json!({ "globPattern": glob });
-    let watchers = ["**/*.{pddl,story,plan}", "**/aem.toml", "**/.gitignore"].map(pattern);
+    let watchers =
+        ["**/*.{pddl,story,plan}", "**/{aem.toml,aem-baseline.json}", "**/.gitignore"].map(pattern);
     let method = "workspace/didChangeWatchedFiles".to_owned();
     lsp::Registration {
         id: method.clone(),

@@ -3,14 +3,14 @@
 use aem_diagnostics::{FileId, Rule};
 use aem_engine::Outcome;
 use aem_semantics::drama::Feature;
-use aem_semantics::{DocumentKind, Parameter, REQUIREMENTS, SymbolKind, Types, lower};
+use aem_semantics::{DocumentKind, Parameter, REQUIREMENTS, SymbolKind, Types, World, lower};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, keywords};
 use itertools::Itertools;
 
 use super::place::Place;
 use super::templates::{
-    CONDITIONS, CONSTRAINTS, DOMAIN, EFFECTS, FIELDS, FILES, INTENDS, METHOD_FIELDS, PROBLEM,
-    REPEATING, ROLE_FIELDS, STORY, Template,
+    CLAIMS, CONDITIONS, CONSTRAINTS, DOMAIN, EFFECTS, ENDING, FIELDS, FILES, INTENDS,
+    METHOD_FIELDS, PROBLEM, REPEATING, ROLE_FIELDS, STORY, TEST_FIELDS, Template,
 };
 use super::{Editor, signature_help};
 use crate::findings::prose;
@@ -50,7 +50,7 @@ impl Editor<'_> {
         let mut documents = self.workspace.documents(file).into_iter();
         let around = documents.find(|it| it.define.range().contains(offset));
         match around.map(|it| it.kind).or(self.workspace.kind(file)) {
-            _ if completer.place.comment.is_some() => completer.rules(offset),
+            _ if completer.place.comment.is_some() => completer.in_comment(offset),
             Some(DocumentKind::Plan) => completer.moves(),
             Some(kind) => completer.in_document(kind),
             None => {
@@ -111,9 +111,15 @@ impl Completer<'_> {
         }
     }
 
-    fn rules(&mut self, offset: TextSize) {
+    fn in_comment(&mut self, offset: TextSize) {
         let Some(comment) = self.place.comment.clone() else { return };
         let typed = &comment.text()[..(offset - comment.text_range().start()).into()];
+        if let Some(name) = typed.strip_prefix(";;!ending:")
+            && let Some(lowered) = self.editor.lowered(self.file)
+        {
+            self.place.word = TextRange::new(offset - TextSize::of(name.trim_start()), offset);
+            return self.ends(lowered);
+        }
         if typed.contains("aem:") && typed.contains("allow(") && !typed.contains(')') {
             let word = typed.rsplit(['(', ',', ' ']).next().unwrap_or_default();
             self.place.word = TextRange::new(offset - TextSize::of(word), offset);
@@ -228,6 +234,14 @@ impl Completer<'_> {
                     "trait",
                 );
             }
+            ":test" if depth == 2 && self.place.before.len() == 1 => {}
+            ":test" if field.is_none() && depth == 2 && self.place.before.len() > 2 => {
+                self.fields(TEST_FIELDS)
+            }
+            ":test" if field.is_none() && (depth == 2 || (depth == 3 && is_head)) => {
+                self.templates(CLAIMS)
+            }
+            ":test" if !is_head && self.place.list.is_headed("ending") => self.ends(lowered),
             ":quality" => {
                 for name in Feature::ALL.map(Feature::name) {
                     self.form(name, CompletionKind::Keyword, "", &format!("{name} ${{0:1}}"));
@@ -286,6 +300,13 @@ impl Completer<'_> {
                 ),
             },
         }
+    }
+
+    fn ends(&mut self, lowered: Lowered<'_>) {
+        let endings = lowered.story.iter().flat_map(|story| &story.endings);
+        let goal = lowered.problem.and_then(|it| it.goal.as_ref()).map(|_| World::GOAL);
+        let names = endings.map(|(ending, _)| ending.name.as_str()).chain(goal);
+        self.words(names, CompletionKind::Symbol(SymbolKind::Ending), "ending");
     }
 
     fn sections(&mut self, kind: DocumentKind) {
@@ -383,6 +404,9 @@ impl Completer<'_> {
         }
         if lowered.domain.actions.iter().any(|it| it.action.agents.is_some()) {
             self.templates([&INTENDS]);
+        }
+        if self.place.section().is_some_and(|it| it.is_headed(":test")) {
+            self.templates([&ENDING]);
         }
         let operators = match (is_init, is_effect) {
             (true, _) => &["="],

@@ -1,11 +1,11 @@
-//! What is shown among the code: each action's owner, and each world's verdict.
+//! What is shown among the code: each action's owner, each world's verdict, and each test's answer.
 
 use std::collections::BTreeSet;
 
 use aem_diagnostics::FileId;
 use aem_diagnostics::wording::{count, series};
 use aem_engine::Task;
-use aem_engine::report::{DeadEnds, Goal};
+use aem_engine::report::{DeadEnds, Goal, Verdict};
 use aem_semantics::{Name, SchemaId, Side, Types};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use itertools::Itertools;
 use super::Editor;
 use super::actions::NewFile;
 use crate::workspace::Lowered;
-use crate::{Analysis, WorldFiles};
+use crate::{Analysis, TestResult, WorldFiles};
 
 /// A domain with more problems has lenses for only the first few.
 const MAX_LENSES: usize = 5;
@@ -115,6 +115,34 @@ impl Editor<'_> {
             })
         };
         self.layout.worlds_of(file).filter_map(lens).take(MAX_LENSES).collect()
+    }
+
+    /// Each test in the file, with its answer.
+    pub fn test_lenses(&self, file: FileId) -> Vec<Lens> {
+        let worlds = self
+            .layout
+            .worlds_of(file)
+            .take(1)
+            .filter(|it| it.story == Some(file) || self.is_plan(file));
+        let tests =
+            worlds.flat_map(|world| self.workspace.tests(world, self.layout, self.analyses));
+        let lens = |test: TestResult| {
+            let steps = test.evidence.witness.iter().flat_map(|witness| &witness.steps);
+            let steps = steps.map(|step| step.text.clone()).collect_vec();
+            let title = match test.verdict {
+                _ if test.is_pending => "being checked".to_owned(),
+                Verdict::Yes => format!("passes: {}", test.evidence.message),
+                Verdict::No => format!("fails: {}", test.evidence.message),
+                Verdict::Unknown => format!("not settled: {}", test.evidence.message),
+            };
+            Lens {
+                world: test.world,
+                range: test.span.range,
+                title: title.replace('`', ""),
+                plan: self.plan_file(test.world, "-test", &steps).filter(|_| !steps.is_empty()),
+            }
+        };
+        tests.filter(|test| test.span.file == file).map(lens).collect()
     }
 
     /// The verdicts in a line.

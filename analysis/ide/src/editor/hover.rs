@@ -2,6 +2,7 @@
 
 use aem_diagnostics::wording::{count, series};
 use aem_diagnostics::{FileId, Span};
+use aem_engine::report::Fate;
 use aem_engine::{Outcome, Task};
 use aem_semantics::{Name, Occurrence, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
@@ -105,6 +106,7 @@ impl Editor<'_> {
             SymbolKind::Domain
             | SymbolKind::Problem
             | SymbolKind::Ending
+            | SymbolKind::Test
             | SymbolKind::Intervention
             | SymbolKind::PlayerGoal => text.listing("pddl", [name]),
         }
@@ -127,7 +129,21 @@ impl Editor<'_> {
                 text.line("A character.")
             }
             SymbolKind::Problem => self.describe_goal(self.world(file)?, text),
+            SymbolKind::Ending => self.describe_ending(self.world(file)?, name, text)?,
             _ => {}
+        }
+        Some(())
+    }
+
+    fn describe_ending(&self, world: WorldFiles, name: &Name, text: &mut Markdown) -> Option<()> {
+        let endings = self.workspace.summary(world, self.analyses)?.endings;
+        match endings.into_iter().find(|(own, _)| own == name)?.1 {
+            Fate::Reachable(way) => {
+                text.line(format!("It can be reached in {}:", count(way.len(), "move")));
+                text.listing("pddl", way);
+            }
+            Fate::Unreachable(_) | Fate::Hidden(_) => text.line("It can never be reached."),
+            Fate::Unmotivated(_) | Fate::Unknown => text.line("It is not known to be reachable."),
         }
         Some(())
     }

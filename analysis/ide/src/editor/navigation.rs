@@ -22,6 +22,10 @@ impl Editor<'_> {
                 .any(|it| it.symbol == *symbol)
         };
         let is_per_problem = match symbol.kind {
+            SymbolKind::Ending => {
+                let plans = self.layout.plans.iter().filter(|(_, world)| *world == own);
+                return own.story.into_iter().chain(plans.map(|(plan, _)| *plan)).collect();
+            }
             kind if kind.is_of_story() || matches!(kind, SymbolKind::Variable(_)) => {
                 return vec![file];
             }

@@ -1,7 +1,9 @@
 //! Renames a symbol in every file that can see it.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_semantics::{Cast, Name, Notes, Occurrence, PlayerSource, Symbol, SymbolKind, Types};
+use aem_semantics::{
+    Cast, Name, Notes, Occurrence, PlayerSource, Symbol, SymbolKind, Types, World,
+};
 use aem_syntax::{List, SyntaxKind, TextRange, TextSize, Word, keywords};
 use rustc_hash::FxHashSet;
 
@@ -26,7 +28,13 @@ impl Editor<'_> {
 
     fn authors_name(&self, file: FileId, offset: TextSize) -> Option<&Occurrence> {
         let is_root = |it: &Symbol| it.kind == SymbolKind::Type && it.name == Types::ROOT;
-        self.occurrence_at(file, offset).filter(|occurrence| !is_root(&occurrence.symbol))
+        let is_the_goal = |it: &Symbol| {
+            it.kind == SymbolKind::Ending
+                && it.name == World::GOAL
+                && self.declarations(file, it).is_empty()
+        };
+        self.occurrence_at(file, offset)
+            .filter(|it| !is_root(&it.symbol) && !is_the_goal(&it.symbol))
     }
 
     /// The edits, or why there can be none.

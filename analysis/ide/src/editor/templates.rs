@@ -38,6 +38,7 @@ pub(super) const PROBLEM: &[Template] = &[
 ];
 pub(super) const STORY: &[Template] = &[
     (":ending", " ${1:name} ($2) :reward ${0:-1}"),
+    (":test", " ${1:name} ($0)"),
     (":problem", " $0"),
     (":player", " $0"),
     (":manager", " none"),
@@ -68,6 +69,7 @@ pub(super) const REPEATING: &[&str] = &[
     ":derived",
     ":axiom",
     ":ending",
+    ":test",
     ":plot-point",
     ":intervention",
     ":player-goal",
@@ -117,3 +119,12 @@ pub(super) const CONSTRAINTS: &[Template] = &[
     ("and", " $0"),
     ("forall", " (?${1:x} - ${2:object}) ($0)"),
 ];
+pub(super) const CLAIMS: &[Template] = &[
+    ("possible", " ($0)"),
+    ("never", " ($0)"),
+    ("before", " ($1) ($0)"),
+    ("needed", " ($0)"),
+    ("recoverable", " ($0)"),
+];
+pub(super) const TEST_FIELDS: &[Template] = &[(":avoiding", " ($0)")];
+pub(super) const ENDING: Template = ("ending", " $0");

@@ -3,15 +3,18 @@
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 
-use aem_ide::WorldFiles;
-use aem_ide::editor::NewFile;
+use aem_diagnostics::Span;
+use aem_ide::editor::{Editor, NewFile};
+use aem_ide::{TestResult, WorldFiles};
 use anyhow::{Context as _, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::{Command, Url};
 
 use super::Context;
+use crate::lsp::convert;
 use crate::lsp::documents::Documents;
-use crate::render::{picture, plot};
+use crate::render::{self, picture, plot};
 
 /// Gives an SVG picture of the story that a file belongs to.
 pub(crate) const PICTURE: &str = "aem.picture";
@@ -19,10 +22,14 @@ pub(crate) const PICTURE: &str = "aem.picture";
 pub(crate) const OPEN_FILE: &str = "aem.openFile";
 /// Stands in for the repairs of a finding until there are some, and only says so.
 pub(crate) const AWAIT_REPAIRS: &str = "aem.awaitRepairs";
+/// Gives every test of the workspace, with what is known of it.
+pub(crate) const TESTS: &str = "aem.tests";
 pub(crate) const TRAIN: &str = "aem.train";
 pub(crate) const STOP_TRAINING: &str = "aem.stopTraining";
 
 const NO_WORLD: &str = "this file is not part of a world";
+const TOO_LARGE: &str =
+    "this world has too many states to draw here: `aem explore --format svg` draws its puzzles";
 const MAX_NAMESAKES: usize = 1000;
 
 #[derive(Deserialize, Serialize)]
@@ -57,7 +64,30 @@ pub(crate) fn picture(cx: &Context<'_>, url: Option<&Url>) -> anyhow::Result<Str
     }
     let study = cx.studies.get(version);
     let study = study.context("this world is still being analysed: try again in a moment")?;
-    picture::svg(&picture::dot(study.game()).context("this world has too many states to draw")?)
+    picture::svg(&picture::dot(study.game()).context(TOO_LARGE)?)
+}
+
+pub(crate) fn tests(cx: &Context<'_>) -> Value {
+    let Editor { workspace, layout, analyses } = cx.editor;
+    let described = |test: TestResult| {
+        let Span { file, range } = test.span;
+        json!({
+            "name": test.name,
+            "claim": test.claim,
+            "uri": cx.documents.url(file),
+            "range": convert::range(cx.documents, file, range),
+            "world": workspace.world_name(test.world),
+            "world_uri": cx.documents.url(test.world.iter().last().unwrap_or(file)),
+            "answer": (!test.is_pending).then(|| test.verdict.name()),
+            "message": render::in_full(&test.evidence),
+        })
+    };
+    layout
+        .worlds
+        .iter()
+        .flat_map(|&it| workspace.tests(it, layout, analyses))
+        .map(described)
+        .collect()
 }
 
 pub(super) fn to_open(documents: &Documents, title: String, file: NewFile) -> Command {

@@ -1,6 +1,6 @@
 //! What the author is offered to do: code lenses and code actions.
 
-use aem_diagnostics::{Diagnostic, Rule, Span};
+use aem_diagnostics::{Diagnostic, FileId, Rule, Span};
 use aem_ide::WorldFiles;
 use aem_ide::editor::{Action, ActionKind, Editor, Lens};
 use aem_managers::model::Unusable;
@@ -16,19 +16,31 @@ use crate::lsp::documents::Documents;
 pub(crate) fn code_lenses(cx: &mut Context<'_>, url: &lsp::Url) -> Option<Vec<lsp::CodeLens>> {
     let file = cx.documents.file(url)?;
     let mut lenses = Vec::new();
-    for Lens { world, range, mut title, plan } in cx.editor.lenses(file) {
-        let range = convert::range(cx.documents, file, range);
-        let lens = |command| lsp::CodeLens { range, command: Some(command), data: None };
-        title.extend(insights::value_remark(cx, world));
-        lenses.push(lens(match plan {
-            Some(plan) => commands::to_open(cx.documents, title, plan),
-            None => lsp::Command::new(title, String::new(), None),
-        }));
-        if let Some(training) = training_command(cx, world) {
-            lenses.push(lens(training));
-        }
+    for mut lens in cx.editor.lenses(file) {
+        let world = lens.world;
+        lens.title.extend(insights::value_remark(cx, world));
+        let verdict = code_lens(cx.documents, file, lens);
+        let training = training_command(cx, world)
+            .map(|it| lsp::CodeLens { command: Some(it), ..verdict.clone() });
+        lenses.push(verdict);
+        lenses.extend(training);
     }
+    lenses.extend(
+        cx.editor.test_lenses(file).into_iter().map(|it| code_lens(cx.documents, file, it)),
+    );
     Some(lenses)
+}
+
+fn code_lens(documents: &Documents, file: FileId, lens: Lens) -> lsp::CodeLens {
+    let command = match lens.plan {
+        Some(plan) => commands::to_open(documents, lens.title, plan),
+        None => lsp::Command::new(lens.title, String::new(), None),
+    };
+    lsp::CodeLens {
+        range: convert::range(documents, file, lens.range),
+        command: Some(command),
+        data: None,
+    }
 }
 
 pub(crate) fn code_actions(
