@@ -1,6 +1,8 @@
 //! Each feature, on the smallest world that shows it.
 
+mod baseline;
 mod causes;
+mod claims;
 mod editor;
 mod fixes;
 mod fixture;
