@@ -4,6 +4,7 @@ mod adventures;
 mod beyond;
 mod case;
 mod causes;
+mod claims;
 mod games;
 mod generate;
 mod interpreter;
