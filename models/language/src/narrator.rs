@@ -41,7 +41,7 @@ fn third_person(phrase: &str) -> String {
 }
 
 impl Narrator {
-    pub(crate) fn new(geography: Geography, wording: Wording) -> Self {
+    pub fn new(geography: Geography, wording: Wording) -> Self {
         Self { geography, wording }
     }
 
@@ -49,7 +49,7 @@ impl Narrator {
         Some(name) == self.geography.hero.as_ref()
     }
 
-    fn is_character(&self, name: &Name) -> bool {
+    pub fn is_character(&self, name: &Name) -> bool {
         self.geography.task.world.cast.characters.contains(name)
     }
 

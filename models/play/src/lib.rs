@@ -8,7 +8,9 @@ mod cases;
 mod playtest;
 pub mod protocol;
 mod session;
+mod storyteller;
 
 pub use self::author_view::Moment;
 pub use self::playtest::{Archive, Playtest, Profile, Rating, Ratings, Score};
 pub use self::session::{Line, Outcome, PendingReply, Rateable, Rateables, Session, Setup, Voice};
+pub use self::storyteller::{Scene, Storyteller};

@@ -9,7 +9,9 @@ use aem_language::{Meaning, SpeechAct};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use self::views::{Holder, MarkView, MoveView, PlaceView, StateView, ThingView, WayView};
+pub use self::views::{
+    Holder, MarkView, MoveView, PlaceView, SceneView, StateView, ThingView, WayView,
+};
 use crate::{Line, Moment, Profile, Ratings, Session, Voice};
 
 pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
@@ -104,7 +106,9 @@ impl Session {
         match request {
             Request::State {} => return Ok(Response::State { state: StateView::of(self) }),
             Request::Moves {} => return Ok(Response::Moves { moves: MoveView::all(self) }),
-            Request::Map {} => return Ok(Response::Map { places: PlaceView::all(self) }),
+            Request::Map {} => {
+                return Ok(Response::Map { places: PlaceView::all(self.narrator(), self.state()) });
+            }
             Request::Plan {} => return Ok(Response::Plan { plan: self.plan() }),
             Request::Log {} => {
                 return Ok(Response::Log {

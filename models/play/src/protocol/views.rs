@@ -1,6 +1,6 @@
 //! A session as a client sees it: names and texts, and no ids.
 
-use aem_language::{Way, Whereabouts};
+use aem_language::{Narrator, Way, Whereabouts};
 use aem_semantics::Name;
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,11 +15,8 @@ pub struct StateView {
     pub outcome: Outcome,
     pub facts: Vec<String>,
     pub moves: Vec<MoveView>,
-    pub player: Option<String>,
-    pub here: Option<String>,
-    pub things: Vec<ThingView>,
-    pub marks: Vec<MarkView>,
-    pub ways: Vec<WayView>,
+    #[serde(flatten)]
+    pub scene: SceneView,
     #[serde(flatten)]
     pub rateables: Rateables,
     /// The next step of the plan that is being replayed.
@@ -27,6 +24,16 @@ pub struct StateView {
     pub can_undo: bool,
     pub is_playtest: bool,
     pub is_real_time: bool,
+}
+
+/// Who and what is where.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SceneView {
+    pub player: Option<String>,
+    pub here: Option<String>,
+    pub things: Vec<ThingView>,
+    pub marks: Vec<MarkView>,
+    pub ways: Vec<WayView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -74,15 +81,14 @@ pub struct PlaceView {
     pub y: f64,
 }
 
-impl StateView {
-    pub(super) fn of(session: &Session) -> Self {
-        let task = &session.setup.game.task;
-        let geography = &session.narrator().geography;
-        let Whereabouts { here, located, held, marks } = geography.whereabouts(session.state());
+impl SceneView {
+    pub(crate) fn of(narrator: &Narrator, state: &[u64]) -> Self {
+        let geography = &narrator.geography;
+        let Whereabouts { here, located, held, marks } = geography.whereabouts(state);
         let thing = |name: &Name, holder| ThingView {
             name: name.to_string(),
-            label: session.narrator().label(name),
-            is_character: task.world.cast.characters.contains(name),
+            label: narrator.label(name),
+            is_character: narrator.is_character(name),
             holder,
         };
         let located =
@@ -98,16 +104,25 @@ impl StateView {
             is_open,
         };
         Self {
+            player: geography.hero.as_ref().map(Name::to_string),
+            here: here.as_ref().map(Name::to_string),
+            things: located.chain(held).collect(),
+            marks: marks.iter().map(mark).collect(),
+            ways: geography.ways(state).map(way).collect(),
+        }
+    }
+}
+
+impl StateView {
+    pub(super) fn of(session: &Session) -> Self {
+        let task = &session.setup.game.task;
+        Self {
             world: session.setup.world_name.clone(),
             manager: session.setup.manager.name,
             outcome: session.outcome(),
             facts: task.true_facts(session.state()),
             moves: MoveView::all(session),
-            player: geography.hero.as_ref().map(Name::to_string),
-            here: here.as_ref().map(Name::to_string),
-            things: located.chain(held).collect(),
-            marks: marks.iter().map(mark).collect(),
-            ways: geography.ways(session.state()).map(way).collect(),
+            scene: SceneView::of(session.narrator(), session.state()),
             rateables: session.rateables(),
             next: session.next_step().map(|step| task.name_move(step).to_string()),
             can_undo: session.can_undo(),
@@ -128,14 +143,13 @@ impl MoveView {
 }
 
 impl PlaceView {
-    pub(super) fn all(session: &Session) -> Vec<Self> {
-        let narrator = session.narrator();
+    pub(crate) fn all(narrator: &Narrator, state: &[u64]) -> Vec<Self> {
         let places = narrator.geography.places.iter().collect_vec();
         if places.len() > map::MAX_PLACES {
             return Vec::new();
         }
         let index = |place: &Name| places.binary_search(&place).ok();
-        let ways = narrator.geography.ways(session.state());
+        let ways = narrator.geography.ways(state);
         let ways = ways.filter_map(|way| index(way.from).zip(index(way.to))).collect_vec();
         let placed = places.iter().zip(map::lay_out(places.len(), &ways));
         placed
