@@ -1,10 +1,11 @@
 //! `aem check`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use aem_diagnostics::{Diagnostic, Level, Rule, wording};
+use aem_diagnostics::{Category, Diagnostic, Level, Rule, wording};
 use aem_engine::Cancel;
 use aem_ide::{Analyses, Overrides, Workspace};
 use anyhow::Context;
@@ -27,6 +28,12 @@ pub struct Check {
     /// Apply the fixes that cannot change a verdict
     #[arg(long)]
     fix: bool,
+    /// Accept today's findings in aem-baseline.json, so that later checks fail only on new ones
+    #[arg(long)]
+    update_baseline: bool,
+    /// Also add a summary in Markdown to this file
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
     /// Treat all `warnings`, or one rule's findings, as errors
     #[arg(long, value_name = "warnings|RULE", value_delimiter = ',')]
     deny: Vec<String>,
@@ -49,6 +56,8 @@ enum Format {
     Github,
     /// SARIF 2.1, for code scanning
     Sarif,
+    /// JUnit's XML, for other CI systems
+    Junit,
 }
 
 impl Check {
@@ -64,6 +73,9 @@ impl Check {
             usize::from,
         );
         let analyses = analyse(&project, threads)?;
+        if self.update_baseline {
+            update_baselines(&mut project, &analyses)?;
+        }
         let Project { workspace, layout } = project;
         let mut checked = workspace.check(&layout, &analyses);
         checked.fold_slips();
@@ -74,6 +86,12 @@ impl Check {
             Format::Github => view.github(out, &checked)?,
             Format::Json => write_json(out, &view.json(&checked))?,
             Format::Sarif => write_json(out, &view.sarif(&checked))?,
+            Format::Junit => view.junit(out, &checked)?,
+        }
+        if let Some(path) = &self.summary {
+            let file = File::options().create(true).append(true).open(path);
+            file.and_then(|mut file| view.markdown(&mut file, &checked))
+                .with_context(|| format!("cannot write `{}`", path.display()))?;
         }
         let status = status(&checked.diagnostics);
         if !layout.has_world() && (status < Status::Findings || layout.has_unpaired_file()) {
@@ -125,6 +143,28 @@ fn fix(Project { workspace, layout }: &mut Project) -> anyhow::Result<()> {
             wording::count(count, "finding"),
             wording::count(files.len(), "file")
         );
+    }
+    Ok(())
+}
+
+/// A world that could not be analysed has no findings on play, and its entries would be lost.
+fn update_baselines(project: &mut Project, analyses: &Analyses) -> anyhow::Result<()> {
+    let Project { workspace, layout } = project;
+    let checked = workspace.check(layout, analyses);
+    let is_a_fault =
+        |it: &Diagnostic| it.rule.category() == Category::Fault && it.rule.level() == Level::Error;
+    if checked.diagnostics.iter().any(is_a_fault) {
+        eprintln!(
+            "The baseline was left as it is, since a file has an error that must be mended first."
+        );
+        return Ok(());
+    }
+    let folder = std::env::current_dir()?;
+    for (path, text) in workspace.updated_baselines(&checked, layout, &folder, Path::exists) {
+        let name = aem_project::shown(&path);
+        disk::rewrite(&path, &text).with_context(|| format!("cannot write `{name}`"))?;
+        eprintln!("Wrote `{name}`.");
+        workspace.set_file(&path, Ok(text));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! `--format json`.
 
 use aem_diagnostics::Diagnostic;
-use aem_ide::{Checked, WorldSummary};
+use aem_ide::{Checked, Entry, TestResult, WorldSummary};
 use serde::Serialize;
 
 use super::{Location, View};
@@ -10,6 +10,14 @@ use super::{Location, View};
 struct Output<'a> {
     worlds: Vec<World<'a>>,
     diagnostics: Vec<Finding<'a>>,
+    baseline: Option<Baseline<'a>>,
+}
+
+#[derive(Serialize)]
+struct Baseline<'a> {
+    known: Vec<Finding<'a>>,
+    mended: &'a [Entry],
+    not_found: &'a [Entry],
 }
 
 #[derive(Serialize)]
@@ -22,6 +30,46 @@ struct World<'a> {
     goal: &'static str,
     dead_ends: &'static str,
     plan: Option<Vec<String>>,
+    endings: Vec<Ending<'a>>,
+    tests: Vec<Test<'a>>,
+}
+
+#[derive(Serialize)]
+struct Ending<'a> {
+    name: &'a str,
+    verdict: &'static str,
+}
+
+#[derive(Serialize)]
+struct Test<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    answer: Answer<'a>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Answer<'a> {
+    claim: &'a str,
+    answer: &'static str,
+    message: &'a str,
+    notes: &'a [String],
+    witness: Option<Vec<&'a str>>,
+}
+
+impl<'a> Answer<'a> {
+    pub(crate) fn to(test: &'a TestResult) -> Self {
+        Self {
+            claim: &test.claim,
+            answer: test.verdict.name(),
+            message: &test.evidence.message,
+            notes: &test.evidence.notes,
+            witness: steps(&test.evidence),
+        }
+    }
+}
+
+fn steps(diagnostic: &Diagnostic) -> Option<Vec<&str>> {
+    Some(diagnostic.witness.as_ref()?.steps.iter().map(|step| step.text.as_str()).collect())
 }
 
 #[derive(Serialize)]
@@ -39,6 +87,7 @@ struct Finding<'a> {
     problem: Option<String>,
     witness: Option<Vec<&'a str>>,
     formula: Option<&'a str>,
+    fingerprint: String,
 }
 
 #[derive(Serialize)]
@@ -57,12 +106,18 @@ struct Fix<'a> {
 impl View<'_> {
     pub(crate) fn json(&self, checked: &Checked) -> impl Serialize {
         Output {
-            worlds: checked.worlds.iter().map(|world| self.world(world)).collect(),
+            worlds: checked.worlds.iter().map(|world| self.world(world, &checked.tests)).collect(),
             diagnostics: checked.diagnostics.iter().map(|it| self.finding(it)).collect(),
+            baseline: checked.baseline.as_ref().map(|baseline| Baseline {
+                known: baseline.known.iter().map(|it| self.finding(it)).collect(),
+                mended: &baseline.mended,
+                not_found: &baseline.not_found,
+            }),
         }
     }
 
-    fn world<'w>(&self, world: &'w WorldSummary) -> World<'w> {
+    fn world<'w>(&self, world: &'w WorldSummary, tests: &'w [TestResult]) -> World<'w> {
+        let tests = tests.iter().filter(|test| test.world == world.files);
         World {
             name: &world.name,
             domain: self.path(world.files.domain),
@@ -72,6 +127,12 @@ impl View<'_> {
             goal: world.goal.name(),
             dead_ends: world.dead_ends.name(),
             plan: world.goal.plan().map(|plan| plan.iter().map(ToString::to_string).collect()),
+            endings: world
+                .endings
+                .iter()
+                .map(|(name, fate)| Ending { name, verdict: fate.verdict() })
+                .collect(),
+            tests: tests.map(|test| Test { name: &test.name, answer: Answer::to(test) }).collect(),
         }
     }
 
@@ -90,10 +151,9 @@ impl View<'_> {
                 .collect(),
             fixes: fixes.iter().map(|fix| Fix { title: &fix.title, safe: fix.is_safe }).collect(),
             problem: witness.as_ref().map(|witness| self.path(witness.problem)),
-            witness: witness
-                .as_ref()
-                .map(|it| it.steps.iter().map(|step| step.text.as_str()).collect()),
+            witness: steps(diagnostic),
             formula: diagnostic.formula.as_deref(),
+            fingerprint: self.workspace.fingerprint_of(diagnostic),
         }
     }
 }

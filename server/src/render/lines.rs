@@ -8,7 +8,7 @@ use aem_ide::Checked;
 use super::{Location, View, details, printable, text};
 
 impl View<'_> {
-    fn line(&self, diagnostic: &Diagnostic) -> String {
+    pub(super) fn line(&self, diagnostic: &Diagnostic) -> String {
         let Location { file, line, column, .. } = self.locate(diagnostic.span);
         let level = diagnostic.level.name();
         let code = diagnostic.rule.code();

@@ -50,6 +50,7 @@ impl View<'_> {
             "level": diagnostic.level.name(),
             "message": message(&diagnostic.full_text()),
             "locations": [self.place(diagnostic.span, &diagnostic.message)],
+            "partialFingerprints": { "aemCause/v1": self.workspace.fingerprint_of(diagnostic) },
             "relatedLocations": related.collect::<Value>(),
         });
         let steps = diagnostic.witness.as_ref().map_or(&[][..], |witness| &witness.steps);

@@ -5,15 +5,15 @@ use std::io::{self, IsTerminal, Write};
 
 use aem_diagnostics::wording::{count, series};
 use aem_diagnostics::{Category, Diagnostic, Level, Rule, Span};
-use aem_engine::report::Goal;
-use aem_ide::{Checked, WorldSummary, with_line_feeds};
+use aem_engine::report::{Goal, Verdict};
+use aem_ide::{Checked, TestResult, WorldSummary, with_line_feeds};
 use codespan_reporting::diagnostic::{self as codespan, Label, Severity};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
 use codespan_reporting::term::{self, Config, DisplayStyle};
 use itertools::Itertools;
 
-use super::{View, details, printable};
+use super::{View, baseline, details, printable};
 
 /// A longer line is not worth showing, and would be shown again for each finding on it.
 const MAX_LINE: u32 = 1000;
@@ -24,7 +24,7 @@ impl View<'_> {
     pub(crate) fn text(&self, out: &mut Vec<u8>, checked: &Checked) -> anyhow::Result<()> {
         self.coloured_for(&io::stdout(), out, &checked.diagnostics)?;
         for world in &checked.worlds {
-            self.summary(out, world)?;
+            self.summary(out, world, checked)?;
         }
         if checked.worlds.iter().any(|world| world.files.story.is_none()) {
             writeln!(
@@ -124,7 +124,12 @@ impl View<'_> {
         Ok(())
     }
 
-    fn summary(&self, out: &mut Vec<u8>, world: &WorldSummary) -> io::Result<()> {
+    fn summary(
+        &self,
+        out: &mut Vec<u8>,
+        world: &WorldSummary,
+        checked: &Checked,
+    ) -> io::Result<()> {
         let path =
             self.path(world.files.story.or(world.files.problem).unwrap_or(world.files.domain));
         writeln!(out, "{} ({})", world.name, printable(&path, false))?;
@@ -148,6 +153,13 @@ impl View<'_> {
             }
             goal => writeln!(out, "  goal       {}", goal.name())?,
         }
+        for (position, (name, fate)) in world.endings.iter().enumerate() {
+            let heading = if position == 0 { "endings" } else { "" };
+            writeln!(out, "  {heading:9}  {name}: {}", fate.verdict())?;
+        }
+        if let Some(tally) = tally(checked.tests.iter().filter(|test| test.world == world.files)) {
+            writeln!(out, "  tests      {tally}")?;
+        }
         if !world.is_game {
             return writeln!(
                 out,
@@ -159,7 +171,23 @@ impl View<'_> {
     }
 }
 
+/// As in "3 passed and 1 failed".
+pub(super) fn tally<'t>(tests: impl IntoIterator<Item = &'t TestResult>) -> Option<String> {
+    let counts = tests.into_iter().counts_by(|test| test.verdict);
+    let words =
+        [(Verdict::Yes, "passed"), (Verdict::No, "failed"), (Verdict::Unknown, "not settled")];
+    let parts =
+        words.iter().filter_map(|(verdict, word)| Some(format!("{} {word}", counts.get(verdict)?)));
+    (!counts.is_empty()).then(|| series(parts, "and"))
+}
+
+/// The last lines of a check.
 pub(super) fn totals(checked: &Checked) -> String {
+    let lines = baseline::departures(checked).into_iter().chain(baseline::totals(checked));
+    lines.chain([counts(checked)]).join("\n")
+}
+
+pub(super) fn counts(checked: &Checked) -> String {
     let of = |level: Level| {
         count(checked.diagnostics.iter().filter(|it| it.level == level).count(), level.name())
     };
@@ -173,7 +201,8 @@ pub(super) fn totals(checked: &Checked) -> String {
             count(checked.lone_domains, "domain")
         );
     }
-    format!("Checked {subjects}: {levels}.{doubt}")
+    let tests = tally(&checked.tests).map(|it| format!(" Tests: {it}.")).unwrap_or_default();
+    format!("Checked {subjects}: {levels}.{tests}{doubt}")
 }
 
 pub(super) fn open_risks(checked: &Checked) -> impl Iterator<Item = Rule> {
