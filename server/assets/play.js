@@ -1,7 +1,8 @@
 // The page: a client of the protocol in docs/playtesting.md.
 
 import { byId, html } from "./dom.js";
-import { drawInsight, drawMap } from "./pictures.js";
+import { carriedIn, drawMap } from "./map.js";
+import { drawInsight } from "./pictures.js";
 import { askForRatings } from "./ratings.js";
 
 const POLL_MILLISECONDS = 400;
@@ -68,7 +69,8 @@ async function refresh() {
   byId("next").hidden = state.next === null;
   showLog(events);
   showSuggestions(state);
-  drawMap(places, state);
+  drawMap(byId("map"), places, state);
+  byId("carried").textContent = carriedIn(state);
   byId("log").scrollTop = byId("log").scrollHeight;
   shown = { events, state };
   await refreshInsight();

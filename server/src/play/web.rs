@@ -14,11 +14,13 @@ use tiny_http::{Header, Method, Request, Response, Server};
 use super::Host;
 
 const JSON: &str = "application/json";
-const ASSETS: [(&str, &str, &str); 6] = [
+const ASSETS: [(&str, &str, &str); 8] = [
     ("/", "text/html", include_str!("../../assets/index.html")),
+    ("/common.css", "text/css", include_str!("../../assets/common.css")),
     ("/style.css", "text/css", include_str!("../../assets/style.css")),
     ("/play.js", "text/javascript", include_str!("../../assets/play.js")),
     ("/dom.js", "text/javascript", include_str!("../../assets/dom.js")),
+    ("/map.js", "text/javascript", include_str!("../../assets/map.js")),
     ("/pictures.js", "text/javascript", include_str!("../../assets/pictures.js")),
     ("/ratings.js", "text/javascript", include_str!("../../assets/ratings.js")),
 ];
