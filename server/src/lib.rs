@@ -12,7 +12,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 pub use self::commands::check::Check;
-use self::commands::{Status, compile, eval, explain, explore, fmt, plan, repair, train};
+use self::commands::{
+    Status, ask, compile, eval, explain, explore, fmt, plan, repair, report, train,
+};
 
 /// The stack of a thread that analyses: as much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -31,6 +33,10 @@ pub enum Command {
     Check(Check),
     /// Propose small edits that mend a world, each verified
     Repair(repair::Repair),
+    /// Ask whether something is possible, needed, or must come first
+    Ask(ask::Ask),
+    /// Write one HTML file about a world, for people who do not read PDDL
+    Report(report::Report),
     /// Count a world's atoms, actions, states and dead-ends
     Explore(explore::Explore),
     /// Find a plan that finishes the story
@@ -60,6 +66,8 @@ pub fn run(command: Command) -> ExitCode {
     let status = match command {
         Command::Check(command) => command.run(&mut out),
         Command::Repair(command) => command.run(&mut out),
+        Command::Ask(command) => command.run(&mut out),
+        Command::Report(command) => command.run(),
         Command::Explore(command) => command.run(&mut out),
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),

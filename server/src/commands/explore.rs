@@ -5,14 +5,16 @@ use std::io::Write;
 use aem_diagnostics::wording::grouped;
 use aem_engine::{Cancel, SolvedGraph};
 use aem_game::{Game, Scoring};
-use anyhow::Context;
+use aem_language::{Geography, Narrator};
+use aem_semantics::wording::Wording;
+use anyhow::{bail, ensure};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::world::{World, WorldArgs};
 use super::{Status, write_json};
-use crate::render::{picture, plot};
+use crate::render::{picture, plot, puzzles};
 
 /// The most states that a picture is made from, unless `--max-states` says otherwise.
 const MAX_DRAWN: usize = 1_000_000;
@@ -27,6 +29,9 @@ pub struct Explore {
     /// Draw the states even where the story has plot points
     #[arg(long)]
     states: bool,
+    /// Draw what must come before what, as is done where there are too many states
+    #[arg(long, conflicts_with = "states")]
+    puzzles: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -36,7 +41,7 @@ enum Format {
     #[default]
     Text,
     Json,
-    /// A picture of the story: the order of its plot points, or else its points of no return
+    /// A picture of the story: the order of its plot points, its points of no return, or its puzzles
     Svg,
     /// The same, for Graphviz
     Dot,
@@ -55,27 +60,44 @@ struct Counts {
 
 impl Explore {
     fn picture(&self, world: World) -> anyhow::Result<String> {
+        let puzzles = || {
+            let narrator = Narrator::new(Geography::new(&world.task), Wording::default());
+            anyhow::Ok(puzzles::dot(&world.task.source, &world.chart()?, &narrator))
+        };
+        if self.puzzles {
+            return puzzles();
+        }
         if !world.task.world.drama.points.is_empty() && !self.states {
             let report = aem_engine::analyse(&world.task, world.settings(), Cancel::default());
             return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
         }
-        const TOO_LARGE: &str =
-            "this world has too many states to draw, within `--max-states` and the budget";
         let max_states = self.max_states.unwrap_or(MAX_DRAWN);
-        let graph = SolvedGraph::new(&world.task, max_states, &mut world.budget())
-            .ok()
-            .context(TOO_LARGE)?;
-        picture::dot(&Game::from_graph(world.task, Scoring::default(), graph)).context(TOO_LARGE)
+        let graph = SolvedGraph::new(&world.task, max_states, &mut world.budget()).ok();
+        let game = graph.map(|it| Game::from_graph(world.task.clone(), Scoring::default(), it));
+        match game.as_ref().and_then(picture::dot) {
+            Some(dot) => Ok(dot),
+            None if self.states => {
+                bail!(
+                    "this world has too many states to draw, within `--max-states` and the budget"
+                )
+            }
+            None => puzzles(),
+        }
     }
 
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
+        let is_a_picture = matches!(self.format, Format::Svg | Format::Dot);
+        ensure!(
+            is_a_picture || !self.puzzles,
+            "`--puzzles` needs `--format svg` or `--format dot`"
+        );
         let world = match self.world.load()? {
             Ok(world) => world,
             Err(status) if self.format != Format::Json => return Ok(status),
             Err(status) => return write_json(out, &Counts::default()).map(|()| status),
         };
         world.check_playable()?;
-        if matches!(self.format, Format::Svg | Format::Dot) {
+        if is_a_picture {
             let dot = self.picture(world)?;
             write!(out, "{}", if self.format == Format::Svg { picture::svg(&dot)? } else { dot })?;
             return Ok(Status::Clean);

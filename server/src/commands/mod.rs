@@ -1,5 +1,6 @@
 //! One module for each subcommand, and the arguments that they share.
 
+pub(crate) mod ask;
 pub(crate) mod check;
 pub(crate) mod compile;
 pub(crate) mod eval;
@@ -10,15 +11,18 @@ mod managers;
 pub(crate) mod plan;
 pub(crate) mod play;
 pub(crate) mod repair;
+pub(crate) mod report;
 pub(crate) mod train;
 mod world;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use aem_engine::Engine;
 use aem_game::arguments::positive;
 use aem_ide::Overrides;
 use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,6 +87,14 @@ impl Resources {
         };
         Ok(Overrides { effort: self.effort, engine, ..Overrides::default() })
     }
+}
+
+/// It shows only on a terminal.
+fn spinner(message: &'static str) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")?;
+    let progress = ProgressBar::new_spinner().with_style(style).with_message(message);
+    progress.enable_steady_tick(Duration::from_millis(120));
+    Ok(progress)
 }
 
 fn write_json(out: &mut Vec<u8>, value: &impl serde::Serialize) -> anyhow::Result<()> {

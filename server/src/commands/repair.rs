@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::time::Duration;
 
 use aem_diagnostics::FileId;
 use aem_engine::Cancel;
@@ -11,10 +10,9 @@ use aem_project::disk::{self, Draft};
 use aem_repair::{Fault, MAX_ALTERNATIVES, Repairer};
 use anyhow::{Context, ensure};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::world::WorldArgs;
-use super::{Status, check};
+use super::{Status, check, spinner};
 use crate::render::{View, printable, repairs};
 
 #[derive(Args)]
@@ -35,9 +33,7 @@ impl Repair {
             Ok(world) => world,
             Err(status) => return Ok(status),
         };
-        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")?;
-        let progress = ProgressBar::new_spinner().with_style(style).with_message("Checking");
-        progress.enable_steady_tick(Duration::from_millis(120));
+        let progress = spinner("Checking")?;
         let announce = |fault: &Fault| {
             progress
                 .set_message(format!("Repairing: {}", printable(&fault.finding.message, false)));
@@ -51,9 +47,8 @@ impl Repair {
                 announce(&fault);
                 let mut repairs = Vec::new();
                 for repair in repairer.alternatives(&fault, MAX_ALTERNATIVES) {
-                    let mut excerpt = world.excerpt();
-                    excerpt.amend(&repair.amendments).context("a repair cannot be written")?;
-                    repairs.push((repair, excerpt.texts()));
+                    let texts = world.amended(&repair)?;
+                    repairs.push((repair, texts));
                 }
                 view.alternatives(out, &fault, &repairs)?;
             }

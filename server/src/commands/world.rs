@@ -1,17 +1,20 @@
 //! The one world that a command works on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use aem_diagnostics::{Category, Level, Rule};
+use aem_diagnostics::{Category, FileId, Level, Rule};
+use aem_engine::chart::{self, Chart, MAX_FEATS};
 use aem_engine::report::Goal;
-use aem_engine::{ActionId, Budget, Cancel, Settings, Task};
+use aem_engine::{ActionId, Budget, Cancel, Report, Settings, Task};
 use aem_game::Game;
-use aem_ide::{Analyses, Excerpt, Layout, PlanFiles, Workspace, WorldFiles};
+use aem_ide::{Analyses, Checked, Excerpt, Layout, PlanFiles, Workspace, WorldFiles};
 use aem_managers::model::{Model, Unusable};
 use aem_managers::registry::FOR_MODEL;
 use aem_project::Project;
-use anyhow::{anyhow, bail, ensure};
+use aem_repair::Repair;
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
 use super::{Resources, Status, check};
@@ -70,6 +73,36 @@ impl WorldArgs {
 impl World {
     pub(super) fn excerpt(&self) -> Excerpt {
         self.workspace.excerpt(self.files, &self.layout)
+    }
+
+    /// The files with one repair made.
+    pub(super) fn amended(&self, repair: &Repair) -> anyhow::Result<BTreeMap<FileId, String>> {
+        let mut excerpt = self.excerpt();
+        excerpt.amend(&repair.amendments).context("a repair cannot be written")?;
+        Ok(excerpt.texts())
+    }
+
+    /// What `aem check` finds of this world and its plans, with the report behind it.
+    pub(super) fn check(&self) -> (Checked, Option<Arc<Report>>) {
+        let mut layout = self.layout.clone();
+        layout.plans = self.workspace.layout().plans.clone();
+        layout.plans.retain(|(_, world)| *world == self.files);
+        layout.files.extend(layout.plans.iter().map(|(plan, _)| *plan));
+        let analyses = Analyses::default();
+        let plans = self.workspace.plan_files(&layout);
+        if let Some(job) = self.workspace.prepare(self.files, &plans, &analyses) {
+            job.run(&analyses, Cancel::default(), &|| {});
+        }
+        let analysis = self.workspace.analysis(self.files, &analyses);
+        (self.workspace.check(&layout, &analyses), analysis.and_then(|it| it.report().cloned()))
+    }
+
+    pub(super) fn chart(&self) -> anyhow::Result<Chart> {
+        let plans = self.workspace.walkthroughs_of(self.files, &self.task);
+        let chart = chart::chart(&self.task, &plans, self.settings(), Cancel::default());
+        chart.with_context(|| {
+            format!("this world has more than {MAX_FEATS} puzzles, too many to draw")
+        })
     }
 
     pub(super) fn steps_of(&mut self, plan: &Path) -> anyhow::Result<Vec<ActionId>> {

@@ -1,13 +1,18 @@
 //! Findings, evaluations and values, in each output format.
 
+mod baseline;
 pub(crate) mod chart;
 pub(crate) mod evaluation;
 pub(crate) mod insights;
-mod json;
+pub(crate) mod json;
+mod junit;
 mod lines;
+mod markdown;
 pub(crate) mod picture;
 pub(crate) mod plot;
+pub(crate) mod puzzles;
 pub(crate) mod repairs;
+pub(crate) mod report;
 mod sarif;
 mod text;
 
@@ -50,6 +55,10 @@ impl<'a> View<'a> {
             });
         Location { file: self.path(span.file), line, column, end_line, end_column }
     }
+}
+
+pub(crate) fn in_full(diagnostic: &Diagnostic) -> String {
+    [vec![diagnostic.message.clone()], details(diagnostic)].concat().join("\n")
 }
 
 /// The chain, the notes, and then the witness.

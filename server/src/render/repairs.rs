@@ -42,6 +42,11 @@ impl View<'_> {
     }
 
     fn diff(&self, out: &mut Vec<u8>, texts: &BTreeMap<FileId, String>) -> io::Result<()> {
+        let patch = self.patch(texts);
+        if patch.is_empty() { Ok(()) } else { writeln!(out, "{patch}") }
+    }
+
+    pub(super) fn patch(&self, texts: &BTreeMap<FileId, String>) -> String {
         let mut text = String::new();
         for (&file, new) in texts {
             let path = printable(&self.path(file), false);
@@ -49,7 +54,7 @@ impl View<'_> {
             text +=
                 &diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string();
         }
-        if text.is_empty() { Ok(()) } else { writeln!(out, "{}", printable(&text, true)) }
+        printable(&text, true)
     }
 }
 
