@@ -382,3 +382,22 @@ fn hovers_show_how_often_a_plot_point_happens_and_the_best_intervention() {
         "{step}"
     );
 }
+
+#[test]
+fn tests_are_listed_with_their_answers_and_a_baseline_hides_what_it_accepts() {
+    let (mut client, _) = office();
+    let story = "(define (story s) (:test cellar (never (at visitor cellar))))";
+    client.write("problem.story", story);
+    client.open("problem.story", story);
+    client.wait_until(|it| it.has("problem.story", "failed-test"));
+    let tests = client.request("workspace/executeCommand", json!({ "command": "aem.tests" }));
+    assert_eq!([&tests[0]["name"], &tests[0]["answer"]], ["cellar", "no"]);
+
+    let folder =
+        tower_lsp::lsp_types::Url::parse(&client.url(".")).unwrap().to_file_path().unwrap();
+    let mut update = std::process::Command::new(env!("CARGO_BIN_EXE_aem"));
+    update.args(["check", "--update-baseline"]).current_dir(folder).output().unwrap();
+    client.wait_until(|it| {
+        !it.has("problem.story", "failed-test") && !it.has("domain.pddl", "dead-end")
+    });
+}
