@@ -4,6 +4,7 @@ import { showPicture } from "./picture";
 import { Playtest } from "./play";
 import { Server } from "./server";
 import { StatusItem } from "./status";
+import { TestExplorer } from "./tests";
 
 let server: Server | undefined;
 
@@ -11,12 +12,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const log = vscode.window.createOutputChannel("aem");
   const status = new StatusItem();
   const playtest = new Playtest();
-  const started = new Server(log, status);
+  const tests = new TestExplorer();
+  const started = new Server(log, status, tests);
   server = started;
   context.subscriptions.push(
     log,
     status,
     playtest,
+    tests,
     vscode.commands.registerCommand("aem.play", () => playtest.open(status.worlds())),
     vscode.commands.registerCommand("aem.restart", () => started.restart()),
     vscode.commands.registerCommand("aem.showPicture", showPicture),

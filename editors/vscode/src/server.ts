@@ -3,6 +3,7 @@ import { LanguageClient, State, type StaticFeature } from "vscode-languageclient
 
 import { findProgram, offerToInstall } from "./program";
 import type { Status, StatusItem } from "./status";
+import type { TestExplorer } from "./tests";
 
 const askForStatus: StaticFeature = {
   fillClientCapabilities(capabilities) {
@@ -23,6 +24,7 @@ export class Server {
   constructor(
     private readonly log: vscode.OutputChannel,
     private readonly status: StatusItem,
+    private readonly tests: TestExplorer,
   ) {}
 
   async restart(): Promise<void> {
@@ -49,6 +51,7 @@ export class Server {
     client.registerFeature(askForStatus);
     client.onNotification("aem/status", (status: Status) => {
       this.status.show(status);
+      this.tests.refreshSoon();
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) {
