@@ -11,7 +11,8 @@ export function findProgram(): string | undefined {
   const configured = vscode.workspace.getConfiguration("aem").get<string>("path");
   // An editor started from the desktop often lacks the shell's PATH.
   const cargo = path.join(process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo"), "bin");
-  const folders = [...(process.env.PATH ?? "").split(path.delimiter), cargo];
+  // The package for one platform has the program beside this script.
+  const folders = [...(process.env.PATH ?? "").split(path.delimiter), cargo, __dirname];
   const candidates = configured ? [configured] : folders.map((folder) => path.join(folder, "aem"));
   return candidates
     .filter((candidate) => path.isAbsolute(candidate))
