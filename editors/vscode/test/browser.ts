@@ -15,7 +15,7 @@ export async function withPage(onFailure: string, use: (page: Page) => Promise<v
   const browser = await chromium.launch({ executablePath: which.sync("chromium"), args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   try {
-    await page.context().route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+    await page.context().route((url) => url.protocol !== "file:" && url.hostname !== "127.0.0.1", (route) => route.abort());
     page.setDefaultTimeout(60_000);
     await use(page);
   } catch (error) {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import which from "which";
 
-import { withWorkbench } from "./workbench";
+import { BUNDLED, withWorkbench } from "./workbench";
 
 void test("office shows its dead-end, its witness as a plan, a value and a mediation plan", () =>
   withWorkbench(which.sync("aem"), async (workbench) => {
@@ -89,6 +89,29 @@ void test("the code action trains a manager, whose value then shows in a hover",
     assert.match(await hover.innerText(), /Value 71\.1 \(exact\) and -?\d+\.\d \(learned\)/);
     await workbench.screenshot("learned");
   }));
+
+void test("the package for this platform needs no other program, and the Test Explorer runs a story's tests", () =>
+  withWorkbench(
+    BUNDLED,
+    async (workbench) => {
+      await workbench.open("domain.pddl");
+      await workbench.page.locator(".squiggly-error").first().waitFor();
+      await workbench.open("problem.story");
+      await workbench.sees(".codelens-decoration", "passes: no play wins without (has wren oar)");
+
+      await workbench.command("Testing: Focus on Test Explorer View");
+      await workbench.sees(".test-explorer .monaco-list-row", "the-bell");
+      await workbench.command("Test: Run All Tests");
+      await workbench.page.locator(".test-explorer .monaco-list-row", { hasText: "the-bell" }).click();
+      const passed = workbench.page.locator(".test-explorer .monaco-list-row", { hasText: "the-oar-is-needed" });
+      await passed.locator(".codicon-testing-passed-icon").waitFor();
+      await workbench.screenshot("tests");
+
+      await (await workbench.sees(".codelens-decoration a", "passes: a play that avoids")).click();
+      await workbench.sees(".tab.active", "problem-test.plan");
+    },
+    "gullwrack",
+  ));
 
 void test("a missing program gets the install command", () =>
   withWorkbench("/no/such/aem", async (workbench) => {

@@ -14,6 +14,9 @@ import { EXTENSION, REPOSITORY, screenshot, withPage } from "./browser";
 /** In milliseconds, for what a full-size game takes to work out. */
 const PATIENCE = 240_000;
 
+/** In place of a path: the package that has the program inside, on a machine with no other. */
+export const BUNDLED = Symbol();
+
 export class Workbench {
   constructor(readonly page: Page) {}
 
@@ -85,7 +88,7 @@ export class Workbench {
 }
 
 export async function withWorkbench(
-  aem: string,
+  aem: string | typeof BUNDLED,
   use: (workbench: Workbench) => Promise<void>,
   example = "office",
 ): Promise<void> {
@@ -96,7 +99,7 @@ export async function withWorkbench(
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, JSON.stringify(settings));
   };
-  write(path.join(home, "data", "Machine", "settings.json"), { "aem.path": aem });
+  write(path.join(home, "data", "Machine", "settings.json"), aem === BUNDLED ? {} : { "aem.path": aem });
   // Were this obeyed, no test would see a finding.
   write(path.join(folder, ".vscode", "settings.json"), { "aem.path": "/bin/false" });
   write(path.join(home, "data", "User", "settings.json"), {
@@ -110,8 +113,10 @@ export async function withWorkbench(
 
   const folders = ["--config", path.join(home, "config.yaml"), "--user-data-dir", path.join(home, "data")];
   folders.push("--extensions-dir", path.join(home, "extensions"));
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
-  execFileSync("code-server", [...folders, "--install-extension", path.join(EXTENSION, "dist", "aem.vsix")], { env });
+  const elsewhere = (process.env.PATH ?? "").split(path.delimiter).filter((it) => !fs.existsSync(path.join(it, "aem")));
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", PATH: elsewhere.join(path.delimiter), CARGO_HOME: home };
+  const vsix = aem === BUNDLED ? `aem-${process.platform}-${process.arch}.vsix` : "aem.vsix";
+  execFileSync("code-server", [...folders, "--install-extension", path.join(EXTENSION, "dist", vsix)], { env });
   const flags = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
   // In a process group of its own, because its children outlive it and would hold the test open.
   const server = spawn("code-server", [...folders, ...flags.split(" "), "--disable-workspace-trust"], {
