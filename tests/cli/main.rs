@@ -7,6 +7,8 @@ mod models;
 mod play;
 mod repair;
 mod status;
+mod studio;
+mod tutorial;
 
 use std::fs;
 use std::path::{Path, PathBuf};
