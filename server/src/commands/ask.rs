@@ -5,11 +5,11 @@ use std::io::Write;
 use aem_diagnostics::Diagnostic;
 use aem_engine::report::Verdict;
 use anyhow::ensure;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
 
 use super::world::WorldArgs;
-use super::{Status, check, write_json};
+use super::{Format, Status, check, write_json};
 use crate::render::{View, json, printable};
 
 #[derive(Args)]
@@ -24,13 +24,6 @@ pub struct Ask {
     avoiding: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl Ask {

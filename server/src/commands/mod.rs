@@ -48,6 +48,14 @@ impl From<Status> for ExitCode {
     }
 }
 
+/// For the commands that have no other.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 #[derive(Args)]
 struct Resources {
     /// Multiply the budget of about ten seconds for each world

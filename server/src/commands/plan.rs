@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use aem_engine::Stop;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
 
 use super::world::{World, WorldArgs};
-use super::{Status, write_json};
+use super::{Format, Status, write_json};
 
 #[derive(Args)]
 pub struct FindPlan {
@@ -18,13 +18,6 @@ pub struct FindPlan {
     shortest: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 impl FindPlan {
