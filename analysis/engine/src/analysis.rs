@@ -62,9 +62,12 @@ pub fn analyse_with(
     let points = &mut report.points_of_no_return;
     let _ = forfeits::find(task, points, &report.solution, &mut investigator, &mut own);
     // A move does not close off an ending that was never open.
-    let is_open = |forfeit: &Forfeit| !matches!(forfeit, Forfeit::Ending(it) if matches!(report.endings.get(*it), Some(Fate::Unreachable(_))));
-    for point in &mut report.points_of_no_return {
-        point.forfeits.retain(is_open);
+    for (ending, fate) in report.endings.iter().enumerate() {
+        if let Fate::Unreachable(_) = fate {
+            for point in &mut report.points_of_no_return {
+                point.forfeits.retain(|it| *it != Forfeit::Ending(ending));
+            }
+        }
     }
     if task.source.network.has_roles() {
         let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
@@ -94,8 +97,7 @@ fn inquire(
         inquiry.remember(plan);
     }
     let mut budget = Budget::new(settings.effort, cancel.clone());
-    report.endings =
-        budget.share(0.5, |budget| claims::check_endings(&mut inquiry, &report.goal, budget));
+    report.endings = claims::check_endings(&mut inquiry, &report.goal, &mut budget);
     report.work += budget.spent();
 
     budget.top_up(claims::TESTS_EFFORT);

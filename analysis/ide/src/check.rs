@@ -92,7 +92,11 @@ impl Workspace {
             found.extend(self.syntax_errors(file));
         }
         for (domain, worlds) in layout.domains_of(files) {
-            found.extend(self.slips(domain, &worlds));
+            let slips = self.slips(domain, &worlds);
+            if slips.iter().any(|it| it.rule == Rule::Unsupported) {
+                found.extend(worlds.iter().flat_map(|&world| self.unanalysed_tests(world)));
+            }
+            found.extend(slips);
             found.extend(self.engine_findings(&worlds, analyses));
         }
         for &(plan, world) in layout.plans.iter().filter(|(plan, _)| files.contains(plan)) {

@@ -62,6 +62,14 @@ impl Workspace {
         results
     }
 
+    /// So that accepting a construct that aem does not model does not let them pass.
+    pub(crate) fn unanalysed_tests(&self, world: WorldFiles) -> Vec<Diagnostic> {
+        if self.fingerprint(world).is_some() {
+            return Vec::new();
+        }
+        self.story_tests(world, None, &[]).into_iter().map(|test| test.evidence).collect()
+    }
+
     fn story_tests(
         &self,
         world: WorldFiles,

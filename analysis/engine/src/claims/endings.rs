@@ -7,6 +7,9 @@ use crate::report::{Fate, Goal};
 use crate::task::Formula;
 use crate::{Budget, Stop, ground};
 
+/// The most of a check's budget for a losing ending, whose finding would be only a note.
+const LOSS_SHARE: f64 = 0.1;
+
 pub(crate) fn check_endings(
     inquiry: &mut Inquiry<'_>,
     goal: &Goal,
@@ -17,7 +20,10 @@ pub(crate) fn check_endings(
         Goal::Unreachable(reason) if endings[index].reward.wins() => {
             Some(Fate::Unreachable(reason.clone()))
         }
-        _ => inquiry.fate(index, budget).ok(),
+        // The search for any win at all has just failed.
+        Goal::Unknown if endings[index].reward.wins() => Some(Fate::Unknown),
+        _ if endings[index].reward.wins() => inquiry.fate(index, budget).ok(),
+        _ => budget.share(LOSS_SHARE, |budget| inquiry.fate(index, budget)).ok(),
     });
     fates.into_iter().map(Option::unwrap_or_default).collect()
 }

@@ -49,9 +49,11 @@ impl Findings<'_> {
             }
             Fate::Unknown => {
                 let message = format!("whether the ending `{name}` can be reached is not settled");
-                let advice =
-                    format!("A plan that ends there would settle it. {}", self.more_effort());
-                Diagnostic::new(Rule::Incomplete, span, message).note(advice)
+                let mut unknown = Diagnostic::new(Rule::Incomplete, span, message);
+                if ending.reward.wins() {
+                    unknown = unknown.note("A `.plan` file that ends there would settle it.");
+                }
+                unknown.note(self.more_effort())
             }
         };
         Some(if ending.reward.wins() {

@@ -79,6 +79,8 @@ fn a_test_that_is_not_settled_is_a_risk_of_its_own() {
     let text = told("(:test t (recoverable (out tam)))")
         + "\n== aem.toml\neffort = 0.000001\n[rules]\nincomplete = 'allow'";
     assert!(only(&text, Rule::UnsettledTest).is_open_risk());
+    let timed = told("(:test t (never (fire)))").replace("(:init (lying)", "(:init (at 9 (lying))");
+    assert!(only(&timed, Rule::UnsettledTest).is_open_risk());
 }
 
 #[test]
