@@ -95,6 +95,7 @@ void test("the package for this platform needs no other program, and the Test Ex
     BUNDLED,
     async (workbench) => {
       await workbench.open("domain.pddl");
+      await workbench.goTo(100, 1);
       await workbench.page.locator(".squiggly-error").first().waitFor();
       await workbench.open("problem.story");
       await workbench.sees(".codelens-decoration", "passes: no play wins without (has wren oar)");
