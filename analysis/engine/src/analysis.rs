@@ -25,6 +25,46 @@ pub fn analyse_with(
     cancel: Cancel,
     progress: &dyn Fn(&Report),
 ) -> Option<Report> {
+    let (mut report, mut investigator) = judge(task, plans, settings, &cancel, progress);
+    let formalism = task.source.formalism();
+    if formalism.wins_by_state() {
+        inquire(task, plans, settings, &cancel, &mut report, progress);
+    }
+    // Each of these has a part of its own, so that the others cannot starve it.
+    report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
+    let mut own = Budget::new(settings.effort / 50.0, cancel.clone());
+    // A point whose cost is not found in time is taken to be harmless.
+    let points = &mut report.points_of_no_return;
+    let _ = forfeits::find(task, points, &report.solution, &mut investigator, &mut own);
+    // A move does not close off an ending that was never open.
+    for (ending, fate) in report.endings.iter().enumerate() {
+        if let Fate::Unreachable(_) = fate {
+            for point in &mut report.points_of_no_return {
+                point.forfeits.retain(|it| *it != Forfeit::Ending(ending));
+            }
+        }
+    }
+    if task.source.network.has_roles() {
+        let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
+        let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
+        budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
+    }
+    (!cancel.is_cancelled()).then_some(report)
+}
+
+/// Only the goal and the dead-ends, as a check finds them.
+pub fn analyse_for_play(task: &Task, plans: &[Vec<Move>], settings: Settings) -> Report {
+    judge(task, plans, settings, &Cancel::default(), &|_| {}).0
+}
+
+/// The ladder's verdicts, with short witnesses and with causes.
+fn judge<'t>(
+    task: &'t Task,
+    plans: &[Vec<Move>],
+    settings: Settings,
+    cancel: &Cancel,
+    progress: &dyn Fn(&Report),
+) -> (Report, Investigator<'t>) {
     let mut budget = Budget::for_task(task, settings.effort, cancel.clone());
     let investigator = RefCell::new(Investigator::new(task));
     let for_causes = || Budget::new(settings.effort * cause::EFFORT, cancel.clone());
@@ -52,29 +92,7 @@ pub fn analyse_with(
     }
     let mut investigator = investigator.into_inner();
     investigator.explain(&mut report.ways_in, &mut own);
-    if formalism.wins_by_state() {
-        inquire(task, plans, settings, &cancel, &mut report, progress);
-    }
-    // Each of these has a part of its own, so that the others cannot starve it.
-    report.clashes = task.clashing_moves(&mut Budget::new(settings.effort / 10.0, cancel.clone()));
-    let mut own = Budget::new(settings.effort / 50.0, cancel.clone());
-    // A point whose cost is not found in time is taken to be harmless.
-    let points = &mut report.points_of_no_return;
-    let _ = forfeits::find(task, points, &report.solution, &mut investigator, &mut own);
-    // A move does not close off an ending that was never open.
-    for (ending, fate) in report.endings.iter().enumerate() {
-        if let Fate::Unreachable(_) = fate {
-            for point in &mut report.points_of_no_return {
-                point.forfeits.retain(|it| *it != Forfeit::Ending(ending));
-            }
-        }
-    }
-    if task.source.network.has_roles() {
-        let share = if formalism == Formalism::Hierarchical { 1.0 } else { 0.2 };
-        let mut budget = Budget::for_task(task, settings.effort, cancel);
-        budget.share(share, |budget| network::analyse(task, plans, &mut report, budget));
-    }
-    (!budget.is_cancelled()).then_some(report)
+    (report, investigator)
 }
 
 /// The endings, the tests and the plot, which share the plays that any of them finds.

@@ -33,7 +33,7 @@ impl Cancel {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Budget {
     total: u64,
     left: u64,

@@ -42,7 +42,7 @@ pub mod task;
 mod traps;
 mod witnesses;
 
-pub use analysis::{analyse, analyse_with};
+pub use analysis::{analyse, analyse_for_play, analyse_with};
 pub use budget::{Budget, Cancel, Stop};
 pub use claims::answer_tests;
 pub use explicit::{Edge, SolvedGraph, StateId};
@@ -56,5 +56,5 @@ pub use ladder::{
 pub use recheck::Evidence;
 pub use replay::StepFailure;
 pub use report::Report;
-pub use search::{Relaxation, Search};
+pub use search::{Course, Guide, Relaxation, Search};
 pub use task::{ActionId, Move, Outcome, State, Task};

@@ -5,6 +5,7 @@ mod detours;
 mod graph;
 mod greedy;
 mod guards;
+mod guide;
 mod leaps;
 mod milestones;
 mod relaxation;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::detours::cut_detours;
 pub use self::greedy::Search;
+pub use self::guide::{Course, Guide};
 pub(crate) use self::milestones::Planner;
 pub use self::relaxation::Relaxation;
 pub(crate) use self::shorten::shorten;

@@ -62,7 +62,7 @@ impl Task {
         actions.fold(self.initial_state(), |state, action| self.apply(&state, action))
     }
 
-    pub(crate) fn number_path(&self, moves: &[Move]) -> Vec<ActionId> {
+    pub fn number_path(&self, moves: &[Move]) -> Vec<ActionId> {
         moves
             .iter()
             .filter_map(|it| self.find_action(it.schema, &self.number_arguments(it)))
