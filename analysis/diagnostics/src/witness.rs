@@ -84,6 +84,11 @@ impl Witness {
         legs
     }
 
+    /// The same with nothing left out, for a plan that is to be followed.
+    pub fn all_legs(&self) -> Vec<Leg> {
+        self.runs().into_iter().map(|run| self.leg(run, false)).collect()
+    }
+
     /// The last step is the one that the finding is about, so it always stands alone.
     fn runs(&self) -> Vec<Range<usize>> {
         let foldable = if self.steps.len() > MAX_LEGS { self.steps.len() - 1 } else { 0 };

@@ -66,7 +66,7 @@ impl PlanFiles {
 /// The plans that win a world.
 #[derive(Clone, Debug, Default)]
 pub struct Walkthroughs {
-    pub(crate) plans: Arc<[Vec<Move>]>,
+    pub plans: Arc<[Vec<Move>]>,
     /// Of the texts of all the world's plan files.
     pub(crate) text_hash: u64,
 }

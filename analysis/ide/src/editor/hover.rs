@@ -3,7 +3,7 @@
 use aem_diagnostics::wording::{count, series};
 use aem_diagnostics::{FileId, Span};
 use aem_engine::report::Fate;
-use aem_engine::{Outcome, Task};
+use aem_engine::{Move, Outcome, Task};
 use aem_semantics::{Name, Occurrence, Symbol, SymbolKind};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::markdown::Markdown;
 use super::{Editor, signature_help};
+use crate::findings::Findings;
 use crate::findings::prose;
 use crate::replay::replay;
 use crate::{Analysis, WorldFiles};
@@ -205,13 +206,29 @@ impl Editor<'_> {
         Some(())
     }
 
+    /// Lists some moves in a world. Where they are many, runs of walking fold as they do in a witness.
+    pub fn list_plan(&self, world: WorldFiles, moves: &[Move], text: &mut Markdown) {
+        let Some(findings) = Findings::new(self.workspace, world) else { return };
+        let mut plan = findings.witness(moves);
+        // The author's own words could close the listing.
+        for step in &mut plan.steps {
+            step.narration = None;
+        }
+        let legs = plan.all_legs();
+        if legs.len() == moves.len() {
+            text.listing("plan", moves);
+        } else {
+            text.listing("plan", legs.iter().map(|leg| format!("{}: {}", leg.numbers, leg.text)));
+        }
+    }
+
     fn describe_goal(&self, world: WorldFiles, text: &mut Markdown) {
         text.line(format!("**{}**", self.verdict(world)));
         let Some(summary) = self.workspace.summary(world, self.analyses) else { return };
         if let Some(meaning) = summary.dead_ends.meaning() {
             text.line(format!("That is, {meaning}."));
         }
-        text.listing("plan", summary.goal.plan().into_iter().flatten());
+        self.list_plan(world, summary.goal.plan().unwrap_or_default(), text);
     }
 
     fn step_at(&self, file: FileId, offset: TextSize) -> Option<usize> {
