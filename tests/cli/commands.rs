@@ -168,7 +168,7 @@ fn losing_endings_are_counted_and_fatal() {
 #[test]
 fn exact_refuses_a_world_too_large_for_it() {
     let output = aem("eval examples/great-house --manager exact --effort 0.01");
-    assert!(output.status == 2 && output.stderr.contains("use `mcts`"));
+    assert!(output.status == 2 && output.stderr.contains("use `safe`"));
 }
 
 #[test]

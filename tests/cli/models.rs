@@ -37,11 +37,24 @@ fn a_stored_model_plays_whatever_the_files_layout() {
 }
 
 #[test]
+fn a_model_keeps_its_horizon_and_plays_under_any_other() {
+    let office = trained_office();
+    let path = office.0.path().join(MODEL);
+    let mut model = aem_managers::model::Model::load(&path).unwrap();
+    model.about.scoring.horizon = 30;
+    model.save(&path).unwrap();
+    for (options, horizon) in [("", 30), ("--horizon 9", 9), ("--horizon 200", 200)] {
+        let command = format!("eval . --manager learned --simulations 5 --format json {options}");
+        let result = office.aem(&command).json();
+        assert_eq!(result["horizon"], horizon);
+        assert_eq!(result["managers"][0]["dead_end_rate"], 0.0);
+    }
+}
+
+#[test]
 fn a_stale_model_is_never_used() {
     let office = trained_office();
-    assert!(refusal(&office, "--horizon 51").contains("it was trained with `--horizon 50"));
     assert!(refusal(&office, "--rewards 1,-2,0.5").contains("--rewards 1,-1,0.5`"));
-    assert_eq!(office.aem("eval . --manager learned --horizon 9").status, 0);
     office.write("problem.story", "(define (story s) (:manager-actions burn))");
     assert!(refusal(&office, "").contains("is stale: the world has changed"));
 

@@ -6,7 +6,7 @@ use aem_evaluate::RoleStatistics;
 use aem_evaluate::arena::play_many;
 use aem_game::{
     Advice, Choice, End, Event, Game, HorizonMode, Incident, PlayerKind, Playthrough, ReplyEvent,
-    Scoring, TraitAdvice, random_stream,
+    Terms, TraitAdvice, random_stream,
 };
 use aem_managers::Options;
 use aem_semantics::Side;
@@ -20,7 +20,7 @@ const TAGS: &str = "(:ending turned-down (unmoved noor) :reward -1) (:duration p
 fn game([domain, problem]: [&str; 2], story: &str) -> Arc<Game> {
     let story = format!("(define (story s) {story})");
     let task = ground([("d.hddl", domain), ("p.hddl", problem), ("s.story", &story)]);
-    described(task, Scoring { horizon: 200, ..Scoring::default() })
+    Arc::new(described(&task, Terms { horizon: Some(200), ..Terms::default() }))
 }
 
 const COMEDY: [&str; 2] = [

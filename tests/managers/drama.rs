@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aem_engine::Settings;
 use aem_evaluate::PlotStatistics;
 use aem_evaluate::arena::{Record, play_many};
-use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Reason, Scoring, random_stream};
+use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Reason, Terms, random_stream};
 use aem_semantics::drama::Feature;
 use itertools::Itertools;
 use rand::Rng;
@@ -40,7 +40,7 @@ fn graph(needs: &[Vec<usize>], traits: &[String], story: &str) -> Arc<Game> {
         ),
         ("s.story", &format!("(define (story s) {points} {story})")),
     ]);
-    Arc::new(Game::new(task, Scoring::default(), Settings::default()))
+    Arc::new(Game::new(task, &[], Terms::default(), Settings::default()))
 }
 
 fn stories(game: &Arc<Game>, name: &str, player: PlayerKind, count: usize) -> Vec<Record> {

@@ -9,10 +9,10 @@ mod values;
 use std::path::Path;
 use std::sync::Arc;
 
-use aem_engine::{Budget, Cancel, Settings, SolvedGraph, Task};
+use aem_engine::{Budget, Cancel, Settings, Task};
 use aem_evaluate::Summary;
 use aem_evaluate::arena::{Record, play_many};
-use aem_game::{Game, PlayerKind, Scoring};
+use aem_game::{Game, PlayerKind, Terms};
 use aem_ide::Workspace;
 use aem_managers::model::Model;
 use aem_managers::{Kind, Options, Prepared};
@@ -28,23 +28,28 @@ fn ground(files: [(&str, &str); 3]) -> Arc<Task> {
 }
 
 /// A game that knows its dead-ends only from the engine's report.
-fn described(task: Arc<Task>, scoring: Scoring) -> Arc<Game> {
-    let report = aem_engine::analyse(&task, Settings::default(), Cancel::default());
-    Arc::new(Game::from_report(task, scoring, &report.expect("no cancel")))
+fn described(task: &Arc<Task>, terms: Terms) -> Game {
+    let report = aem_engine::analyse_for_play(task, &[], Settings::default());
+    Game::from_report(task.clone(), &report, &[], terms)
+}
+
+fn read(example: &str, name: &str) -> String {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(example);
+    std::fs::read_to_string(folder.join(name)).expect("the example")
 }
 
 /// An example as a game with a solved graph, and as one without.
 fn games(example: &str, story: &str) -> [Arc<Game>; 2] {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(example);
-    let read = |name| std::fs::read_to_string(folder.join(name)).expect("the example");
+    let domain = read(example, "domain.pddl").replace(":requirements", ":requirements :hierarchy");
     let task = ground([
-        ("domain.pddl", &read("domain.pddl").replace(":requirements", ":requirements :hierarchy")),
-        ("problem.pddl", &read("problem.pddl")),
+        ("domain.pddl", &domain),
+        ("problem.pddl", &read(example, "problem.pddl")),
         ("s.story", &format!("(define (story s) {story})")),
     ]);
-    let graph = SolvedGraph::new(&task, usize::MAX, &mut Budget::new(1.0, Cancel::default()));
-    let listed = Game::from_graph(task.clone(), Scoring::default(), graph.expect("a small world"));
-    [Arc::new(listed), described(task, Scoring::default())]
+    let terms = Terms::default();
+    let mut listed = described(&task, terms);
+    listed.list(terms, usize::MAX, &mut Budget::new(1.0, Cancel::default()));
+    [listed, described(&task, terms)].map(Arc::new)
 }
 
 fn game(example: &str) -> Arc<Game> {

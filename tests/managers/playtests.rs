@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use aem_engine::Settings;
-use aem_game::{Game, Scoring, random_stream};
+use aem_game::{Game, Terms, random_stream};
 use aem_play::{Archive, Outcome, Profile, Rateable, Rating, Ratings, Score, Session};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
@@ -42,7 +42,7 @@ fn story() -> Arc<Game> {
             ),
         ),
     ]);
-    Arc::new(Game::new(task, Scoring::default(), Settings::default()).for_a_person())
+    Arc::new(Game::new(task, &[], Terms::default(), Settings::default()).for_a_person())
 }
 
 fn score(score: u8) -> Score {

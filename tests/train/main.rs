@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use aem_evaluate::arena::play_many;
 use aem_evaluate::{Audit, Summary};
-use aem_game::{Game, PlayerKind, Scoring};
+use aem_game::{Game, PlayerKind, Terms};
 use aem_ide::Overrides;
 use aem_managers::methods::{Policy, Values};
 use aem_managers::model::Model;
@@ -70,7 +70,7 @@ impl World {
         let Project { workspace, layout } =
             Project::load(&[self.path("")], Overrides::default()).expect("the files");
         let task = workspace.ground(layout.worlds[0]).expect("a world").expect("a small one");
-        Arc::new(Game::new(task, Scoring::default(), workspace.settings(layout.worlds[0])))
+        Arc::new(Game::new(task, &[], Terms::default(), workspace.settings(layout.worlds[0])))
     }
 }
 
@@ -81,7 +81,7 @@ fn it_learns_nearly_the_best_play_and_the_true_values() {
         let (model, game) =
             (world.train(&format!("--iterations {iterations} --minutes 100")), world.game());
         let (audit, exact) = (
-            Audit::new(&game, model.into(), 32).unwrap(),
+            Audit::new(&game, model.into(), 32, None).unwrap(),
             Values::new(&game, Policy::BestSafe).unwrap(),
         );
         assert!(

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use aem_engine::ActionId;
 use aem_game::plot::PlotHistory;
 use aem_game::{
-    End, Event, Game, HorizonMode, Manager, PlayerKind, PlayerModel, Playthrough, Random,
+    End, Event, Game, HorizonMode, Manager, PlayerKind, PlayerModel, Playthrough, Position, Random,
     random_stream,
 };
 use aem_managers::Prepared;
+use aem_semantics::Side;
 use rayon::prelude::*;
 
 use crate::{MethodTally, players};
@@ -24,6 +25,8 @@ pub struct Record {
     /// The moves that were made. Passes do not count.
     pub moves: usize,
     pub last_move: Option<ActionId>,
+    /// Which of the lore's it ended in.
+    pub pitfall: Option<usize>,
     /// Where the story has plot points.
     pub history: Option<Box<PlotHistory>>,
     pub methods: MethodTally,
@@ -49,7 +52,10 @@ pub fn play(
         playthrough.round(game, manager, attempt, random, |_, decision| methods.note(decision));
         rounds += 1;
     }
+    let fatal = playthrough.last_move().filter(|_| playthrough.end() == Some(End::DeadEnd));
+    let state = &playthrough.position().state;
     Record {
+        pitfall: fatal.and_then(|fatal| game.lore.pitfall_entered(&game.task, fatal, state)),
         end: playthrough.end().unwrap_or(End::Draw),
         rounds,
         moves: playthrough.move_count(),
@@ -84,6 +90,17 @@ impl<'g> Match<'g> {
         let random = &mut random_stream(seed, number);
         play(self.game, self.start.clone(), &mut *self.manager, &mut *self.player, random)
     }
+
+    /// The same, from a position in which the game goes on.
+    pub fn play_from(&mut self, position: &Position, to_move: Side, number: usize) -> Record {
+        let random = &mut random_stream(0, number);
+        let mut playthrough = Playthrough::new(self.game, position.clone(), HorizonMode::Fixed);
+        if to_move == Side::Manager {
+            self.manager.observe(Event::Began(position));
+            playthrough.round(self.game, &mut *self.manager, None, random, |_, _| {});
+        }
+        play(self.game, playthrough, &mut *self.manager, &mut *self.player, random)
+    }
 }
 
 /// On all threads.
@@ -101,4 +118,13 @@ pub fn play_many(
     }
     let numbers = (0..count).into_par_iter().with_min_len(GAMES_PER_TASK);
     numbers.map_init(new_match, |own, number| own.play(seed, number)).collect()
+}
+
+/// How many games of a curious player someone can wait for, up to the `most` that are wanted. It is fewer
+/// where games are long and moves are many.
+pub(crate) fn games_to_wait_for(game: &Game, most: usize) -> usize {
+    const WORK_PER_GAME: usize = 250_000;
+    const LEAST_SHARE: usize = 5;
+    let work = game.scoring.horizon * game.task.actions().len();
+    (most * WORK_PER_GAME / work.max(1)).clamp(most.div_ceil(LEAST_SHARE), most)
 }

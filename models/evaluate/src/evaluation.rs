@@ -9,7 +9,7 @@ use anyhow::ensure;
 use itertools::Itertools;
 
 use crate::breadth::{self, Level};
-use crate::{Audit, Comparison, PlotStatistics, RoleStatistics, Summary, arena};
+use crate::{Audit, Comparison, PlotStatistics, RoleStatistics, Summary, arena, players};
 
 const UNMANAGED_STORIES: usize = 5000;
 
@@ -29,12 +29,16 @@ pub struct Evaluation {
     pub game: Arc<Game>,
     pub player: PlayerKind,
     pub results: Vec<ManagerResult>,
+    /// What a reader must know before trusting the numbers.
+    pub notes: Vec<String>,
     /// The stories that a percentile is among, where there are plot points.
     pub unmanaged: Option<PlotStatistics>,
 }
 
 pub struct ManagerResult {
     pub name: &'static str,
+    /// What its guard goes by, where it has one.
+    assurance: Option<String>,
     pub summary: Summary,
     pub expected_value: Option<f64>,
     /// Where it plays by a model.
@@ -57,27 +61,23 @@ impl Experiment {
         self.managers.iter().any(|kind| kind.need == Need::Model)
     }
 
-    fn player(&self, task: &Task) -> PlayerKind {
-        self.player.unwrap_or_else(|| registry::default_player(&self.needs(task)))
+    /// The one that the user or the managers call for.
+    fn chosen_player(&self, task: &Task) -> Option<PlayerKind> {
+        self.player.or_else(|| registry::player_for(&self.needs(task)))
     }
 
-    /// The horizon to make the game with, or why the experiment cannot be run on this task.
-    pub fn horizon(&self, task: &Task) -> anyhow::Result<usize> {
+    /// The horizon to make the game with, unless it follows the story; or why the experiment cannot be run.
+    pub fn horizon(&self, task: &Task) -> anyhow::Result<Option<usize>> {
         let needs = self.needs(task);
-        let needs_plot = needs.contains(&Need::Plot) || self.player(task) == PlayerKind::Plot;
+        let needs_plot =
+            needs.contains(&Need::Plot) || self.chosen_player(task) == Some(PlayerKind::Plot);
         ensure!(
             !needs_plot || !task.world.drama.points.is_empty(),
             "{} and the `plot` player need a story file with a `:plot-point`",
             registry::readers_of(Setting::Stories, ", ")
         );
         let is_long = needs_plot || needs.contains(&Need::Roles);
-        let usual = if is_long { Scoring::LONG_HORIZON } else { Scoring::default().horizon };
-        let horizon = self.horizon.unwrap_or(usual);
-        ensure!(
-            self.breadth.is_none_or(|depth| depth <= horizon),
-            "every game is over after {horizon} rounds: lower `--breadth` or raise `--horizon`"
-        );
-        Ok(horizon)
+        Ok(self.horizon.or(is_long.then_some(Scoring::LONG_HORIZON)))
     }
 
     pub fn line_up(&self, game: &Game) -> Vec<Kind> {
@@ -94,7 +94,14 @@ impl Experiment {
         options: Options,
         on_result: impl Fn(),
     ) -> anyhow::Result<Evaluation> {
-        let options = Options { player: self.player(&game.task), ..options };
+        let horizon = game.scoring.horizon;
+        ensure!(
+            self.breadth.is_none_or(|depth| depth <= horizon),
+            "every game is over after {horizon} rounds: lower `--breadth` or raise `--horizon`"
+        );
+        let chosen = self.chosen_player(&game.task);
+        let options =
+            Options { player: chosen.unwrap_or_else(|| players::usual(&game)), ..options };
         let mut results = Vec::new();
         for kind in self.line_up(&game) {
             results.push(self.evaluate(&game, kind, &options)?);
@@ -108,7 +115,16 @@ impl Experiment {
                 arena::play_many(&game, &nobody, options.player, UNMANAGED_STORIES, !self.seed);
             unmanaged = PlotStatistics::new(&game, &stories);
         }
-        Ok(Evaluation { game, player: options.player, results, unmanaged })
+        let mut notes = Vec::new();
+        if chosen.is_none() && options.player == PlayerKind::Curious {
+            notes.push(
+                "A random player never wins here, so these games are against the curious one."
+                    .to_owned(),
+            );
+        }
+        notes.extend(results.iter().filter_map(|result| result.assurance.clone()));
+        notes.extend(caveats(&game));
+        Ok(Evaluation { game, player: options.player, results, notes, unmanaged })
     }
 
     fn evaluate(
@@ -121,6 +137,7 @@ impl Experiment {
         let records = arena::play_many(game, &manager, options.player, self.games, self.seed);
         let mut result = ManagerResult {
             name: kind.name,
+            assurance: kind.assurance(game, &manager),
             summary: Summary::new(game, &records),
             expected_value: None,
             audit: None,
@@ -143,7 +160,8 @@ impl Experiment {
         // Only against this player can a value be computed.
         if options.player == PlayerKind::Random {
             if let (Need::Model, Some(model)) = (kind.need, &options.model) {
-                result.audit = Audit::new(game, model.clone(), options.positions());
+                let shield = manager.guard.as_ref();
+                result.audit = Audit::new(game, model.clone(), options.positions(), shield);
             }
             result.expected_value =
                 manager.expected_value.or(result.audit.map(|it| it.expected_value));
@@ -162,13 +180,19 @@ impl Evaluation {
 }
 
 /// What a reader must know before trusting a game's numbers.
-pub fn caveats(game: &Game) -> Vec<&'static str> {
+pub fn caveats(game: &Game) -> Vec<String> {
     let mut caveats = Vec::new();
+    let horizon = game.scoring.horizon;
+    if let Some(moves) = game.shortest_known_win().filter(|&moves| moves > horizon) {
+        caveats.push(format!(
+            "The horizon is {horizon} rounds and the shortest known win takes {moves} moves, so few games can be won, if any."
+        ));
+    }
     if !game.task.world.cast.has_player() {
-        caveats.push("No player is named, so every move is assumed to be the player's.");
+        caveats.push("No player is named, so every move is assumed to be the player's.".to_owned());
     }
     if !game.knows_every_dead_end() {
-        caveats.push("Not every dead-end is known: a game that enters an unknown one counts as a draw, so values may be too high.");
+        caveats.push("Not every dead-end is known: a game that enters an unknown one counts as a draw, so values may be too high.".to_owned());
     }
     caveats
 }

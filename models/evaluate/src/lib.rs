@@ -25,5 +25,5 @@ pub use self::statistics::{Comparison, Estimate, Summary};
 pub use self::study::{
     Answer, BestIntervention, Opinion, PlotFrequencies, Question, Study, WithoutFact,
 };
-pub use self::usage::{Usage, Usages};
-pub use self::valuer::{Appraisal, PlayerOption, Source, Value, Valuer};
+pub use self::usage::{Falls, Usage, Usages};
+pub use self::valuer::{Appraisal, Outlook, PlayerOption, Source, Value, Valuer};

@@ -48,6 +48,8 @@ pub struct Summary {
     /// The goal, or an ending that wins.
     pub wins: Estimate,
     pub dead_ends: Estimate,
+    /// Those of each of the lore's pitfalls.
+    pub falls: Vec<Estimate>,
     /// An ending that does not win.
     pub lost: Estimate,
     pub value: Estimate,
@@ -69,7 +71,12 @@ impl Summary {
             Estimate::of_rate(records.iter().filter(|it| counts(it.end)).count(), records.len())
         };
         let rounds: Vec<f64> = records.iter().map(|record| record.rounds as f64).collect();
+        let fall = |pitfall: usize| {
+            let falls = records.iter().filter(|it| it.pitfall == Some(pitfall));
+            Estimate::of_rate(falls.count(), records.len())
+        };
         Self {
+            falls: (0..game.lore.pitfalls.len()).map(fall).collect(),
             rounds: Estimate::of_mean(&rounds, [0.0, game.scoring.horizon as f64]),
             wins: rate(&|end| game.is_win(end)),
             dead_ends: rate(&|end| end == End::DeadEnd),

@@ -4,14 +4,14 @@
 //! variant and sampling stories stop when they are cancelled, and the rest is bounded.
 //! The work is a share of the world's own budget, so raising that buys better answers here too.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use aem_engine::report::{DeadEnds, Goal};
-use aem_engine::{ActionId, Budget, Cancel, Move, Report, Settings, SolvedGraph, State, Task};
+use aem_engine::{ActionId, Budget, Cancel, Move, Report, Settings, State, Task};
 use aem_game::plot::Intervention;
 use aem_game::{
     Decision, Event, Game, HorizonMode, PlayerKind, Playthrough, Position, Reason, ReplyEvent,
-    Scoring, random_stream,
+    Scoring, Terms, random_stream,
 };
 use aem_managers::model::{Model, Predictor};
 use aem_managers::{Kind, Options, registry};
@@ -36,6 +36,8 @@ const STORIES_WITH_ROLES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
+    ValueOfStart,
+    Usages,
     /// A state, and the side to move.
     Position(State, Side),
     /// What if this were not in `:init`?
@@ -48,6 +50,8 @@ pub enum Question {
 
 #[derive(Debug)]
 pub enum Answer {
+    ValueOfStart(Value),
+    Usages(Usages),
     Position(Appraisal),
     WithoutFact(WithoutFact),
     PlotFrequencies(PlotFrequencies),
@@ -62,6 +66,8 @@ pub struct WithoutFact {
     pub dead_ends: DeadEnds,
     /// Where the story can still be won.
     pub value: Option<Value>,
+    /// That of the world as it is.
+    pub with: Value,
 }
 
 #[derive(Debug)]
@@ -90,22 +96,33 @@ pub struct Opinion {
 
 pub struct Study {
     pub valuer: Valuer,
-    /// Of the start.
-    pub value: Value,
-    pub usages: Usages,
+    value_of_start: OnceLock<Value>,
     settings: Settings,
 }
 
 impl Study {
-    /// `None` if cancelled.
+    /// Samples nothing, so that what needs no sample is known soon. `None` if cancelled.
     pub fn new(
         task: &Arc<Task>,
         report: &Report,
+        walkthroughs: &[Vec<Move>],
         settings: Settings,
         cancel: &Cancel,
     ) -> Option<Self> {
-        let valuer = valuer(task, report, settings, cancel)?;
-        Some(Self { value: valuer.of_start(), usages: valuer.usages(), valuer, settings })
+        let valuer = valuer(task, report, walkthroughs, settings, cancel)?;
+        Some(Self { valuer, value_of_start: OnceLock::new(), settings })
+    }
+
+    /// `None` until it has been asked for, unless it is only looked up.
+    pub fn known_value(&self) -> Option<Value> {
+        if self.valuer.source() == Source::Computed {
+            return Some(self.value());
+        }
+        self.value_of_start.get().copied()
+    }
+
+    fn value(&self) -> Value {
+        *self.value_of_start.get_or_init(|| self.valuer.of_start())
     }
 
     pub fn game(&self) -> &Arc<Game> {
@@ -117,14 +134,21 @@ impl Study {
         self.game().task.source.formalism().wins_by_state()
     }
 
-    /// The questions that are cheap enough to answer before they are asked.
+    /// The questions that are worth answering before they are asked.
     pub fn likely_questions(&self) -> Vec<Question> {
         let init = &self.game().task.source.init;
         let is_small = self.game().solved_graph().is_some_and(|it| it.state_count() <= FEW_STATES);
-        if !is_small || init.len() > FEW_FACTS {
-            return Vec::new();
+        let mut questions = Vec::new();
+        if self.has_values() {
+            questions.push(Question::ValueOfStart);
         }
-        init.iter().cloned().map(Question::WithoutFact).collect()
+        if is_small {
+            questions.push(Question::Usages);
+        }
+        if is_small && init.len() <= FEW_FACTS {
+            questions.extend(init.iter().cloned().map(Question::WithoutFact));
+        }
+        questions
     }
 
     /// Whether the answer is only looked up.
@@ -135,6 +159,8 @@ impl Study {
     /// `None` if cancelled, or where the question does not apply.
     pub fn answer(&self, question: &Question, cancel: &Cancel) -> Option<Answer> {
         Some(match question {
+            Question::ValueOfStart => Answer::ValueOfStart(self.value()),
+            Question::Usages => Answer::Usages(self.valuer.usages()),
             Question::Position(state, side) => {
                 Answer::Position(self.valuer.appraise(&self.game().position(state.clone()), *side))
             }
@@ -183,9 +209,14 @@ impl Study {
         let report = aem_engine::analyse(&task, settings, cancel.clone())?;
         let mut value = None;
         if report.goal.plan().is_some() {
-            value = Some(valuer(&task, &report, self.settings, cancel)?.of_start());
+            value = Some(valuer(&task, &report, &[], self.settings, cancel)?.of_start());
         }
-        Some(WithoutFact { goal: report.goal, dead_ends: report.dead_ends, value })
+        Some(WithoutFact {
+            goal: report.goal,
+            dead_ends: report.dead_ends,
+            value,
+            with: self.value(),
+        })
     }
 
     fn plot_frequencies(&self, cancel: &Cancel) -> Option<PlotFrequencies> {
@@ -252,17 +283,15 @@ impl Study {
 fn valuer(
     task: &Arc<Task>,
     report: &Report,
+    walkthroughs: &[Vec<Move>],
     settings: Settings,
     cancel: &Cancel,
 ) -> Option<Valuer> {
-    let mut budget = Budget::new(SHARE_FOR_LISTING * settings.effort, cancel.clone());
-    let game = match SolvedGraph::new(task, MAX_STATES, &mut budget) {
-        _ if cancel.is_cancelled() => return None,
-        // An `:htn` has no goal state, which would make every state a dead-end.
-        Ok(graph) if task.source.formalism().wins_by_state() => {
-            Game::from_graph(task.clone(), Scoring::default(), graph)
-        }
-        _ => Game::from_report(task.clone(), Scoring::default(), report),
-    };
-    Some(Valuer::new(Arc::new(game)))
+    let mut game = Game::from_report(task.clone(), report, walkthroughs, Terms::default());
+    // An `:htn` has no goal state, which would make every state a dead-end.
+    if task.source.formalism().wins_by_state() {
+        let mut budget = Budget::new(SHARE_FOR_LISTING * settings.effort, cancel.clone());
+        game.list(Terms::default(), MAX_STATES, &mut budget);
+    }
+    (!cancel.is_cancelled()).then(|| Valuer::new(Arc::new(game)))
 }

@@ -1,17 +1,20 @@
-//! What each action does in games against the random player.
+//! What each action does in whole games, and how often each finding catches a curious player.
 
 use std::sync::Arc;
 
 use aem_engine::{SolvedGraph, StateId};
 use aem_game::{End, Game, PlayerKind};
 use aem_managers::methods::{Policy, Values};
-use aem_managers::{Options, registry};
+use aem_managers::{Kind, Options, registry};
 use aem_semantics::ids::IdVec;
 use aem_semantics::{SchemaId, Side};
 
-use crate::arena::Match;
+use crate::arena::{Match, Record, games_to_wait_for};
+use crate::{Estimate, Summary};
 
 const SAMPLED_GAMES: usize = 2000;
+/// A curious player's game in a world that is not listed takes far longer.
+const LONG_GAMES: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
@@ -33,21 +36,54 @@ impl Usage {
     }
 }
 
+#[derive(Debug)]
 pub struct Usages {
     pub unmanaged: IdVec<SchemaId, Usage>,
     /// With the best safe manager, where that is known.
     pub managed: Option<IdVec<SchemaId, Usage>>,
+    /// Where there are findings.
+    pub falls: Option<Falls>,
+}
+
+/// For each of the lore's pitfalls, the share of a curious player's games that end in it.
+#[derive(Debug)]
+pub struct Falls {
+    pub unmanaged: Vec<Estimate>,
+    pub managed: Vec<Estimate>,
+    pub manager: &'static str,
+    pub games: usize,
 }
 
 impl Usages {
-    pub(crate) fn new(game: &Arc<Game>, best_safe: Option<&Values>) -> Self {
+    /// Against the `player` that the values are for.
+    pub(crate) fn new(game: &Arc<Game>, player: PlayerKind, best_safe: Option<&Values>) -> Self {
         let computed = |values: &Values| Some(compute(game, game.solved_graph()?, values));
-        let unmanaged = Values::new(game, Policy::Pass).as_ref().and_then(computed);
+        let unmanaged = best_safe.and_then(|_| computed(&Values::new(game, Policy::Pass)?));
         Self {
-            unmanaged: unmanaged.unwrap_or_else(|| sample(game)),
+            unmanaged: unmanaged.unwrap_or_else(|| sample(game, player)),
             managed: best_safe.and_then(computed),
+            falls: (!game.lore.pitfalls.is_empty()).then(|| Falls::new(game)),
         }
     }
+}
+
+impl Falls {
+    fn new(game: &Arc<Game>) -> Self {
+        let manager = registry::guardian(game);
+        let [unmanaged, managed] = [registry::UNMANAGED, manager]
+            .map(|kind| Summary::new(game, &records(game, kind, PlayerKind::Curious)));
+        let games = managed.rewards.len();
+        Self { unmanaged: unmanaged.falls, managed: managed.falls, manager: manager.name, games }
+    }
+}
+
+/// On this thread alone, so that the others stay free for the author's edits.
+fn records(game: &Arc<Game>, manager: Kind, player: PlayerKind) -> Vec<Record> {
+    let Ok(manager) = manager.prepare(game, &Options::default()) else { return Vec::new() };
+    let is_slow = player == PlayerKind::Curious && game.solved_graph().is_none();
+    let mut games = Match::new(game, &manager, player, game.scoring.horizon);
+    let count = if is_slow { games_to_wait_for(game, LONG_GAMES) } else { SAMPLED_GAMES };
+    (0..count).map(|it| games.play(0, it)).collect()
 }
 
 fn unused(game: &Game) -> IdVec<SchemaId, Usage> {
@@ -98,17 +134,15 @@ fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId,
     usages
 }
 
-fn sample(game: &Arc<Game>) -> IdVec<SchemaId, Usage> {
+fn sample(game: &Arc<Game>, player: PlayerKind) -> IdVec<SchemaId, Usage> {
     let mut usages = unused(game);
-    let Ok(nobody) = registry::UNMANAGED.prepare(game, &Options::default()) else { return usages };
-    let mut games = Match::new(game, &nobody, PlayerKind::Random, game.scoring.horizon);
-    for number in 0..SAMPLED_GAMES {
-        let record = games.play(0, number);
+    let records = records(game, registry::UNMANAGED, player);
+    for record in &records {
         if record.end != End::Draw
             && let Some(action) = record.last_move
         {
             let schema = game.task.actions()[action].schema;
-            usages[schema].add_end(game, record.end, 1.0 / SAMPLED_GAMES as f64);
+            usages[schema].add_end(game, record.end, 1.0 / records.len() as f64);
         }
     }
     usages

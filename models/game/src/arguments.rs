@@ -2,23 +2,10 @@
 
 use std::str::FromStr;
 
-use crate::Scoring;
+use crate::Rewards;
 
 pub const MAX_HORIZON: u16 = 10_000;
 const MAX_REWARD: f64 = 1e6;
-
-/// For the goal, a dead-end and a draw, as in `1,-1,0.5`.
-#[derive(Clone, Copy, Debug)]
-pub struct Rewards([f64; 3]);
-
-impl Rewards {
-    pub const USUAL: &str = "1,-1,0.5";
-
-    pub fn with_horizon(self, horizon: usize) -> Scoring {
-        let [goal, dead_end, draw] = self.0;
-        Scoring { horizon, goal, dead_end, draw }
-    }
-}
 
 impl FromStr for Rewards {
     type Err = &'static str;

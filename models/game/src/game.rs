@@ -5,16 +5,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use aem_engine::report::{Liveness, Solution};
+use aem_engine::report::{Danger, Liveness, Solution};
 use aem_engine::task::Formula;
 use aem_engine::{
-    ActionId, Budget, Cancel, Outcome, Report, Settings, SolvedGraph, State, StateId, Task,
+    ActionId, Budget, Cancel, Move, Outcome, Report, Settings, SolvedGraph, State, StateId, Task,
 };
 use aem_semantics::Side;
 use aem_semantics::ids::IdVec;
 
+use crate::matcher::Matcher;
 use crate::plot::Plot;
-use crate::{Choice, End, Position, Scoring};
+use crate::{Choice, End, Lore, Position, Scoring, Terms};
 
 /// A graph is listed only if a value for each of its states and each round makes at most this many.
 const MAX_VALUES: usize = 100_000_000;
@@ -22,7 +23,7 @@ const FEW_ACTIONS: usize = 64;
 
 enum Knowledge {
     Graph(Box<SolvedGraph>),
-    Formulas { dead_ends: Formula, covers_every_way_in: bool, solution: Solution },
+    Formulas { dead_ends: Matcher, covers_every_way_in: bool, solution: Solution },
 }
 
 pub struct Game {
@@ -30,6 +31,7 @@ pub struct Game {
     pub scoring: Scoring,
     /// Where the story has plot points.
     pub plot: Option<Arc<Plot>>,
+    pub lore: Lore,
     knowledge: Knowledge,
     /// Among many characters, trying each of these is quicker than listing everyone's moves.
     few_player_actions: Option<Vec<ActionId>>,
@@ -37,42 +39,64 @@ pub struct Game {
 }
 
 impl Game {
-    /// Lists the states if it can, and otherwise looks for dead-end formulas.
-    pub fn new(task: Arc<Task>, scoring: Scoring, settings: Settings) -> Self {
-        let max_states = MAX_VALUES / (scoring.horizon + 1);
-        let mut budget = Budget::new(settings.effort, Cancel::default());
-        if let Ok(graph) = budget.share(0.5, |budget| SolvedGraph::new(&task, max_states, budget)) {
-            return Self::from_graph(task, scoring, graph);
-        }
-        let report = aem_engine::analyse(&task, settings, Cancel::default());
-        Self::from_report(task, scoring, &report.unwrap_or_default())
+    /// Analyses the world with some `walkthroughs` that win, and lists its states if it can.
+    pub fn new(
+        task: Arc<Task>,
+        walkthroughs: &[Vec<Move>],
+        terms: Terms,
+        settings: Settings,
+    ) -> Self {
+        let report = aem_engine::analyse_for_play(&task, walkthroughs, settings);
+        let mut game = Self::from_report(task, &report, walkthroughs, terms);
+        game.list(terms, usize::MAX, &mut Budget::new(settings.effort / 2.0, Cancel::default()));
+        game
     }
 
-    pub fn from_graph(task: Arc<Task>, scoring: Scoring, graph: SolvedGraph) -> Self {
-        Self::with_knowledge(task, scoring, Knowledge::Graph(Box::new(graph)))
-    }
-
-    /// For a world too large to list, whose dead-ends are those that `report` describes.
-    pub fn from_report(task: Arc<Task>, scoring: Scoring, report: &Report) -> Self {
+    /// With no states listed. Its dead-ends are those that `report` describes.
+    pub fn from_report(
+        task: Arc<Task>,
+        report: &Report,
+        walkthroughs: &[Vec<Move>],
+        terms: Terms,
+    ) -> Self {
         let knowledge = Knowledge::Formulas {
-            dead_ends: report.solution.dead_end_formula(),
+            dead_ends: Matcher::new(&task, &report.solution.dead_end_formula()),
             covers_every_way_in: report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
                 && report.ways_in.iter().all(|way_in| way_in.is_covered),
             solution: report.solution.clone(),
         };
-        Self::with_knowledge(task, scoring, knowledge)
-    }
-
-    fn with_knowledge(task: Arc<Task>, scoring: Scoring, knowledge: Knowledge) -> Self {
+        let lore = Lore::new(&task, report, walkthroughs);
         let players: Vec<ActionId> = task.actions_of(Side::Player).collect();
         let are_few = players.len() <= FEW_ACTIONS.min(task.actions().len() / 4);
         Self {
             plot: Plot::new(&task).map(Arc::new),
             few_player_actions: are_few.then_some(players),
             task,
-            scoring,
+            scoring: terms.scoring(lore.plans.first().map(Vec::len)),
+            lore,
             knowledge,
             distances_to_win: OnceLock::new(),
+        }
+    }
+
+    /// Lists the states, if there are few enough. The shortest plan is then known, and with it the horizon.
+    pub fn list(&mut self, terms: Terms, max_states: usize, budget: &mut Budget) {
+        let max_states = max_states.min(MAX_VALUES / (self.scoring.horizon + 1));
+        let Ok(graph) = SolvedGraph::new(&self.task, max_states, budget) else { return };
+        self.knowledge = Knowledge::Graph(Box::new(graph));
+        self.scoring = terms.scoring(self.shortest_known_win());
+    }
+
+    /// The one that follows the story, whichever this game has.
+    pub fn story_horizon(&self) -> usize {
+        Terms::default().scoring(self.shortest_known_win()).horizon
+    }
+
+    /// In moves by anyone, from the start.
+    pub fn shortest_known_win(&self) -> Option<usize> {
+        match self.distances_to_win() {
+            Some(distances) => distances[StateId::START].map(|moves| moves as usize),
+            None => self.lore.plans.first().map(Vec::len),
         }
     }
 
@@ -96,10 +120,10 @@ impl Game {
     }
 
     /// Only where there is no graph.
-    pub fn dead_end_formula(&self) -> Option<&Formula> {
+    pub fn dead_end_formula(&self) -> Option<Formula> {
         match &self.knowledge {
             Knowledge::Graph(_) => None,
-            Knowledge::Formulas { dead_ends, .. } => Some(dead_ends),
+            Knowledge::Formulas { solution, .. } => Some(solution.dead_end_formula()),
         }
     }
 
@@ -108,6 +132,31 @@ impl Game {
         match &self.knowledge {
             Knowledge::Graph(graph) => Some(graph.is_safe(position.id?, to_move)),
             Knowledge::Formulas { solution, .. } => solution.is_safe(&position.state, to_move),
+        }
+    }
+
+    /// Whether [`Self::is_safe`] has an answer wherever play can go.
+    pub fn knows_the_safe_region(&self) -> bool {
+        // Findings alone may settle the start, but only with the player to move.
+        self.is_safe(&self.start(), Side::Manager).is_some()
+    }
+
+    /// Where there is no graph: how the player begins to force a dead-end, if that was solved.
+    pub fn forcing_move(&self, position: &Position) -> Option<ActionId> {
+        let Knowledge::Formulas { solution, .. } = &self.knowledge else { return None };
+        match solution.danger(&self.task, &position.state, Side::Player)? {
+            Danger::Forced { first_move, .. } => first_move,
+            _ => None,
+        }
+    }
+
+    /// Whether it is proved that a win can still be reached, even where no plan is at hand.
+    pub fn is_proved_winnable(&self, position: &Position) -> bool {
+        match &self.knowledge {
+            Knowledge::Graph(_) => self.end(position).is_none_or(|end| self.is_win(end)),
+            Knowledge::Formulas { solution, .. } => {
+                solution.liveness(&position.state) == Liveness::Live
+            }
         }
     }
 
@@ -247,7 +296,8 @@ impl Game {
         if self.task.outcome(state) != Outcome::Ongoing {
             return Some(self.ending(state));
         }
-        self.task.holds(state, self.dead_end_formula()?).then_some(End::DeadEnd)
+        let Knowledge::Formulas { dead_ends, .. } = &self.knowledge else { return None };
+        dead_ends.holds(&self.task, state).then_some(End::DeadEnd)
     }
 
     /// The same, for a position that may lie deep in a dead-end, where the formulas of the ways in need not hold.

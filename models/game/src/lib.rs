@@ -6,7 +6,9 @@
 
 pub mod arguments;
 mod game;
+mod lore;
 mod manager;
+mod matcher;
 mod player;
 mod playthrough;
 pub mod plot;
@@ -17,12 +19,13 @@ mod scoring;
 use rand::{RngCore, SeedableRng};
 
 pub use self::game::Game;
+pub use self::lore::{Entrance, Lore, Pitfall};
 pub use self::manager::{Advice, Event, Manager, TraitAdvice};
 pub use self::player::{PlayerKind, PlayerModel};
 pub use self::playthrough::{Hint, HorizonMode, Nudges, PlayerTurn, Playthrough};
 pub use self::position::{Choice, Position};
 pub use self::reply::{Decision, Incident, Reason, Reply, ReplyEvent, RoleId};
-pub use self::scoring::{End, Scoring};
+pub use self::scoring::{End, Rewards, Scoring, Terms};
 
 /// The same numbers from the same seed, on every machine.
 pub type Random = rand_pcg::Pcg32;

@@ -18,6 +18,16 @@ pub trait Manager {
     /// Its turn, in a game that has not ended.
     fn reply(&mut self, playthrough: &Playthrough, random: &mut Random) -> Reply;
 
+    /// Which of some `options` it likes best, where a shield allows only those. There is at least one.
+    fn prefer(
+        &mut self,
+        _position: &Position,
+        options: &[Option<Choice>],
+        _random: &mut Random,
+    ) -> Option<Choice> {
+        options[0]
+    }
+
     /// A copy that goes on exactly as this one would.
     fn fork(&self) -> Box<dyn Manager>;
 
@@ -36,6 +46,8 @@ pub enum Event<'a> {
         before: &'a Position,
         choice: Choice,
     },
+    /// A shield has made another move in place of the manager's reply.
+    Overruled,
     /// Earlier playtests say what this player is likely to enjoy.
     TastePredicted(&'a Taste),
     Advised(&'a Advice),

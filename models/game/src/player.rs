@@ -26,6 +26,8 @@ pub enum PlayerKind {
     #[default]
     Random,
     Cooperative,
+    /// Makes progress, but tries whatever is new.
+    Curious,
     Adversarial,
     /// Picks its next plot point at random, and goes straight there.
     Plot,
@@ -34,13 +36,20 @@ pub enum PlayerKind {
 }
 
 impl PlayerKind {
-    pub const ALL: [Self; 5] =
-        [Self::Random, Self::Cooperative, Self::Adversarial, Self::Plot, Self::Spectator];
+    pub const ALL: [Self; 6] = [
+        Self::Random,
+        Self::Cooperative,
+        Self::Curious,
+        Self::Adversarial,
+        Self::Plot,
+        Self::Spectator,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Random => "random",
             Self::Cooperative => "cooperative",
+            Self::Curious => "curious",
             Self::Adversarial => "adversarial",
             Self::Plot => "plot",
             Self::Spectator => "spectator",
@@ -52,7 +61,7 @@ impl PlayerKind {
         match self {
             Self::Random => 1.0,
             Self::Cooperative => 0.2,
-            Self::Adversarial | Self::Plot | Self::Spectator => 0.0,
+            Self::Curious | Self::Adversarial | Self::Plot | Self::Spectator => 0.0,
         }
     }
 

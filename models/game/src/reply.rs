@@ -57,6 +57,8 @@ pub enum Reason {
     NextInPlan,
     BestSafeValue,
     BestEstimate,
+    /// A shield made it, to keep the player from a dead-end.
+    Guarding,
     /// The expected quality of the story, with this and without.
     BetterStory {
         quality: f64,

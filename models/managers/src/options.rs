@@ -19,6 +19,8 @@ pub struct Options {
     pub depth: Option<usize>,
     /// Whether a person is waiting for each reply, which lowers the defaults.
     pub is_awaited: bool,
+    /// Whether to put the manager behind a shield, where the user has said.
+    pub shield: Option<bool>,
     /// The player to expect.
     pub player: PlayerKind,
     /// It has been through [`Model::for_game`].

@@ -9,13 +9,15 @@ use aem_game::{Game, PlayerKind};
 use anyhow::anyhow;
 use itertools::Itertools;
 
-use crate::{Options, Prepared, Setting, cast, drama, exact, idle, learned, mcts, mediation};
+use crate::methods::Guard;
+use crate::{Options, Prepared, Setting, cast, drama, exact, idle, learned, mcts, mediation, safe};
 
 /// In the order in which they are listed to the user.
-pub const ALL: [Kind; 8] = [IDLE, MEDIATION, EXACT, MCTS, LEARNED, DRAMA, TTD, CAST];
+pub const ALL: [Kind; 9] = [IDLE, MEDIATION, SAFE, EXACT, MCTS, LEARNED, DRAMA, TTD, CAST];
 
 const IDLE: Kind = Kind::new("idle", Need::Nothing, &[], idle::prepare);
 const MEDIATION: Kind = Kind::new("mediation", Need::Nothing, &[Setting::Veto], mediation::prepare);
+const SAFE: Kind = Kind::new("safe", Need::Nothing, &[], safe::prepare);
 const EXACT: Kind = Kind::new("exact", Need::SolvedGraph, &[], exact::prepare);
 const MCTS: Kind = Kind::new("mcts", Need::Nothing, &[Setting::Positions], mcts::prepare);
 const LEARNED: Kind =
@@ -26,6 +28,8 @@ const CAST: Kind = Kind::new("cast", Need::Roles, &[], cast::prepare);
 
 /// What the others are compared with: it does nothing.
 pub const UNMANAGED: Kind = IDLE;
+/// The one that guards a world of any size.
+pub const FOR_SAFETY: Kind = SAFE;
 /// The one that plays by a trained model.
 pub const FOR_MODEL: Kind = LEARNED;
 /// The one that hovers ask about plot points.
@@ -40,7 +44,7 @@ pub const USUAL_STORIES: usize = 2_000;
 /// A reply may take several decisions, and someone is waiting.
 pub const STORIES_IN_PLAY: usize = 250;
 
-pub const DEFAULT_IN_PLAY: &str = "cast where there are roles, drama where there are plot points, else exact, else learned or mcts";
+pub const DEFAULT_IN_PLAY: &str = "cast where there are roles, drama where there are plot points, else exact, else learned or safe";
 
 /// As [`DEFAULT_IN_PLAY`] says.
 pub fn default_in_play(game: &Game, has_model: bool) -> Kind {
@@ -49,30 +53,34 @@ pub fn default_in_play(game: &Game, has_model: bool) -> Kind {
         Need::Plot => DRAMA,
         _ if game.solved_graph().is_some() => EXACT,
         _ if has_model => LEARNED,
-        _ => MCTS,
+        _ => SAFE,
     }
 }
 
-pub const DEFAULT_LINE_UP: &str = "idle, mediation, and exact or else mcts; with plot points, idle, drama and ttd; with roles, cast";
+pub const DEFAULT_LINE_UP: &str = "idle, mediation, and exact or else safe; with plot points, idle, drama and ttd; with roles, cast";
 
 /// The managers to compare, as [`DEFAULT_LINE_UP`] says.
 pub fn default_line_up(game: &Game) -> Vec<Kind> {
     match Need::of_story(&game.task) {
         Need::Roles => vec![CAST],
         Need::Plot => vec![IDLE, DRAMA, TTD],
-        _ if game.solved_graph().is_some() => vec![IDLE, MEDIATION, EXACT],
-        _ => vec![IDLE, MEDIATION, MCTS],
+        _ => vec![IDLE, MEDIATION, guardian(game)],
     }
 }
 
-/// The player to simulate against managers with these needs.
-pub fn default_player(needs: &[Need]) -> PlayerKind {
+/// The one that keeps the player safest, with nothing trained.
+pub fn guardian(game: &Game) -> Kind {
+    if game.solved_graph().is_some() { EXACT } else { SAFE }
+}
+
+/// The player to simulate against managers with these needs, if they call for one.
+pub fn player_for(needs: &[Need]) -> Option<PlayerKind> {
     if needs.contains(&Need::Roles) {
-        PlayerKind::Spectator
+        Some(PlayerKind::Spectator)
     } else if needs.contains(&Need::Plot) {
-        PlayerKind::Plot
+        Some(PlayerKind::Plot)
     } else {
-        PlayerKind::Random
+        None
     }
 }
 
@@ -109,7 +117,9 @@ impl Need {
     fn description(self) -> String {
         match self {
             Self::Nothing => "nothing".to_owned(),
-            Self::SolvedGraph => format!("a world with fewer states: use `{MCTS}` or `{LEARNED}`"),
+            Self::SolvedGraph => {
+                format!("a world with fewer states: use `{SAFE}`, `{MCTS}` or `{LEARNED}`")
+            }
             Self::Model => "a model".to_owned(),
             Self::Plot => "a story file with a `:plot-point`".to_owned(),
             Self::Roles => {
@@ -144,8 +154,23 @@ impl Kind {
 
     /// The error says what it lacks.
     pub fn prepare(self, game: &Arc<Game>, options: &Options) -> anyhow::Result<Prepared> {
-        (self.prepare)(game, options)
-            .ok_or_else(|| anyhow!("`{self}` needs {}", self.need.description()))
+        let prepared = (self.prepare)(game, options)
+            .ok_or_else(|| anyhow!("`{self}` needs {}", self.need.description()))?;
+        // A model takes a risk wherever one pays, so it is shielded unless the user says not.
+        let wants_a_shield = options.shield.unwrap_or(self.need == Need::Model);
+        let needs_one = prepared.guard.is_none() && self.need != Need::SolvedGraph;
+        Ok(if wants_a_shield && needs_one { safe::shield(game, prepared) } else { prepared })
+    }
+
+    /// What its guard goes by, as a sentence, if it has been `prepared` with one.
+    pub fn assurance(self, game: &Game, prepared: &Prepared) -> Option<String> {
+        prepared.guard.as_ref()?;
+        let basis = Guard::basis(game);
+        Some(if self.name == SAFE.name {
+            format!("`{self}` {basis}.")
+        } else {
+            format!("`{self}` plays behind a shield that {basis}.")
+        })
     }
 }
 

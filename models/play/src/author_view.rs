@@ -120,6 +120,7 @@ fn purpose(reason: Option<Reason>) -> &'static str {
         Some(Reason::NextInPlan) => "It is the next step of its plan.",
         Some(Reason::BestSafeValue) => "It is the best safe move.",
         Some(Reason::BestEstimate) => "Its search rates this highest.",
+        Some(Reason::Guarding) => "It guards against a dead-end.",
         Some(Reason::BetterStory { .. } | Reason::TargetDistribution) => {
             "It expects a better story with this than without."
         }

@@ -18,8 +18,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use aem_game::PlayerKind;
-use aem_game::Scoring;
-use aem_game::arguments::{Rewards, positive};
+use aem_game::arguments::positive;
+use aem_game::{Rewards, Scoring, Terms};
 use aem_ide::Overrides;
 use aem_managers::model::Model;
 use aem_project::shown;
@@ -60,10 +60,10 @@ struct Cli {
     #[arg(long, default_value = "random", value_parser = player_name())]
     player: PlayerKind,
     /// The rounds after which a game is a draw
-    #[arg(long, value_name = "ROUNDS", default_value_t = Scoring::default().horizon as u16, value_parser = value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "ROUNDS", default_value_t = Scoring::LEAST_HORIZON as u16, value_parser = value_parser!(u16).range(1..))]
     horizon: u16,
     /// For the goal, a dead-end and a draw
-    #[arg(long, value_name = "G,D,D", default_value = Rewards::USUAL, allow_hyphen_values = true)]
+    #[arg(long, value_name = "G,D,D", default_value_t, allow_hyphen_values = true)]
     rewards: Rewards,
     /// What a new model must do to replace the current one
     #[arg(long, value_enum, default_value_t)]
@@ -115,13 +115,14 @@ impl Cli {
         let (game, model) = if self.resume {
             let model =
                 stored.with_context(|| format!("there is no `{}` to resume", shown(&path)))?;
-            let game = world.game(model.about.scoring)?;
+            let game = world.game(model.about.scoring.into())?;
             let model = model
                 .for_game(&game)
                 .context("cannot resume (without `--resume`, it starts from what is still true)")?;
             (game, model)
         } else {
-            let game = world.game(self.rewards.with_horizon(self.horizon.into()))?;
+            let game =
+                world.game(Terms { horizon: Some(self.horizon.into()), rewards: self.rewards })?;
             let model = Model::new(&game, self.player, self.seed, stored);
             (game, model)
         };

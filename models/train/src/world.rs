@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use aem_engine::{Settings, Task};
-use aem_game::{End, Game, Scoring};
+use aem_game::{End, Game, Terms};
 use aem_ide::Overrides;
 use aem_project::Project;
 use aem_semantics::Side;
@@ -42,9 +42,9 @@ impl World {
         })
     }
 
-    pub(crate) fn game(&self, scoring: Scoring) -> anyhow::Result<Arc<Game>> {
+    pub(crate) fn game(&self, terms: Terms) -> anyhow::Result<Arc<Game>> {
         ensure!(
-            scoring.horizon <= MAX_HORIZON,
+            terms.horizon <= Some(MAX_HORIZON),
             "training takes a `--horizon` of at most {MAX_HORIZON}"
         );
         ensure!(
@@ -55,7 +55,7 @@ impl World {
             self.task.actions().iter().any(|it| it.side == Side::Manager),
             "every move is the player's, so a manager has nothing to learn"
         );
-        let game = Game::new(self.task.clone(), scoring, self.settings);
+        let game = Game::new(self.task.clone(), &[], terms, self.settings);
         match game.end(&game.start()) {
             Some(End::DeadEnd) => bail!("this story cannot be finished: `aem check` says why"),
             Some(_) => bail!("this story is over before it starts"),

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::sync::Arc;
 
 use aem_evaluate::Experiment;
-use aem_game::arguments::{MAX_HORIZON, Rewards};
-use aem_game::{Game, PlayerKind};
+use aem_game::arguments::MAX_HORIZON;
+use aem_game::{PlayerKind, Rewards, Terms};
 use aem_managers::{Kind, registry};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
@@ -25,14 +25,14 @@ pub struct Eval {
         help = format!("[default: {}]", registry::DEFAULT_LINE_UP)
     )]
     manager: Vec<Kind>,
-    /// What the player wants [default: random, or plot against a manager that steers the plot]
+    /// What the player wants [default: random, or curious where that never wins, or plot against a manager that steers the plot]
     #[arg(long, value_parser = player_name())]
     player: Option<PlayerKind>,
-    /// The rounds after which a game is a draw [default: 50, or 1000 for a plot]
+    /// The rounds after which a game is a draw [default: 4 for each move of the shortest known win and at least 50; or the model's; or 1000 for a plot]
     #[arg(long, value_name = "ROUNDS", value_parser = value_parser!(u16).range(1..=i64::from(MAX_HORIZON)))]
     horizon: Option<u16>,
     /// For the goal, a dead-end and a draw
-    #[arg(long, value_name = "G,D,D", default_value = Rewards::USUAL, allow_hyphen_values = true)]
+    #[arg(long, value_name = "G,D,D", default_value_t, allow_hyphen_values = true)]
     rewards: Rewards,
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=10_000_000))]
     games: u32,
@@ -76,12 +76,15 @@ impl Eval {
             seed: self.seed,
             breadth: self.breadth.map(usize::from),
         };
-        let scoring = self.rewards.with_horizon(experiment.horizon(&world.task)?);
-        let game = Game::new(world.task.clone(), scoring, world.settings());
-        let mut options = self.managers.options();
+        let mut horizon = experiment.horizon(&world.task)?;
+        let mut stored = None;
         if experiment.needs_model() {
-            options.model = Some(world.model(self.managers.model.as_deref(), &game)?);
+            let model = stored.insert(world.model(self.managers.model.as_deref())?);
+            horizon.get_or_insert(model.horizon());
         }
+        let game = world.game(Terms { horizon, rewards: self.rewards });
+        let mut options = self.managers.options();
+        options.model = stored.map(|model| model.for_game(&game)).transpose()?;
         let progress = ProgressBar::new(experiment.line_up(&game).len() as u64);
         let results = experiment.run(Arc::new(game), options, || progress.inc(1))?;
         progress.finish_and_clear();

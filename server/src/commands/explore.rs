@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use aem_diagnostics::wording::grouped;
-use aem_engine::{Cancel, SolvedGraph};
-use aem_game::{Game, Scoring};
+use aem_engine::{Cancel, Report};
+use aem_game::{Game, Terms};
 use aem_language::{Geography, Narrator};
 use aem_semantics::wording::Wording;
 use anyhow::{bail, ensure};
@@ -72,9 +72,10 @@ impl Explore {
             return plot::dot(&world.task.world.drama, &report.unwrap_or_default());
         }
         let max_states = self.max_states.unwrap_or(MAX_DRAWN);
-        let graph = SolvedGraph::new(&world.task, max_states, &mut world.budget()).ok();
-        let game = graph.map(|it| Game::from_graph(world.task.clone(), Scoring::default(), it));
-        match game.as_ref().and_then(picture::dot) {
+        let mut game =
+            Game::from_report(world.task.clone(), &Report::default(), &[], Terms::default());
+        game.list(Terms::default(), max_states, &mut world.budget());
+        match picture::dot(&game) {
             Some(dot) => Ok(dot),
             None if self.states => {
                 bail!(

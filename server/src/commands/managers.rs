@@ -1,10 +1,14 @@
 //! The arguments that choose managers and set them up. The registry says which managers each is for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use aem_managers::registry::{self, STORIES_IN_PLAY, USUAL_POSITIONS, USUAL_STORIES};
+use aem_game::Game;
+use aem_managers::model::Model;
+use aem_managers::registry::{self, FOR_MODEL, STORIES_IN_PLAY, USUAL_POSITIONS, USUAL_STORIES};
 use aem_managers::{Kind, Options, Setting, Veto};
+use anyhow::{Context, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 
@@ -39,6 +43,13 @@ pub(super) struct ManagerArgs {
         help = format!("What {} plays by [default: the one beside the problem]", who(Setting::Model))
     )]
     pub(super) model: Option<PathBuf>,
+    #[arg(
+        long,
+        help = format!("Overrule any reply that would endanger the player, as is the default for `{FOR_MODEL}`")
+    )]
+    shield: bool,
+    #[arg(long, conflicts_with = "shield", help = format!("Let `{FOR_MODEL}` take a risk where one pays"))]
+    no_shield: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,7 +78,36 @@ impl ManagerArgs {
             simulations: self.simulations.map(|count| count as usize),
             time: self.think.map(Duration::from_millis),
             depth: self.depth.map(usize::from),
+            shield: (self.shield || self.no_shield).then_some(self.shield),
             ..Options::default()
         }
+    }
+}
+
+/// A model that has been read, and not yet fitted to a game.
+pub(super) struct StoredModel {
+    name: String,
+    model: Model,
+}
+
+impl StoredModel {
+    pub(super) fn load(path: &Path) -> anyhow::Result<Self> {
+        let name = aem_project::shown(path);
+        ensure!(
+            path.exists(),
+            "`{FOR_MODEL}` needs a model, and there is no `{name}`: `aem train` makes it"
+        );
+        Ok(Self { model: Model::load(path).with_context(|| format!("cannot use `{name}`"))?, name })
+    }
+
+    /// The one that it was trained for.
+    pub(super) fn horizon(&self) -> usize {
+        self.model.about.scoring.horizon
+    }
+
+    pub(super) fn for_game(self, game: &Game) -> anyhow::Result<Arc<Model>> {
+        let Self { name, model } = self;
+        let stale = |why| anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date");
+        model.for_game(game).map(Arc::new).map_err(stale)
     }
 }

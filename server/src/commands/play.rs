@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use aem_game::Terms;
 use aem_game::arguments::positive;
-use aem_game::{Game, Scoring};
 use aem_managers::{Kind, Need, Options, registry};
 use aem_play::{Archive, Session, Setup};
 use aem_project::shown;
@@ -66,6 +66,9 @@ impl Play {
         for (path, why) in &session.setup.archive.damaged {
             eprintln!("warning: the playtest `{}` is skipped: {why}", shown(path));
         }
+        if let Some(assurance) = session.assurance() {
+            eprintln!("note: {assurance}");
+        }
         let pace = self.real_time.map(Duration::from_secs_f64);
         let mut host = Host { session, save: self.save, pace };
         host.check_save().map_err(|why| anyhow!("{why}: choose another file for `--save`"))?;
@@ -84,9 +87,8 @@ impl Play {
             Some(path) => world.steps_of(path)?,
             None => Vec::new(),
         };
-        let game =
-            Game::new(world.task.clone(), Scoring::default(), world.settings()).for_a_person();
-        let model = world.model(self.managers.model.as_deref(), &game);
+        let game = world.game(Terms::default()).for_a_person();
+        let model = world.model(self.managers.model.as_deref()).and_then(|it| it.for_game(&game));
         let manager =
             self.manager.unwrap_or_else(|| registry::default_in_play(&game, model.is_ok()));
         let mut options = Options { is_awaited: true, ..self.managers.options() };

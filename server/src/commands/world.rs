@@ -8,15 +8,14 @@ use aem_diagnostics::{Category, FileId, Level, Rule};
 use aem_engine::chart::{self, Chart, MAX_FEATS};
 use aem_engine::report::Goal;
 use aem_engine::{ActionId, Budget, Cancel, Report, Settings, Task};
-use aem_game::Game;
+use aem_game::{Game, Terms};
 use aem_ide::{Analyses, Checked, Excerpt, Layout, PlanFiles, Workspace, WorldFiles};
-use aem_managers::model::{Model, Unusable};
-use aem_managers::registry::FOR_MODEL;
 use aem_project::Project;
 use aem_repair::Repair;
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
+use super::managers::StoredModel;
 use super::{Resources, Status, check};
 use crate::render::View;
 
@@ -115,19 +114,16 @@ impl World {
         })
     }
 
+    pub(super) fn game(&self, terms: Terms) -> Game {
+        let walkthroughs = self.workspace.walkthroughs_of(self.files, &self.task);
+        Game::new(self.task.clone(), &walkthroughs, terms, self.settings())
+    }
+
     /// The one at `path`, or else the one beside the problem.
-    pub(super) fn model(&self, path: Option<&Path>, game: &Game) -> anyhow::Result<Arc<Model>> {
-        let path = path.map_or_else(|| self.workspace.model_path(self.files), Path::to_owned);
-        let name = aem_project::shown(&path);
-        Model::load_for(&path, game).map(Arc::new).map_err(|why| match why {
-            Unusable::Missing => anyhow!(
-                "`{FOR_MODEL}` needs a model, and there is no `{name}`: `aem train` makes it"
-            ),
-            Unusable::Unreadable(why) => why.context(format!("cannot use `{name}`")),
-            Unusable::Stale(why) => {
-                anyhow!("`{name}` is stale: {why}. `aem train` brings it up to date")
-            }
-        })
+    pub(super) fn model(&self, path: Option<&Path>) -> anyhow::Result<StoredModel> {
+        StoredModel::load(
+            &path.map_or_else(|| self.workspace.model_path(self.files), Path::to_owned),
+        )
     }
 
     /// A game ends in a state, and an `:htn` does not.

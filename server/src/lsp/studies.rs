@@ -154,11 +154,13 @@ impl Studies {
     /// Done whenever a value becomes visible: the next edit may come before anything else runs.
     fn record_values(&mut self) {
         for &(world, version) in &self.wanted {
-            if let Some(Some(entry)) = self.done.get(&version) {
+            if let Some(Some(entry)) = self.done.get(&version)
+                && let Some(value) = entry.study.known_value()
+            {
                 let history = self.history.entry(world).or_default();
                 history.retain(|(known, _)| *known != version);
                 history.drain(..history.len().saturating_sub(1));
-                history.push((version, entry.study.value.expected_reward));
+                history.push((version, value.expected_reward));
             }
         }
     }
@@ -202,9 +204,10 @@ impl Studies {
     pub(super) fn finish_answer(&mut self, question: Question, answer: Option<Answer>) {
         let Some(version) = self.end_work() else { return };
         // These come by the dozen, and no lens or hint shows them.
-        if !matches!(question, Question::WithoutFact(_)) {
+        if !matches!(question, Question::WithoutFact(_) | Question::Usages) {
             self.version += 1;
         }
+        self.record_values();
         if let Some(Entry { answers, .. }) = self.entry_mut(version) {
             if answers.len() > MAX_ANSWERS {
                 answers.clear();

@@ -18,8 +18,8 @@ pub(super) fn run(shared: &Shared) {
         match work {
             Work::Study(analysis, settings) => {
                 let study = unless_it_panics(|| match &*analysis {
-                    Analysis::Grounded { task, report, .. } => {
-                        Study::new(task, report, settings, &cancel)
+                    Analysis::Grounded { task, report, walkthroughs, .. } => {
+                        Study::new(task, report, &walkthroughs.plans, settings, &cancel)
                     }
                     _ => None,
                 });

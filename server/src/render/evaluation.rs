@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use aem_diagnostics::wording::{count, grouped};
 use aem_evaluate::{
-    Comparison, Estimate, Evaluation, ManagerResult, PlotStatistics, RoleStatistics, caveats,
+    Comparison, Estimate, Evaluation, ManagerResult, PlotStatistics, RoleStatistics,
 };
-use aem_game::{End, Game};
+use aem_game::{End, Game, Pitfall};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -29,8 +29,17 @@ fn end_name(game: &Game, end: End) -> &str {
 
 pub(crate) fn text(out: &mut Vec<u8>, world: &str, evaluation: &Evaluation) -> io::Result<()> {
     let Evaluation { game, results, unmanaged, .. } = evaluation;
-    writeln!(out, "{}, with 95% confidence intervals\n", title(world, evaluation))?;
+    let horizon = count(game.scoring.horizon, "round");
+    let title = title(world, evaluation);
+    writeln!(out, "{title}, of at most {horizon}, with 95% confidence intervals\n")?;
     outcomes(game, results).write(out)?;
+    if !game.lore.pitfalls.is_empty() {
+        writeln!(
+            out,
+            "\nThe % of games that end in each finding of `aem check`, the worst first\n"
+        )?;
+        falls(game, results).write(out)?;
+    }
     if let Some(unmanaged) = unmanaged {
         let among = grouped(unmanaged.qualities.len());
         writeln!(out, "\nThe stories, with percentiles among {among} unmanaged ones\n")?;
@@ -62,8 +71,8 @@ pub(crate) fn text(out: &mut Vec<u8>, world: &str, evaluation: &Evaluation) -> i
         writeln!(out, "\nDead-ends by each depth, over every choice of the player's\n")?;
         dead_ends_by_depth(results).write(out)?;
     }
-    for caveat in caveats(game) {
-        writeln!(out, "\n{caveat}")?;
+    for note in &evaluation.notes {
+        writeln!(out, "\n{note}")?;
     }
     Ok(())
 }
@@ -92,6 +101,21 @@ fn outcomes(game: &Game, results: &[ManagerResult]) -> Table {
     }
     if game.task.world.endings.iter().all(|ending| ending.reward.wins()) {
         table.remove_column("losing ending %");
+    }
+    table
+}
+
+fn falls(game: &Game, results: &[ManagerResult]) -> Table {
+    let mut table = Table::new(&["fatal move"]);
+    table.rows[0].extend(results.iter().map(|result| result.name.to_owned()));
+    let rates = |pitfall: usize| results.iter().map(move |result| result.summary.falls[pitfall]);
+    let total = |pitfall: &usize| rates(*pitfall).map(|it| it.mean).sum::<f64>();
+    let pitfalls = &game.lore.pitfalls;
+    for pitfall in (0..pitfalls.len()).sorted_by(|left, right| total(right).total_cmp(&total(left)))
+    {
+        let mut row = vec![pitfalls[pitfall].fatal.to_string()];
+        row.extend(rates(pitfall).map(|rate| scaled(rate, 100.0)));
+        table.rows.push(row);
     }
     table
 }
@@ -190,9 +214,10 @@ pub(crate) fn json(evaluation: &Evaluation) -> Value {
         |(managers, Comparison { u, p })| json!({ "managers": managers, "u": u, "p": p });
     json!({
         "player": evaluation.player.name(),
+        "horizon": evaluation.game.scoring.horizon,
         "managers": evaluation.results.iter().map(|it| result_as_json(evaluation, it)).collect::<Value>(),
         "comparisons": evaluation.comparisons().map(comparison).collect::<Value>(),
-        "notes": caveats(&evaluation.game),
+        "notes": evaluation.notes,
     })
 }
 
@@ -203,6 +228,7 @@ fn result_as_json(evaluation: &Evaluation, result: &ManagerResult) -> Value {
     let quality = plot.map(PlotStatistics::quality);
     let percentile = plot.zip(evaluation.unmanaged.as_ref()).map(|(own, all)| own.percentile(all));
     let ending = |&(end, rate): &(End, f64)| json!({ "name": end_name(&evaluation.game, end), "rate": rate });
+    let fall = |(pitfall, rate): (&Pitfall, &Estimate)| json!({ "fatal_move": pitfall.fatal.to_string(), "rate": rate.mean, "rate_ci95": rate.interval });
     let mut breadth = Vec::new();
     for (depth, level) in (1..).zip(levels) {
         breadth.push(
@@ -219,6 +245,7 @@ fn result_as_json(evaluation: &Evaluation, result: &ManagerResult) -> Value {
         "goal_rate_ci95": summary.wins.interval,
         "dead_end_rate": summary.dead_ends.mean,
         "dead_end_rate_ci95": summary.dead_ends.interval,
+        "findings": evaluation.game.lore.pitfalls.iter().zip(&summary.falls).map(fall).collect::<Value>(),
         "losing_ending_rate": summary.lost.mean,
         "losing_ending_rate_ci95": summary.lost.interval,
         "value": 100.0 * summary.value.mean,

@@ -1,22 +1,20 @@
 //! Values, plans and what-if answers, as hovers, hints and lenses word them. Values are shown times 100.
 
-use aem_diagnostics::wording::count;
+use aem_diagnostics::wording::{count, grouped};
 use aem_engine::Move;
 use aem_evaluate::{
-    Appraisal, BestIntervention, Opinion, PlayerOption, PlotFrequencies, RoleStatistics, Source,
-    Study, Usage, Value, WithoutFact,
+    Appraisal, BestIntervention, Falls, Opinion, Outlook, PlayerOption, PlotFrequencies,
+    RoleStatistics, Source, Study, Usage, Usages, Value, WithoutFact,
 };
 use aem_game::{End, Game, PlayerKind};
 use aem_ide::editor::Markdown;
 use aem_managers::model::Unusable;
-use aem_managers::registry::FOR_MODEL;
+use aem_managers::registry::{FOR_MODEL, FOR_SAFETY};
 use aem_semantics::network::Network;
 use aem_semantics::{Atom, SchemaId, Side, Symbol, SymbolKind};
 use itertools::Itertools;
 
 pub(crate) const COMING: &str = "*Values are being worked out: hover again in a moment.*";
-pub(crate) const VALUE_TOOLTIP: &str =
-    "The expected reward from here, times 100, against a random player.";
 /// A replanned story shows only its first steps.
 const MAX_STEPS: usize = 4;
 
@@ -53,6 +51,10 @@ fn reply_name(reply: Option<&Move>) -> String {
     reply.map_or("to pass".to_owned(), |reply| format!("`{reply}`"))
 }
 
+pub(crate) fn value_tooltip(player: PlayerKind) -> String {
+    format!("The expected reward from here, times 100, against a {} player.", player.name())
+}
+
 pub(crate) fn value_hint(value: Value, opinion: Option<&Opinion>, to_move: Side) -> String {
     let mut label = figure(value);
     if let Some(opinion) = opinion {
@@ -71,6 +73,24 @@ pub(crate) fn value_remark(value: Value, before: Option<f64>) -> String {
         remark += &format!(", {:+.1} by the last edit", 100.0 * (value.expected_reward - before));
     }
     remark
+}
+
+/// Its plan is to follow. How a game has ended is said with its value.
+pub(crate) fn outlook(outlook: &Outlook, text: &mut Markdown) {
+    match outlook {
+        Outlook::Over(_) => {}
+        Outlook::Winnable { plan, is_shortest } => {
+            let bound = if *is_shortest { "" } else { "at most " };
+            let moves = count(plan.len(), "move");
+            text.line(format!("**It can still be won**, in {bound}{moves}. Mediation plan:"));
+        }
+        Outlook::WinnableSomehow => {
+            text.line("**It can still be won**, though no plan from here was found.");
+        }
+        Outlook::Unknown => text.line(
+            "It is **not known** whether it can still be won: no plan from here was found, and no known dead-end holds.",
+        ),
+    }
 }
 
 pub(crate) fn position(
@@ -97,16 +117,18 @@ pub(crate) fn position(
     };
     text.line(format!("{values}, with the {} to move. {safety}", to_move.name()));
     let reply = reply_name(appraisal.reply.as_ref());
-    text.line(format!("The manager's best reply here ({}): {reply}.", source_name(source)));
+    if let Some(games) = study.valuer.games_played() {
+        text.line(format!(
+            "A random player never wins here, so that is from {games} games against a curious one, with the manager `{FOR_SAFETY}`. Its reply here: {reply}."
+        ));
+    } else {
+        text.line(format!("The manager's best reply here ({}): {reply}.", source_name(source)));
+    }
     if let Some(opinion) = opinion {
         text.line(format!(
             "The {FOR_MODEL} manager prefers {}.",
             reply_name(opinion.reply.as_ref())
         ));
-    }
-    if let Some(plan) = &appraisal.plan {
-        text.line("Mediation plan:");
-        text.listing("plan", plan);
     }
     let mut options = appraisal.options.iter().map(|it| player_option(study, it)).collect_vec();
     if appraisal.hidden_options > 0 {
@@ -120,10 +142,9 @@ fn player_option(study: &Study, option: &PlayerOption) -> String {
         Some(attempt) => format!("- `{attempt}`: "),
         None => "- pass: ".to_owned(),
     };
-    if let Some(class) = option.class {
-        line += &format!("{}, ", class.name());
-    }
-    line += &figure(Value { expected_reward: option.value, source: study.valuer.source() });
+    let source = study.valuer.source();
+    let value = option.value.map(|expected_reward| figure(Value { expected_reward, source }));
+    line += &option.class.map(|class| class.name().to_owned()).into_iter().chain(value).join(", ");
     if let Some(end) = option.end {
         line += &format!(": {}", end_name(study.game(), end));
     } else if let Some(plan) = &option.replanned {
@@ -147,15 +168,31 @@ pub(crate) fn unusable_model(why: &Unusable, text: &mut Markdown) {
     }
 }
 
-pub(crate) fn usage(study: &Study, schema: SchemaId, text: &mut Markdown) {
-    let mut lines = usage_line("no manager", study.usages.unmanaged[schema]);
-    if let Some(managed) = &study.usages.managed {
+pub(crate) fn usage(study: &Study, usages: &Usages, schema: SchemaId, text: &mut Markdown) {
+    if let Some(all) = &usages.falls {
+        falls(study.game(), all, schema, text);
+    }
+    let mut lines = usage_line("no manager", usages.unmanaged[schema]);
+    if let Some(managed) = &usages.managed {
         lines += &format!("\n{}", usage_line("the best safe manager", managed[schema]));
     }
-    text.line(format!(
-        "Against a random player ({}):\n{lines}",
-        source_name(study.valuer.source())
-    ));
+    let (player, source) = (study.valuer.player.name(), source_name(study.valuer.source()));
+    text.line(format!("Against a {player} player ({source}):\n{lines}"));
+}
+
+/// A line for each finding that an action has a part in.
+fn falls(game: &Game, falls: &Falls, schema: SchemaId, text: &mut Markdown) {
+    let Falls { unmanaged, managed, manager, games } = falls;
+    for (index, pitfall) in game.lore.pitfalls.iter().enumerate() {
+        if pitfall.entrances.iter().any(|entrance| entrance.schema == schema) {
+            let fatal = &pitfall.fatal;
+            let [without, with] = [unmanaged, managed].map(|rates| 100.0 * rates[index].mean);
+            let games = grouped(games);
+            text.line(format!(
+                "A curious player falls into the dead-end of `{fatal}` in **{without:.0}%** of games with no manager, and **{with:.0}%** with `{manager}` (sampled from {games} each)."
+            ));
+        }
+    }
 }
 
 fn usage_line(manager: &str, usage: Usage) -> String {
@@ -171,13 +208,13 @@ fn usage_line(manager: &str, usage: Usage) -> String {
     line
 }
 
-pub(crate) fn without_fact(fact: &Atom, without: &WithoutFact, with: Value, text: &mut Markdown) {
+pub(crate) fn without_fact(fact: &Atom, without: &WithoutFact, text: &mut Markdown) {
     text.line(match without.value {
         Some(value) => format!(
             "Without `{fact}`: goal reachable, dead-ends **{}**, and the value would be **{}** in place of {}.",
             without.dead_ends.name(),
             figure(value),
-            figure(with)
+            figure(without.with)
         ),
         None => format!("Without `{fact}`: goal **{}**.", without.goal.name()),
     });

@@ -1,5 +1,7 @@
 //! Plays by a trained model, with a search that the model guides.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use aem_game::{Choice, Game, Manager, Playthrough, Position, Random, Reason, Reply};
@@ -13,26 +15,24 @@ const MAX_CACHED_REPLIES: usize = 500_000;
 
 pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
     let predictor = Arc::new(Predictor::new(game, options.model.clone()?, options.positions()));
-    Some(Prepared::new(move || Learned::new(predictor.clone())))
+    Some(Prepared::new(move || Learned { predictor: predictor.clone(), replies: Rc::default() }))
 }
 
+#[derive(Clone)]
 struct Learned {
     predictor: Arc<Predictor>,
-    replies: FxHashMap<Position, Option<Choice>>,
+    replies: Rc<RefCell<FxHashMap<Position, Option<Choice>>>>,
 }
 
 impl Learned {
-    fn new(predictor: Arc<Predictor>) -> Self {
-        Self { predictor, replies: FxHashMap::default() }
-    }
-
-    fn best_reply(&mut self, position: &Position) -> Option<Choice> {
-        if let Some(&known) = self.replies.get(position) {
+    fn best_reply(&self, position: &Position) -> Option<Choice> {
+        let mut replies = self.replies.borrow_mut();
+        if let Some(&known) = replies.get(position) {
             return known;
         }
         let best = self.predictor.best_reply(position);
-        if self.replies.len() < MAX_CACHED_REPLIES {
-            self.replies.insert(position.clone(), best);
+        if replies.len() < MAX_CACHED_REPLIES {
+            replies.insert(position.clone(), best);
         }
         best
     }
@@ -43,7 +43,16 @@ impl Manager for Learned {
         Reply::of(self.best_reply(playthrough.position()), Reason::BestEstimate)
     }
 
+    fn prefer(
+        &mut self,
+        position: &Position,
+        options: &[Option<Choice>],
+        _: &mut Random,
+    ) -> Option<Choice> {
+        self.predictor.best_among(position, options)
+    }
+
     fn fork(&self) -> Box<dyn Manager> {
-        Box::new(Self::new(self.predictor.clone()))
+        Box::new(self.clone())
     }
 }

@@ -10,6 +10,9 @@ use aem_semantics::Side;
 use crate::methods::{MoveClass, Plan, Planner};
 use crate::{Options, Prepared, Veto};
 
+/// After so many failures in a row to find a plan, the wait between tries stops growing.
+const MAX_FAILURES: u32 = 6;
+
 pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
     let game = game.clone();
     let veto = options.veto;
@@ -18,6 +21,9 @@ pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
         veto,
         planner: Rc::new(RefCell::new(Planner::new(&game))),
         plan: None,
+        broken: None,
+        failures: 0,
+        rounds_to_wait: 0,
     }))
 }
 
@@ -28,6 +34,11 @@ struct Mediation {
     planner: Rc<RefCell<Planner>>,
     /// `None` where it has to be made anew.
     plan: Option<Plan>,
+    /// The one before, which is most of the next.
+    broken: Option<Plan>,
+    /// A search that fails takes its whole budget, and will most likely fail again in the next round.
+    failures: u32,
+    rounds_to_wait: u32,
 }
 
 impl Mediation {
@@ -41,15 +52,29 @@ impl Mediation {
                     plan.steps.remove(step);
                 }
             }
-            MoveClass::Exceptional => self.plan = None,
+            MoveClass::Exceptional => self.broken = self.plan.take(),
         }
+    }
+
+    fn replan(&mut self, position: &Position) {
+        if self.rounds_to_wait > 0 {
+            self.rounds_to_wait -= 1;
+            return;
+        }
+        self.plan = self.planner.borrow_mut().replan(position, self.broken.take().as_ref());
+        self.failures = if self.plan.is_some() { 0 } else { MAX_FAILURES.min(self.failures + 1) };
+        self.rounds_to_wait = (1 << self.failures) / 2;
     }
 }
 
 impl Manager for Mediation {
     fn observe(&mut self, event: Event<'_>) {
         match event {
-            Event::Began(start) => self.plan = self.planner.borrow_mut().plan(start),
+            Event::Began(start) => {
+                (self.broken, self.failures, self.rounds_to_wait) = (None, 0, 0);
+                self.replan(start);
+            }
+            Event::Overruled => self.broken = self.plan.take(),
             Event::PlayerMoves { before, choice } => self.accommodate(before, choice),
             _ => {}
         }
@@ -74,12 +99,12 @@ impl Manager for Mediation {
     fn reply(&mut self, playthrough: &Playthrough, _: &mut Random) -> Reply {
         let position = playthrough.position();
         if self.plan.is_none() {
-            self.plan = self.planner.borrow_mut().plan(position);
+            self.replan(position);
         }
         let Some(plan) = &mut self.plan else { return Reply::default() };
-        let choices = self.game.choices(position, Side::Manager);
         for (step, &action) in plan.steps.iter().enumerate() {
-            if let Some(&choice) = choices.iter().find(|choice| choice.action() == action)
+            if self.game.side_of(action) == Side::Manager
+                && let Some(choice) = self.game.choice(position, action)
                 && plan.can_move_to_front(&self.game.task, &position.state, step)
             {
                 plan.steps.remove(step);

@@ -2,48 +2,70 @@
 
 use std::sync::Arc;
 
-use aem_engine::{Budget, Cancel, Search, Task};
+use aem_engine::{Budget, Cancel, Course, Guide, Search, Task};
 use aem_game::{Game, Position};
 use self_cell::self_cell;
 
 use super::Plan;
 
-/// The effort that one plan in a large world may take.
-const PLAN_EFFORT: f64 = 0.01;
+/// The effort that one plan in a large world may take: to get back to a known plan, and to search afresh.
+const EFFORT_TO_MEND: f64 = 0.005;
+const EFFORT_TO_SEARCH: f64 = 0.005;
+
+struct Methods<'t> {
+    guide: Guide<'t>,
+    /// Made when it is first needed.
+    search: Option<Search<'t>>,
+}
 
 self_cell!(
-    /// A search is costly to set up, so it is kept, with the task that it borrows.
-    struct OwnedSearch {
+    /// They are costly to set up, so they are kept, with the task that they borrow.
+    struct OwnedMethods {
         owner: Arc<Task>,
         #[not_covariant]
-        dependent: Search,
+        dependent: Methods,
     }
 );
 
-/// Gives shortest plans in a game with a solved graph, and otherwise searches.
+/// Gives shortest plans in a game with a solved graph. Otherwise it mends a plan that is known, or searches.
 pub struct Planner {
     game: Arc<Game>,
-    search: Option<OwnedSearch>,
+    methods: Option<OwnedMethods>,
 }
 
 impl Planner {
     pub fn new(game: &Arc<Game>) -> Self {
-        let mut search = None;
-        if game.solved_graph().is_none() {
-            let mut budget = Budget::new(1.0, Cancel::default());
-            search = OwnedSearch::try_new(game.task.clone(), |task| {
-                Search::new(task, task.win.clone(), &mut budget)
+        let methods = game.solved_graph().is_none().then(|| {
+            OwnedMethods::new(game.task.clone(), |task| Methods {
+                guide: Guide::new(task, task.win.clone()),
+                search: None,
             })
-            .ok();
-        }
-        Self { game: game.clone(), search }
+        });
+        Self { game: game.clone(), methods }
     }
 
     pub fn plan(&mut self, position: &Position) -> Option<Plan> {
-        let Some(search) = &mut self.search else { return self.shortest_plan(position) };
-        let mut budget = Budget::new(PLAN_EFFORT, Cancel::default());
-        let found = search.with_dependent_mut(|_, search| search.run(&position.state, &mut budget));
-        Some(Plan { steps: found.ok()?? })
+        self.replan(position, None)
+    }
+
+    /// The same, starting from what is left of a `broken` one.
+    pub fn replan(&mut self, position: &Position, broken: Option<&Plan>) -> Option<Plan> {
+        let Some(methods) = &mut self.methods else { return self.shortest_plan(position) };
+        let state = &position.state;
+        let budget = |effort| Budget::new(effort, Cancel::default());
+        let steps = methods.with_dependent_mut(|task, Methods { guide, search }| {
+            let course = match broken {
+                Some(plan) => Course::new(&plan.steps),
+                None => guide.join(&self.game.lore.plans, state),
+            };
+            guide.complete(course, state, &mut budget(EFFORT_TO_MEND)).or_else(|| {
+                if search.is_none() {
+                    *search = Search::new(task, task.win.clone(), &mut budget(1.0)).ok();
+                }
+                search.as_mut()?.run(state, &mut budget(EFFORT_TO_SEARCH)).ok()?
+            })
+        })?;
+        Some(Plan { steps })
     }
 
     fn shortest_plan(&self, position: &Position) -> Option<Plan> {

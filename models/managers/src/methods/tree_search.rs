@@ -1,12 +1,12 @@
 //! Monte Carlo tree search with a value for each side, since the game is not zero-sum.
 //!
-//! Each side picks by UCB on its own value, except that a random player has no value and is sampled.
+//! Each side picks by UCB on its own value, except that a random or curious player has no value and is sampled.
 //! A leaf is played out with the player at random and the manager looking one move ahead. Neither in the
 //! tree nor in a playout does the manager step into a known dead-end.
 
 use std::ops::Range;
 
-use aem_game::{Choice, End, Game, PlayerKind, Position, Random};
+use aem_game::{Choice, End, Game, PlayerKind, Position, Random, Scoring};
 use aem_semantics::Side;
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -14,6 +14,8 @@ use rand::seq::SliceRandom;
 const EXPLORATION: f64 = 0.9;
 /// How often the manager moves in a playout with no threat. Moving at random is mostly worse than doing nothing.
 const PLAYOUT_ACTIVITY: f64 = 0.15;
+/// A playout that has not ended after so many rounds is a draw: played at random, it will not be won.
+const MAX_PLAYOUT: usize = Scoring::LEAST_HORIZON;
 const ROOT: usize = 0;
 
 #[derive(Clone, Default)]
@@ -97,7 +99,7 @@ impl<'g> TreeSearch<'g> {
                 }
                 self.expand(node, &position, side);
             }
-            node = if side == Side::Player && self.player == PlayerKind::Random {
+            node = if side == Side::Player && self.is_player_sampled() {
                 self.least_visited_child(node, random)
             } else {
                 self.most_promising_child(node, side)
@@ -108,6 +110,10 @@ impl<'g> TreeSearch<'g> {
             }
             side = side.other();
         }
+    }
+
+    fn is_player_sampled(&self) -> bool {
+        matches!(self.player, PlayerKind::Random | PlayerKind::Curious)
     }
 
     fn back_up(&mut self, end: End) {
@@ -194,6 +200,7 @@ impl<'g> TreeSearch<'g> {
     }
 
     fn play_out(&mut self, mut position: Position, mut side: Side, random: &mut Random) -> End {
+        position.rounds_left = position.rounds_left.min(MAX_PLAYOUT);
         loop {
             let option = match side {
                 Side::Player => self.random_option(&position, random),

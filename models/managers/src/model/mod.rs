@@ -8,7 +8,7 @@ mod predictor;
 mod search;
 mod vocabulary;
 
-use aem_game::{Game, PlayerKind, Scoring, random_stream};
+use aem_game::{Game, PlayerKind, Scoring, Terms, random_stream};
 use aem_semantics::Side;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
@@ -92,13 +92,9 @@ impl Model {
             "the world has changed since it was trained"
         );
         ensure!(
-            game.scoring
-                == Scoring { horizon: trained.horizon.min(game.scoring.horizon), ..trained },
-            "it was trained with `--horizon {} --rewards {},{},{}`",
-            trained.horizon,
-            trained.goal,
-            trained.dead_end,
-            trained.draw
+            game.scoring == Scoring { horizon: game.scoring.horizon, ..trained },
+            "it was trained with `--rewards {}`",
+            Terms::from(trained).rewards
         );
         self.translate(Vocabulary::of(&game.task));
         Ok(self)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use aem_game::{Choice, Game, Position};
 use aem_semantics::Side;
 
-use super::{GuidedSearch, Model, Tree};
+use super::{Branch, GuidedSearch, Model, Tree};
 
 pub struct Predictor {
     game: Arc<Game>,
@@ -23,7 +23,10 @@ impl Predictor {
     }
 
     fn search(&self, position: &Position, to_move: Side, budget: usize) -> Tree {
-        let mut tree = Tree::new(position.clone(), to_move);
+        // It has never seen more rounds left than its own horizon.
+        let mut position = position.clone();
+        position.rounds_left = position.rounds_left.min(self.model.about.scoring.horizon);
+        let mut tree = Tree::new(position, to_move);
         self.search.search(&self.model.current, &mut [&mut tree], budget);
         tree
     }
@@ -40,5 +43,15 @@ impl Predictor {
     pub fn best_reply(&self, position: &Position) -> Option<Choice> {
         let tree = self.search(position, Side::Manager, self.simulations);
         tree.options()[tree.best()].choice
+    }
+
+    /// The same, of some `options` only.
+    pub fn best_among(&self, position: &Position, options: &[Option<Choice>]) -> Option<Choice> {
+        let tree = self.search(position, Side::Manager, self.simulations);
+        let allowed = tree.options().iter().filter(|it| options.contains(&it.choice));
+        // An option far worse than the best has no chance at all, so only values can tell them apart.
+        let value = |option: &Branch| option.values[Side::Manager as usize];
+        let best = allowed.rev().max_by(|left, right| value(left).total_cmp(&value(right)));
+        best.map_or(options[0], |option| option.choice)
     }
 }

@@ -156,6 +156,11 @@ impl Session {
         self.version += 1;
     }
 
+    /// What the manager's guard goes by, where it has one.
+    pub fn assurance(&self) -> Option<String> {
+        self.setup.manager.assurance(&self.setup.game, &self.prepared)
+    }
+
     pub fn narrator(&self) -> &Narrator {
         &self.interpreter.narrator
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aem_diagnostics::FileId;
-use aem_evaluate::{Answer, Opinion, Question, Source, Study, Value, caveats};
+use aem_evaluate::{Answer, Opinion, Outlook, Question, Source, Study, Value, caveats};
 use aem_game::Position;
 use aem_ide::editor::{Hint, Markdown, Subject};
 use aem_ide::{Fingerprint, WorldFiles};
@@ -92,10 +92,7 @@ fn describe(
     text: &mut Markdown,
 ) -> Option<bool> {
     let question = match subject {
-        Subject::Action(schema) => {
-            wording::usage(&studied.study, *schema, text);
-            return Some(false);
-        }
+        Subject::Action(_) => Question::Usages,
         Subject::InitFact(fact) if Cast::ROLES.contains(&fact.predicate.name().as_str()) => {
             text.line(
                 "Who plays is inferred from this fact, so without it the game is another one.",
@@ -103,7 +100,15 @@ fn describe(
             return Some(false);
         }
         Subject::InitFact(fact) => Question::WithoutFact(fact.clone()),
-        Subject::Position(state, side) => Question::Position(state.clone(), *side),
+        Subject::Position(state, side) => {
+            let valuer = &studied.study.valuer;
+            let outlook = valuer.outlook(&valuer.game.position(state.clone()));
+            wording::outlook(&outlook, text);
+            if let Outlook::Winnable { plan, .. } = &outlook {
+                cx.editor.list_plan(studied.world, plan, text);
+            }
+            Question::Position(state.clone(), *side)
+        }
         Subject::PlotPoint(_) => Question::PlotFrequencies,
         Subject::Role(_) => Question::RoleStatistics,
         Subject::Story(steps) => Question::BestIntervention(steps.clone()),
@@ -126,8 +131,11 @@ fn word(studied: &Studied, subject: &Subject, answer: &Answer, text: &mut Markdo
                 wording::unusable_model(why, text);
             }
         }
+        (Subject::Action(schema), Answer::Usages(usages)) => {
+            wording::usage(study, usages, *schema, text);
+        }
         (Subject::InitFact(fact), Answer::WithoutFact(without)) => {
-            wording::without_fact(fact, without, study.value, text);
+            wording::without_fact(fact, without, text);
         }
         (Subject::PlotPoint(point), Answer::PlotFrequencies(frequencies)) => {
             wording::plot_point(*point, frequencies, text);
@@ -158,7 +166,7 @@ pub(super) fn value_hints(cx: &mut Context<'_>, file: FileId, within: TextRange)
             hints.push(Hint {
                 offset: range.end(),
                 label: wording::value_hint(value, studied.opinion(&position, side).as_ref(), side),
-                tooltip: wording::VALUE_TOOLTIP.to_owned(),
+                tooltip: wording::value_tooltip(studied.study.valuer.player),
             });
         }
     }
@@ -188,5 +196,5 @@ fn value_of(
 pub(super) fn value_remark(cx: &Context<'_>, world: WorldFiles) -> Option<String> {
     let version = cx.editor.workspace.fingerprint(world)?;
     let study = cx.studies.get(version).filter(|study| study.has_values())?;
-    Some(wording::value_remark(study.value, cx.studies.previous_value(world, version)))
+    Some(wording::value_remark(study.known_value()?, cx.studies.previous_value(world, version)))
 }
