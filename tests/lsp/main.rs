@@ -295,6 +295,31 @@ fn a_large_worlds_values_say_that_they_are_sampled() {
 }
 
 #[test]
+fn a_full_size_game_says_at_once_that_it_can_be_won_and_then_how_it_goes() {
+    let mut client = Client::on("wintermoor");
+    let [domain, problem] =
+        ["domain", "problem"].map(|it| example(&format!("wintermoor/{it}.pddl")));
+    client.open("problem.pddl", &problem);
+    client.open("domain.pddl", &domain);
+    client.settle();
+    let init = position(&problem, ":init");
+    let first = loop {
+        let hover = client.ask("hover", "problem.pddl", &init)["contents"]["value"].to_string();
+        if hover.contains("It can still be won") {
+            break hover;
+        }
+    };
+    assert!(first.contains(": walk to ") && first.contains("being worked out"), "{first}");
+    let later = hover_text(&mut client, "problem.pddl", &init);
+    assert!(later.contains("(sampled)") && later.contains("against a curious one"), "{later}");
+    let buy = hover_text(&mut client, "domain.pddl", &position(&domain, "buy\n"));
+    assert!(
+        buy.contains("falls into the dead-end of `(buy isa ") && buy.contains("`safe`"),
+        "{buy}"
+    );
+}
+
+#[test]
 fn malformed_messages_get_errors_and_the_server_goes_on() {
     let (mut client, domain) = office();
     for (body, code) in [

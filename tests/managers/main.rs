@@ -3,11 +3,13 @@
 mod cast;
 mod drama;
 mod every;
+mod players;
 mod playtests;
+mod safety;
 mod values;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use aem_engine::{Budget, Cancel, Settings, Task};
 use aem_evaluate::Summary;
@@ -50,6 +52,17 @@ fn games(example: &str, story: &str) -> [Arc<Game>; 2] {
     let mut listed = described(&task, terms);
     listed.list(terms, usize::MAX, &mut Budget::new(1.0, Cancel::default()));
     [listed, described(&task, terms)].map(Arc::new)
+}
+
+/// A full-size game, which takes seconds to analyse.
+fn wintermoor() -> &'static Arc<Game> {
+    static GAME: LazyLock<Arc<Game>> = LazyLock::new(|| {
+        let names = ["domain.pddl", "problem.pddl", "problem.story"];
+        let texts = names.map(|name| read("wintermoor", name));
+        let task = ground([0, 1, 2].map(|file| (names[file], texts[file].as_str())));
+        Arc::new(described(&task, Terms::default()))
+    });
+    &GAME
 }
 
 fn game(example: &str) -> Arc<Game> {
