@@ -72,7 +72,7 @@ fn game(example: &str) -> Arc<Game> {
 
 /// `learned` gets networks that know nothing, so all that it does is its search's doing.
 fn quick(game: &Game) -> Options {
-    let model = Model::new(game, PlayerKind::Random, 0, None);
+    let model = Model::new(game, PlayerKind::Random, 16, 0, None);
     Options { simulations: Some(60), model: Some(Arc::new(model)), ..Options::default() }
 }
 

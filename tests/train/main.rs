@@ -12,7 +12,7 @@ use aem_game::{Game, PlayerKind, Terms};
 use aem_ide::Overrides;
 use aem_managers::methods::{Policy, Values};
 use aem_managers::model::Model;
-use aem_managers::{Options, registry};
+use aem_managers::{Kind, Options, registry};
 use aem_project::Project;
 use tempfile::TempDir;
 
@@ -23,8 +23,8 @@ impl World {
     fn new(example: &str) -> Self {
         let world = Self(TempDir::new().expect("a temporary folder"));
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(example);
-        for name in ["domain.pddl", "problem.pddl"] {
-            fs::copy(source.join(name), world.path(name)).expect("the example");
+        for file in fs::read_dir(source).expect("the example").flatten() {
+            fs::copy(file.path(), world.0.path().join(file.file_name())).expect("a copy");
         }
         world
     }
@@ -95,6 +95,29 @@ fn it_learns_nearly_the_best_play_and_the_true_values() {
                 .contains("value at the gate")
         );
     }
+}
+
+#[test]
+fn it_learns_foresight_in_a_game_of_full_size() {
+    let world = World::new("wintermoor");
+    let output = world.command("--iterations 20 --minutes 100").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        said.contains("trained on the CPU") && said.contains("against the curious one"),
+        "{said}"
+    );
+
+    let (model, game) = (world.model(), world.game());
+    assert_eq!(model.about.scoring, game.scoring);
+    let options =
+        Options { model: Some(model.into()), simulations: Some(60), ..Options::default() };
+    let [learned, mediation, safe] = ["learned", "mediation", "safe"].map(|name| {
+        let manager = name.parse::<Kind>().unwrap().prepare(&game, &options).unwrap();
+        Summary::new(&game, &play_many(&game, &manager, PlayerKind::Curious, 200, 99))
+    });
+    assert!(2.0 * learned.dead_ends.mean <= mediation.dead_ends.mean, "{:?}", learned.dead_ends);
+    assert!(learned.wins.mean >= mediation.wins.mean, "{:?}", learned.wins);
+    assert!(learned.value.interval[0] > safe.value.interval[1], "{:?}", learned.value);
 }
 
 #[test]
@@ -172,7 +195,9 @@ fn the_papers_gate_refuses_a_model_that_only_wins_as_often() {
 #[test]
 fn what_cannot_be_trained_says_why_and_harms_nothing() {
     let world = World::new("office");
-    assert!(world.refusal("--device cuda").contains("needs a GPU"));
+    let refusal = world.refusal("--device cuda");
+    let causes = ["libtorch_cuda.so: cannot open", "CUDA found no GPU"];
+    assert!(causes.iter().any(|cause| refusal.contains(cause)), "{refusal}");
     assert!(world.refusal("--resume").contains("to resume"));
 
     fs::write(world.path("problem.manager.safetensors"), "my notes").unwrap();

@@ -1,12 +1,12 @@
 //! Whether a side's new networks replace its current ones.
 
-use aem_game::PlayerKind;
-use aem_game::{End, Game};
-use aem_managers::model::Networks;
+use aem_game::End;
 use aem_semantics::Side;
 use clap::ValueEnum;
 
-use crate::self_play::{Mode, SelfPlay};
+use crate::episode::Mode;
+use crate::self_play::SelfPlay;
+use crate::tensors::Weights;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub(crate) enum Gate {
@@ -31,13 +31,12 @@ impl Score {
     /// For both sides.
     pub(crate) fn measure(
         self_play: &SelfPlay,
-        networks: &Networks,
-        player: PlayerKind,
+        weights: &Weights,
         count: usize,
         seed: u64,
     ) -> [Self; 2] {
         let games =
-            self_play.play(networks, &vec![self_play.game.start(); count], Mode::Greedy, seed);
+            self_play.play(weights, &vec![self_play.game.start(); count], Mode::Greedy, seed);
         [Side::Player, Side::Manager].map(|side| {
             let rewards = || games.iter().map(|it| f64::from(it.samples[0].values[side as usize]));
             let mean = rewards().sum::<f64>() / count as f64;
@@ -45,16 +44,14 @@ impl Score {
                 mean,
                 variance_of_mean: rewards().map(|it| (it - mean).powi(2)).sum::<f64>()
                     / (count * (count - 1)) as f64,
-                wins: games
-                    .iter()
-                    .filter(|it| is_win_for(side, &self_play.game, player, it.end))
-                    .count(),
+                wins: games.iter().filter(|it| is_win_for(side, self_play, it.end)).count(),
             }
         })
     }
 }
 
-fn is_win_for(side: Side, game: &Game, player: PlayerKind, end: End) -> bool {
+fn is_win_for(side: Side, self_play: &SelfPlay, end: End) -> bool {
+    let SelfPlay { game, player, .. } = self_play;
     match side {
         Side::Player => player.payoff(game, end) > 0.0,
         Side::Manager => end == End::Draw || game.is_win(end),

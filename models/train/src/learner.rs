@@ -1,91 +1,51 @@
-//! Fits one network to samples.
+//! Fits one network to its lessons.
 
-use aem_game::Random;
-use aem_managers::model::{GuidedSearch, Head, Network, NetworkId};
-use itertools::Itertools;
-use rand::seq::SliceRandom;
+use aem_managers::model::{Head, Network, NetworkId};
 use tch::nn::{AdamW, Optimizer, OptimizerConfig, VarStore};
 use tch::{Device, Kind, Reduction, Tensor};
 
-use crate::self_play::Sample;
-use crate::tensors::{Parameters, matrix};
+use crate::lessons::{Lessons, NO_OPTION};
+use crate::tensors::Parameters;
 
-const BATCH: usize = 256;
 /// The logit of a move that is not open.
-const MASKED: f32 = -1e4;
+const MASKED: f64 = -1e4;
 
 pub(crate) struct Learner {
     pub(crate) id: NetworkId,
     parameters: Parameters,
     optimiser: Optimizer,
-    device: Device,
 }
 
 impl Learner {
     pub(crate) fn new(id: NetworkId, network: &Network, device: Device) -> anyhow::Result<Self> {
         let store = VarStore::new(device);
-        let initial = Parameters::of(network, device).0.into_iter().enumerate();
-        let parameters = Parameters(
-            initial.map(|(index, it)| store.root().var_copy(&index.to_string(), &it)).collect(),
-        );
+        let parameters = Parameters::upload(network, device)
+            .map(|tensor| store.root().var_copy(&store.len().to_string(), tensor));
         let optimiser = AdamW { beta2: 0.99, ..AdamW::default() }.build(&store, 0.0)?;
-        Ok(Self { id, parameters, optimiser, device })
+        Ok(Self { id, parameters, optimiser })
     }
 
     /// Gives a mean of its weights along the way, which is far steadier than where it ends.
-    pub(crate) fn fit(
-        &mut self,
-        samples: &[Sample],
-        search: &GuidedSearch,
-        rate: f64,
-        random: &mut Random,
-    ) -> Network {
-        let is_useful = |it: &&Sample| {
-            self.id.head == Head::Value || it.to_move == self.id.side && it.policy.len() > 1
-        };
-        let mut samples = samples.iter().filter(is_useful).collect_vec();
+    pub(crate) fn fit(&mut self, batches: impl Iterator<Item = Lessons>, rate: f64) -> Parameters {
         self.optimiser.set_lr(rate);
-        let mut mean = Parameters(self.parameters.0.iter().map(|it| it.detach().copy()).collect());
-        samples.shuffle(random);
-        for (batch, steps) in samples.chunks(BATCH).zip((1..).map(f64::from)) {
-            let loss = self.loss(batch, search);
+        let mut mean = self.parameters.map(|tensor| tensor.detach().copy());
+        for (batch, steps) in batches.zip((1..).map(f64::from)) {
+            let loss = self.loss(&batch);
             self.optimiser.backward_step(&loss);
-
-            for (mean, now) in mean.0.iter_mut().zip(&self.parameters.0) {
+            for (mean, now) in mean.tensors.iter_mut().zip(&self.parameters.tensors) {
                 drop(mean.lerp_(&now.detach(), 2.0 / (steps + 1.0)));
             }
         }
-        mean.to_network()
+        mean
     }
 
-    fn loss(&self, batch: &[&Sample], search: &GuidedSearch) -> Tensor {
-        let encoder = search.encoder();
-        let side = self.id.side;
-        let mut rows = Vec::new();
-        for sample in batch {
-            encoder.push(&sample.position, &mut rows);
-        }
-        let outputs = self.parameters.forward(&matrix(&rows, encoder.width(), self.device));
-        let pick = |columns: &[i64], width: usize| {
-            outputs.gather(1, &matrix(columns, width, self.device), false)
-        };
+    fn loss(&self, Lessons { rows, outputs, targets }: &Lessons) -> Tensor {
+        let outputs = self.parameters.forward(rows, outputs);
         if self.id.head == Head::Value {
-            let columns = batch.iter().map(|it| it.to_move as i64).collect_vec();
-            let targets = batch
-                .iter()
-                .map(|it| search.to_output(side, it.values[side as usize]))
-                .collect_vec();
-            return pick(&columns, 1).mse_loss(&matrix(&targets, 1, self.device), Reduction::Mean);
+            return outputs.mse_loss(targets, Reduction::Mean);
         }
-        let width = batch.iter().map(|it| it.policy.len()).max().unwrap_or(1);
-        let padded = batch.iter().flat_map(|sample| {
-            let open =
-                sample.policy.iter().map(|&(column, chance)| (i64::from(column), chance, 0.0));
-            open.pad_using(width, |_| (0, 0.0, MASKED))
-        });
-        let (columns, chances, mask): (Vec<i64>, Vec<f32>, Vec<f32>) = padded.multiunzip();
-        let logs =
-            (pick(&columns, width) + matrix(&mask, width, self.device)).log_softmax(1, Kind::Float);
-        -(logs * matrix(&chances, width, self.device)).sum(Kind::Float) / batch.len() as f64
+        let is_closed = targets.eq(f64::from(NO_OPTION));
+        let logs = outputs.masked_fill(&is_closed, MASKED).log_softmax(1, Kind::Float);
+        -(logs * targets.relu()).sum(Kind::Float) / rows.size()[0] as f64
     }
 }

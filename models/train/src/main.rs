@@ -5,31 +5,39 @@
 
 mod curve;
 mod device;
+mod episode;
 mod gate;
 mod learner;
+mod lessons;
+mod pool;
 mod progress;
+mod scale;
 mod self_play;
+mod starts;
 mod tensors;
 mod training;
 mod world;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
-use aem_game::PlayerKind;
+use aem_evaluate::players;
 use aem_game::arguments::positive;
-use aem_game::{Rewards, Scoring, Terms};
+use aem_game::{Game, PlayerKind, Rewards, Terms};
 use aem_ide::Overrides;
 use aem_managers::model::Model;
 use aem_project::shown;
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, value_parser};
+use tch::Device;
 
 use self::device::DeviceChoice;
 use self::gate::Gate;
 use self::progress::{Format, Progress};
+use self::scale::Scale;
 use self::training::Training;
 use self::world::World;
 
@@ -56,12 +64,12 @@ struct Cli {
     fresh: bool,
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// What the player wants
-    #[arg(long, default_value = "random", value_parser = player_name())]
-    player: PlayerKind,
-    /// The rounds after which a game is a draw
-    #[arg(long, value_name = "ROUNDS", default_value_t = Scoring::LEAST_HORIZON as u16, value_parser = value_parser!(u16).range(1..))]
-    horizon: u16,
+    /// What the player wants [default: random, or curious where that never wins]
+    #[arg(long, value_parser = player_name())]
+    player: Option<PlayerKind>,
+    /// The rounds after which a game is a draw [default: 4 for each move of the shortest known win, and at least 50]
+    #[arg(long, value_name = "ROUNDS", value_parser = value_parser!(u16).range(1..))]
+    horizon: Option<u16>,
     /// For the goal, a dead-end and a draw
     #[arg(long, value_name = "G,D,D", default_value_t, allow_hyphen_values = true)]
     rewards: Rewards,
@@ -85,7 +93,8 @@ struct Cli {
 
 /// The other players have no aim that a network could learn.
 fn player_name() -> impl TypedValueParser<Value = PlayerKind> {
-    let players = [PlayerKind::Random, PlayerKind::Cooperative, PlayerKind::Adversarial];
+    let players =
+        [PlayerKind::Random, PlayerKind::Curious, PlayerKind::Cooperative, PlayerKind::Adversarial];
     PossibleValuesParser::new(players.map(PlayerKind::name)).try_map(|name| name.parse())
 }
 
@@ -103,7 +112,10 @@ impl Cli {
     fn run(self) -> anyhow::Result<()> {
         let started = Instant::now();
         device::start_threads(self.threads.unwrap_or(0).into())?;
-        let device = self.device.open()?;
+        let gpu = match self.device {
+            DeviceChoice::Cuda => Some(device::open_gpu().context("`--device cuda` needs a GPU")?),
+            _ => None,
+        };
         let world = World::load(&self.paths, self.effort)?;
         let path = self.model.clone().unwrap_or_else(|| world.model_path.clone());
         let mut stored = None;
@@ -111,25 +123,34 @@ impl Cli {
             let failure = || format!("cannot use `{}` (`--fresh` replaces it)", shown(&path));
             stored = Some(Model::load(&path).with_context(failure)?);
         }
-
-        let (game, model) = if self.resume {
-            let model =
-                stored.with_context(|| format!("there is no `{}` to resume", shown(&path)))?;
-            let game = world.game(model.about.scoring.into())?;
-            let model = model
-                .for_game(&game)
-                .context("cannot resume (without `--resume`, it starts from what is still true)")?;
-            (game, model)
-        } else {
-            let game =
-                world.game(Terms { horizon: Some(self.horizon.into()), rewards: self.rewards })?;
-            let model = Model::new(&game, self.player, self.seed, stored);
-            (game, model)
-        };
+        let mut terms = Terms { horizon: self.horizon.map(usize::from), rewards: self.rewards };
+        let mut player = self.player;
+        if self.resume {
+            let nothing = || format!("there is no `{}` to resume", shown(&path));
+            let about = &stored.as_ref().with_context(nothing)?.about;
+            (terms, player) = (about.scoring.into(), Some(about.player));
+        }
+        let game = world.game(terms)?;
 
         let seconds = 60.0 * self.minutes.unwrap_or_else(|| training::default_minutes(&game));
-        let progress = Progress::new(self.format, started, seconds, &game);
-        let mut training = Training::new(&game, model, self.gate, device)?;
+        let mut progress = Progress::new(self.format, started, seconds, &game);
+        let player = player.unwrap_or_else(|| {
+            let usual = players::usual(&game);
+            if usual == PlayerKind::Curious {
+                progress.note(
+                    "A random player never wins here, so it was trained against the curious one.",
+                );
+            }
+            usual
+        });
+        let start_on = |device| self.start(&game, player, stored.clone(), device);
+        let mut training = match (self.device, gpu) {
+            // A small world is learned in the time that CUDA takes to start.
+            (DeviceChoice::Auto, _) if !training::is_small(&game) => {
+                device::faster(start_on, &mut progress)?
+            }
+            (_, gpu) => start_on(gpu.unwrap_or(Device::Cpu))?,
+        };
         let curve = path.with_extension("svg");
         let mut iterations = 0..self.iterations.unwrap_or(u32::MAX);
         let reason = loop {
@@ -137,7 +158,7 @@ impl Cli {
                 break "the iterations are done";
             }
             let iteration = training.iterate();
-            let model = training.model();
+            let model = training.checkpoint();
             model.save(&path).with_context(|| format!("cannot write `{}`", shown(&path)))?;
             curve::save(&world.name, &model.about, &curve)
                 .with_context(|| format!("cannot write `{}`", shown(&curve)))?;
@@ -148,6 +169,29 @@ impl Cli {
                 break "the time is up";
             }
         };
-        progress.finish(&world.name, reason, &training.model().about, [&path, &curve], device)
+        progress.finish(
+            &world.name,
+            reason,
+            training.about(),
+            [&path, &curve],
+            training.scale.device,
+        )
+    }
+
+    fn start<'g>(
+        &self,
+        game: &'g Arc<Game>,
+        player: PlayerKind,
+        stored: Option<Model>,
+        device: Device,
+    ) -> anyhow::Result<Training<'g>> {
+        let scale = Scale::new(game, device);
+        let model = match stored {
+            Some(model) if self.resume => model
+                .for_game(game)
+                .context("cannot resume (without `--resume`, it starts from what is still true)")?,
+            earlier => Model::new(game, player, scale.width, self.seed, earlier),
+        };
+        Training::new(game, model, self.gate, scale)
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use aem_diagnostics::wording::{count, grouped};
+use aem_evaluate::caveats;
 use aem_game::Game;
 use aem_managers::model::{About, Iteration};
 use aem_project::shown;
@@ -13,6 +14,8 @@ use clap::ValueEnum;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde_json::json;
 use tch::Device;
+
+use crate::device;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
@@ -27,7 +30,8 @@ pub(crate) struct Progress {
     started: Instant,
     budget: f64,
     bar: ProgressBar,
-    knows_every_dead_end: bool,
+    /// Sentences for the end.
+    notes: Vec<String>,
 }
 
 impl Progress {
@@ -38,7 +42,11 @@ impl Progress {
             ProgressBar::hidden()
         };
         bar.set_style(ProgressStyle::with_template("{bar:24} {msg}").expect("a valid template"));
-        Self { format, started, budget, bar, knows_every_dead_end: game.knows_every_dead_end() }
+        Self { format, started, budget, bar, notes: caveats(game) }
+    }
+
+    pub(crate) fn note(&mut self, sentence: &str) {
+        self.notes.push(sentence.to_owned());
     }
 
     fn seconds_left(&self) -> f64 {
@@ -78,15 +86,15 @@ impl Progress {
         self.bar.finish_and_clear();
         let Iteration { seconds, games, value, .. } =
             *about.history.last().context("no iteration was run")?;
-        let device = if device.is_cuda() { "GPU" } else { "CPU" };
+        let device = device::name(device);
         let value = 100.0 * value;
         let rate = games as f64 / seconds;
         let mut message = format!(
-            "`{name}` is trained, to a value of about {value:.1} against the {} player. It stopped because {reason}.",
+            "`{name}` is trained on the {device}, to a value of about {value:.1} against the {} player. It stopped because {reason}.",
             about.player.name()
         );
-        if !self.knows_every_dead_end {
-            message += " Not every dead-end is known, so the value may be too high.";
+        for note in &self.notes {
+            message += &format!(" {note}");
         }
         let text = match self.format {
             Format::Json => json!({
@@ -94,7 +102,7 @@ impl Progress {
                 "device": device, "model": model.to_string_lossy(), "message": message,
             }).to_string(),
             Format::Text => format!(
-                "{message}\n{} and {} in {seconds:.0} s on the {device}: {} games a second.\nThe model is {}, and its learning curve {}.",
+                "{message}\n{} and {} in {seconds:.0} s: {} games a second.\nThe model is {}, and its learning curve {}.",
                 count(about.history.len(), "iteration"),
                 count(games, "game"),
                 grouped(format!("{rate:.0}")),

@@ -1,203 +1,155 @@
-//! Plays many games at once, and works out what each position in them was worth.
+//! Plays many games at once.
 //!
-//! How one game ends is mostly luck. So a position's worth is taken to be what the search expected
-//! there, plus the surprise that followed: how much better the option taken turned out than the search
-//! had thought it. The luck of which option was taken cancels, and the mean stays true even where the
-//! networks are wrong. A surprise that follows an exploring move says little of normal play, and
-//! counts for less (as in Retrace).
+//! The games at a table move in step, and the tables of a shift put their queries to the networks together.
+//! On the CPU each table is a shift, and has a thread. A GPU has two large shifts: while it works on the
+//! queries of one, all the threads search in the other.
 
 use std::sync::Arc;
 
-use aem_game::{End, Game, Position, Random, random_stream};
-use aem_managers::model::{Branch, Encoder, GuidedSearch, Networks, Tree};
-use aem_semantics::Side;
+use aem_evaluate::players::Curious;
+use aem_game::{Game, PlayerKind, Position, random_stream};
+use aem_managers::model::{GuidedSearch, NetworkId, Step, Tree};
 use itertools::Itertools;
-use rand::Rng;
-use rand::seq::IndexedRandom;
 use rayon::prelude::*;
-use tch::Device;
 
-use crate::tensors::DeviceNetworks;
-
-/// Games that move in step, so that the networks see their positions in one batch.
-const GAMES_PER_BATCH: usize = 128;
-/// One step, which values every option.
-const SEARCH_BUDGET: usize = 1;
-/// How often a side that learns moves at random.
-const EXPLORATION: f32 = 0.1;
-/// What a surprise keeps with each turn that it is carried back.
-const TRUST: f32 = 0.95;
-const FROM_THE_BEGINNING: f64 = 0.3;
-const MAX_DETOUR: usize = 10;
-
-/// What the networks are fitted to.
-pub(crate) struct Sample {
-    pub(crate) position: Position,
-    pub(crate) to_move: Side,
-    /// By side.
-    pub(crate) values: [f32; 2],
-    /// The search's chance for each option, by its place among a policy's outputs.
-    pub(crate) policy: Box<[(u32, f32)]>,
-}
-
-pub(crate) struct Episode {
-    pub(crate) samples: Vec<Sample>,
-    pub(crate) end: End,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
-    Exploring,
-    /// The manager always takes its best option.
-    Greedy,
-}
+use crate::episode::{Episode, Mode, Ongoing};
+use crate::pool::{self, Order, Tray};
+use crate::scale::Scale;
+use crate::tensors::{Handles, Weights};
 
 pub(crate) struct SelfPlay {
     pub(crate) game: Arc<Game>,
     pub(crate) search: GuidedSearch,
-    pub(crate) learning_sides: &'static [Side],
-    pub(crate) device: Device,
+    pub(crate) player: PlayerKind,
+    pub(crate) scale: Scale,
 }
 
-struct Turn {
-    sample: Sample,
-    /// What the search thought of the option that was taken.
-    expected: [f32; 2],
-    /// How much of the surprise counts.
-    trust: f32,
+struct Table<'g> {
+    games: Vec<Ongoing<'g>>,
+    tray: Tray,
+    /// It values every option of each game that goes on.
+    step: Option<Step<NetworkId>>,
 }
 
-struct Ongoing {
-    tree: Tree,
-    turns: Vec<Turn>,
-    end: Option<End>,
+struct Shift<'t, 'g> {
+    tables: &'t mut [Table<'g>],
+    orders: Vec<Order>,
 }
 
 impl SelfPlay {
+    pub(crate) fn new(game: &Arc<Game>, player: PlayerKind, scale: Scale) -> Self {
+        let search = GuidedSearch::new(game, player).without_imitation();
+        Self { game: game.clone(), search, player, scale }
+    }
+
     /// One game from each start. The games depend on the seed, and not on the threads.
     pub(crate) fn play(
         &self,
-        networks: &Networks,
+        weights: &Weights,
         starts: &[Position],
         mode: Mode,
         seed: u64,
     ) -> Vec<Episode> {
-        let batches = starts.par_chunks(GAMES_PER_BATCH.min(starts.len().div_ceil(2))).enumerate();
-        let play = |(batch, starts)| {
-            self.play_batch(networks, starts, mode, &mut random_stream(seed, batch))
-        };
-        batches.flat_map_iter(play).collect()
-    }
-
-    fn play_batch(
-        &self,
-        networks: &Networks,
-        starts: &[Position],
-        mode: Mode,
-        random: &mut Random,
-    ) -> Vec<Episode> {
-        let networks = DeviceNetworks::new(networks, self.device);
-        let begin = |start: &Position| Ongoing {
-            tree: Tree::new(start.clone(), Side::Player),
-            turns: Vec::new(),
-            end: None,
-        };
-        let mut games = starts.iter().map(begin).collect_vec();
-
-        loop {
-            let mut open = games.iter_mut().filter(|it| it.end.is_none()).collect_vec();
-            if open.is_empty() {
-                return games.into_iter().filter_map(Ongoing::review).collect();
-            }
-            self.search.search(
-                &networks,
-                &mut open.iter_mut().map(|it| &mut it.tree).collect_vec(),
-                SEARCH_BUDGET,
-            );
-            for game in open {
-                self.take_turn(game, mode, random);
-            }
-        }
-    }
-
-    fn take_turn(&self, game: &mut Ongoing, mode: Mode, random: &mut Random) {
-        let root = game.tree.root();
-        let options = game.tree.options();
-        let explores = mode == Mode::Exploring && self.learning_sides.contains(&root.to_move);
-        let exploration = if explores { EXPLORATION } else { 0.0 };
-        let odds = |option: &Branch| {
-            (1.0 - exploration) * option.chance + exploration / options.len() as f32
-        };
-        let (taken, values) = if mode == Mode::Greedy && root.to_move == Side::Manager {
-            (game.tree.best(), options[game.tree.best()].values)
+        let size = self.scale.games_per_table.min(starts.len().div_ceil(self.scale.least_tables));
+        let seat = |(table, starts)| self.seat(starts, table * size, seed);
+        let mut tables: Vec<Table<'_>> = starts.par_chunks(size).enumerate().map(seat).collect();
+        if self.scale.is_pooled {
+            let half = tables.len().div_ceil(2);
+            self.take_shifts(tables.chunks_mut(half), &weights.handles(), mode);
         } else {
-            let mut left = random.random::<f32>();
-            let drawn = options.iter().position(|option| {
-                left -= odds(option);
-                left < 0.0
-            });
-            (drawn.unwrap_or_else(|| game.tree.best()), root.values)
-        };
-        let trust = match mode {
-            Mode::Exploring => TRUST * (options[taken].chance / odds(&options[taken])).min(1.0),
-            Mode::Greedy => 1.0,
-        };
-        let mut policy = Box::default();
-        if explores {
-            policy =
-                options.iter().map(|it| (Encoder::option(it.choice) as u32, it.chance)).collect();
+            let alone =
+                |table: &mut [Table<'_>]| self.take_shifts([table], &weights.handles(), mode);
+            tables.par_chunks_mut(1).for_each(alone);
         }
-        let sample =
-            Sample { position: root.position.clone(), to_move: root.to_move, values, policy };
-        game.turns.push(Turn { sample, expected: options[taken].values, trust });
-        game.end = options[taken].end;
-        game.tree.descend(taken);
+        tables.into_par_iter().flat_map_iter(|it| it.games).filter_map(Ongoing::review).collect()
     }
 
-    /// Some games start at the beginning. The others start a few random moves from somewhere that
-    /// play has been, so that the networks also learn what good play would never show them.
-    pub(crate) fn starts(
-        &self,
-        count: usize,
-        visited: &[Sample],
-        random: &mut Random,
-    ) -> Vec<Position> {
-        let game = &self.game;
-        let start = |_| {
-            if random.random_bool(FROM_THE_BEGINNING) {
-                return game.start();
-            }
-            let mut position =
-                visited.choose(random).map_or_else(|| game.start(), |it| it.position.clone());
-            for _ in 0..random.random_range(0..=MAX_DETOUR) {
-                let side = if random.random() { Side::Player } else { Side::Manager };
-                let next =
-                    game.after(&position, game.choices(&position, side).choose(random).copied());
-                if game.end(&next).is_none() {
-                    position = next;
-                }
-            }
-            // Hovers ask about every state with the whole horizon to go.
-            position.rounds_left =
-                game.scoring.horizon.min(random.random_range(1..=2 * game.scoring.horizon));
-            position
+    /// The games are numbered from `first`.
+    fn seat(&self, starts: &[Position], first: usize, seed: u64) -> Table<'_> {
+        let curious = (self.player == PlayerKind::Curious).then(|| Curious::new(&self.game));
+        let begin = |(number, start): (usize, &Position)| {
+            Ongoing::new(start.clone(), curious.clone(), random_stream(seed, number))
         };
-        (0..count).map(start).collect()
+        Table {
+            games: (first..).zip(starts).map(begin).collect(),
+            tray: Tray::default(),
+            step: None,
+        }
+    }
+
+    /// Until every game is over.
+    fn take_shifts<'t, 'g: 't>(
+        &self,
+        shifts: impl IntoIterator<Item = &'t mut [Table<'g>]>,
+        networks: &Handles,
+        mode: Mode,
+    ) {
+        let shifts = shifts.into_iter().map(|tables| Shift { tables, orders: Vec::new() });
+        let mut shifts = shifts.collect_vec();
+        while !shifts.is_empty() {
+            for Shift { tables, orders } in &mut shifts {
+                pool::deliver(std::mem::take(orders), &mut trays(tables), networks);
+                tables.par_iter_mut().for_each(|table| self.advance(table, mode));
+                *orders = pool::send(&mut trays(tables), networks);
+            }
+            shifts.retain(|shift| shift.tables.iter().any(|table| table.step.is_some()));
+        }
+    }
+
+    /// Takes the turns that the networks have been working on, and asks them about the next.
+    fn advance(&self, Table { games, tray, step }: &mut Table<'_>, mode: Mode) {
+        if let Some(step) = step.take() {
+            self.search.finish_step(tray, &mut open_trees(games), step);
+            for game in games.iter_mut().filter(|game| game.end.is_none()) {
+                game.take_turn(self.player, mode);
+            }
+        }
+        let mut trees = open_trees(games);
+        *step = (!trees.is_empty()).then(|| self.search.begin_step(tray, &mut trees));
     }
 }
 
-impl Ongoing {
-    fn review(mut self) -> Option<Episode> {
-        let mut later = self.turns.last()?.expected;
-        for Turn { sample, expected, trust } in self.turns.iter_mut().rev() {
-            for side in 0..2 {
-                sample.values[side] += *trust * (later[side] - expected[side]);
-            }
-            later = sample.values;
+fn open_trees<'a>(games: &'a mut [Ongoing<'_>]) -> Vec<&'a mut Tree> {
+    games.iter_mut().filter(|game| game.end.is_none()).map(|game| &mut game.tree).collect()
+}
+
+fn trays<'a>(tables: &'a mut [Table<'_>]) -> Vec<&'a mut Tray> {
+    tables.iter_mut().map(|table| &mut table.tray).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use aem_game::Terms;
+    use aem_managers::model::Model;
+    use tch::Device;
+
+    use super::*;
+    use crate::gate::Gate;
+    use crate::training::Training;
+    use crate::world::World;
+
+    #[test]
+    fn the_shifts_of_a_gpu_play_the_same_games_as_single_tables() {
+        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/thief");
+        let game = World::load(&[example], None).unwrap().game(Terms::default()).unwrap();
+        let on_the_cpu = Scale::new(&game, Device::Cpu);
+        let as_on_a_gpu = Scale { device: Device::Cpu, ..Scale::new(&game, Device::Cuda(0)) };
+        for player in [PlayerKind::Curious, PlayerKind::Cooperative] {
+            let model = Model::new(&game, player, as_on_a_gpu.width, 0, None);
+            let mut training = Training::new(&game, model, Gate::Open, as_on_a_gpu).unwrap();
+            training.iterate();
+            let weights = Weights::upload(&training.checkpoint().current, Device::Cpu);
+            let [single, pooled] = [on_the_cpu, as_on_a_gpu].map(|scale| {
+                let self_play = SelfPlay::new(&game, player, scale);
+                self_play.play(&weights, &vec![game.start(); 500], Mode::Exploring, 1)
+            });
+            let course =
+                |it: &Episode| it.samples.iter().map(|it| it.position.clone()).collect_vec();
+            let alike = single.iter().zip(&pooled).filter(|(a, b)| course(a) == course(b)).count();
+            // Sums in batches of other sizes may round differently, and tip a choice.
+            assert!(alike >= 495 && pooled.iter().map(course).unique().count() > 100, "{alike}");
         }
-        Some(Episode {
-            samples: self.turns.into_iter().map(|turn| turn.sample).collect(),
-            end: self.end?,
-        })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aem_engine::{Settings, Task};
+use aem_engine::{Move, Settings, Task};
 use aem_game::{End, Game, Terms};
 use aem_ide::Overrides;
 use aem_project::Project;
@@ -12,12 +12,13 @@ use anyhow::{Context, bail, ensure};
 
 /// A network has a row of weights for each fact and each move.
 const MAX_FACTS_AND_MOVES: usize = 20_000;
-const MAX_HORIZON: usize = 500;
+const MAX_HORIZON: usize = 2000;
 
 pub(crate) struct World {
     pub(crate) name: String,
     pub(crate) model_path: PathBuf,
     task: Arc<Task>,
+    walkthroughs: Arc<[Vec<Move>]>,
     settings: Settings,
 }
 
@@ -37,16 +38,13 @@ impl World {
         Ok(Self {
             name: workspace.world_name(files),
             model_path: workspace.model_path(files),
+            walkthroughs: workspace.walkthroughs_of(files, &task),
             task,
             settings: workspace.settings(files),
         })
     }
 
     pub(crate) fn game(&self, terms: Terms) -> anyhow::Result<Arc<Game>> {
-        ensure!(
-            terms.horizon <= Some(MAX_HORIZON),
-            "training takes a `--horizon` of at most {MAX_HORIZON}"
-        );
         ensure!(
             self.task.world.cast.has_player(),
             "no player is named, so the manager has no moves: `aem check` shows how to name one"
@@ -55,7 +53,12 @@ impl World {
             self.task.actions().iter().any(|it| it.side == Side::Manager),
             "every move is the player's, so a manager has nothing to learn"
         );
-        let game = Game::new(self.task.clone(), &[], terms, self.settings);
+        let game = Game::new(self.task.clone(), &self.walkthroughs, terms, self.settings);
+        let horizon = game.scoring.horizon;
+        ensure!(
+            horizon <= MAX_HORIZON,
+            "training takes a `--horizon` of at most {MAX_HORIZON}, and this game's is {horizon}"
+        );
         match game.end(&game.start()) {
             Some(End::DeadEnd) => bail!("this story cannot be finished: `aem check` says why"),
             Some(_) => bail!("this story is over before it starts"),

@@ -143,5 +143,5 @@ fn read_network(
         inputs = biases.len();
         layers.push(Layer { weights, biases });
     }
-    (!layers.is_empty() && inputs == id.output_count(&about.vocabulary)).then_some(Network(layers))
+    (layers.len() > 1 && inputs == id.output_count(&about.vocabulary)).then_some(Network(layers))
 }

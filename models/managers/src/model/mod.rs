@@ -2,6 +2,7 @@
 //!
 //! `aem-train` fits the networks with libtorch. Everything here runs without it.
 
+mod encoder;
 mod file;
 mod network;
 mod predictor;
@@ -13,13 +14,12 @@ use aem_semantics::Side;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
+pub use self::encoder::{CLOCK_HEIGHT, CLOCKS, Encoder, NO_FACT, Query};
 pub use self::file::Unusable;
 pub use self::network::{Evaluator, Head, Layer, Network, NetworkId, Networks};
 pub use self::predictor::Predictor;
-pub use self::search::{Branch, GuidedSearch, Tree};
-pub use self::vocabulary::{Encoder, Vocabulary};
-
-const HIDDEN_LAYERS: [usize; 2] = [128, 128];
+pub use self::search::{Branch, GuidedSearch, Step, Tree};
+pub use self::vocabulary::Vocabulary;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
@@ -53,21 +53,31 @@ pub struct Iteration {
     pub value: f64,
 }
 
-/// The sides that have networks. A random player has nothing to learn.
+/// The sides that learn to play better. A random or a curious player plays as it always does.
 pub fn learners(player: PlayerKind) -> &'static [Side] {
     match player {
-        PlayerKind::Random => &[Side::Manager],
+        PlayerKind::Random | PlayerKind::Curious => &[Side::Manager],
         _ => &[Side::Player, Side::Manager],
     }
 }
 
+/// A curious player's choices depend on what it has tried, which a search cannot see. So a policy imitates it.
 fn network_ids(player: PlayerKind) -> impl Iterator<Item = NetworkId> {
-    learners(player).iter().flat_map(|&side| NetworkId::of(side))
+    let imitator = NetworkId { side: Side::Player, head: Head::Policy };
+    let imitator = (player == PlayerKind::Curious).then_some(imitator);
+    learners(player).iter().flat_map(|&side| NetworkId::of(side)).chain(imitator)
 }
 
 impl Model {
-    /// One with no history, which starts from whatever of `earlier` still applies.
-    pub fn new(game: &Game, player: PlayerKind, seed: u64, earlier: Option<Self>) -> Self {
+    /// One with no history, which starts from whatever of `earlier` still applies. A network that is new has
+    /// two hidden layers of this `width`.
+    pub fn new(
+        game: &Game,
+        player: PlayerKind,
+        width: usize,
+        seed: u64,
+        earlier: Option<Self>,
+    ) -> Self {
         let vocabulary = Vocabulary::of(&game.task);
         let mut known = Networks::new();
         if let Some(mut earlier) = earlier {
@@ -77,7 +87,7 @@ impl Model {
         let mut random = random_stream(seed, usize::MAX);
         let mut current = Networks::new();
         for id in network_ids(player) {
-            let fresh = || Network::new(id, &vocabulary, &HIDDEN_LAYERS, &mut random);
+            let fresh = || Network::new(id, &vocabulary, &[width; 2], &mut random);
             current.insert(id, known.remove(&id).unwrap_or_else(fresh));
         }
         let about = About { vocabulary, scoring: game.scoring, player, seed, history: Vec::new() };

@@ -7,7 +7,7 @@ use aem_game::Random;
 use aem_semantics::Side;
 use rand::Rng;
 
-use super::Vocabulary;
+use super::{CLOCK_HEIGHT, CLOCKS, NO_FACT, Query, Vocabulary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Head {
@@ -43,14 +43,26 @@ impl fmt::Display for NetworkId {
 
 pub type Networks = BTreeMap<NetworkId, Network>;
 
-/// Runs networks on a batch of rows, and gives a row for each.
+/// Runs networks. On another device that goes on while the caller does something else.
 pub trait Evaluator {
-    fn evaluate(&self, id: NetworkId, rows: &[f32]) -> Vec<f32>;
+    type Pending;
+
+    /// For a query of at least one position.
+    fn submit(&self, id: NetworkId, query: &Query) -> Self::Pending;
+
+    /// Waits for the outputs that were wanted.
+    fn collect(&self, pending: Self::Pending) -> Vec<f32>;
 }
 
 impl Evaluator for Networks {
-    fn evaluate(&self, id: NetworkId, rows: &[f32]) -> Vec<f32> {
-        self[&id].forward(rows)
+    type Pending = Vec<f32>;
+
+    fn submit(&self, id: NetworkId, query: &Query) -> Vec<f32> {
+        self[&id].forward(query)
+    }
+
+    fn collect(&self, outputs: Vec<f32>) -> Vec<f32> {
+        outputs
     }
 }
 
@@ -66,21 +78,20 @@ impl Layer {
         self.weights.len() / self.biases.len()
     }
 
-    /// Most inputs are zero: the facts that do not hold, and what the rectifier has cut off.
-    fn forward(&self, rows: &[f32]) -> Vec<f32> {
-        let inputs = self.input_count();
-        let outputs = self.biases.len();
-        let mut results = self.biases.repeat(rows.len() / inputs);
-        for (row, result) in rows.chunks_exact(inputs).zip(results.chunks_exact_mut(outputs)) {
-            for (&input, weights) in row.iter().zip(self.weights.chunks_exact(outputs)) {
-                if input > 0.0 {
-                    for (sum, weight) in result.iter_mut().zip(weights) {
-                        *sum += input * weight;
-                    }
-                }
+    /// Replaces `sums` with all its outputs, given the inputs that are not zero.
+    fn forward(&self, inputs: impl Iterator<Item = (usize, f32)>, sums: &mut Vec<f32>) {
+        sums.clone_from(&self.biases);
+        for (input, strength) in inputs {
+            let weights = &self.weights[input * self.biases.len()..];
+            for (sum, weight) in sums.iter_mut().zip(weights) {
+                *sum += strength * weight;
             }
         }
-        results
+    }
+
+    fn output(&self, inputs: impl Iterator<Item = (usize, f32)>, output: usize) -> f32 {
+        let weight = |input: usize| self.weights[input * self.biases.len() + output];
+        self.biases[output] + inputs.map(|(input, strength)| strength * weight(input)).sum::<f32>()
     }
 
     /// A layer with these of our inputs and outputs. A new one starts with no effect.
@@ -95,7 +106,7 @@ impl Layer {
     }
 }
 
-/// Layers with a rectifier between each and the next. No input is negative.
+/// At least two layers, with a rectifier between each and the next.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network(pub Vec<Layer>);
 
@@ -120,8 +131,24 @@ impl Network {
         Self(layers)
     }
 
-    fn forward(&self, rows: &[f32]) -> Vec<f32> {
-        self.0[1..].iter().fold(self.0[0].forward(rows), |rows, layer| layer.forward(&rows))
+    fn forward(&self, query: &Query) -> Vec<f32> {
+        let [first, middle @ .., last] = &self.0[..] else { unreachable!("it has two layers") };
+        let mut results = Vec::with_capacity(query.outputs.len());
+        let mut sums = Vec::new();
+        let mut active = Vec::new();
+        for (row, outputs) in query.parts() {
+            let clocks = CLOCKS.map(|pace| CLOCK_HEIGHT * (-(row[0] as f32) / pace).exp());
+            let facts = row[1..].iter().filter(|&&it| it != NO_FACT).map(|&it| (it as usize, 1.0));
+            first.forward(clocks.into_iter().enumerate().chain(facts), &mut sums);
+            for layer in middle {
+                rectify(&sums, &mut active);
+                layer.forward(active.iter().copied(), &mut sums);
+            }
+            rectify(&sums, &mut active);
+            results
+                .extend(outputs.iter().map(|&it| last.output(active.iter().copied(), it as usize)));
+        }
+        results
     }
 
     /// Keeps what it knows of the facts and moves that both vocabularies have.
@@ -132,4 +159,10 @@ impl Network {
             *last = last.select(&all(last.input_count()), &to.options_in(from));
         }
     }
+}
+
+/// Replaces `active` with the sums that are positive, each with its position.
+fn rectify(sums: &[f32], active: &mut Vec<(usize, f32)>) {
+    active.clear();
+    active.extend(sums.iter().copied().enumerate().filter(|&(_, sum)| sum > 0.0));
 }

@@ -27,7 +27,7 @@ impl Predictor {
         let mut position = position.clone();
         position.rounds_left = position.rounds_left.min(self.model.about.scoring.horizon);
         let mut tree = Tree::new(position, to_move);
-        self.search.search(&self.model.current, &mut [&mut tree], budget);
+        self.search.search(&self.model.current, &mut tree, budget);
         tree
     }
 

@@ -1,17 +1,12 @@
 //! How a world's positions and moves are numbered for a network.
 
-use std::iter;
-use std::sync::Arc;
-
 use aem_engine::Task;
-use aem_game::{Choice, Position};
 use aem_semantics::{Name, Side, Term};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// The rounds left are given as decays at these paces, since the last few matter most.
-const CLOCKS: [f32; 5] = [1.5, 4.0, 10.0, 25.0, 60.0];
+use super::CLOCKS;
 
 /// A network's inputs are the clocks and then the facts. A policy's outputs are the pass and then the moves.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -125,51 +120,4 @@ fn fingerprint(task: &Task, moves: &[String]) -> String {
     let lines =
         itertools::chain!(objects, actions, axioms, init, goal, endings, owned, values, agents);
     format!("{:032x}", xxh3_128(lines.sorted().join("\n").as_bytes()))
-}
-
-/// Turns positions into the inputs of [`Vocabulary::of`] their task.
-pub struct Encoder {
-    task: Arc<Task>,
-    /// For each variable, and then for the end.
-    starts: Vec<usize>,
-    clocks: Vec<[f32; CLOCKS.len()]>,
-}
-
-impl Encoder {
-    pub fn new(task: &Arc<Task>, horizon: usize) -> Self {
-        let mut end = CLOCKS.len();
-        let ends = task.variables.iter().map(|variable| {
-            end += variable.size() - usize::from(variable.can_be_none);
-            end
-        });
-        let clocks =
-            (0..=horizon).map(|left| CLOCKS.map(|pace| 2.0 * (-(left as f32) / pace).exp()));
-        Self {
-            task: task.clone(),
-            starts: iter::once(CLOCKS.len()).chain(ends).collect(),
-            clocks: clocks.collect(),
-        }
-    }
-
-    pub fn width(&self) -> usize {
-        self.starts[self.starts.len() - 1]
-    }
-
-    /// Adds one row.
-    pub fn push(&self, position: &Position, rows: &mut Vec<f32>) {
-        let start = rows.len();
-        rows.extend(self.clocks[position.rounds_left]);
-        rows.resize(start + self.width(), 0.0);
-        for (variable, bounds) in self.starts.windows(2).enumerate() {
-            let input = bounds[0] + self.task.fact_of(&position.state, variable).value();
-            if input < bounds[1] {
-                rows[start + input] = 1.0;
-            }
-        }
-    }
-
-    /// Its place among a policy's outputs.
-    pub fn option(choice: Option<Choice>) -> usize {
-        choice.map_or(0, |choice| 1 + choice.action().index())
-    }
 }
