@@ -116,3 +116,20 @@ fn a_missing_trainer_gets_the_install_command() {
     let answer = click_lens(&mut client);
     assert!(answer["error"]["message"].to_string().contains("models/train/install`"), "{answer}");
 }
+
+#[test]
+fn the_trainer_gets_the_chosen_device_and_the_walkthroughs() {
+    let script = r#"echo "{\"message\": \"$* $(cat "$(dirname "$1")"/*.plan | tail -n 1)\"}""#;
+    let (mut client, _programs) = office(Some(script));
+    let walkthrough = "(move visitor porch hall) (take visitor brass-key hall) (move visitor hall kitchen)
+        (move visitor kitchen lounge) (unlock visitor brass-key lounge office) (move visitor lounge office)";
+    client.open("problem.plan", &walkthrough.replace(") (", ")\n("));
+    init_hover(&mut client);
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": { "device": "cpu" } }));
+    click_lens(&mut client);
+    let said = message(&mut client);
+    assert!(
+        said.contains("--device=cpu") && said.contains("(move visitor lounge office)"),
+        "{said}"
+    );
+}

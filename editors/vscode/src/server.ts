@@ -15,7 +15,8 @@ const askForStatus: StaticFeature = {
 };
 
 function settings(): object {
-  return { effort: vscode.workspace.getConfiguration("aem").get("effort") };
+  const configuration = vscode.workspace.getConfiguration("aem");
+  return { effort: configuration.get("effort"), device: configuration.get("device") };
 }
 
 export class Server {

@@ -127,12 +127,15 @@ fn paths(folders: Vec<lsp::WorkspaceFolder>) -> impl Iterator<Item = std::path::
 #[derive(Default, Deserialize)]
 struct Settings {
     effort: Option<f64>,
+    device: Option<String>,
 }
 
-fn configure(documents: &mut Documents, settings: &Value) {
-    let Settings { effort } =
+fn configure(state: &mut State, settings: &Value) {
+    let Settings { effort, device } =
         Settings::deserialize(settings.get("aem").unwrap_or(settings)).unwrap_or_default();
-    documents.workspace.overrides.effort = effort.filter(|it| Overrides::EFFORTS.contains(it));
+    state.trainings.device = device;
+    let effort = effort.filter(|it| Overrides::EFFORTS.contains(it));
+    state.edit(|documents| documents.workspace.overrides.effort = effort);
 }
 
 #[tower_lsp::async_trait]
@@ -149,7 +152,7 @@ impl LanguageServer for Backend {
                 Some(folders) => paths(folders).collect(),
                 None => params.root_uri.iter().filter_map(|url| url.to_file_path().ok()).collect(),
             };
-            configure(&mut state.documents, &params.initialization_options.unwrap_or_default());
+            configure(state, &params.initialization_options.unwrap_or_default());
         })?;
         let encoding = if is_utf8 {
             lsp::PositionEncodingKind::UTF8
@@ -198,7 +201,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_configuration(&self, params: lsp::DidChangeConfigurationParams) {
-        self.edit(|documents| configure(documents, &params.settings));
+        self.update(|state| configure(state, &params.settings));
     }
 
     async fn did_change_watched_files(&self, params: lsp::DidChangeWatchedFilesParams) {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use aem_ide::{Workspace, WorldFiles};
 use anyhow::{Context, ensure};
+use itertools::Itertools;
 use serde::Deserialize;
 use tempfile::TempDir;
 use tower_lsp::Client;
@@ -43,6 +44,8 @@ impl Training {
 pub(super) struct Trainings {
     /// By the path of the model.
     running: BTreeMap<PathBuf, Training>,
+    /// For the trainer's `--device`, where the user has chosen one.
+    pub(super) device: Option<String>,
     /// Grows whenever there is more to show.
     pub(super) version: usize,
 }
@@ -102,7 +105,8 @@ pub(super) fn start(
     let is_running = state.trainings.running.contains_key(&model);
     ensure!(!is_running, "this world's manager is being trained already");
     let copies = TempDir::new()?;
-    let (child, output) = spawn_trainer(workspace, world, copies.path())?;
+    let device = state.trainings.device.as_deref();
+    let (child, output) = spawn_trainer(workspace, world, device, copies.path())?;
 
     let token = format!("aem-train-{}", child.id());
     let news = "starting".to_owned();
@@ -132,6 +136,7 @@ pub(super) fn start(
 fn spawn_trainer(
     workspace: &Workspace,
     world: WorldFiles,
+    device: Option<&str>,
     folder: &Path,
 ) -> anyhow::Result<(Child, PipeReader)> {
     let mut command = trainer::command()?;
@@ -146,6 +151,14 @@ fn spawn_trainer(
             command.arg(folder.join(name));
         }
     }
+    let task = workspace.ground(world).and_then(Result::ok);
+    let walkthroughs = task.map(|task| workspace.walkthroughs_of(world, &task)).unwrap_or_default();
+    for (number, plan) in walkthroughs.iter().enumerate() {
+        let path = folder.join(format!("{number}.plan"));
+        std::fs::write(&path, plan.iter().join("\n"))?;
+        command.arg(path);
+    }
+    command.args(device.map(|device| format!("--device={device}")));
     command.args(["--format", "json", "--effort", &workspace.settings(world).effort.to_string()]);
     command.arg("--model").arg(workspace.model_path(world));
     let (output, input) = io::pipe()?;
