@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,8 +30,11 @@ class Run:
 @dataclass
 class Bench:
     aem: Path
-    peers: Path
     corpus: Path
+
+    @cached_property
+    def peers(self) -> Path:
+        return install_peers()
 
     def python(self, *arguments: str | Path) -> Command:
         return [self.peers / "bin" / "python", *arguments]

@@ -14,7 +14,7 @@ COMMANDS = 200
 def latencies(bench: Bench, world: str) -> tuple[str, list[float]]:
     player, seconds = random.Random(0), []
     command = [bench.aem, "play", world, "--stdio"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as aem:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8") as aem:
 
         def call(**request: str) -> dict:
             print(json.dumps(request), file=aem.stdin, flush=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from harness import ROOT, Bench, header, measure, row
 from managers import command
+from players import rate
 
 WORLDS = ["office", "monster", "thief", "house", "apprentice", "princess", "great-house"]
 SEEDS = [1, 2, 3]
@@ -38,7 +39,7 @@ def span(figures: list[float], digits: int = 0) -> str:
 
 def table(bench: Bench) -> None:
     header("World", "`mediation`", "`mcts`", "`learned`, by seed", "`exact`", "Dead-end %", "Value error",
-           "Seconds", "Games a second", "MB")
+           "Seconds", "Games a second", "MB", "After 10 s")
     for world in WORLDS:
         is_large, runs, results = world == "great-house", [], []
         with tempfile.TemporaryDirectory() as folder:
@@ -46,13 +47,38 @@ def table(bench: Bench) -> None:
                 model = Path(folder, "model.safetensors")
                 runs.append(train(bench, world, model, f"--seed {seed}"))
                 results.append(play(bench, world, f"--manager learned --model {model} --games {2000 if is_large else 10_000}"))
+            hurried = []
+            for seed in [] if is_large else SEEDS:
+                train(bench, world, model, f"--seed {seed} --minutes {10 / 60}")
+                hurried.append(play(bench, world, f"--manager learned --model {model} --games 1")["expected_value"])
         others = [value(play(bench, world, f"--manager {name} --games {200 if is_large else 1000}")) for name in ("mediation", "mcts")]
         row(world, *others, ", ".join(map(value, results)),
             "" if is_large else value(play(bench, world, "--manager exact")),
             span([100 * it["dead_end_rate"] for it in results], 2),
             "" if is_large else span([it["value_error"] for it in results], 2),
             span([it["wall"] for it in runs]), span([it["games"] / it["seconds"] for it in runs]),
-            span([it["megabytes"] for it in runs]))
+            span([it["megabytes"] for it in runs]), span(hurried, 1) if hurried else "")
+
+
+def foresight(bench: Bench) -> None:
+    header("Manager", "Games", "Dead-end %", "Win %", "Value")
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder, "model.safetensors")
+        run = train(bench, "wintermoor", model, "--device cpu")
+        for manager in ["idle", "mediation", "mcts", "safe", "learned --no-shield", "learned"]:
+            games = 200 if manager == "mcts" else 1000
+            result = play(bench, "wintermoor", f"--manager {manager} --model {model} --games {games}")
+            row(f"`{manager}`", games, rate(result, "dead_end"), rate(result, "goal"), value(result))
+    print(f"\nTraining took {run['wall']:.0f} s, {run['games']:,} games and {run['megabytes']:.0f} MB.")
+
+
+def devices(bench: Bench) -> None:
+    header("World", "CPU, games a second", "GPU", "Ratio", "Value at the gate, CPU", "GPU")
+    with tempfile.TemporaryDirectory() as folder:
+        for world, minutes in [("office", 0.25), ("great-house", 1), ("wintermoor", 1)]:
+            runs = [train(bench, world, Path(folder, "model.safetensors"), f"--device {it} --minutes {minutes}") for it in ("cpu", "cuda")]
+            cpu, gpu = (run["games"] / run["seconds"] for run in runs)
+            row(world, f"{cpu:,.0f}", f"{gpu:,.0f}", f"{gpu / cpu:.1f}", *[f"{run['value']:.1f}" for run in runs])
 
 
 def gates(bench: Bench) -> None:
