@@ -15,8 +15,8 @@ SEEDS = [1, 2, 3]
 EVALUATION_SEED = 99
 
 
-def train(bench: Bench, world: str, model: Path, options: str) -> dict[str, Any]:
-    arguments = ["--fresh", "--format", "json", "--model", model, *options.split()]
+def train(bench: Bench, world: str, model: Path, options: str, device: str = "cpu") -> dict[str, Any]:
+    arguments = ["--fresh", "--format", "json", "--model", model, "--device", device, *options.split()]
     run = measure([bench.aem, "train", ROOT / "examples" / world, *arguments], 1200)
     return {**json.loads(run.output.splitlines()[-1]), "wall": run.seconds, "megabytes": run.megabytes}
 
@@ -64,7 +64,7 @@ def foresight(bench: Bench) -> None:
     header("Manager", "Games", "Dead-end %", "Win %", "Value")
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "model.safetensors")
-        run = train(bench, "wintermoor", model, "--device cpu")
+        run = train(bench, "wintermoor", model, "")
         for manager in ["idle", "mediation", "mcts", "safe", "learned --no-shield", "learned"]:
             games = 200 if manager == "mcts" else 1000
             result = play(bench, "wintermoor", f"--manager {manager} --model {model} --games {games}")
@@ -76,7 +76,7 @@ def devices(bench: Bench) -> None:
     header("World", "CPU, games a second", "GPU", "Ratio", "Value at the gate, CPU", "GPU")
     with tempfile.TemporaryDirectory() as folder:
         for world, minutes in [("office", 0.25), ("great-house", 1), ("wintermoor", 1)]:
-            runs = [train(bench, world, Path(folder, "model.safetensors"), f"--device {it} --minutes {minutes}") for it in ("cpu", "cuda")]
+            runs = [train(bench, world, Path(folder, "model.safetensors"), f"--minutes {minutes}", it) for it in ("cpu", "cuda")]
             cpu, gpu = (run["games"] / run["seconds"] for run in runs)
             row(world, f"{cpu:,.0f}", f"{gpu:,.0f}", f"{gpu / cpu:.1f}", *[f"{run['value']:.1f}" for run in runs])
 

@@ -7,9 +7,10 @@ use aem_evaluate::Summary;
 use aem_evaluate::arena::play_many;
 use aem_game::{Game, PlayerKind, Terms};
 use aem_managers::{Options, registry};
+use aem_semantics::Side;
 use itertools::Itertools;
 
-use crate::{games, ground, kind, prepare, quick, read, summary, wintermoor};
+use crate::{described, games, ground, kind, prepare, quick, read, summary, wintermoor};
 
 /// With so many more states that they cannot be listed.
 fn with_switches(example: &str) -> Arc<Game> {
@@ -98,5 +99,30 @@ fn any_manager_is_safe_behind_the_shield_and_a_learned_one_is_by_default() {
             assert!(dead_ends(name, Some(false)) > 0.0, "{name}");
             assert_eq!(dead_ends(name, None) == 0.0, name == "learned", "{name}");
         }
+    }
+}
+
+#[test]
+fn safe_makes_a_move_safe_where_the_story_needs_it() {
+    // The smith may leave the lane for the forge only once he has locked the sluice at the mill.
+    let domain = "(define (domain mill) (:requirements :adl) (:types player npc - character room)
+      (:constants forge lane bridge mill - room)
+      (:predicates (at ?c - character ?r - room) (path ?a ?b - room) (locked) (flooded) (paid))
+      (:action walk :parameters (?c - character ?a ?b - room)
+        :precondition (and (at ?c ?a) (or (path ?a ?b) (path ?b ?a))) :effect (and (not (at ?c ?a)) (at ?c ?b)))
+      (:action flood :parameters (?p - player) :precondition (and (at ?p mill) (not (locked))) :effect (flooded))
+      (:action lock :parameters (?n - npc) :precondition (at ?n mill) :effect (locked))
+      (:action pay :parameters (?p - player ?n - npc)
+        :precondition (and (at ?p forge) (at ?n forge) (not (flooded))) :effect (paid)))";
+    let problem = "(define (problem p) (:domain mill) (:objects ada - player smith - npc)
+      (:init (at ada forge) (at smith lane) (path forge lane) (path lane bridge) (path bridge mill))
+      (:goal (paid)))";
+    let task = ground([("d.pddl", domain), ("p.pddl", problem), ("s.story", "(define (story s))")]);
+    let listed = Game::new(task.clone(), &[], Terms::default(), Settings::default());
+    for game in [listed, described(&task, Terms::default())].map(Arc::new) {
+        assert_eq!(game.is_safe(&game.start(), Side::Player), Some(true));
+        let summary = summary(&game, "safe", PlayerKind::Curious, 100);
+        assert!(summary.wins.mean > 0.95 && summary.dead_ends.mean == 0.0, "{:?}", summary.wins);
+        assert!(summary.rounds.mean < 15.0, "{:?}", summary.rounds);
     }
 }

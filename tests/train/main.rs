@@ -81,7 +81,7 @@ fn it_learns_nearly_the_best_play_and_the_true_values() {
         let (model, game) =
             (world.train(&format!("--iterations {iterations} --minutes 100")), world.game());
         let (audit, exact) = (
-            Audit::new(&game, model.into(), 32, None).unwrap(),
+            Audit::new(&game, model.into(), 32, true).unwrap(),
             Values::new(&game, Policy::BestSafe).unwrap(),
         );
         assert!(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aem_game::{Choice, End, Game, Position};
-use aem_managers::methods::{Guard, Policy, Values};
+use aem_managers::methods::{Policy, Values};
 use aem_managers::model::{Model, Predictor};
 use aem_semantics::Side;
 use rayon::prelude::*;
@@ -27,20 +27,15 @@ struct Turn {
 }
 
 impl Audit {
-    /// With the guard of its `shield`, if it has one. `None` where the world is too large.
+    /// `None` where the world is too large.
     pub fn new(
         game: &Arc<Game>,
         model: Arc<Model>,
         simulations: usize,
-        shield: Option<&Guard>,
+        is_shielded: bool,
     ) -> Option<Self> {
         let values = Values::new(game, Policy::BestSafe)?;
-        let predictor = Predictor::new(game, model, simulations);
-        let reply = |position: &Position| {
-            let own = predictor.best_reply(position);
-            let better = shield.and_then(|it| it.better_than(position, &game.after(position, own)));
-            better.map_or(own, |better| predictor.best_among(position, &better.options))
-        };
+        let predictor = Predictor::new(game, model, simulations, is_shielded);
         let mut audit = Self::default();
         let mut chances = vec![(game.start(), 1.0)];
         let mut side = Side::Player;
@@ -54,7 +49,7 @@ impl Audit {
             let turn = |(position, _): &(Position, f64)| {
                 let options = match side {
                     Side::Player => game.options(position, side),
-                    Side::Manager => vec![reply(position)],
+                    Side::Manager => vec![predictor.best_reply(position)],
                 };
                 let error = (predictor.value(position, side) - values.of(position, side)?).abs();
                 Some(Turn { options, error })

@@ -160,8 +160,8 @@ impl Experiment {
         // Only against this player can a value be computed.
         if options.player == PlayerKind::Random {
             if let (Need::Model, Some(model)) = (kind.need, &options.model) {
-                let shield = manager.guard.as_ref();
-                result.audit = Audit::new(game, model.clone(), options.positions(), shield);
+                let is_shielded = manager.has_a_shield;
+                result.audit = Audit::new(game, model.clone(), options.positions(), is_shielded);
             }
             result.expected_value =
                 manager.expected_value.or(result.audit.map(|it| it.expected_value));

@@ -192,7 +192,7 @@ impl Study {
         if game.end_anywhere(position).is_some() {
             return None;
         }
-        let predictor = Predictor::new(game, model.clone(), registry::USUAL_POSITIONS);
+        let predictor = Predictor::new(game, model.clone(), registry::USUAL_POSITIONS, true);
         Some(Opinion {
             value: predictor.value(position, to_move),
             reply: predictor.best_reply(position).map(|it| game.task.name_move(it.action())),

@@ -231,8 +231,10 @@ impl Valuer {
             let action = option.map(Choice::action);
             let class = plan.as_ref().map(|it| it.classify(&game.task, &position.state, action));
             let mut replanned = None;
-            if class == Some(MoveClass::Exceptional) && end.is_none() {
-                replanned = planner.replan(&next, plan.as_ref()).as_ref().map(name_steps);
+            if let (Some(MoveClass::Exceptional), None) = (class, end)
+                && let Some((choice, plan)) = option.zip(plan.as_ref())
+            {
+                replanned = planner.replan_after(position, choice, plan).as_ref().map(name_steps);
             }
             let attempt = option.map(name);
             appraisal.options.push(PlayerOption { attempt, class, value, end, replanned });

@@ -18,7 +18,6 @@ mod safe;
 
 use aem_game::Manager;
 
-use self::methods::Guard;
 pub use self::options::{Options, Setting, Veto};
 pub use self::registry::{Kind, Need};
 
@@ -27,13 +26,12 @@ pub struct Prepared {
     make: Box<dyn Fn() -> Box<dyn Manager> + Send + Sync>,
     /// Its value against the random player, where that can be computed.
     pub expected_value: Option<f64>,
-    /// Where it plays behind a shield.
-    pub guard: Option<Guard>,
+    pub has_a_shield: bool,
 }
 
 impl Prepared {
     fn new<M: Manager + 'static>(make: impl Fn() -> M + Send + Sync + 'static) -> Self {
-        Self { make: Box::new(move || Box::new(make())), expected_value: None, guard: None }
+        Self { make: Box::new(move || Box::new(make())), expected_value: None, has_a_shield: false }
     }
 
     /// Each thread makes its own.

@@ -158,14 +158,13 @@ impl Kind {
             .ok_or_else(|| anyhow!("`{self}` needs {}", self.need.description()))?;
         // A model takes a risk wherever one pays, so it is shielded unless the user says not.
         let wants_a_shield = options.shield.unwrap_or(self.need == Need::Model);
-        let needs_one = prepared.guard.is_none() && self.need != Need::SolvedGraph;
+        let needs_one = !prepared.has_a_shield && self.need != Need::SolvedGraph;
         Ok(if wants_a_shield && needs_one { safe::shield(game, prepared) } else { prepared })
     }
 
     /// What its guard goes by, as a sentence, if it has been `prepared` with one.
     pub fn assurance(self, game: &Game, prepared: &Prepared) -> Option<String> {
-        prepared.guard.as_ref()?;
-        let basis = Guard::basis(game);
+        let basis = prepared.has_a_shield.then(|| Guard::basis(game))?;
         Some(if self.name == SAFE.name {
             format!("`{self}` {basis}.")
         } else {

@@ -38,7 +38,7 @@ struct Shift<'t, 'g> {
 
 impl SelfPlay {
     pub(crate) fn new(game: &Arc<Game>, player: PlayerKind, scale: Scale) -> Self {
-        let search = GuidedSearch::new(game, player).without_imitation();
+        let search = GuidedSearch::new(game, player, true).without_imitation();
         Self { game: game.clone(), search, player, scale }
     }
 

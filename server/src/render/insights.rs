@@ -189,7 +189,7 @@ fn falls(game: &Game, falls: &Falls, schema: SchemaId, text: &mut Markdown) {
             let [without, with] = [unmanaged, managed].map(|rates| 100.0 * rates[index].mean);
             let games = grouped(games);
             text.line(format!(
-                "A curious player falls into the dead-end of `{fatal}` in **{without:.0}%** of games with no manager, and **{with:.0}%** with `{manager}` (sampled from {games} each)."
+                "A curious player falls into the dead-end of `{fatal}` in **{without:.1}%** of games with no manager, and **{with:.1}%** with `{manager}` (sampled from {games} each)."
             ));
         }
     }

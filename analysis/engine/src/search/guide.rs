@@ -33,6 +33,10 @@ impl Course {
         Self { steps: steps.iter().copied().collect(), planned: steps.len() }
     }
 
+    pub fn into_steps(self) -> Vec<ActionId> {
+        self.steps.into()
+    }
+
     /// Has the guide look again for a way that needs none of the manager's moves.
     pub fn stop_waiting(&mut self) {
         self.planned = self.steps.len();

@@ -14,7 +14,9 @@ use crate::{Options, Prepared};
 const MAX_CACHED_REPLIES: usize = 500_000;
 
 pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
-    let predictor = Arc::new(Predictor::new(game, options.model.clone()?, options.positions()));
+    let is_shielded = options.shield != Some(false);
+    let predictor =
+        Arc::new(Predictor::new(game, options.model.clone()?, options.positions(), is_shielded));
     Some(Prepared::new(move || Learned { predictor: predictor.clone(), replies: Rc::default() }))
 }
 

@@ -27,7 +27,7 @@ enum Standing {
 }
 
 #[derive(Clone)]
-pub struct Guard {
+pub(crate) struct Guard {
     game: Arc<Game>,
     /// Whether to look ahead from a position that is not known to be safe.
     holds_out: bool,
@@ -36,16 +36,16 @@ pub struct Guard {
 }
 
 /// Replies that stand better than the one that was proposed.
-pub struct Alternatives {
+pub(crate) struct Alternatives {
     /// Passing comes first, and those that end the story badly come last.
-    pub options: Vec<Option<Choice>>,
+    pub(crate) options: Vec<Option<Choice>>,
     /// Whether they only put off a risk, which the story may have to run in the end.
-    pub are_a_respite: bool,
+    pub(crate) are_a_respite: bool,
 }
 
 impl Guard {
     /// For a manager of its own, which does what it can even where the player could beat it.
-    pub fn holding_out(game: &Arc<Game>) -> Self {
+    pub(crate) fn holding_out(game: &Arc<Game>) -> Self {
         let mut hazards = IdSet::default();
         for entrance in game.lore.entrances() {
             hazards.insert(entrance.schema);
@@ -54,21 +54,27 @@ impl Guard {
     }
 
     /// For another manager. Where it is proved that no reply is safe, that one is left to weigh the risks.
-    pub fn as_a_shield(game: &Arc<Game>) -> Self {
+    pub(crate) fn as_a_shield(game: &Arc<Game>) -> Self {
         Self { holds_out: !game.knows_the_safe_region(), ..Self::holding_out(game) }
     }
 
     /// What it goes by, to end a sentence about its manager.
-    pub fn basis(game: &Game) -> &'static str {
-        if game.knows_the_safe_region() {
+    pub(crate) fn basis(game: &Game) -> &'static str {
+        if !game.knows_the_safe_region() {
+            "guards against the dead-ends that were found, a few turns ahead: the safe region was not solved"
+        } else if game.is_safe(&game.start(), Side::Player) == Some(true) {
             "keeps to the safe region, which was solved"
         } else {
-            "guards against the dead-ends that were found, a few turns ahead: the safe region was not solved"
+            "keeps to the safe region once play is in it: the story starts outside, so a dead-end can still be reached"
         }
     }
 
     /// The options that stand best, if they stand better than the result of a `proposed` reply does.
-    pub fn better_than(&self, position: &Position, proposed: &Position) -> Option<Alternatives> {
+    pub(crate) fn better_than(
+        &self,
+        position: &Position,
+        proposed: &Position,
+    ) -> Option<Alternatives> {
         let game = &self.game;
         let turns = if game.choices(position, Side::Player).len() <= FEW_MOVES { 3 } else { 2 };
         let standing = self.standing(proposed, turns);

@@ -1,12 +1,14 @@
 //! Ways to solve a game that belong to no one manager.
 
+mod detour;
 mod guard;
 mod plan;
 mod planner;
 mod tree_search;
 mod values;
 
-pub use self::guard::{Alternatives, Guard};
+pub(crate) use self::detour::detour;
+pub(crate) use self::guard::Guard;
 pub use self::plan::{MoveClass, Plan};
 pub use self::planner::Planner;
 pub use self::tree_search::{SampledOption, TreeSearch};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use aem_engine::{Budget, Cancel, Course, Guide, Search, Task};
-use aem_game::{Game, Position};
+use aem_game::{Choice, Game, Position};
 use self_cell::self_cell;
 
 use super::Plan;
@@ -66,6 +66,18 @@ impl Planner {
             })
         })?;
         Some(Plan { steps })
+    }
+
+    /// The same after a move that breaks a `plan`. Where it is best taken back at once, the new one does so.
+    pub fn replan_after(&mut self, before: &Position, choice: Choice, plan: &Plan) -> Option<Plan> {
+        let mut course = Course::new(&plan.steps);
+        if let Some(methods) = &mut self.methods {
+            methods.with_dependent_mut(|_, it| {
+                it.guide.follow(&mut course, &before.state, choice.action())
+            });
+        }
+        let broken = Plan { steps: course.into_steps() };
+        self.replan(&self.game.after(before, Some(choice)), Some(&broken))
     }
 
     fn shortest_plan(&self, position: &Position) -> Option<Plan> {

@@ -17,8 +17,8 @@ pub struct Predictor {
 
 impl Predictor {
     /// The model has been through [`Model::for_game`].
-    pub fn new(game: &Arc<Game>, model: Arc<Model>, simulations: usize) -> Self {
-        let search = GuidedSearch::new(game, model.about.player);
+    pub fn new(game: &Arc<Game>, model: Arc<Model>, simulations: usize, is_shielded: bool) -> Self {
+        let search = GuidedSearch::new(game, model.about.player, is_shielded);
         Self { game: game.clone(), model, search, simulations }
     }
 

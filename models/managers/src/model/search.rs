@@ -86,7 +86,7 @@ impl Tree {
         &self.0[0]
     }
 
-    /// Passing comes first.
+    /// Passing comes first, unless it is not safe.
     pub fn options(&self) -> &[Branch] {
         &self.0[self.root().children.clone()]
     }
@@ -138,6 +138,8 @@ pub struct GuidedSearch {
     game: Arc<Game>,
     player: PlayerKind,
     encoder: Encoder,
+    /// Whether the manager has only the options that a shield would allow by proof.
+    keeps_safe: bool,
     /// Those that it asks.
     networks: Vec<NetworkId>,
     /// By side: the least and the greatest value.
@@ -145,12 +147,13 @@ pub struct GuidedSearch {
 }
 
 impl GuidedSearch {
-    pub fn new(game: &Arc<Game>, player: PlayerKind) -> Self {
+    pub fn new(game: &Arc<Game>, player: PlayerKind, is_shielded: bool) -> Self {
         let (least, most) = game.reward_range();
         Self {
             game: game.clone(),
             player,
             encoder: Encoder::new(&game.task),
+            keeps_safe: is_shielded && game.knows_the_safe_region(),
             networks: network_ids(player).collect(),
             ranges: [(0.0, 1.0), (least as f32, most as f32)],
         }
@@ -254,6 +257,14 @@ impl GuidedSearch {
             // The manager never steps into a known dead-end, since it can always pass.
             if mover == Side::Player || child.end != Some(End::DeadEnd) {
                 nodes.push(child);
+            }
+        }
+        if mover == Side::Manager && self.keeps_safe {
+            let is_unsafe =
+                |it: &mut Branch| game.is_safe(&it.position, Side::Player) == Some(false);
+            let unsafe_ones = nodes.extract_if(first.., is_unsafe).collect_vec();
+            if nodes.len() == first {
+                nodes.extend(unsafe_ones);
             }
         }
         nodes[leaf].children = first..nodes.len();

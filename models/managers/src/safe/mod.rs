@@ -1,16 +1,20 @@
 //! A shield, which lets another manager reply as it likes until that would endanger the player.
 //!
+//! To keep the story from ever ending is no way to guard it. So inside the safe region the shield looks for
+//! a detour after which a move that it has held back is safe, and elsewhere it gives in after a while.
+//!
 //! `safe` is mediation behind one: it helps the story along, and guards it first.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use aem_engine::ActionId;
 use aem_game::{Choice, Event, Game, Manager, Playthrough, Position, Random, Reason, Reply};
 
-use crate::methods::Guard;
+use crate::methods::{Guard, detour};
 use crate::{Options, Prepared, Veto, mediation};
 
 /// Where no proof stands behind a shield, it holds back the manager's moves for at most so many rounds running.
-/// The story may need them, and to keep it from ever ending is no way to guard it.
 const PATIENCE: usize = 5;
 
 pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
@@ -23,24 +27,67 @@ pub(crate) fn shield(game: &Arc<Game>, inner: Prepared) -> Prepared {
 }
 
 fn behind(guard: Guard, game: &Arc<Game>, inner: Prepared) -> Prepared {
-    let (game, own) = (game.clone(), guard.clone());
-    let make =
-        move || Shield { game: game.clone(), guard: own.clone(), inner: inner.make(), withheld: 0 };
-    Prepared { guard: Some(guard), ..Prepared::new(make) }
+    let game = game.clone();
+    let make = move || Shield {
+        game: game.clone(),
+        guard: guard.clone(),
+        inner: inner.make(),
+        memory: Memory::default(),
+    };
+    Prepared { has_a_shield: true, ..Prepared::new(make) }
 }
 
 struct Shield {
     game: Arc<Game>,
     guard: Guard,
     inner: Box<dyn Manager>,
+    memory: Memory,
+}
+
+#[derive(Clone, Default)]
+struct Memory {
     /// The moves that it has held back since it last let one through.
     withheld: usize,
+    /// What is left of a way to make one of them safe.
+    detour: VecDeque<ActionId>,
+}
+
+impl Shield {
+    fn result(&self, position: &Position, reply: &Reply) -> Position {
+        let mut result = position.clone();
+        for choice in reply.moves() {
+            if self.game.end(&result).is_none() {
+                self.game.advance(&mut result, choice);
+            }
+        }
+        result
+    }
+
+    /// Its next step, unless the player has made that impossible or unsafe.
+    fn go_on_with_detour(&mut self, position: &Position) -> Option<Choice> {
+        let choice = self.game.choice(position, self.memory.detour.pop_front()?);
+        let is_safe = |&it: &Choice| {
+            self.guard.better_than(position, &self.game.after(position, Some(it))).is_none()
+        };
+        let choice = choice.filter(is_safe);
+        if choice.is_none() {
+            self.memory.detour.clear();
+        }
+        choice
+    }
+
+    fn overrule(&mut self, option: Option<Choice>) -> Reply {
+        if option.is_some() {
+            self.inner.observe(Event::Overruled);
+        }
+        Reply::of(option, Reason::Guarding)
+    }
 }
 
 impl Manager for Shield {
     fn observe(&mut self, event: Event<'_>) {
         if let Event::Began(_) = event {
-            self.withheld = 0;
+            self.memory = Memory::default();
         }
         self.inner.observe(event);
     }
@@ -51,39 +98,45 @@ impl Manager for Shield {
 
     fn reply(&mut self, playthrough: &Playthrough, random: &mut Random) -> Reply {
         let position = playthrough.position();
+        if let Some(step) = self.go_on_with_detour(position) {
+            return self.overrule(Some(step));
+        }
         // A copy replies, so that the manager does not remember a reply that was never made.
         let mut copy = self.inner.fork();
         let reply = copy.reply(playthrough, random);
-        let mut proposed = position.clone();
-        for choice in reply.moves() {
-            if self.game.end(&proposed).is_none() {
-                self.game.advance(&mut proposed, choice);
-            }
-        }
-        let has_moves = reply.moves().next().is_some();
-        let is_overdue = has_moves && self.withheld >= PATIENCE;
-        let better = self.guard.better_than(position, &proposed);
+        let wanted = reply.moves().next();
+        let is_overdue = wanted.is_some() && self.memory.withheld >= PATIENCE;
+        let better = self.guard.better_than(position, &self.result(position, &reply));
         let Some(better) = better.filter(|it| !(it.are_a_respite && is_overdue)) else {
-            if has_moves {
-                self.withheld = 0;
+            if wanted.is_some() {
+                self.memory.withheld = 0;
             }
             self.inner = copy;
             return reply;
         };
-        self.withheld += usize::from(has_moves);
-        let option = self.inner.prefer(position, &better.options, random);
-        if option.is_some() {
-            self.inner.observe(Event::Overruled);
+        if let Some(wanted) = wanted {
+            self.memory.withheld += 1;
+            // A search that fails is costly, so each is made after twice as long.
+            if !better.are_a_respite
+                && self.memory.withheld.is_power_of_two()
+                && let Some(steps) = detour(&self.game, position, wanted.action())
+            {
+                self.memory = Memory { withheld: 0, detour: steps.into() };
+            }
         }
-        Reply::of(option, Reason::Guarding)
+        let step = self.go_on_with_detour(position);
+        let option = step.or_else(|| self.inner.prefer(position, &better.options, random));
+        self.overrule(option)
     }
 
     fn fork(&self) -> Box<dyn Manager> {
         let (game, guard) = (self.game.clone(), self.guard.clone());
-        Box::new(Self { game, guard, inner: self.inner.fork(), withheld: self.withheld })
+        Box::new(Self { game, guard, inner: self.inner.fork(), memory: self.memory.clone() })
     }
 
     fn memory(&self) -> Vec<usize> {
-        [vec![self.withheld], self.inner.memory()].concat()
+        let Memory { withheld, detour } = &self.memory;
+        let own = [*withheld, detour.len()].into_iter().chain(detour.iter().map(|it| it.index()));
+        own.chain(self.inner.memory()).collect()
     }
 }
