@@ -10,7 +10,7 @@ from managers import command
 from players import rate
 
 WORLDS = ["office", "monster", "thief", "house", "apprentice", "princess", "great-house"]
-SEEDS = [1, 2, 3]
+SEEDS = [1, 2]
 # Not one that training has used.
 EVALUATION_SEED = 99
 

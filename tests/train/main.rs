@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use aem_evaluate::arena::play_many;
 use aem_evaluate::{Audit, Summary};
-use aem_game::{Game, PlayerKind, Terms};
+use aem_game::{Event, Game, HorizonMode, PlayerKind, Playthrough, Terms, random_stream};
 use aem_ide::Overrides;
 use aem_managers::methods::{Policy, Values};
 use aem_managers::model::Model;
@@ -118,6 +118,25 @@ fn it_learns_foresight_in_a_game_of_full_size() {
     assert!(2.0 * learned.dead_ends.mean <= mediation.dead_ends.mean, "{:?}", learned.dead_ends);
     assert!(learned.wins.mean >= mediation.wins.mean, "{:?}", learned.wins);
     assert!(learned.value.interval[0] > safe.value.interval[1], "{:?}", learned.value);
+
+    // A person has no horizon, so nothing hurries the cook.
+    let mut manager = registry::FOR_MODEL.prepare(&game, &options).unwrap().make();
+    let mut play = Playthrough::new(&game, game.start(), HorizonMode::Receding);
+    let named = |name: &str| {
+        game.task.actions().keys().find(|&it| game.task.name_move(it).to_string() == name).unwrap()
+    };
+    let walks = ["gate lane", "lane green", "green inn", "inn kitchen"]
+        .map(|it| format!("(walk isa {it})"));
+    for step in
+        walks.iter().map(String::as_str).chain(["(take isa loaf kitchen)", "(eat-loaf isa)"])
+    {
+        play.impose(&game, game.choice(play.position(), named(step)).unwrap());
+    }
+    manager.observe(Event::Began(play.position()));
+    for _ in 0..40 {
+        play.round(&game, &mut *manager, None, &mut random_stream(0, 0), |_, _| {});
+    }
+    assert!(game.choice(play.position(), named("(take isa loaf kitchen)")).is_some());
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub enum Event<'a> {
         before: &'a Position,
         choice: Choice,
     },
-    /// A shield has made another move in place of the manager's reply.
+    /// Another move, or none, has been made in place of the manager's reply.
     Overruled,
     /// Earlier playtests say what this player is likely to enjoy.
     TastePredicted(&'a Taste),

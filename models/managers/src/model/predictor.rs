@@ -7,6 +7,9 @@ use aem_semantics::Side;
 
 use super::{Branch, GuidedSearch, Model, Tree};
 
+/// A value network's outputs, which run from -1 to 1, may differ by so much for no reason.
+const NOISE: f32 = 0.05;
+
 pub struct Predictor {
     game: Arc<Game>,
     model: Arc<Model>,
@@ -45,7 +48,17 @@ impl Predictor {
         tree.options()[tree.best()].choice
     }
 
-    /// The same, of some `options` only.
+    /// The `suggested` reply, unless the best one is clearly better.
+    pub fn unless_outdone(&self, position: &Position, suggested: Choice) -> Option<Choice> {
+        let tree = self.search(position, Side::Manager, self.simulations);
+        let best = &tree.options()[tree.best()];
+        let output =
+            |it: &Branch| self.search.to_output(Side::Manager, it.values[Side::Manager as usize]);
+        let own = tree.options().iter().find(|option| option.choice == Some(suggested));
+        own.filter(|own| output(own) >= output(best) - NOISE).unwrap_or(best).choice
+    }
+
+    /// The best of some `options`.
     pub fn best_among(&self, position: &Position, options: &[Option<Choice>]) -> Option<Choice> {
         let tree = self.search(position, Side::Manager, self.simulations);
         let allowed = tree.options().iter().filter(|it| options.contains(&it.choice));

@@ -5,7 +5,7 @@
 //!
 //! `safe` is mediation behind one: it helps the story along, and guards it first.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use aem_engine::ActionId;
@@ -14,7 +14,7 @@ use aem_game::{Choice, Event, Game, Manager, Playthrough, Position, Random, Reas
 use crate::methods::{Guard, detour};
 use crate::{Options, Prepared, Veto, mediation};
 
-/// Where no proof stands behind a shield, it holds back the manager's moves for at most so many rounds running.
+/// Where no proof stands behind a shield, it holds back a move at most so many times running.
 const PATIENCE: usize = 5;
 
 pub(crate) fn prepare(game: &Arc<Game>, options: &Options) -> Option<Prepared> {
@@ -46,8 +46,8 @@ struct Shield {
 
 #[derive(Clone, Default)]
 struct Memory {
-    /// The moves that it has held back since it last let one through.
-    withheld: usize,
+    /// How often it has held back each move, since that was last made.
+    withheld: BTreeMap<ActionId, usize>,
     /// What is left of a way to make one of them safe.
     detour: VecDeque<ActionId>,
 }
@@ -104,24 +104,22 @@ impl Manager for Shield {
         // A copy replies, so that the manager does not remember a reply that was never made.
         let mut copy = self.inner.fork();
         let reply = copy.reply(playthrough, random);
-        let wanted = reply.moves().next();
-        let is_overdue = wanted.is_some() && self.memory.withheld >= PATIENCE;
+        let wanted = reply.moves().next().map(Choice::action);
+        let times = wanted.and_then(|it| self.memory.withheld.remove(&it)).unwrap_or(0);
         let better = self.guard.better_than(position, &self.result(position, &reply));
-        let Some(better) = better.filter(|it| !(it.are_a_respite && is_overdue)) else {
-            if wanted.is_some() {
-                self.memory.withheld = 0;
-            }
+        let Some(better) = better.filter(|it| !(it.are_a_respite && times >= PATIENCE)) else {
             self.inner = copy;
             return reply;
         };
         if let Some(wanted) = wanted {
-            self.memory.withheld += 1;
             // A search that fails is costly, so each is made after twice as long.
             if !better.are_a_respite
-                && self.memory.withheld.is_power_of_two()
-                && let Some(steps) = detour(&self.game, position, wanted.action())
+                && (times + 1).is_power_of_two()
+                && let Some(steps) = detour(&self.game, position, wanted)
             {
-                self.memory = Memory { withheld: 0, detour: steps.into() };
+                self.memory.detour = steps.into();
+            } else {
+                self.memory.withheld.insert(wanted, times + 1);
             }
         }
         let step = self.go_on_with_detour(position);
@@ -136,7 +134,9 @@ impl Manager for Shield {
 
     fn memory(&self) -> Vec<usize> {
         let Memory { withheld, detour } = &self.memory;
-        let own = [*withheld, detour.len()].into_iter().chain(detour.iter().map(|it| it.index()));
-        own.chain(self.inner.memory()).collect()
+        let mut numbers = vec![withheld.len(), detour.len()];
+        numbers.extend(withheld.iter().flat_map(|(action, &times)| [action.index(), times]));
+        numbers.extend(detour.iter().map(|action| action.index()));
+        [numbers, self.inner.memory()].concat()
     }
 }
