@@ -120,7 +120,7 @@
                        (forall (?r - room) (not (lies loaf ?r))))
     :effect (and (not (has-flour)) (lies loaf kitchen)))
 
-  ; Nothing comes back from the well. The smith has a lid for it, six moves away.
+  ; Nothing comes back from the well. The smith has a lid for it, and needs seven moves.
   (:action toss
     :parameters (?p - player ?i - item)
     :precondition (and (at ?p well-yard) (well-open) (has ?p ?i))
