@@ -28,7 +28,7 @@ def plans(bench: Bench, files: list[Path]) -> list[str]:
 def first_finding(bench: Bench, folder: Path) -> float:
     """From the start of the language server, as an editor would see it."""
     start = time.perf_counter()
-    session = Session(bench.aem, folder, (folder / "domain.pddl").read_text(), effort=1)
+    session = Session(bench.aem, folder)
     session.wait_for(lambda body: b'"code":"softlock"' in body or b'"code":"dead-end"' in body)
     session.process.kill()
     return time.perf_counter() - start
