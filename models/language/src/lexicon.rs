@@ -104,7 +104,7 @@ impl Lexicon {
             for word in words(&object.name) {
                 this.entry(&word).named.insert(index);
             }
-            for name in wording.synonyms(&object.name).chain([object.name.as_str()]) {
+            for name in wording.synonyms(&object.name).iter().map(String::as_str).chain([object.name.as_str()]) {
                 let entry = this.entry(name);
                 entry.named.insert(index);
                 entry.is_whole_name = true;
@@ -120,7 +120,7 @@ impl Lexicon {
         }
         for (schema, action) in world.actions.iter_enumerated() {
             this.learn_action(schema, action, geography);
-            for phrase in wording.synonyms(&action.name) {
+            for phrase in wording.verbs(&action.name) {
                 this.entry(phrase).verbs.push((schema, Fit::Name));
             }
         }

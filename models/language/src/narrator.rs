@@ -153,8 +153,8 @@ impl Narrator {
             let place = parameters.iter().position(|it| it.variable.name == variable)?;
             Some(self.noun(&step.arguments[place]))
         };
-        if let Some(text) = self.wording.narration(&step.name, argument) {
-            return capitalised(&text);
+        if let Some(template) = self.wording.narration(&step.name) {
+            return capitalised(&aem_semantics::wording::fill(template, argument));
         }
         let command = self.command(action);
         sentence(&match self.actor(&step) {

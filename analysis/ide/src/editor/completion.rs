@@ -205,12 +205,17 @@ impl Completer<'_> {
                 self.words(REQUIREMENTS.iter().map(|(name, _)| name), CompletionKind::Keyword, "");
             }
             ":player" | ":synonyms" | ":description" => self.terms(lowered, &Types::any()),
-            ":player-actions" | ":manager-actions" | ":verbs" | ":narration" | ":duration" => {
+            ":refusal" if self.place.before.len() > 1 => {
+                let names = lowered.domain.declarations.signature.predicates.keys();
+                self.words(names, CompletionKind::Symbol(SymbolKind::Predicate), "predicate");
+            }
+            ":player-actions" | ":manager-actions" | ":verbs" | ":narration" | ":refusal"
+            | ":duration" => {
                 let names = lowered.domain.actions.iter().map(|it| &it.action.name);
                 self.words(names, CompletionKind::Symbol(SymbolKind::Action), "action");
             }
             ":types" | ":constants" | ":objects" | ":predicates" | ":functions" | "domain"
-            | "problem" | "story" => {}
+            | "problem" | "story" | ":aim" => {}
             ":action" if depth == 2 => self.fields(FIELDS),
             ":method" if depth == 2 => self.fields(METHOD_FIELDS),
             ":htn" if depth == 2 => self.fields(&METHOD_FIELDS[..2]),

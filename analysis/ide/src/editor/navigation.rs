@@ -51,13 +51,13 @@ impl Editor<'_> {
                 .sorted_by_key(|it| it.range.start());
             same.map(move |occurrence| (Span::new(file, occurrence.range), occurrence.role))
         };
-        let narrated = self.in_narrations(file, symbol).unwrap_or_default();
-        let narrated = narrated.into_iter().map(|span| (span, Role::Read));
-        self.scope(file, symbol).into_iter().flat_map(in_file).chain(narrated).collect()
+        let worded = self.in_templates(file, symbol).unwrap_or_default();
+        let worded = worded.into_iter().map(|span| (span, Role::Read));
+        self.scope(file, symbol).into_iter().flat_map(in_file).chain(worded).collect()
     }
 
     /// Where the stories of a domain name a parameter of one of its actions.
-    fn in_narrations(&self, file: FileId, symbol: &Symbol) -> Option<Vec<Span>> {
+    fn in_templates(&self, file: FileId, symbol: &Symbol) -> Option<Vec<Span>> {
         let SymbolKind::Variable(binder) = symbol.kind else { return None };
         let domain = self.lowered(file)?.domain;
         let source = domain.actions.iter().rfind(|it| it.name.start() < binder)?;
@@ -68,11 +68,8 @@ impl Editor<'_> {
         let mut found = Vec::new();
         let worlds = self.layout.worlds.iter().filter(|world| world.domain == file);
         for story in worlds.filter_map(|&world| self.workspace.lowered(world).story) {
-            for (action, _, template) in &story.wording.actions {
-                let Some(template) = *template else { continue };
-                if *action != source.action.name {
-                    continue;
-                }
+            let worded = story.wording.actions.iter().filter(|it| it.name == source.action.name);
+            for &(_, template) in worded.flat_map(|it| &it.templates) {
                 let mut start = template.start();
                 for piece in wording::pieces(&self.workspace.text(story.file)[template]) {
                     let range = TextRange::at(start, TextSize::of(piece));

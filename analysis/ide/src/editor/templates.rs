@@ -58,6 +58,9 @@ pub(super) const STORY: &[Template] = &[
     (":verbs", " $1 \"$0\""),
     (":narration", " $1 \"$0\""),
     (":description", " $1 \"$0\""),
+    (":refusal", " $1 \"$0\""),
+    (":wording", " ($1) \"$2\" \"$0\""),
+    (":aim", " \"$0\""),
 ];
 pub(super) const REPEATING: &[&str] = &[
     ":action",
@@ -78,6 +81,8 @@ pub(super) const REPEATING: &[&str] = &[
     ":verbs",
     ":narration",
     ":description",
+    ":refusal",
+    ":wording",
 ];
 pub(super) const FIELDS: &[Template] = &[
     (":parameters", " ($0)"),

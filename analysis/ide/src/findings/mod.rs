@@ -146,7 +146,8 @@ impl<'a> Findings<'a> {
             let place = parameters.iter().position(|it| it.variable.name == variable)?;
             Some(step.arguments.get(place)?.to_string())
         };
-        self.lowered.story?.wording.wording.narration(&step.name, argument)
+        let template = self.lowered.story?.wording.wording.narration(&step.name)?;
+        Some(aem_semantics::wording::fill(template, argument))
     }
 
     fn walk(&self, step: &Move) -> Option<Walk> {

@@ -20,3 +20,4 @@ mod play;
 mod plot;
 mod settings;
 mod tracking;
+mod wording;

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 
 use crate::cast::Evidence;
 use crate::ledger::Ledger;
-use crate::lower::{Domain, Problem, Story};
+use crate::lower::{Domain, Problem, Story, WordedAction};
 use crate::narrative::motives::DEFAULT_DEPTH;
 use crate::network::Network;
 use crate::{
@@ -269,26 +269,20 @@ impl<'a> Linker<'a> {
 
     fn check_wording(&mut self) {
         let Some(story) = self.sources.story else { return };
-        for (name, range, template) in &story.wording.actions {
-            let action = self.action_named(name, Span::new(story.file, *range));
-            let Some(((action, range), text)) =
-                action.zip(*template).zip(story.wording.wording.narrations.get(name))
-            else {
+        for WordedAction { name, range, templates } in &story.wording.actions {
+            let Some(action) = self.action_named(name, Span::new(story.file, *range)) else {
                 continue;
             };
             let is_unbound = |it: &&str| {
-                it.len() > 1
-                    && it.starts_with('?')
-                    && it[1..].starts_with(char::is_alphabetic)
+                crate::wording::is_variable(it)
                     && action.parameters.iter().all(|own| own.variable.name != it.to_lowercase())
             };
-            for variable in crate::wording::pieces(text).filter(is_unbound) {
-                let message = format!("`{name}` has no parameter `{variable}`");
-                self.report(Diagnostic::new(
-                    Rule::UnboundVariable,
-                    Span::new(story.file, range),
-                    message,
-                ));
+            for (text, range) in templates {
+                for variable in crate::wording::pieces(text).filter(is_unbound) {
+                    let message = format!("`{name}` has no parameter `{variable}`");
+                    let span = Span::new(story.file, *range);
+                    self.report(Diagnostic::new(Rule::UnboundVariable, span, message));
+                }
             }
         }
     }

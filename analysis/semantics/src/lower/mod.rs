@@ -34,7 +34,7 @@ pub use self::problem::{Goal, Problem, problem};
 pub use self::story::{Story, story};
 pub use self::typed_list::DeclaredObject;
 use self::typed_list::Entry;
-pub use self::words::WordingSource;
+pub use self::words::{WordedAction, WordingSource};
 use crate::notes::Binding;
 use crate::{
     Name, Notes, Occurrence, Parameter, Role, Signature, Symbol, SymbolKind, Term, Types, Variable,

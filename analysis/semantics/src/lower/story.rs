@@ -48,9 +48,8 @@ pub fn story(file: FileId, document: &Document, signature: &Signature) -> Story 
             }
             ":manager" => has_manager = !lowerer.says_no_manager(&section),
             ":intention-depth" => intention_depth = lowerer.intention_depth(&section),
-            ":synonyms" | ":verbs" | ":narration" | ":description" => {
-                lowerer.wording(&keyword, &section, &mut wording);
-            }
+            ":synonyms" | ":description" | ":verbs" | ":narration" | ":refusal" | ":wording"
+            | ":aim" => lowerer.wording(&keyword, &section, &mut wording),
             ":ending" => endings.extend(lowerer.ending(&section, &endings)),
             ":test" => tests.extend(lowerer.test(&section, &tests)),
             ":player-actions" | ":manager-actions" => {
