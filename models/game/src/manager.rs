@@ -1,6 +1,6 @@
 //! What every experience manager can see and do.
 
-use aem_semantics::Name;
+use aem_semantics::{Atom, Name};
 
 use crate::plot::Taste;
 use crate::{Choice, Playthrough, Position, Random, Reply};
@@ -26,6 +26,11 @@ pub trait Manager {
         _random: &mut Random,
     ) -> Option<Choice> {
         options[0]
+    }
+
+    /// The tasks that a character has open, the outermost first, where it follows a role of its own.
+    fn pursuits(&self, _character: &Name) -> Vec<Atom> {
+        Vec::new()
     }
 
     /// A copy that goes on exactly as this one would.

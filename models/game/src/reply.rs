@@ -71,6 +71,10 @@ pub enum Reason {
     StandingIntervention,
     /// A character chose it for itself.
     OwnRole,
+    /// A character walks to where its role starts.
+    TakingPlace,
+    /// A game that is resumed has it so in its record, and the manager would now choose otherwise.
+    Recorded,
 }
 
 /// A role, by its place in the story file.
@@ -90,6 +94,8 @@ pub enum Incident {
     Performs(ActionId),
     Fails(ActionId),
     Waits(ActionId),
+    /// What the player did has made another method of an open task apply.
+    Reconsiders,
     /// Its whole role has failed. It will try again later.
     Despairs,
 }

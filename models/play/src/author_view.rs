@@ -127,5 +127,7 @@ fn purpose(reason: Option<Reason>) -> &'static str {
         Some(Reason::NextPlotPoint) => "It leads to the next plot point.",
         Some(Reason::StandingIntervention) => "It follows from an earlier intervention.",
         Some(Reason::OwnRole) => "It follows from the character's own role.",
+        Some(Reason::TakingPlace) => "The character walks to where its role starts.",
+        Some(Reason::Recorded) => "It was made before this game was resumed.",
     }
 }

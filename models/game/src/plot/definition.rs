@@ -93,6 +93,10 @@ impl Plot {
         self
     }
 
+    pub fn intervention_named(&self, name: &str) -> Option<InterventionId> {
+        self.interventions.iter().position(|it| it.name == name).map(InterventionId)
+    }
+
     pub fn point_count(&self) -> usize {
         self.ties.len()
     }

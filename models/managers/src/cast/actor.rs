@@ -1,8 +1,8 @@
 //! One character's turn: reacting to what it meets, following its role, and repairing a blocked action.
 
-use aem_engine::ActionId;
-use aem_engine::network::Method;
-use aem_game::{Advice, Incident};
+use aem_engine::network::{CompoundId, Method, Network};
+use aem_engine::{ActionId, State, Task};
+use aem_game::{Advice, Incident, Reason};
 use aem_semantics::{Name, World};
 use rand::Rng;
 
@@ -28,6 +28,8 @@ pub(super) struct Actor {
     rounds_waited: u8,
     /// Since it last got anything done.
     has_despaired: bool,
+    /// Since its last turn.
+    has_reconsidered: bool,
     pub(super) advice: Vec<Advice>,
 }
 
@@ -46,7 +48,21 @@ impl Actor {
         itertools::chain!(self.role.memory(), self.reaction.memory(), provoked, clocks)
     }
 
+    pub(super) fn open_tasks(&self) -> impl Iterator<Item = CompoundId> {
+        if self.reaction.is_over() { &self.role } else { &self.reaction }.open_tasks()
+    }
+
+    /// `change` is the state before a move of the player's, and after it.
+    pub(super) fn reconsider(&mut self, task: &Task, network: &Network, change: [&State; 2]) {
+        for agenda in [&mut self.role, &mut self.reaction] {
+            self.has_reconsidered |= agenda.reconsider(task, network, change);
+        }
+    }
+
     pub(super) fn take_turn(&mut self, turn: &mut Turn<'_>, others: &[Self]) {
+        if std::mem::take(&mut self.has_reconsidered) {
+            turn.note(Incident::Reconsiders);
+        }
         if self.rounds_busy > 0 {
             self.rounds_busy -= 1;
             return;
@@ -138,7 +154,7 @@ impl Actor {
 
 /// Gives how many more rounds it takes.
 fn perform(action: ActionId, turn: &mut Turn<'_>) -> u8 {
-    turn.perform(action);
+    turn.perform(action, Reason::OwnRole);
     let duration = &turn.script.durations[turn.game.task.actions()[action].schema];
     turn.random.random_range(duration.clone()) - 1
 }

@@ -66,6 +66,32 @@ impl Agenda {
         })
     }
 
+    pub(super) fn open_tasks(&self) -> impl Iterator<Item = CompoundId> {
+        self.frames.iter().map(|it| it.task)
+    }
+
+    /// Drops a method that a change has taken the grounds for, where it gave grounds for another: who
+    /// is told a better gift does not go on to buy the first. Says whether there was one.
+    pub(super) fn reconsider(
+        &mut self,
+        task: &Task,
+        network: &Network,
+        [before, after]: [&State; 2],
+    ) -> bool {
+        let held = |method: MethodId| {
+            [before, after].map(|it| task.holds(it, &network.methods[method].precondition))
+        };
+        let is_outdated = |frame: &Frame| {
+            !frame.remaining(network).is_empty()
+                && frame.method.is_some_and(|it| held(it) == [true, false])
+                && network.tasks[frame.task].methods.iter().any(|&it| held(it) == [false, true])
+        };
+        let Some(depth) = self.frames.iter().position(is_outdated) else { return false };
+        self.frames.truncate(depth + 1);
+        self.frames[depth].method = None;
+        true
+    }
+
     /// The actions to come, as far as they are decided.
     pub(super) fn intentions(&self, network: &Network) -> impl Iterator<Item = ActionId> {
         let open = self.frames.iter().rev().enumerate();

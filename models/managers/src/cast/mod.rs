@@ -8,7 +8,8 @@ mod turn;
 
 use std::sync::Arc;
 
-use aem_game::{Event, Game, Manager, Playthrough, Random, Reply, RoleId};
+use aem_game::{Event, Game, Manager, Playthrough, Random, Reason, Reply, RoleId};
+use aem_semantics::{Atom, Name};
 use rand::seq::IndexedRandom;
 
 use self::actor::Actor;
@@ -44,7 +45,7 @@ fn take_place(turn: &mut Turn<'_>) {
         if turn.has_ended {
             break;
         }
-        turn.perform(action);
+        turn.perform(action, Reason::TakingPlace);
     }
 }
 
@@ -56,9 +57,15 @@ impl Manager for Cast {
                 self.are_in_place = start.state != self.game.task.initial_state();
             }
             Event::Advised(advice) => {
-                let mut characters = self.script.characters.iter();
-                if let Some(role) = characters.position(|it| it.name == advice.character) {
+                if let Some(role) = self.script.role_of(&advice.character) {
                     self.actors[role].advice.push(advice.clone());
+                }
+            }
+            Event::PlayerMoves { before, choice } => {
+                let task = &self.game.task;
+                let after = task.apply(&before.state, choice.action());
+                for actor in &mut self.actors {
+                    actor.reconsider(task, &self.script.network, [&before.state, &after]);
                 }
             }
             _ => {}
@@ -83,6 +90,12 @@ impl Manager for Cast {
         }
         self.are_in_place = true;
         turn.reply
+    }
+
+    fn pursuits(&self, character: &Name) -> Vec<Atom> {
+        let Some(role) = self.script.role_of(character) else { return Vec::new() };
+        let open = self.actors[role].open_tasks();
+        open.filter_map(|it| self.script.as_written(&self.game.task.source, it)).collect()
     }
 
     fn fork(&self) -> Box<dyn Manager> {

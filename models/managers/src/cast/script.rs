@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use aem_engine::network::{Network, Role};
+use aem_engine::network::{Compound, CompoundId, Network, Role};
 use aem_engine::task::Fact;
 use aem_engine::{ActionId, Budget, Cancel, State, Task};
 use aem_semantics::ids::IdVec;
 use aem_semantics::network::Traits;
-use aem_semantics::{Atom, Name, SchemaId, Term};
+use aem_semantics::{Atom, Name, SchemaId, Term, World};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -75,6 +75,18 @@ impl Script {
             network,
             characters,
         })
+    }
+
+    pub(super) fn role_of(&self, character: &Name) -> Option<usize> {
+        self.characters.iter().position(|it| it.name == *character)
+    }
+
+    /// `None` for the root of a role, which no file has.
+    pub(super) fn as_written(&self, world: &World, task: CompoundId) -> Option<Atom> {
+        let Compound { name, arguments, .. } = &self.network.tasks[task];
+        let arguments = arguments.iter().map(|&it| Term::Object(world.objects[it].name.clone()));
+        let atom = Atom { predicate: name.clone().into(), arguments: arguments.collect() };
+        world.network.tasks.contains_key(name).then_some(atom)
     }
 }
 

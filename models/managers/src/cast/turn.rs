@@ -36,12 +36,12 @@ impl<'a> Turn<'a> {
         self.reply.push(ReplyEvent::Incident(self.role, incident), Reason::OwnRole);
     }
 
-    pub(super) fn perform(&mut self, action: ActionId) {
+    pub(super) fn perform(&mut self, action: ActionId, reason: Reason) {
         let Some(choice) = self.game.choice(&self.position, action) else {
             return self.note(Incident::Performs(action));
         };
         self.game.advance(&mut self.position, choice);
-        self.reply.push(ReplyEvent::Move(choice), Reason::OwnRole);
+        self.reply.push(ReplyEvent::Move(choice), reason);
         self.has_ended = self.game.end(&self.position).is_some();
     }
 }

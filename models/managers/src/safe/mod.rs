@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use aem_engine::ActionId;
 use aem_game::{Choice, Event, Game, Manager, Playthrough, Position, Random, Reason, Reply};
+use aem_semantics::{Atom, Name};
 
 use crate::methods::{Guard, detour};
 use crate::{Options, Prepared, Veto, mediation};
@@ -125,6 +126,10 @@ impl Manager for Shield {
         let step = self.go_on_with_detour(position);
         let option = step.or_else(|| self.inner.prefer(position, &better.options, random));
         self.overrule(option)
+    }
+
+    fn pursuits(&self, character: &Name) -> Vec<Atom> {
+        self.inner.pursuits(character)
     }
 
     fn fork(&self) -> Box<dyn Manager> {

@@ -200,7 +200,7 @@ impl Transcript {
                 let who = &self.game.task.source.network.casting.roles[role.0].character;
                 format!("{} gives up, for now.", narrator.label(who))
             }
-            Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
+            Incident::Reconsiders | Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
         };
         self.tell(Voice::Manager, text);
     }
