@@ -1,0 +1,21 @@
+(define (problem day_nine)
+  (:domain island)
+  (:objects
+    captain_reyes - npc
+    beach - site)
+  (:init
+    (player_at beach)
+    (npc_at captain_reyes camp)
+    (= (energy) 4)
+    (trail beach camp) (trail camp beach)
+    (trail beach shipwreck) (trail shipwreck beach)
+    (trail beach lagoon) (trail lagoon beach)
+    (trail camp jungle) (trail jungle camp)
+    (trail jungle cliff_top) (trail cliff_top jungle)
+    (on_ground machete beach)
+    (on_ground fishing_rod beach)
+    (on_ground matches shipwreck)
+    (on_ground flare_gun shipwreck)
+    (on_ground rum shipwreck)
+    (on_ground sea_map shipwreck))
+  (:goal (and (fed captain_reyes) (ship_signalled))))
