@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What a game engine does to run a manager: python3 play.py WORLD MANAGER
 
-The player here picks moves at random. The protocol is in docs/playtesting.md.
+The player here picks moves at random. The protocol is in docs/protocol.md.
 """
 
 import json

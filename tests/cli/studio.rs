@@ -57,7 +57,9 @@ fn the_chart_of_a_full_size_game_has_its_chain_of_puzzles() {
         let line = dot.lines().find(|line| line.contains(label));
         line.and_then(|it| it.split_whitespace().next()).unwrap_or_else(|| panic!("{label}: {dot}"))
     };
-    for [first, second] in [["(has wren apple)", "feed goat"], ["feed goat", "(has wren oar)"]] {
+    for [first, second] in
+        [["(has wren apple)", "feed the goat"], ["feed the goat", "(has wren oar)"]]
+    {
         assert!(dot.contains(&format!("{} -> {};", node(first), node(second))), "{dot}");
     }
     assert_eq!(node("(has wren music-box)"), "unneeded");

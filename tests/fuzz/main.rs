@@ -13,7 +13,7 @@ use aem_diagnostics::{Category, Rule, Span};
 use aem_engine::{Cancel, Task};
 use aem_ide::editor::Editor;
 use aem_ide::{Analyses, Checked, Workspace};
-use aem_language::Interpreter;
+use aem_language::{Dialogue, Interpreter};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
 use rand::rngs::SmallRng;
@@ -107,17 +107,18 @@ fn ask_the_editor(editor: Editor<'_>, checked: &Checked, rng: &mut SmallRng) {
 }
 
 fn type_commands(task: &Task, interpreter: &Interpreter, rng: &mut SmallRng) -> Option<()> {
-    let mut state = task.initial_state();
+    let (mut state, mut dialogue) = (task.initial_state(), Dialogue::default());
     for _ in 0..4 {
         let (action, next) = task.moves(&state).choose(rng)?.clone();
         let mut line = interpreter.narrator.command(action);
         for _ in 0..rng.random_range(0..3) {
             mutate(&mut line, "please don't ask him why, then put it all back and wait?", rng);
         }
-        _ = (
-            interpreter.understand(&line, &state, &[]),
-            interpreter.understand(&line, &state, &[action]),
-        );
+        for line in [&line, "yes", "x it", "take all", "go back"] {
+            interpreter.understand(line, &state, &mut dialogue);
+        }
+        let narrator = &interpreter.narrator;
+        _ = (narrator.aim(), narrator.look(&state), narrator.inventory(&state));
         state = next;
     }
     Some(())

@@ -13,6 +13,13 @@ use aem_semantics::travel::{Location, Travel};
 use aem_semantics::{Action, Atom, Formula, Name, SchemaId, Side, Term};
 use itertools::Itertools;
 
+use crate::english::verbs::Sense;
+use crate::english::words;
+use crate::relations::{HOLDING, OPEN, Predicates, Relation, SHUT};
+use crate::title::Title;
+
+const MAX_NESTING: usize = 8;
+
 pub struct Geography {
     pub(crate) task: Arc<Task>,
     /// Whom the player plays.
@@ -22,7 +29,9 @@ pub struct Geography {
     pub(crate) travels: IdVec<SchemaId, Option<Travel>>,
     pub places: BTreeSet<Name>,
     ways: BTreeMap<(Name, Name), Vec<ActionId>>,
-    /// Facts of predicates that change, which in this world never do.
+    pub(crate) titles: IdVec<SchemaId, Title>,
+    pub(crate) predicates: Predicates,
+    /// The facts that never change, and say where things are or what they are like.
     fixtures: Vec<Atom>,
 }
 
@@ -40,16 +49,51 @@ pub struct Whereabouts {
     pub located: Vec<(Name, Name)>,
     /// Each thing, with the character that has it.
     pub held: Vec<(Name, Name)>,
+    /// Each thing, with the open container that it is in.
+    pub contained: Vec<(Name, Name)>,
+    /// The same for those that are shut away. They are in no other list.
+    pub(crate) hidden: Vec<(Name, Name)>,
     /// Each predicate that holds of a place, with the place.
     pub marks: Vec<(Name, Name)>,
+    /// All that holds.
+    pub(crate) facts: Vec<Atom>,
+}
+
+impl Whereabouts {
+    /// What a thing lies in, is held by or is inside.
+    pub(crate) fn holder_of(&self, thing: &Name) -> Option<&Name> {
+        let mut all = itertools::chain!(&self.held, &self.contained, &self.located);
+        all.find(|(own, _)| own == thing).map(|(_, holder)| holder)
+    }
+
+    pub(crate) fn is_hidden(&self, thing: &Name) -> bool {
+        self.hidden.iter().any(|(own, _)| own == thing)
+    }
+}
+
+/// The things that are paired with a holder.
+pub(crate) fn things_of<'w>(
+    pairs: &'w [(Name, Name)],
+    holder: &'w Name,
+) -> impl Iterator<Item = &'w Name> {
+    pairs.iter().filter(move |(_, own)| own == holder).map(|(thing, _)| thing)
 }
 
 /// The one that the player's travels change most. A spectator is nowhere, so then the characters' decide.
-fn find_location(task: &Task) -> Option<Location> {
+fn find_location(task: &Task, titles: &IdVec<SchemaId, Title>) -> Option<Location> {
     let cast = &task.source.cast;
     let mut uses: BTreeMap<Location, [usize; 2]> = BTreeMap::new();
     for (schema, action) in task.source.actions.iter_enumerated() {
-        for travel in action.travels() {
+        // To swap one thing for another is to go nowhere.
+        if titles[schema].noun.is_empty() && titles[schema].sense.is_some_and(|it| it != Sense::Go)
+        {
+            continue;
+        }
+        for travel in action
+            .travels()
+            .into_iter()
+            .filter(|it| !HOLDING.has_any(&words(&it.location.predicate)))
+        {
             let [by_player, by_anyone] = uses.entry(travel.location).or_default();
             for id in task.instance_ids(schema) {
                 // Handing a thing over changes its holder in the same way, and holders are not places.
@@ -68,17 +112,6 @@ fn find_location(task: &Task) -> Option<Location> {
     uses.into_iter().max_by_key(|(_, counts)| *counts).map(|(location, _)| location)
 }
 
-fn fixtures(task: &Task) -> Vec<Atom> {
-    let world = &task.source;
-    let predicates = world.init.iter().map(|atom| atom.predicate.name()).dedup();
-    let changing: BTreeSet<&Name> = predicates.filter(|it| !world.is_static(it)).collect();
-    let always_holds = |atom: &Atom| {
-        task.number_formula(&Formula::Atom(atom.clone())).is_some_and(|it| it.is_constant(true))
-    };
-    let is_fixture = |atom: &&Atom| changing.contains(atom.predicate.name()) && always_holds(atom);
-    world.init.iter().filter(is_fixture).cloned().collect()
-}
-
 /// The object that a term of its schema stands for in a ground action.
 pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'t Name {
     match term {
@@ -91,7 +124,9 @@ pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'
 
 impl Geography {
     pub fn new(task: &Arc<Task>) -> Self {
-        let location = find_location(task);
+        let world = &task.source;
+        let titles = world.actions.iter().map(|it| Title::of(&it.name, world)).collect();
+        let location = find_location(task, &titles);
         let travel_of = |action: &Arc<Action>| {
             action.travels().into_iter().find(|it| Some(&it.location) == location.as_ref())
         };
@@ -110,15 +145,46 @@ impl Geography {
         }
         let busiest =
             journeys.into_iter().rev().max_by_key(|(_, count)| *count).map(|(who, _)| who);
-        Self {
+        let mut this = Self {
             task: task.clone(),
             hero: task.source.cast.players.first().or(busiest).cloned(),
             places: ways.keys().flat_map(|(from, to)| [from.clone(), to.clone()]).collect(),
-            fixtures: fixtures(task),
+            titles,
+            predicates: Predicates::default(),
+            fixtures: Vec::new(),
             location,
             travels,
             ways,
+        };
+        this.predicates = this.sort_predicates();
+        this.fixtures = world.init.iter().filter(|it| this.is_fixture(it)).cloned().collect();
+        this
+    }
+
+    fn is_fixture(&self, atom: &Atom) -> bool {
+        let predicate = atom.predicate.name();
+        if self.predicates.changing.contains(predicate) {
+            let truth = self.task.number_formula(&Formula::Atom(atom.clone()));
+            return truth.is_some_and(|it| it.is_constant(true));
         }
+        match self.relation(atom) {
+            Relation::Mark(_) => self.predicates.local.contains(predicate),
+            Relation::Between(..) | Relation::Other => false,
+            _ => true,
+        }
+    }
+
+    pub(crate) fn is_hero(&self, name: &Name) -> bool {
+        Some(name) == self.hero.as_ref()
+    }
+
+    pub(crate) fn is_character(&self, name: &Name) -> bool {
+        self.task.source.cast.characters.contains(name) || self.is_hero(name)
+    }
+
+    /// The holder of what the player carries, in a world that may have no object for them.
+    pub fn bearer(&self) -> Name {
+        self.hero.clone().unwrap_or_else(|| Name::new_static("you"))
     }
 
     pub(crate) fn is_location(&self, atom: &Atom) -> bool {
@@ -144,31 +210,61 @@ impl Geography {
     }
 
     pub fn whereabouts(&self, state: &[u64]) -> Whereabouts {
-        let characters = &self.task.source.cast.characters;
+        let mut facts = self.task.true_atoms(state);
+        facts.extend(self.fixtures.iter().cloned());
         let mut found = Whereabouts::default();
-        let is_character =
-            |name: &Name| characters.contains(name) || Some(name) == self.hero.as_ref();
-        let atoms = self.task.true_atoms(state);
-        for atom in atoms.iter().chain(&self.fixtures).filter(|it| it.predicate.is_written()) {
-            let is_location = self.is_location(atom);
-            let (places, others): (Vec<&Name>, Vec<&Name>) =
-                atom.arguments.iter().map(Term::name).partition(|it| self.places.contains(*it));
-            match (&places[..], &others[..]) {
-                ([place], []) if is_location => found.here = Some((*place).clone()),
-                ([place], []) => {
-                    found.marks.push((atom.predicate.name().clone(), (*place).clone()))
+        let mut inside = Vec::new();
+        for atom in &facts {
+            match self.relation(atom) {
+                Relation::At { thing: None, place } => found.here = Some(place),
+                Relation::At { thing: Some(thing), place } => found.located.push((thing, place)),
+                Relation::Holds { who, thing } => {
+                    found.held.push((thing, who.unwrap_or_else(|| self.bearer())));
                 }
-                ([_], [who]) if is_character(who) && !is_location => {}
-                ([place], [who]) if Some(*who) == self.hero.as_ref() => {
-                    found.here = Some((*place).clone())
-                }
-                ([place], [thing]) => found.located.push(((*thing).clone(), (*place).clone())),
-                ([], [who, thing] | [thing, who]) if is_character(who) && !is_character(thing) => {
-                    found.held.push(((*thing).clone(), (*who).clone()))
-                }
-                _ => {}
+                Relation::Inside { thing, container } => inside.push((atom, thing, container)),
+                Relation::Mark(place) => found.marks.push((atom.predicate.name().clone(), place)),
+                Relation::Between(..) | Relation::Other => {}
             }
         }
-        found
+        for (atom, thing, container) in inside {
+            // A fact that never changes says only where the thing began.
+            let is_there = self.predicates.changing.contains(atom.predicate.name())
+                || found.located.iter().any(|(own, _)| *own == thing);
+            if found.held.iter().any(|(own, _)| *own == thing) {
+                continue;
+            }
+            found.located.retain(|(own, _)| *own != thing);
+            if self.is_shut(&container, &facts, state) {
+                found.hidden.push((thing, container));
+            } else if is_there {
+                found.contained.push((thing, container));
+            }
+        }
+        found.located = found.located.into_iter().unique().collect();
+        Whereabouts { facts, ..found }
+    }
+
+    /// It is said to be shut, or could be said to be open and is not.
+    pub(crate) fn is_shut(&self, container: &Name, facts: &[Atom], state: &[u64]) -> bool {
+        let arguments = vec![Term::Object(container.clone())];
+        let says_shut =
+            |it: &Atom| it.arguments == arguments && SHUT.has_any(&words(it.predicate.name()));
+        let is_unopened = |predicate: &Name| {
+            let atom = Atom { predicate: predicate.clone().into(), arguments: arguments.clone() };
+            let open = self.task.number_formula(&Formula::Atom(atom));
+            open.is_some_and(|it| !it.is_constant(false) && !self.task.holds(state, &it))
+        };
+        let mut openings = self.predicates.changing.iter().filter(|it| OPEN.has_any(&words(it)));
+        facts.iter().any(says_shut) || openings.any(is_unopened)
+    }
+
+    /// Whether the player can see it. A spectator sees all, and what is nowhere may be anywhere.
+    pub(crate) fn is_in_view(&self, name: &Name, scene: &Whereabouts) -> bool {
+        // Containers may be said to be inside each other.
+        let holders = std::iter::successors(Some(name), |it| scene.holder_of(it)).take(MAX_NESTING);
+        let Some(outermost) = holders.last() else { return false };
+        let is_elsewhere = self.places.contains(outermost)
+            && scene.here.as_ref().is_some_and(|here| here != outermost);
+        !is_elsewhere && !scene.is_hidden(outermost)
     }
 }

@@ -1,19 +1,18 @@
 //! A world in plain English, with no code for any one world.
 //!
-//! [`Geography`] works out what the places are. The [`Interpreter`] reads what a player types, in two
-//! steps: the `lexicon` spots words and key phrases, and `matching` finds the move that they fit. The
-//! [`Narrator`] says what happened.
+//! [`Geography`] works out what the places are, and who and what is where. A `frame` says what part each
+//! object has in a move. From those the [`Narrator`] tells the story, and the [`Interpreter`] reads what a
+//! player types.
 
-mod advice;
 mod english;
+mod frame;
 mod geography;
-mod interpreter;
-mod lexicon;
-mod matching;
-mod narrator;
-mod sentence;
+mod read;
+mod relations;
+mod tell;
+mod title;
 
 pub use english::Aside;
 pub use geography::{Geography, Way, Whereabouts};
-pub use interpreter::{Interpreter, Meaning, SpeechAct};
-pub use narrator::Narrator;
+pub use read::{Dialogue, Interpreter, Meaning, SpeechAct};
+pub use tell::Narrator;

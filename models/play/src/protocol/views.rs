@@ -84,7 +84,7 @@ pub struct PlaceView {
 impl SceneView {
     pub(crate) fn of(narrator: &Narrator, state: &[u64]) -> Self {
         let geography = &narrator.geography;
-        let Whereabouts { here, located, held, marks } = geography.whereabouts(state);
+        let Whereabouts { here, located, held, marks, .. } = geography.whereabouts(state);
         let thing = |name: &Name, holder| ThingView {
             name: name.to_string(),
             label: narrator.label(name),

@@ -10,8 +10,8 @@ const HELP: &str = "Say what you want to do, in your own words. You can also typ
 impl Session {
     /// Does what the line says. If that was the player's turn, the manager replies, except in real time.
     pub fn say(&mut self, line: &str) -> Meaning {
-        let asked = std::mem::take(&mut self.sitting.asked);
-        let meaning = self.interpreter.understand(line, self.state(), &asked);
+        let state = self.state().clone();
+        let meaning = self.interpreter.understand(line, &state, &mut self.sitting.dialogue);
         let lines_before = self.log().len();
         if meaning != Meaning::Aside(Aside::Undo) {
             self.sitting.transcript.tell(Voice::Typed, line.trim());
@@ -23,7 +23,7 @@ impl Session {
         {
             checkpoint.transcript.lines = lines_before;
         }
-        let is_turn = matches!(meaning, Meaning::Move(_) | Meaning::Aside(Aside::Wait));
+        let is_turn = matches!(meaning, Meaning::Moves(_) | Meaning::Aside(Aside::Wait));
         match result {
             Ok(Some(answer)) => self.sitting.transcript.tell(Voice::Narrator, answer),
             Ok(None) if is_turn && !self.setup.is_real_time => self.reply(),
@@ -37,11 +37,11 @@ impl Session {
     fn obey(&mut self, meaning: &Meaning) -> anyhow::Result<Option<String>> {
         let mut answer = None;
         match meaning {
-            Meaning::Move(action) => self.act(Some(*action))?,
+            Meaning::Moves(moves) => moves.iter().try_for_each(|&it| self.act(Some(it)))?,
             Meaning::Aside(Aside::Wait) => self.act(None)?,
             Meaning::Aside(Aside::Undo) => self.undo()?,
             Meaning::Aside(Aside::Next) => self.step()?,
-            Meaning::Aside(Aside::Quit) => {}
+            Meaning::Aside(Aside::Quit | Aside::Pause | Aside::Resume) | Meaning::Why(_) => {}
             Meaning::Aside(Aside::Look) => answer = Some(self.narrator().look(self.state())),
             Meaning::Aside(Aside::Inventory) => {
                 answer = Some(self.narrator().inventory(self.state()))
@@ -51,10 +51,6 @@ impl Session {
                 let commands = self.moves().into_iter().map(|it| self.narrator().command(it));
                 answer =
                     Some(format!("You can: {}.", commands.chain(["wait".to_owned()]).join("; ")));
-            }
-            Meaning::Ambiguous(actions) => {
-                self.sitting.asked.clone_from(actions);
-                answer = Some(self.interpreter.question(actions));
             }
             Meaning::Advice(advice) => {
                 let does =

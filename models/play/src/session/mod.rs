@@ -11,7 +11,7 @@ use aem_engine::{ActionId, State};
 use aem_game::{
     Advice, End, Event, Game, HorizonMode, Manager, Playthrough, Random, Reply, random_stream,
 };
-use aem_language::{Interpreter, Narrator};
+use aem_language::{Dialogue, Interpreter, Narrator};
 use aem_managers::{Kind, Need, Options, Prepared};
 use aem_semantics::Side;
 use aem_semantics::wording::Wording;
@@ -94,8 +94,7 @@ struct Sitting {
     replayed: usize,
     transcript: Transcript,
     checkpoints: VecDeque<Checkpoint>,
-    /// What the last typed line was ambiguous between.
-    asked: Vec<ActionId>,
+    dialogue: Dialogue,
     /// With none, nothing is stored.
     recording: Option<Recording>,
 }
@@ -122,7 +121,7 @@ impl Sitting {
             replayed: 0,
             transcript,
             checkpoints: VecDeque::new(),
-            asked: Vec::new(),
+            dialogue: Dialogue::default(),
             recording: None,
         }
     }

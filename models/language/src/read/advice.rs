@@ -4,8 +4,7 @@ use aem_game::{Advice, TraitAdvice};
 use aem_semantics::{Name, World};
 use itertools::Itertools;
 
-use crate::english::{MANNERS, NEGATIONS};
-use crate::lexicon::{phrases, words};
+use crate::english::{MANNERS, NEGATIONS, words};
 
 /// "Nice", "nicer" and "nicely" are one manner.
 fn is_form_of(word: &str, manner: &str) -> bool {
@@ -24,20 +23,21 @@ fn direction(said: &[String], tag: &Name) -> Option<bool> {
         return Some(true);
     }
     let mut sides = MANNERS.iter().flat_map(|&[one, other]| [(one, other), (other, one)]);
-    let (alike, opposite) = sides.find(|(own, _)| phrases(own).contains(&tag.as_str()))?;
-    if phrases(alike).any(is_said) {
+    let (alike, opposite) = sides.find(|(own, _)| own.has(tag))?;
+    if alike.phrases().any(is_said) {
         return Some(true);
     }
-    phrases(opposite).any(is_said).then_some(false)
+    opposite.phrases().any(is_said).then_some(false)
 }
 
 /// Where no character is named, it is for the one with the first role.
-pub(crate) fn read(world: &World, line: &[String]) -> Option<Advice> {
+pub(super) fn read(world: &World, line: &[String]) -> Option<Advice> {
     let casting = &world.network.casting;
     let verb =
         line.iter().position(|it| ["be", "being", "act", "behave"].contains(&it.as_str()))?;
     let (before, after) = line.split_at(verb);
-    let is_turned = line.iter().any(|it| it == "less" || phrases(NEGATIONS).contains(&it.as_str()));
+    let is_turned =
+        line.iter().any(|it| ["less", "stop", "no"].contains(&it.as_str()) || NEGATIONS.has(it));
     let mut traits = Vec::new();
     for tag in casting.tags.values().flat_map(|it| it.keys()).unique() {
         if let Some(is_more) = direction(after, tag) {
