@@ -95,12 +95,10 @@ impl AuthorView {
         let Occurrence::Move(action) = entry.what else { return purpose(entry.reason).to_owned() };
         let saves_the_player =
             self.is_safe(before) == Some(false) && self.is_safe(&entry.after) == Some(true);
-        // A character who acts for itself saves nobody on purpose.
-        let mut text = if saves_the_player && entry.reason != Some(Reason::OwnRole) {
-            "Had it passed, the player could have forced a dead-end.".to_owned()
-        } else {
-            purpose(entry.reason).to_owned()
-        };
+        let mut text = entry.purpose.clone().unwrap_or_else(|| purpose(entry.reason).to_owned());
+        if saves_the_player {
+            text += " Without it, the player could have forced a dead-end.";
+        }
         if self.is_exact() {
             let value = self.value(&entry.after, Side::Player);
             let if_passing = self.value(before, Side::Player);

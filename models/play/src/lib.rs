@@ -3,6 +3,7 @@
 //! A [`Session`] owns all that it needs, and answers the [`protocol`]'s typed requests. It leaves a
 //! [`Playtest`] in an [`Archive`], whose earlier ones say what the present player is likely to enjoy.
 
+mod archive;
 mod author_view;
 mod cases;
 mod playtest;
@@ -10,7 +11,10 @@ pub mod protocol;
 mod session;
 mod storyteller;
 
+pub use self::archive::Archive;
 pub use self::author_view::Moment;
-pub use self::playtest::{Archive, Playtest, Profile, Rating, Ratings, Score};
-pub use self::session::{Line, Outcome, PendingReply, Rateable, Rateables, Session, Setup, Voice};
+pub use self::playtest::{Playtest, Profile, Rating, Ratings, Score};
+pub use self::session::{
+    Journal, Line, Outcome, PendingReply, Rateable, Rateables, Session, Setup, Voice,
+};
 pub use self::storyteller::{Scene, Storyteller};

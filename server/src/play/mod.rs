@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use aem_play::Session;
-use aem_play::protocol::{Request, Response};
+use aem_play::protocol::{Envelope, Response};
 use aem_project::{disk, shown};
 use anyhow::{Context, ensure};
 
@@ -54,7 +54,7 @@ impl Host {
     }
 
     fn handle(&mut self, request: &[u8]) -> anyhow::Result<Response> {
-        let response = self.session.handle(Request::from_json(request)?)?;
+        let response = self.session.deliver(Envelope::from_json(request)?)?;
         if matches!(response, Response::Turn { .. }) {
             self.save()?;
         }
@@ -70,7 +70,8 @@ impl Host {
         mut on_news: impl FnMut(&Session),
     ) -> anyhow::Result<T> {
         loop {
-            let patience = self.pace.map(|_| due.saturating_duration_since(Instant::now()));
+            let pace = self.pace.filter(|_| !self.session.is_paused());
+            let patience = pace.map(|_| due.saturating_duration_since(Instant::now()));
             if let Some(input) = receive(patience) {
                 return Ok(input);
             }

@@ -71,12 +71,15 @@ impl Keyboard {
     }
 
     /// `None` if the answer is left out.
+    fn line(&self, question: &str) -> Option<String> {
+        let text = format!("{} ", printable(question, false));
+        self.prompts.send(Prompt { text, suggestions: Vec::new() }).ok()?;
+        self.lines.recv().ok()?.filter(|line| !line.trim().is_empty())
+    }
+
     fn ask<T: serde::de::DeserializeOwned>(&self, question: &str) -> Option<T> {
         loop {
-            let text = format!("{} ", printable(question, false));
-            self.prompts.send(Prompt { text, suggestions: Vec::new() }).ok()?;
-            let line = self.lines.recv().ok()?.filter(|line| !line.trim().is_empty())?;
-            if let Ok(answer) = serde_json::from_str(&line) {
+            if let Ok(answer) = serde_json::from_str(&self.line(question)?) {
                 return Some(answer);
             }
         }
@@ -148,7 +151,7 @@ fn news(session: &Session, told: &mut usize) -> String {
 pub(crate) fn play(host: &mut Host) -> anyhow::Result<()> {
     let mut keyboard = Keyboard::new(host.pace.is_some())?;
     if keyboard.is_terminal && host.session.setup.script.is_empty() {
-        host.session.restart(keyboard.profile(), None);
+        begin(&mut host.session, &keyboard)?;
     }
     let mut told = 0;
     let mut due = Instant::now() + host.pace.unwrap_or_default();
@@ -180,16 +183,29 @@ pub(crate) fn play(host: &mut Host) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn begin(session: &mut Session, keyboard: &Keyboard) -> anyhow::Result<()> {
+    if let Some(id) = session.unfinished().map(str::to_owned)
+        && keyboard
+            .line("Go on with the last game? (y, or Enter for a new one)")
+            .is_some_and(|it| it.trim().starts_with(['y', 'Y']))
+    {
+        match session.turn_to(&id) {
+            Ok(()) => return Ok(()),
+            Err(why) => writeln!(io::stdout(), "{}", printable(&format!("{why:#}"), false))?,
+        }
+    }
+    session.restart(keyboard.profile(), None);
+    Ok(())
+}
+
 fn next_line(
     host: &mut Host,
     keyboard: &mut Keyboard,
     due: &mut Instant,
     told: &mut usize,
 ) -> anyhow::Result<Option<String>> {
-    let mut suggestions = Vec::new();
-    for action in host.session.moves() {
-        suggestions.push(printable(&host.session.narrator().command(action), false));
-    }
+    let commands = host.session.narrator().commands(&host.session.moves());
+    let mut suggestions: Vec<String> = commands.iter().map(|it| printable(it, false)).collect();
     suggestions.extend(
         ["look", "inventory", "moves", "wait", "undo", "next", "help", "quit"].map(String::from),
     );

@@ -1,4 +1,4 @@
-//! The requests that a session answers. As JSON they are the protocol of `docs/playtesting.md`, which
+//! The requests that a session answers. As JSON they are the protocol of `docs/protocol.md`, which
 //! the page speaks over HTTP, and a game engine over a pipe.
 
 mod map;
@@ -8,6 +8,7 @@ use aem_engine::ActionId;
 use aem_language::{Meaning, SpeechAct};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 pub use self::views::{
     Holder, MarkView, MoveView, PlaceView, SceneView, StateView, ThingView, WayView,
@@ -22,6 +23,13 @@ pub enum Request {
     Start {
         profile: Option<Profile>,
         seed: Option<u64>,
+    },
+    /// Makes a playtest of a game that was started with no profile.
+    Record {
+        profile: Profile,
+    },
+    Pause {
+        is_paused: bool,
     },
     State {},
     Moves {},
@@ -44,13 +52,28 @@ pub enum Request {
     },
 }
 
-impl Request {
+/// A request, with which game it is for. A client that shares a session with others says so.
+#[derive(Clone, Debug)]
+pub struct Envelope {
+    pub game: Option<String>,
+    /// The turn that the client last saw. If the game has moved on, the request is refused.
+    pub turn: Option<usize>,
+    pub request: Request,
+}
+
+impl Envelope {
     pub fn from_json(bytes: &[u8]) -> anyhow::Result<Self> {
         ensure!(
             bytes.len() as u64 <= MAX_REQUEST_BYTES,
             "a request may have at most {MAX_REQUEST_BYTES} bytes"
         );
-        Ok(serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?)
+        let mut fields: Map<String, Value> =
+            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+        Ok(Self {
+            game: serde_json::from_value(fields.remove("game").unwrap_or_default())?,
+            turn: serde_json::from_value(fields.remove("turn").unwrap_or_default())?,
+            request: serde_json::from_value(fields.into())?,
+        })
     }
 }
 
@@ -62,17 +85,17 @@ pub enum Response {
         events: Vec<Line>,
         /// What sort of thing was said, if anything was.
         act: Option<&'static str>,
-        state: StateView,
+        state: Box<StateView>,
     },
     State {
-        state: StateView,
+        state: Box<StateView>,
     },
     Moves {
         moves: Vec<MoveView>,
     },
     Log {
         events: Vec<Line>,
-        state: StateView,
+        state: Box<StateView>,
     },
     Map {
         places: Vec<PlaceView>,
@@ -100,6 +123,20 @@ impl From<anyhow::Error> for Response {
 }
 
 impl Session {
+    pub fn deliver(
+        &mut self,
+        Envelope { game, turn, request }: Envelope,
+    ) -> anyhow::Result<Response> {
+        if let Some(id) = game {
+            self.turn_to(&id)?;
+        }
+        ensure!(
+            turn.is_none_or(|it| it == self.turn()),
+            "The game has moved on elsewhere, so that was not done."
+        );
+        self.handle(request)
+    }
+
     pub fn handle(&mut self, request: Request) -> anyhow::Result<Response> {
         let mut already_told = self.log().len();
         let mut act = None;
@@ -129,6 +166,8 @@ impl Session {
                 self.restart(profile, seed);
                 already_told = 0;
             }
+            Request::Record { profile } => self.record(profile),
+            Request::Pause { is_paused } => self.pause(is_paused),
             Request::Act { r#move: None } => self.act(None)?,
             Request::Act { r#move: Some(step) } => self.act(Some(self.move_named(&step)?))?,
             Request::Reply {} => self.reply(),
@@ -152,7 +191,7 @@ impl Session {
 
 fn speech_act(meaning: &Meaning) -> &'static str {
     match meaning {
-        Meaning::Remark(SpeechAct::Question, _) => "question",
+        Meaning::Remark(SpeechAct::Question, _) | Meaning::Why(_) => "question",
         Meaning::Remark(SpeechAct::Greeting, _) => "greeting",
         Meaning::Remark(SpeechAct::Opinion, _) => "opinion",
         _ => "command",

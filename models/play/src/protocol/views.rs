@@ -6,11 +6,15 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::map;
-use crate::{Outcome, Rateables, Session};
+use crate::{Outcome, Rateables, Ratings, Session};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StateView {
     pub world: String,
+    pub game: String,
+    pub turn: usize,
+    pub version: usize,
+    pub aim: String,
     pub manager: &'static str,
     pub outcome: Outcome,
     pub facts: Vec<String>,
@@ -24,6 +28,14 @@ pub struct StateView {
     pub can_undo: bool,
     pub is_playtest: bool,
     pub is_real_time: bool,
+    pub is_paused: bool,
+    /// As the narrator tells it.
+    pub inventory: String,
+    /// How many things the last answer offered to do.
+    pub offers: usize,
+    pub ratings: Option<Ratings>,
+    /// A playtest that could be taken up again.
+    pub unfinished: Option<String>,
 }
 
 /// Who and what is where.
@@ -57,6 +69,7 @@ pub struct ThingView {
 pub enum Holder {
     At(String),
     With(String),
+    In(String),
 }
 
 /// Something that holds of a place.
@@ -84,7 +97,8 @@ pub struct PlaceView {
 impl SceneView {
     pub(crate) fn of(narrator: &Narrator, state: &[u64]) -> Self {
         let geography = &narrator.geography;
-        let Whereabouts { here, located, held, marks, .. } = geography.whereabouts(state);
+        let Whereabouts { here, located, held, contained, marks, .. } =
+            geography.whereabouts(state);
         let thing = |name: &Name, holder| ThingView {
             name: name.to_string(),
             label: narrator.label(name),
@@ -94,6 +108,7 @@ impl SceneView {
         let located =
             located.iter().map(|(name, place)| thing(name, Holder::At(place.to_string())));
         let held = held.iter().map(|(name, who)| thing(name, Holder::With(who.to_string())));
+        let contained = contained.iter().map(|(name, it)| thing(name, Holder::In(it.to_string())));
         let mark = |(predicate, place): &(Name, Name)| MarkView {
             label: predicate.trim_end_matches("-at").replace('-', " "),
             at: place.to_string(),
@@ -106,7 +121,7 @@ impl SceneView {
         Self {
             player: geography.hero.as_ref().map(Name::to_string),
             here: here.as_ref().map(Name::to_string),
-            things: located.chain(held).collect(),
+            things: located.chain(held).chain(contained).collect(),
             marks: marks.iter().map(mark).collect(),
             ways: geography.ways(state).map(way).collect(),
         }
@@ -114,10 +129,14 @@ impl SceneView {
 }
 
 impl StateView {
-    pub(super) fn of(session: &Session) -> Self {
+    pub(super) fn of(session: &Session) -> Box<Self> {
         let task = &session.setup.game.task;
-        Self {
+        Box::new(Self {
             world: session.setup.world_name.clone(),
+            game: session.id().to_owned(),
+            turn: session.turn(),
+            version: session.version(),
+            aim: session.aim().to_owned(),
             manager: session.setup.manager.name,
             outcome: session.outcome(),
             facts: task.true_facts(session.state()),
@@ -128,17 +147,23 @@ impl StateView {
             can_undo: session.can_undo(),
             is_playtest: session.is_playtest(),
             is_real_time: session.setup.is_real_time,
-        }
+            is_paused: session.is_paused(),
+            inventory: session.narrator().inventory(session.state()),
+            offers: session.offers(),
+            ratings: session.ratings().cloned(),
+            unfinished: session.unfinished().map(str::to_owned),
+        })
     }
 }
 
 impl MoveView {
     pub(super) fn all(session: &Session) -> Vec<Self> {
-        let view = |action| Self {
+        let moves = session.moves();
+        let view = |(&action, text)| Self {
             r#move: session.setup.game.task.name_move(action).to_string(),
-            text: session.narrator().command(action),
+            text,
         };
-        session.moves().into_iter().map(view).collect()
+        moves.iter().zip(session.narrator().commands(&moves)).map(view).collect()
     }
 }
 

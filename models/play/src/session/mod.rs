@@ -1,33 +1,34 @@
-//! One person's game against one manager. There is no draw: it goes on for as long as they like.
+//! A person's games against one manager. There is no draw: each goes on for as long as they like.
 
 mod commands;
+mod journal;
 mod recording;
+mod sitting;
 mod transcript;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 use aem_engine::{ActionId, State};
-use aem_game::{
-    Advice, End, Event, Game, HorizonMode, Manager, Playthrough, Random, Reply, random_stream,
-};
-use aem_language::{Dialogue, Interpreter, Narrator};
-use aem_managers::{Kind, Need, Options, Prepared};
+use aem_game::{Choice, End, Event, Game, Manager, Playthrough, Random, Reply};
+use aem_language::{Interpreter, Narrator};
+use aem_managers::{Kind, Options, Prepared};
 use aem_semantics::Side;
 use aem_semantics::wording::Wording;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
-use self::recording::Recording;
+pub use self::journal::Journal;
 pub use self::recording::{Rateable, Rateables};
+use self::sitting::Sitting;
 pub(crate) use self::transcript::{Entry, Occurrence};
-use self::transcript::{Length, Transcript};
 pub use self::transcript::{Line, Voice};
 use crate::author_view::AuthorView;
 use crate::{Archive, Moment, Profile};
 
-/// How many turns can be undone.
-const MAX_UNDO: usize = 500;
+/// How many games are kept beside the present one. A playtest can still be resumed from its file.
+const MAX_SHELVED: usize = 16;
 
 /// All that stays the same from one game of a session to the next.
 pub struct Setup {
@@ -73,58 +74,7 @@ pub struct PendingReply {
     manager: Box<dyn Manager>,
     random: Random,
     reply: Reply,
-    version: usize,
-}
-
-/// What undoing a turn goes back to.
-struct Checkpoint {
-    playthrough: Playthrough,
-    manager: Box<dyn Manager>,
-    random: Random,
-    replayed: usize,
-    transcript: Length,
-}
-
-/// All that starting again replaces.
-struct Sitting {
-    playthrough: Playthrough,
-    manager: Box<dyn Manager>,
-    random: Random,
-    /// How many steps of the script have been taken.
-    replayed: usize,
-    transcript: Transcript,
-    checkpoints: VecDeque<Checkpoint>,
-    dialogue: Dialogue,
-    /// With none, nothing is stored.
-    recording: Option<Recording>,
-}
-
-impl Sitting {
-    fn new(setup: &Setup, prepared: &Prepared, interpreter: &Arc<Interpreter>, seed: u64) -> Self {
-        let game = &setup.game;
-        let mut playthrough = Playthrough::new(game, game.start(), HorizonMode::Receding);
-        let mut manager = prepared.make();
-        let mut random = random_stream(seed, 0);
-        let mut transcript = Transcript::new(game, interpreter, &playthrough);
-        manager.observe(Event::Began(playthrough.position()));
-        if setup.manager.need == Need::Roles && setup.script.is_empty() {
-            // The characters take their places before the curtain rises.
-            playthrough.round(game, &mut *manager, None, &mut random, |now, decision| {
-                transcript.decision(now, decision);
-            });
-        }
-        transcript.raise_curtain(&playthrough);
-        Self {
-            playthrough,
-            manager,
-            random,
-            replayed: 0,
-            transcript,
-            checkpoints: VecDeque::new(),
-            dialogue: Dialogue::default(),
-            recording: None,
-        }
-    }
+    version: (String, usize),
 }
 
 pub struct Session {
@@ -134,8 +84,11 @@ pub struct Session {
     /// Made when it is first asked for.
     author_view: Option<AuthorView>,
     sitting: Sitting,
-    /// Grows with every change to the game.
-    version: usize,
+    /// The other games, which other tabs may be playing. The latest to be used is last.
+    shelf: VecDeque<Sitting>,
+    games_begun: usize,
+    /// When the present game's clock was last moved on.
+    last_tick: Instant,
 }
 
 impl Session {
@@ -143,16 +96,90 @@ impl Session {
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
         let prepared = setup.manager.prepare(&setup.game, &setup.options)?;
         let interpreter = Arc::new(Interpreter::new(&setup.game.task, setup.wording.clone()));
-        let sitting = Sitting::new(&setup, &prepared, &interpreter, setup.seed);
-        Ok(Self { setup, prepared, interpreter, author_view: None, sitting, version: 0 })
+        let sitting = Sitting::new("0".to_owned(), &setup, &prepared, &interpreter, setup.seed);
+        Ok(Self {
+            setup,
+            prepared,
+            interpreter,
+            author_view: None,
+            sitting,
+            shelf: VecDeque::new(),
+            games_begun: 0,
+            last_tick: Instant::now(),
+        })
     }
 
     /// A new game, which is stored as a playtest if there is a `profile`.
     pub fn restart(&mut self, profile: Option<Profile>, seed: Option<u64>) {
-        let seed = seed.unwrap_or(self.setup.seed);
-        self.sitting = Sitting::new(&self.setup, &self.prepared, &self.interpreter, seed);
-        self.sitting.recording = profile.map(Recording::new);
-        self.version += 1;
+        self.games_begun += 1;
+        self.begin(self.games_begun.to_string(), seed.unwrap_or(self.setup.seed));
+        if let Some(profile) = profile {
+            self.record(profile);
+        }
+    }
+
+    fn begin(&mut self, id: String, seed: u64) {
+        self.take_up(Sitting::new(id, &self.setup, &self.prepared, &self.interpreter, seed));
+    }
+
+    fn take_up(&mut self, sitting: Sitting) {
+        self.tick();
+        self.shelf.push_back(std::mem::replace(&mut self.sitting, sitting));
+        if self.shelf.len() > MAX_SHELVED {
+            self.shelf.pop_front();
+        }
+    }
+
+    /// Makes that game the present one: from the shelf, or else from its playtest.
+    pub fn turn_to(&mut self, id: &str) -> anyhow::Result<()> {
+        let place = self.shelf.iter().position(|it| it.id == id);
+        match place.and_then(|it| self.shelf.remove(it)) {
+            Some(sitting) => self.take_up(sitting),
+            None if self.id() == id => {}
+            None => self.resume(id)?,
+        }
+        Ok(())
+    }
+
+    /// Time passes in every game that is open, whichever is the present one.
+    fn tick(&mut self) {
+        let seconds =
+            std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
+        for sitting in self.shelf.iter_mut().chain([&mut self.sitting]) {
+            sitting.transcript.clock += seconds;
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.sitting.id
+    }
+
+    /// Grows with every change to the game or its log.
+    pub fn version(&self) -> usize {
+        self.sitting.journal.steps.len()
+    }
+
+    /// Grows with each turn of the player's, and each undo.
+    pub fn turn(&self) -> usize {
+        self.sitting.turn
+    }
+
+    /// It is the first line of every game.
+    pub fn aim(&self) -> &str {
+        self.log().first().map_or("", |line| &line.text)
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.sitting.is_paused
+    }
+
+    pub fn pause(&mut self, is_paused: bool) {
+        self.sitting.is_paused = is_paused;
+    }
+
+    /// How many things the last answer offered to do.
+    pub fn offers(&self) -> usize {
+        self.sitting.dialogue.offers().len()
     }
 
     /// What the manager's guard goes by, where it has one.
@@ -190,7 +217,7 @@ impl Session {
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.sitting.checkpoints.is_empty()
+        self.sitting.can_undo()
     }
 
     /// The player's, the hinted ones first.
@@ -235,21 +262,27 @@ impl Session {
 
     /// The player's half of a round. `None` is a pass.
     pub fn act(&mut self, attempt: Option<ActionId>) -> anyhow::Result<()> {
-        ensure!(!self.is_over(), "The story is over. You can undo.");
-        let mut choice = None;
-        if let Some(action) = attempt {
-            let is_denied = self.playthrough().nudges().denied.contains(&action);
-            ensure!(!is_denied, "Something prevents that, at least for now.");
-            choice = self.setup.game.any_choice(self.playthrough().position(), action);
-            let is_own = self.setup.game.side_of(action) == Side::Player;
-            ensure!(is_own && choice.is_some(), "That is not one of your moves now.");
-        }
-        self.save_checkpoint();
-        self.advance(|game, Sitting { playthrough, manager, transcript, .. }| {
-            let turn = playthrough.players_turn(game, &mut **manager, choice);
-            transcript.players_turn(playthrough, turn);
+        let choice = self.permit(attempt)?;
+        self.change(|this| {
+            this.sitting.begin_turn();
+            this.sitting.act(choice);
         });
         Ok(())
+    }
+
+    fn permit(&self, attempt: Option<ActionId>) -> anyhow::Result<Option<Choice>> {
+        ensure!(!self.is_over(), "The story is over. You can undo.");
+        let Some(action) = attempt else { return Ok(None) };
+        let game = &self.setup.game;
+        ensure!(game.side_of(action) == Side::Player, "That is not one of your moves.");
+        ensure!(
+            game.task.is_applicable(self.state(), action),
+            self.narrator().hindrance(action, self.state())
+        );
+        let is_denied = self.playthrough().nudges().denied.contains(&action);
+        ensure!(!is_denied, "Something prevents that, at least for now.");
+        let choice = game.any_choice(self.playthrough().position(), action);
+        choice.map(Some).context("That is not one of your moves now.")
     }
 
     /// The manager's half of a round.
@@ -270,87 +303,49 @@ impl Session {
         }
         let mut random = self.sitting.random.clone();
         let reply = manager.reply(&self.sitting.playthrough, &mut random);
-        Some(PendingReply { manager, random, reply, version: self.version })
+        Some(PendingReply {
+            manager,
+            random,
+            reply,
+            version: (self.id().to_owned(), self.version()),
+        })
     }
 
     /// Makes the reply, unless the game has changed since it was worked out. Says whether it did.
     pub fn commit(&mut self, pending: PendingReply) -> bool {
-        if pending.version != self.version {
-            return false;
+        let PendingReply { manager, random, reply, version } = pending;
+        let is_current = version == (self.id().to_owned(), self.version());
+        if is_current {
+            self.change(|this| this.sitting.carry_out(manager, random, &reply));
         }
-        self.sitting.manager = pending.manager;
-        self.sitting.random = pending.random;
-        self.advance(|game, Sitting { playthrough, transcript, .. }| {
-            playthrough.carry_out(game, &pending.reply, |now, it| transcript.decision(now, it));
-            transcript.close_reply(playthrough, &pending.reply);
-        });
-        true
+        is_current
     }
 
-    /// The script's next step, whoever's it is. The manager then starts afresh from there.
+    /// The script's next step, whoever's it is.
     pub fn step(&mut self) -> anyhow::Result<()> {
         let position = self.playthrough().position();
         let choice = self.next_step().and_then(|it| self.setup.game.any_choice(position, it));
         let choice = choice.context("There is no next step to replay from here.")?;
-        self.save_checkpoint();
-        self.sitting.replayed += 1;
-        self.advance(|game, Sitting { playthrough, manager, transcript, .. }| {
-            playthrough.impose(game, choice);
-            transcript.replayed(playthrough, choice.action());
-            manager.observe(Event::Began(playthrough.position()));
+        self.change(|this| {
+            this.sitting.begin_turn();
+            this.sitting.impose(choice);
         });
         Ok(())
     }
 
-    /// It takes no turn. Says whether there is a character to heed it.
-    fn advise(&mut self, advice: &Advice) -> bool {
-        self.save_checkpoint();
-        self.advance(|_, sitting| sitting.manager.observe(Event::Advised(advice)));
-        let roles = &self.setup.game.task.source.network.casting.roles;
-        self.setup.manager.need == Need::Roles
-            && roles.iter().any(|role| role.character == advice.character)
-    }
-
-    /// Takes back the player's last turn, and all that followed it. A playtest that was stored stays as it is.
+    /// Takes back the player's last turn, and all that followed it.
     pub fn undo(&mut self) -> anyhow::Result<()> {
-        let sitting = &mut self.sitting;
-        let checkpoint = sitting.checkpoints.pop_back().context("There is nothing to undo.")?;
-        sitting.playthrough = checkpoint.playthrough;
-        sitting.manager = checkpoint.manager;
-        sitting.random = checkpoint.random;
-        sitting.replayed = checkpoint.replayed;
-        sitting.transcript.rewind(checkpoint.transcript, &sitting.playthrough);
-        if let Some(recording) = &mut sitting.recording {
-            *recording = Recording::new(recording.profile);
-        }
-        self.version += 1;
-        Ok(())
+        self.change(|this| this.sitting.undo())
     }
 
-    fn save_checkpoint(&mut self) {
-        let sitting = &mut self.sitting;
-        if sitting.checkpoints.len() > MAX_UNDO {
-            sitting.checkpoints.pop_front();
+    /// Every change goes through here, so that a playtest is stored after each that a player could see.
+    fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        self.tick();
+        let seen = (self.log().len(), self.turn());
+        let result = change(self);
+        if (self.log().len(), self.turn()) != seen {
+            self.keep();
         }
-        sitting.checkpoints.push_back(Checkpoint {
-            playthrough: sitting.playthrough.clone(),
-            manager: sitting.manager.fork(),
-            random: sitting.random.clone(),
-            replayed: sitting.replayed,
-            transcript: sitting.transcript.length(),
-        });
-    }
-
-    /// Every step forward goes through here, so that a playtest is stored whenever its game ends.
-    fn advance(&mut self, change: impl FnOnce(&Game, &mut Sitting)) {
-        let before = self.outcome();
-        change(&self.setup.game, &mut self.sitting);
-        self.version += 1;
-        if self.outcome() != before
-            && self.is_playtest()
-            && let Err(error) = self.store()
-        {
-            self.sitting.transcript.tell(Voice::Narrator, format!("{error:#}"));
-        }
+        result
     }
 }

@@ -1,4 +1,4 @@
-//! A game as a playtest.
+//! A game as a playtest: one file for a sitting, written after every turn.
 
 use std::path::PathBuf;
 
@@ -7,23 +7,16 @@ use aem_semantics::{Name, Side};
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
-use super::{Entry, Occurrence, Session};
+use super::{Entry, Occurrence, Outcome, Session, Voice};
 use crate::playtest::TraceEntry;
 use crate::{Playtest, Profile, Ratings};
 
 const NO_PLAYTEST: &str = "this game was started with no `profile`, so it is not a playtest";
 
 pub(super) struct Recording {
-    pub(super) profile: Profile,
+    profile: Profile,
     ratings: Ratings,
-    /// Once it has been stored.
-    path: Option<PathBuf>,
-}
-
-impl Recording {
-    pub(super) fn new(profile: Profile) -> Self {
-        Self { profile, ratings: Ratings::default(), path: None }
-    }
+    path: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -45,6 +38,52 @@ impl Session {
         self.sitting.recording.is_some()
     }
 
+    /// Makes a playtest of the present game, with all that has happened in it.
+    pub fn record(&mut self, profile: Profile) {
+        if let Some(recording) = &mut self.sitting.recording {
+            recording.profile = profile;
+        } else {
+            let (id, path) = self.setup.archive.new_name();
+            self.sitting.id = id;
+            self.sitting.recording = Some(Recording { profile, ratings: Ratings::default(), path });
+        }
+        if self.version() > 0 {
+            self.keep();
+        }
+    }
+
+    /// The latest playtest, if it was left unfinished and could be taken up here.
+    pub fn unfinished(&self) -> Option<&str> {
+        let (id, playtest) = self.setup.archive.latest()?;
+        let is_open = playtest.outcome == <&str>::from(Outcome::Playing);
+        (is_open && playtest.manager == self.setup.manager.name).then_some(id)
+    }
+
+    /// A game that cannot be retraced whole is not taken up, so that its file stays as it is.
+    pub(super) fn resume(&mut self, id: &str) -> anyhow::Result<()> {
+        let (path, playtest) =
+            self.setup.archive.find(id).cloned().context("That game is no longer here.")?;
+        let Playtest { manager, profile, ratings, journal, .. } = playtest;
+        let journal = journal.context("That playtest was stored without its game.")?;
+        ensure!(
+            manager == self.setup.manager.name,
+            "That game was against the manager `{manager}`."
+        );
+        self.begin(id.to_owned(), journal.seed);
+        self.sitting.recording = Some(Recording { profile, ratings, path });
+        let retraced = journal.steps.iter().try_for_each(|step| self.retrace(step));
+        if retraced.is_err()
+            && let Some(earlier) = self.shelf.pop_back()
+        {
+            self.sitting = earlier;
+        }
+        retraced.context("That game cannot go on, since the story has changed")
+    }
+
+    pub fn ratings(&self) -> Option<&Ratings> {
+        self.sitting.recording.as_ref().map(|it| &it.ratings)
+    }
+
     pub fn rateables(&self) -> Rateables {
         let mut seen = Rateables::default();
         for entry in &self.sitting.transcript.entries {
@@ -59,7 +98,7 @@ impl Session {
         seen
     }
 
-    /// Stores the playtest with these ratings, and gives its path.
+    /// Adds these ratings to those that the playtest has, stores it, and gives its path.
     pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<PathBuf> {
         let seen = self.rateables();
         for (rated, seen) in
@@ -72,17 +111,26 @@ impl Session {
                 );
             }
         }
-        self.sitting.recording.as_mut().context(NO_PLAYTEST)?.ratings = ratings;
+        self.sitting.recording.as_mut().context(NO_PLAYTEST)?.ratings.add(ratings);
         self.store()
     }
 
-    pub(super) fn store(&mut self) -> anyhow::Result<PathBuf> {
-        let playtest = self.playtest().context(NO_PLAYTEST)?;
+    /// Stores a playtest, and tells the player if that fails.
+    pub(super) fn keep(&mut self) {
+        if self.is_playtest()
+            && let Err(error) = self.store()
+        {
+            self.sitting.transcript.tell(Voice::Narrator, format!("{error:#}"));
+        }
+    }
+
+    fn store(&mut self) -> anyhow::Result<PathBuf> {
+        let journal = Some(self.sitting.journal.clone());
+        let playtest = Playtest { journal, ..self.playtest().context(NO_PLAYTEST)? };
         let recording = self.sitting.recording.as_mut().context(NO_PLAYTEST)?;
-        let stored = self.setup.archive.store(playtest, recording.path.as_deref());
-        let path = stored.context("The playtest could not be saved")?;
-        recording.path = Some(path.clone());
-        Ok(path)
+        let stored = self.setup.archive.store(playtest, &recording.path);
+        recording.path = stored.context("The playtest could not be saved")?;
+        Ok(recording.path.clone())
     }
 
     /// What earlier playtests say of this player, in a story with plot points.
@@ -111,18 +159,19 @@ impl Session {
             moves: self.trace(players_move),
             interventions: self.trace(intervention),
             ratings: recording.ratings.clone(),
+            journal: None,
         })
     }
 
     /// The entries to which `describe` gives a name and a kind.
     fn trace(&self, describe: impl Fn(&Entry) -> Option<(String, String)>) -> Vec<TraceEntry> {
         let mut trace = Vec::new();
-        let mut last = self.sitting.transcript.began;
+        let mut last = 0.0;
         for entry in &self.sitting.transcript.entries {
             if let Some((name, kind)) = describe(entry) {
                 // Whole seconds: nobody decides faster.
-                let seconds = (entry.at - last).as_secs_f64().round();
-                last = entry.at;
+                let seconds = entry.at.round() - last;
+                last = entry.at.round();
                 trace.push(TraceEntry { name, kind, seconds, plot_points: Vec::new() });
             }
             if let Some(latest) = trace.last_mut() {

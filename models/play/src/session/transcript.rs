@@ -1,7 +1,6 @@
 //! What has happened in a game: as the player reads it, and as a record of moves and interventions.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use aem_engine::{ActionId, State};
 use aem_game::plot::InterventionId;
@@ -46,13 +45,16 @@ pub(crate) struct Entry {
     pub(crate) after: State,
     /// Those that it brought about.
     pub(crate) plot_points: Vec<usize>,
-    pub(crate) at: Instant,
+    /// What the character was after, where it follows a role.
+    pub(crate) purpose: Option<String>,
+    /// In seconds of play.
+    pub(crate) at: f64,
 }
 
 /// How far a transcript had got.
 #[derive(Clone, Copy)]
 pub(super) struct Length {
-    pub(super) lines: usize,
+    lines: usize,
     entries: usize,
 }
 
@@ -77,10 +79,13 @@ impl Snapshot {
 pub(super) struct Transcript {
     game: Arc<Game>,
     interpreter: Arc<Interpreter>,
-    pub(super) began: Instant,
+    /// Seconds of play so far.
+    pub(super) clock: f64,
     pub(super) lines: Vec<Line>,
     pub(super) entries: Vec<Entry>,
     latest: Snapshot,
+    /// The line that described where this turn last took the player.
+    passing_look: Option<usize>,
 }
 
 impl Transcript {
@@ -88,14 +93,16 @@ impl Transcript {
         Self {
             game: game.clone(),
             interpreter: interpreter.clone(),
-            began: Instant::now(),
+            clock: 0.0,
             lines: Vec::new(),
             entries: Vec::new(),
             latest: Snapshot::of(now),
+            passing_look: None,
         }
     }
 
-    pub(super) fn length(&self) -> Length {
+    pub(super) fn begin_turn(&mut self) -> Length {
+        self.passing_look = None;
         Length { lines: self.lines.len(), entries: self.entries.len() }
     }
 
@@ -112,6 +119,7 @@ impl Transcript {
     /// The player reads from here on, and nothing of what came before.
     pub(super) fn raise_curtain(&mut self, now: &Playthrough) {
         self.lines.clear();
+        self.tell(Voice::Narrator, self.interpreter.narrator.aim());
         self.look(now);
         if let Some(end) = now.end() {
             self.announce(end);
@@ -161,9 +169,10 @@ impl Transcript {
 
     fn moved(&mut self, now: &Playthrough, action: ActionId, side: Side, reason: Option<Reason>) {
         let narrator = &self.interpreter.narrator;
-        let place = |state: &State| narrator.geography.whereabouts(state).here;
-        let has_travelled =
-            side == Side::Player && place(&self.latest.state) != place(&now.position().state);
+        let [before, after] = [&self.latest.state, &now.position().state]
+            .map(|it| narrator.geography.whereabouts(it));
+        let has_travelled = side == Side::Player && before.here != after.here;
+        let discoveries = narrator.discoveries(&before, &after);
         let new_end = now.end().filter(|&end| Some(end) != self.latest.end);
         self.lines.push(Line {
             voice: if side == Side::Player { Voice::Player } else { Voice::Manager },
@@ -171,8 +180,17 @@ impl Transcript {
             step: Some(self.game.task.name_move(action).to_string()),
         });
         self.enter(now, Occurrence::Move(action), side, reason);
+        if let Some(text) = discoveries {
+            self.tell(Voice::Narrator, text);
+        }
         if has_travelled {
+            // On a journey, only the last place is described.
+            if let Some(line) = self.passing_look.take() {
+                self.lines.remove(line);
+            }
+            let line = self.lines.len();
             self.look_unless_over(now);
+            self.passing_look = Some(line).filter(|&it| it < self.lines.len());
         }
         if let Some(end) = new_end {
             self.announce(end);
@@ -186,21 +204,21 @@ impl Transcript {
         }
         self.latest = Snapshot::of(now);
         let after = self.latest.state.clone();
-        self.entries.push(Entry { what, side, reason, after, plot_points, at: Instant::now() });
+        let at = self.clock;
+        self.entries.push(Entry { what, side, reason, after, plot_points, purpose: None, at });
     }
 
     fn incident(&mut self, now: &Playthrough, role: RoleId, incident: Incident) {
         let narrator = &self.interpreter.narrator;
         let state = &now.position().state;
+        let who = || narrator.label(&self.game.task.source.network.casting.roles[role.0].character);
         let text = match incident {
             Incident::Performs(action) => narrator.narrate(action),
             Incident::Fails(action) => narrator.setback(action, state, false),
             Incident::Waits(action) => narrator.setback(action, state, true),
-            Incident::Despairs => {
-                let who = &self.game.task.source.network.casting.roles[role.0].character;
-                format!("{} gives up, for now.", narrator.label(who))
-            }
-            Incident::Reconsiders | Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
+            Incident::Reconsiders => format!("{} has second thoughts.", who()),
+            Incident::Despairs => format!("{} gives up, for now.", who()),
+            Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
         };
         self.tell(Voice::Manager, text);
     }
