@@ -13,3 +13,11 @@ function fill(element, attributes, children) {
 export const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+
+/** Follows new lines only for a reader who was at the last one. */
+export function keepingScroll(list, change) {
+  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 8;
+  const { scrollTop } = list;
+  change();
+  list.scrollTop = wasAtEnd ? list.scrollHeight : scrollTop;
+}

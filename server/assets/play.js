@@ -1,38 +1,26 @@
-// The page: a client of the protocol in docs/playtesting.md.
+// The page: what it shows of a game, and what its controls do.
 
-import { byId, html } from "./dom.js";
-import { carriedIn, drawMap } from "./map.js";
+import { byId, html, keepingScroll } from "./dom.js";
+import { Refusal, call, inTurn, pin, report } from "./game.js";
+import { drawMap } from "./map.js";
 import { drawInsight } from "./pictures.js";
 import { askForRatings } from "./ratings.js";
+import { viewport } from "./viewport.js";
+import { welcome } from "./welcome.js";
 
 const POLL_MILLISECONDS = 400;
 const MAX_SUGGESTIONS = 30;
 
+const map = byId("map");
+const mapView = viewport(map, "The map", () => map.viewBox.baseVal.width);
+byId("surroundings").prepend(mapView.element);
+
 let places = [];
-let shown = { events: [], state: null };
-let queue = Promise.resolve();
+let shown = { events: [], state: undefined };
 const typed = { lines: [], at: 0 };
 
-async function call(request) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), keepalive: true };
-  const response = await fetch("api", options).catch(() => Promise.reject(new Error("aem play has stopped.")));
-  const answer = await response.json();
-  if (answer.error) {
-    throw new Error(answer.error);
-  }
-  return answer;
-}
-
-/** One thing at a time, in order, with any failure shown. */
-function inTurn(work) {
-  const report = (message) => Object.assign(byId("trouble"), { textContent: message, hidden: message === "" });
-  queue = queue.then(work).then((message) => report(message ?? ""), (error) => report(error.message));
-}
-
-const perform = (request) => inTurn(() => call(request).then(refresh));
-
-function button(text, action) {
-  return Object.assign(html("button", {}, text), { onclick: action });
+function button(text, action, attributes = {}) {
+  return Object.assign(html("button", attributes, text), { onclick: action });
 }
 
 /** Adds only what is new, so that a screen reader reads only that. */
@@ -45,33 +33,57 @@ function showLog(events) {
 }
 
 function showSuggestions(state) {
-  const commands = [...state.moves.slice(0, MAX_SUGGESTIONS).map((move) => move.text), "wait"];
+  const numbers = Array.from({ length: state.offers }, (_, index) => String(index + 1));
+  const answers = state.offers === 0 ? [] : [...(state.offers === 1 ? ["yes"] : numbers), "no"];
   const isOver = ["won", "lost"].includes(state.outcome);
-  const moves = isOver ? [] : commands.map((text) => button(text, () => say(text)));
-  const rating = state.is_playtest && state.outcome !== "playing" ? [button("Rate this story", () => rate(state))] : [];
-  rating.forEach((it) => it.classList.add("primary"));
-  const focused = byId("suggestions").querySelector(":focus")?.textContent;
-  byId("suggestions").replaceChildren(...rating, ...moves);
+  const commands = isOver ? [] : [...state.moves.slice(0, MAX_SUGGESTIONS).map((move) => move.text), "wait"];
+  const canRate = state.is_playtest && state.outcome !== "playing";
+  const buttons = [
+    ...(canRate ? [button("Rate this story", rate, { class: "primary" })] : []),
+    ...answers.map((text) => button(text, () => say(text), { class: "primary" })),
+    ...commands.map((text) => button(text, () => say(text))),
+  ];
+  const row = byId("suggestions");
+  const labels = (all) => JSON.stringify([...all].map((it) => it.textContent));
+  if (labels(buttons) === labels(row.children)) {
+    return;
+  }
+  const focused = row.querySelector(":focus")?.textContent;
+  row.replaceChildren(...buttons);
   if (focused !== undefined) {
     // The button that had the keyboard's focus has just been replaced.
-    ([...rating, ...moves].find((it) => it.textContent === focused) ?? byId("command")).focus();
+    (buttons.find((it) => it.textContent === focused) ?? byId("command")).focus({ preventScroll: true });
+  }
+}
+
+function showMap(state) {
+  drawMap(map, places, state);
+  mapView.element.hidden = places.length === 0;
+  if (shown.state === undefined) {
+    mapView.begin();
+  }
+  const here = map.querySelector(".here");
+  if (here && state.here !== shown.state?.here) {
+    mapView.centreOn(here);
   }
 }
 
 async function refresh() {
   const { events, state } = await call({ op: "log" });
-  if (JSON.stringify({ events, state }) === JSON.stringify(shown)) {
-    return;
-  }
+  pin(state.game);
   document.title = byId("title").textContent = state.world.replaceAll("-", " ");
   document.body.dataset.outcome = state.outcome;
+  byId("aim").textContent = state.aim;
+  byId("carried").textContent = state.inventory;
   byId("undo").disabled = !state.can_undo;
   byId("next").hidden = state.next === null;
-  showLog(events);
-  showSuggestions(state);
-  drawMap(byId("map"), places, state);
-  byId("carried").textContent = carriedIn(state);
-  byId("log").scrollTop = byId("log").scrollHeight;
+  byId("unrecorded").hidden = state.is_playtest;
+  Object.assign(byId("pause"), { hidden: !state.is_real_time, ariaPressed: String(state.is_paused) });
+  keepingScroll(byId("log"), () => {
+    showLog(events);
+    showSuggestions(state);
+  });
+  showMap(state);
   shown = { events, state };
   await refreshInsight();
 }
@@ -82,21 +94,89 @@ async function refreshInsight() {
   }
 }
 
-function say(text) {
-  perform({ op: "say", text });
-  byId("command").focus();
+/** For the game and the turn that the player is looking at, and no other. */
+function perform(request) {
+  return inTurn(async () => {
+    report();
+    const { state } = await call({ turn: shown.state.turn, ...request }).catch(async (error) => {
+      if (request.op === "say" && byId("command").value === "") {
+        byId("command").value = request.text;
+      }
+      await refresh();
+      throw error;
+    });
+    pin(state.game);
+    await refresh();
+    byId("log").scrollTop = byId("log").scrollHeight;
+  });
 }
 
-function rate(state) {
-  askForRatings(state, (ratings, isLast) =>
+function say(text) {
+  perform({ op: "say", text });
+  // On a touch screen, that would raise the keyboard.
+  if (!matchMedia("(pointer: coarse)").matches) {
+    byId("command").focus();
+  }
+}
+
+function rate() {
+  const { game } = shown.state;
+  askForRatings(shown.state, (ratings, isLast) =>
     inTurn(async () => {
-      await call({ op: "rate", ratings });
+      await call({ op: "rate", game, ratings });
+      await refresh();
       if (isLast) {
-        byId("suggestions").replaceChildren(html("p", { role: "status" }, "Thank you. Your ratings are saved."));
+        byId("suggestions").append(html("p", { role: "status" }, "Thank you. Your ratings are saved."));
         byId("command").focus();
       }
     }),
   );
+}
+
+function offerGames(note) {
+  const { unfinished, game } = shown.state;
+  const resume = () => perform({ op: "state", game: unfinished, turn: undefined });
+  welcome(note, {
+    begin: (profile) => perform({ op: "start", profile, turn: undefined }),
+    resume: unfinished !== null && unfinished !== game ? resume : undefined,
+  });
+}
+
+/** The game of the address, or else the server's present one. */
+async function open() {
+  ({ places } = await call({ op: "map", game: undefined }));
+  let note = "";
+  await refresh().catch(async (error) => {
+    if (!(error instanceof Refusal)) throw error;
+    note = error.message;
+    pin(undefined);
+    await refresh();
+  });
+  byId("log").scrollTop = byId("log").scrollHeight;
+  const { is_playtest, version, next } = shown.state;
+  if (note !== "" || (!is_playtest && version === 0 && next === null)) {
+    offerGames(note);
+  }
+}
+
+/** Another tab, or the manager in real time, may have moved. Asking is also what keeps real time going. */
+async function poll() {
+  if (document.hidden || byId("welcome").open) {
+    return;
+  }
+  const answer = await call({ op: "state" }).catch((error) => (error instanceof Refusal ? {} : Promise.reject(error)));
+  const trouble = byId("trouble");
+  // After a restart, the world may be another.
+  if (answer.state === undefined || shown.state === undefined || (!trouble.hidden && trouble.dataset.kind === "")) {
+    report();
+    await open();
+  } else if (JSON.stringify(answer.state) !== JSON.stringify(shown.state)) {
+    await refresh();
+  }
+}
+
+function keepPolling() {
+  inTurn(poll).then(() => setTimeout(keepPolling, POLL_MILLISECONDS));
 }
 
 byId("speak").onsubmit = (event) => {
@@ -120,7 +200,9 @@ byId("command").onkeydown = (event) => {
 
 byId("undo").onclick = () => say("undo");
 byId("next").onclick = () => perform({ op: "next" });
-byId("again").onclick = () => byId("welcome").showModal();
+byId("pause").onclick = () => perform({ op: "pause", is_paused: !shown.state.is_paused });
+byId("again").onclick = () => offerGames("");
+byId("record").onclick = () => welcome("", { record: (profile) => perform({ op: "record", profile }) });
 
 byId("author").onclick = () => {
   byId("author").ariaPressed = String(!byId("insight").toggleAttribute("hidden"));
@@ -134,20 +216,4 @@ byId("save").onclick = () =>
     URL.revokeObjectURL(href);
   });
 
-byId("welcome").onsubmit = ({ target }) => {
-  const [experience, times] = ["experience", "times"].map((name) => Number(target.elements[name].value));
-  perform({ op: "start", profile: { experience, times_played: times } });
-};
-byId("welcome").onclose = () => byId("command").focus();
-
-inTurn(async () => {
-  ({ places } = await call({ op: "map" }));
-  await refresh();
-  const { is_playtest, can_undo, next, is_real_time } = shown.state;
-  if (!is_playtest && !can_undo && next === null) {
-    byId("welcome").showModal();
-  }
-  if (is_real_time) {
-    setInterval(() => inTurn(refresh), POLL_MILLISECONDS);
-  }
-});
+inTurn(open).then(keepPolling);

@@ -4,20 +4,18 @@ import { byId, html } from "./dom.js";
 
 const CONFIDENCES = ["Just guessing", "Not very sure", "Fairly sure", "Sure", "Certain"];
 
-function question({ text }, index) {
-  const score = (value) => html("label", {}, html("input", { type: "radio", name: `rating${index}`, value }), ` ${value}`);
-  const option = (label, at) => html("option", { value: at + 1, ...(at === 3 && { selected: "" }) }, label);
+function question({ text, given }, index) {
+  const radio = (value) => html("input", { type: "radio", name: `rating${index}`, value, ...(value === given?.rating && { checked: "" }) });
+  const score = (value) => html("label", {}, radio(value), ` ${value}`);
+  const option = (label, at) => html("option", { value: at + 1, ...(at + 1 === (given?.confidence ?? 4) && { selected: "" }) }, label);
   const confidence = html("select", { name: `confidence${index}`, "aria-label": "How sure are you?" }, ...CONFIDENCES.map(option));
   return html("fieldset", {}, html("legend", {}, text), ...[1, 2, 3, 4, 5].map(score), confidence);
 }
 
 /** Calls `send` after every answer, so that a closed tab loses none, and says when it is the last. */
 export function askForRatings(state, send) {
-  const items = [
-    { text: "The story as a whole" },
-    ...state.plot_points.map((item) => ({ ...item, group: "plot_points" })),
-    ...state.interventions.map((item) => ({ ...item, group: "interventions" })),
-  ];
+  const ofGroup = (group) => state[group].map((item) => ({ ...item, group, given: state.ratings[group][item.name] }));
+  const items = [{ text: "The story as a whole", given: state.ratings.overall }, ...ofGroup("plot_points"), ...ofGroup("interventions")];
   const form = byId("feedback").querySelector("form");
   const gather = () => {
     const answers = new FormData(form);

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 
 // A picture starts no smaller than this, so that its labels can be read.
-const LEGIBLE = 0.8;
+const LEGIBLE = 0.85;
 const ZOOM_STEP = 1.25;
 const [SMALLEST, LARGEST] = [0.1, 4];
 

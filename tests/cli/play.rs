@@ -147,6 +147,96 @@ fn a_finished_game_is_stored_at_once_and_its_ratings_join_it() {
     assert_eq!(overall.sorted_by_key(Value::is_null).collect_vec(), [rating, Value::Null]);
 }
 
+fn begin() -> Value {
+    json!({ "op": "start", "profile": { "experience": 2, "times_played": 0 } })
+}
+
+fn in_game(game: &Value, mut request: Value) -> Value {
+    request["game"] = game.clone();
+    request
+}
+
+#[test]
+fn a_sitting_is_one_record_however_often_its_ending_is_undone() {
+    let office = Office::new();
+    let lines = format!("{TO_THE_DEAD_END}{}undo\n", "undo\nburn the key\n".repeat(3));
+    office.converse("--manager idle", &[begin()].into_iter().chain(saying(&lines)).collect_vec());
+    let [playtest] = &office.playtests()[..] else { panic!("{:?}", office.playtests()) };
+    assert_eq!(
+        (&playtest["outcome"], playtest["moves"].as_array().unwrap().len()),
+        (&json!("playing"), 3)
+    );
+    assert_eq!(
+        playtest["journal"]["steps"].as_array().unwrap().iter().filter(|it| *it == "undo").count(),
+        4
+    );
+}
+
+#[test]
+fn a_resumed_game_goes_on_as_if_it_had_never_stopped() {
+    let (before, after) =
+        ("Theo, be nice\nx diary\nwait\nwait\nundo\nwait\n", "wait\n".repeat(12) + "undo\n");
+    let log = json!({ "op": "log" });
+    let whole =
+        [begin()].into_iter().chain(saying(before)).chain(saying(&after)).chain([log.clone()]);
+    let unbroken = comedy("(tactless 2)").converse("", &whole.collect_vec()).pop().unwrap();
+
+    let comedy = comedy("(tactless 2)");
+    let first = comedy.converse("", &[begin()].into_iter().chain(saying(before)).collect_vec());
+    let game = &first[0]["state"]["game"];
+    assert_eq!(&comedy.converse("", &[json!({ "op": "state" })])[0]["state"]["unfinished"], game);
+    let rest = saying(&after).chain([log]).map(|it| in_game(game, it));
+    assert_eq!(
+        comedy.converse("", &rest.collect_vec()).pop().unwrap()["events"],
+        unbroken["events"]
+    );
+    assert_eq!(comedy.playtests().len(), 1);
+}
+
+#[test]
+fn the_record_wins_over_a_manager_that_would_now_reply_otherwise() {
+    let comedy = comedy("(nosy 50)");
+    let first = comedy
+        .converse("", &[begin()].into_iter().chain(saying(&"wait\n".repeat(6))).collect_vec());
+    comedy.write("problem.story", comedy.text("problem.story").replace("(nosy 50)", "(nosy -50)"));
+    let resumed =
+        comedy.converse("", &[in_game(&first[0]["state"]["game"], json!({ "op": "state" }))]);
+    assert_eq!(resumed[0]["state"]["facts"], first[6]["state"]["facts"]);
+}
+
+#[test]
+fn a_game_that_an_edit_has_broken_is_refused_and_its_record_is_kept() {
+    let office = Office::new();
+    let first = office.converse(
+        "--manager idle",
+        &[begin()].into_iter().chain(saying("hall\ntake key")).collect_vec(),
+    );
+    let stored = office.playtests();
+    office.write(
+        "problem.pddl",
+        office.text("problem.pddl").replace("brass-key hall", "brass-key kitchen"),
+    );
+    let wait = json!({ "op": "say", "text": "wait" });
+    let answers = office
+        .converse("--manager idle", &[in_game(&first[0]["state"]["game"], wait.clone()), wait]);
+    assert!(
+        answers[0]["error"].as_str().unwrap().contains("the story has changed"),
+        "{}",
+        answers[0]
+    );
+    assert_eq!(answers[1]["state"]["here"], "porch");
+    assert_eq!(office.playtests(), stored);
+}
+
+#[test]
+fn a_journey_is_one_turn_to_undo_and_describes_only_its_end() {
+    let told = Office::new()
+        .play("--manager idle", "hall\nkitchen\nlounge\ngo to the porch\nundo\n")
+        .stdout;
+    let journey = "You move to the kitchen.\nYou move to the hall.\nYou move to the porch.\nYou are at the porch.";
+    assert!(told.contains(journey) && told.contains("Undone. You are at the lounge."), "{told}");
+}
+
 #[test]
 fn a_damaged_playtest_is_reported_and_skipped() {
     let (office, stored) = (Office::new(), include_str!("../models/playtest-1.json"));
@@ -179,7 +269,8 @@ fn the_example_client_plays_to_the_end() {
     assert!(output.stdout.ends_with("You have won.\nwon\n"), "{}", output.stderr);
 }
 
-struct Site(Child, String);
+/// With its host and port, and its secret.
+struct Site(Child, String, String);
 
 impl Site {
     fn new(office: &Office, arguments: &str) -> Self {
@@ -187,7 +278,8 @@ impl Site {
         BufReader::new(child.stdout.as_mut().expect("a pipe"))
             .read_line(&mut line)
             .expect("an address");
-        Self(child, line.split('/').nth(2).expect("an address").to_owned())
+        let (host, secret) = line.split('/').skip(2).next_tuple().expect("an address");
+        Self(child, host.to_owned(), format!("/{secret}"))
     }
 
     /// `OWN` stands for the site's host and port.
@@ -218,18 +310,41 @@ const POST: &str = "POST /api HTTP/1.1\nHost: OWN\nContent-Type: application/jso
 fn the_page_answers_only_its_own_origin_and_reads_no_file() {
     let office = Office::new();
     let site = Site::new(&office, "");
+    let forwarded = |secret: &str, host, origin| {
+        format!(
+            "POST {secret}/api HTTP/1.1\nHost: {host}\nOrigin: {origin}\nContent-Type: application/json"
+        )
+    };
     for (head, status) in [
         ("GET / HTTP/1.1\nHost: OWN", "200"),
         (&format!("{POST}\nOrigin: http://OWN"), "200"),
         (&format!("{POST}\nOrigin: http://elsewhere.example"), "403"),
         (&format!("{POST}\nOrigin: null"), "403"),
         ("GET / HTTP/1.1\nHost: elsewhere.example", "403"),
+        ("GET / HTTP/1.1\nHost: localhost.elsewhere.example:80", "403"),
+        (&forwarded("", "localhost:9", "http://localhost:9"), "200"),
+        (&forwarded("", "localhost:9", "http://localhost:8"), "403"),
+        (&forwarded(&site.2, "proxy.example", "https://proxy.example"), "200"),
+        (&forwarded("/0123456789abcdef", "proxy.example", "https://proxy.example"), "403"),
         ("POST /api HTTP/1.1\nHost: OWN\nContent-Type: text/plain", "415"),
         ("GET /domain.pddl HTTP/1.1\nHost: OWN", "404"),
         ("GET /../domain.pddl HTTP/1.1\nHost: OWN", "404"),
     ] {
         assert_eq!(site.send(head, r#"{"op":"state"}"#).split(' ').nth(1), Some(status), "{head}");
     }
+}
+
+#[test]
+fn a_stalled_request_holds_up_no_other() {
+    let office = Office::new();
+    let site = Site::new(&office, "");
+    let mut stalled = TcpStream::connect(&site.1).expect("it listens");
+    let head = POST.replace("OWN", &site.1).replace('\n', "\r\n");
+    write!(stalled, "{head}\r\nContent-Length: 5000\r\nExpect: 100-continue\r\n\r\n")
+        .expect("it reads");
+    // The server says this as it starts to wait for the body.
+    assert!(BufReader::new(&stalled).lines().next().unwrap().unwrap().contains("100"));
+    assert!(site.send(POST, r#"{"op":"state"}"#).contains("enter-the-office"));
 }
 
 #[test]
@@ -262,6 +377,37 @@ fn a_spectator_meddles_in_english_and_sees_the_setbacks() {
     tells(
         "tell Theo that Noor likes tulips",
         &["Theo buys the tulips.", "The story ends: turned down."],
+    );
+}
+
+#[test]
+fn a_character_says_why_and_thinks_again_when_told_something_new() {
+    let comedy = comedy("(nosy 50)");
+    let waits = saying(&"wait\n".repeat(40)).collect_vec();
+    let has = |answer: &Value, text| answer["events"].to_string().contains(text);
+    let rounds =
+        comedy.converse("", &waits).iter().position(|it| has(it, "reads the diary")).unwrap();
+    // Two rounds later he has set out for the shop, with the cactus in mind.
+    let mut requests = waits[..rounds + 3].to_vec();
+    requests.extend(saying("why is Theo doing that?\ntell Theo that Noor likes tulips"));
+    requests.extend(waits.into_iter().chain([json!({ "op": "insight" })]));
+    let answers = comedy.converse("", &requests);
+    let why =
+        "Theo wants to go to the shop, in order to get a gift for Noor, in order to win Noor over.";
+    assert!(has(&answers[rounds + 3], why), "{}", answers[rounds + 3]["events"]);
+    assert!(has(&answers[rounds + 4], "Theo has second thoughts."));
+    assert!(
+        answers.iter().any(|it| has(it, "Theo buys the tulips"))
+            && !answers.iter().any(|it| has(it, "buys the cactus"))
+    );
+    let moments = answers.last().unwrap()["moments"].as_array().unwrap();
+    let reading = moments.iter().find(|it| it["what"] == "(read theo diary bedroom)").unwrap();
+    assert!(
+        reading["reason"]
+            .as_str()
+            .unwrap()
+            .starts_with("Theo wants to learn what Noor likes, in order to"),
+        "{reading}"
     );
 }
 
