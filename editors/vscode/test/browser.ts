@@ -13,7 +13,7 @@ export async function screenshot(page: Page, name: string): Promise<void> {
 /** A page that can reach only loopback. A failure leaves a screenshot named `onFailure`. */
 export async function withPage(onFailure: string, use: (page: Page) => Promise<void>): Promise<void> {
   const browser = await chromium.launch({ executablePath: which.sync("chromium"), args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const page = await (await browser.newContext({ viewport: { width: 1280, height: 800 } })).newPage();
   try {
     await page.context().route((url) => url.protocol !== "file:" && url.hostname !== "127.0.0.1", (route) => route.abort());
     page.setDefaultTimeout(60_000);
