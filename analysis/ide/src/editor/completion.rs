@@ -23,6 +23,8 @@ pub struct Completion {
     pub label: String,
     pub kind: CompletionKind,
     pub detail: String,
+    /// What comes of a move, where that is the end of the story or of all hope.
+    pub consequence: Option<Consequence>,
     /// What it replaces.
     pub range: TextRange,
     pub text: String,
@@ -34,6 +36,23 @@ pub struct Completion {
 pub enum CompletionKind {
     Keyword,
     Symbol(SymbolKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consequence {
+    Win,
+    Loss,
+    DeadEnd,
+}
+
+impl Consequence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win => "wins",
+            Self::Loss => "loses",
+            Self::DeadEnd => "dead-end",
+        }
+    }
 }
 
 struct Completer<'a> {
@@ -74,6 +93,7 @@ impl Completer<'_> {
             label: label.to_owned(),
             kind,
             detail: detail.to_string(),
+            consequence: None,
             range: self.place.word,
             text: label.to_owned(),
             snippet: None,
@@ -129,7 +149,7 @@ impl Completer<'_> {
         }
     }
 
-    /// Just the moves that are possible after the steps above.
+    /// Just the moves that are possible after the steps above, with those that lose last.
     fn moves(&mut self) {
         let workspace = self.editor.workspace;
         let analysis = self.editor.search_result(self.file);
@@ -151,18 +171,19 @@ impl Completer<'_> {
             let named = task.name_move(action);
             let is_fatal = dead_ends.describing(task, &next).is_some();
             let consequence = match task.outcome(&next) {
-                Outcome::Win => "; wins",
-                Outcome::Loss => "; loses",
-                Outcome::Ongoing if is_fatal => "; a dead-end",
-                Outcome::Ongoing => "",
+                Outcome::Win => Some(Consequence::Win),
+                Outcome::Loss => Some(Consequence::Loss),
+                Outcome::Ongoing => is_fatal.then_some(Consequence::DeadEnd),
             };
             self.place.word = range;
-            self.word(
-                &named.to_string(),
-                CompletionKind::Symbol(SymbolKind::Action),
-                prose::owner(&named) + consequence,
-            );
+            let kind = CompletionKind::Symbol(SymbolKind::Action);
+            self.word(&named.to_string(), kind, prose::owner(&named)).consequence = consequence;
         }
+        self.found.sort_by_key(|it| match it.consequence {
+            Some(Consequence::Win) => 0,
+            None => 1,
+            Some(Consequence::Loss | Consequence::DeadEnd) => 2,
+        });
     }
 
     fn in_document(&mut self, kind: DocumentKind) {

@@ -23,7 +23,7 @@ pub use aem_semantics::{Role, SymbolKind};
 use aem_syntax::TextSize;
 
 pub use self::actions::{Action, ActionKind, NewFile};
-pub use self::completion::{Completion, CompletionKind};
+pub use self::completion::{Completion, CompletionKind, Consequence};
 pub use self::hints::{Hint, Lens};
 pub use self::markdown::Markdown;
 pub use self::outline::{Fold, Outline, Token};

@@ -137,6 +137,7 @@ fn a_plan_completes_to_the_moves_that_are_possible_there() {
     assert_eq!(at("$0\n(douse cook)"), "(take tam) (douse cook)");
     assert_eq!(at("(take tam)\n(douse cook)\n(le$0"), "(leave tam)");
     assert_eq!(at("(burn tam)\n$0"), "");
+    assert_eq!(at("(take tam)\n$0"), "(leave tam) (douse cook) (burn tam)");
 }
 
 #[test]
