@@ -64,3 +64,17 @@ fn a_world_that_the_settings_name_is_checked_wherever_it_is() {
     office.write("game/aem.toml", "[[world]]\ndomain = '../domain.pddl'\nproblem = '../lost.txt'");
     assert_eq!(office.aem("check game").status, 1);
 }
+
+#[test]
+fn a_stored_witness_passes_once_it_is_mended_and_the_same_steps_in_a_plan_do_not() {
+    let office = Office::new();
+    let witness = ";;!domain: office\n;;!problem: enter-the-office\n(move visitor porch hall)\n\
+        (take visitor brass-key hall)\n(move visitor hall cellar)\n(burn visitor brass-key cellar)\n";
+    office.write("problem-dead-end.plan", witness);
+    assert_eq!(office.aem("repair . --write").status, 0);
+    let output = office.aem("check");
+    assert!(output.status == 0 && output.stdout.contains("is mended"), "{}", output.stdout);
+
+    office.write("mine.plan", witness);
+    assert_eq!(office.aem("check").status, 1);
+}

@@ -60,14 +60,14 @@ vim.lsp.buf.code_action({
 eventually('the witness, with its last step marked', function()
   return vim.bo.filetype == 'plan' and finding('dead-end-step') ~= nil
 end)
-hover_shows(6, 2, '- (has visitor brass-key)')
+hover_shows(7, 2, '- (has visitor brass-key)')
 
 eventually('the value after each step', function()
   local hints = vim.lsp.inlay_hint.get({ bufnr = 0 })
   return #hints == 4 and hints[4].inlay_hint.label == '-100.0 (exact)'
 end)
-hover_shows(3, 2, 'Mediation plan')
-hover_shows(3, 2, 'Value 71.6 (exact)')
+hover_shows(4, 2, 'Mediation plan')
+hover_shows(4, 2, 'Value 71.6 (exact)')
 
 vim.cmd.edit(vim.fn.fnameescape(folder .. '/problem.pddl'))
 local shown_message = ''
@@ -111,6 +111,23 @@ end
 eventually('the guard, and no finding', function()
   return shown_in_a_window('(door lounge office)') and #vim.diagnostic.get(0) == 0
 end)
+
+local witness = folder .. '/problem-dead-end.plan'
+vim.cmd('hide edit ' .. vim.fn.fnameescape(witness))
+eventually('that the witness is mended', function()
+  return finding('outdated-witness') and finding('outdated-witness').message:find('is mended')
+end)
+vim.api.nvim_win_set_cursor(0, { 7, 2 })
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title == 'Delete this witness'
+  end,
+})
+eventually('the witness gone', function()
+  return vim.uv.fs_stat(witness) == nil
+end)
+vim.cmd.buffer(vim.fn.bufnr(folder .. '/domain.pddl'))
 
 vim.cmd('silent checkhealth aem')
 eventually('a healthy plugin', function()

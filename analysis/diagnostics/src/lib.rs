@@ -91,6 +91,7 @@ pub enum Change {
         extension: &'static str,
         text: String,
     },
+    DeleteFile(FileId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -117,14 +118,14 @@ impl Fix {
     pub fn edits(&self) -> &[Edit] {
         match &self.change {
             Change::Edits(edits) => edits,
-            Change::NewFile { .. } => &[],
+            Change::NewFile { .. } | Change::DeleteFile(_) => &[],
         }
     }
 
     pub fn edits_mut(&mut self) -> &mut [Edit] {
         match &mut self.change {
             Change::Edits(edits) => edits,
-            Change::NewFile { .. } => &mut [],
+            Change::NewFile { .. } | Change::DeleteFile(_) => &mut [],
         }
     }
 }

@@ -259,6 +259,13 @@ rules! {
     /// A plan stops before the story ends, or goes on after it.
     UnfinishedPlan = "unfinished-plan", Note, Play;
 
+    /// A witness that aem wrote as a plan file no longer shows its finding.
+    ///
+    /// The finding is mended, or the world has changed so that the steps no longer lead there. Either way
+    /// the file can go. It is known by its `;;!witness:` line. Add or remove a step, or give it an `;;!ending:`, and
+    /// it is a plan of your own, in which a step that fails is an error.
+    OutdatedWitness = "outdated-witness", Note, Play;
+
     /// The world uses a construct that the analysis does not model.
     ///
     /// It is still parsed and its names are checked, but the verdicts are `unknown`: skipping the

@@ -15,7 +15,7 @@ use crate::examination::{Examination, Fall, Signs};
 use crate::sample::Judge;
 
 /// The findings that are judged by other means than their number.
-const JUDGED_APART: [Rule; 12] = [
+const JUDGED_APART: [Rule; 13] = [
     Rule::Softlock,
     Rule::DeadEnd,
     Rule::Unmotivated,
@@ -28,6 +28,7 @@ const JUDGED_APART: [Rule; 12] = [
     Rule::FailedStep,
     Rule::DeadEndStep,
     Rule::UnfinishedPlan,
+    Rule::OutdatedWitness,
 ];
 
 /// Why a proposal is no repair.

@@ -1,10 +1,11 @@
 //! Code actions.
 
-use aem_diagnostics::{Change, Diagnostic, Edit, FileId, Span};
+use aem_diagnostics::{Change, Diagnostic, Edit, FileId, Span, Witness};
 use aem_syntax::{TextRange, TextSize};
 use itertools::Itertools;
 
 use super::Editor;
+use crate::replay::Shown;
 use crate::{WorldFiles, config, fix};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +16,7 @@ pub struct Action<'d> {
     pub edits: Vec<Edit>,
     /// A file to make and show.
     pub opens: Option<NewFile>,
+    pub deletes: Option<FileId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,7 @@ impl Editor<'_> {
             diagnostic: None,
             edits,
             opens,
+            deletes: None,
         };
 
         let goal = self
@@ -79,29 +82,25 @@ impl Editor<'_> {
             diagnostic: Some(diagnostic),
             edits,
             opens,
+            deletes: None,
         };
         let fixes = diagnostic.fixes.iter().map(|fix| {
-            let opens = match &fix.change {
-                Change::Edits(_) => None,
-                Change::NewFile { beside, extension, text } => Some(NewFile {
-                    beside: *beside,
-                    suffix: format!(".{extension}"),
-                    text: text.clone(),
-                }),
-            };
-            action(
-                fix.title.clone(),
-                if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Other },
-                fix.edits().to_vec(),
-                opens,
-            )
+            let kind = if fix.is_safe { ActionKind::SafeFix } else { ActionKind::Other };
+            let mut action = action(fix.title.clone(), kind, Vec::new(), None);
+            match fix.change.clone() {
+                Change::Edits(edits) => action.edits = edits,
+                Change::NewFile { beside, extension, text } => {
+                    action.opens = Some(NewFile { beside, suffix: format!(".{extension}"), text });
+                }
+                Change::DeleteFile(file) => action.deletes = Some(file),
+            }
+            action
         });
         let mut actions = fixes.collect_vec();
         if let Some(witness) = &diagnostic.witness
             && let Some(world) = self.world(witness.problem)
         {
-            let steps = witness.steps.iter().map(|step| step.text.clone()).collect_vec();
-            let plan = self.plan_file(world, &format!("-{}", diagnostic.rule.code()), &steps);
+            let plan = self.witness_file(world, Shown::Finding(diagnostic.rule), witness);
             actions.push(action(
                 "Open the witness as a plan".to_owned(),
                 ActionKind::Other,
@@ -142,16 +141,25 @@ impl Editor<'_> {
         )
     }
 
-    pub(super) fn plan_file(
-        &self,
-        world: WorldFiles,
-        tag: &str,
-        steps: &[String],
-    ) -> Option<NewFile> {
+    pub(super) fn plan_file(&self, world: WorldFiles, steps: &[String]) -> Option<NewFile> {
         Some(NewFile {
             beside: world.problem?,
-            suffix: format!("{tag}.plan"),
+            suffix: ".plan".to_owned(),
             text: self.workspace.plan_text(world, steps),
+        })
+    }
+
+    pub(super) fn witness_file(
+        &self,
+        world: WorldFiles,
+        shown: Shown,
+        witness: &Witness,
+    ) -> Option<NewFile> {
+        let steps = witness.steps.iter().map(|step| step.text.clone()).collect_vec();
+        Some(NewFile {
+            beside: world.problem?,
+            suffix: format!("-{}.plan", shown.name()),
+            text: self.workspace.witness_text(world, shown, &steps),
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use aem_diagnostics::FileId;
 use aem_diagnostics::wording::{count, series};
+use aem_diagnostics::{FileId, Rule};
 use aem_engine::Task;
 use aem_engine::report::{DeadEnds, Goal, Verdict};
 use aem_semantics::{Name, SchemaId, Side, Types};
@@ -12,6 +12,7 @@ use itertools::Itertools;
 
 use super::Editor;
 use super::actions::NewFile;
+use crate::replay::Shown;
 use crate::workspace::Lowered;
 use crate::{Analysis, TestResult, WorldFiles};
 
@@ -100,7 +101,7 @@ impl Editor<'_> {
             let summary = self.workspace.summary(world, self.analyses)?;
             let steps =
                 summary.goal.plan().map(|plan| plan.iter().map(ToString::to_string).collect_vec());
-            let plan = steps.and_then(|steps| self.plan_file(world, "", &steps));
+            let plan = steps.and_then(|steps| self.plan_file(world, &steps));
             let story = self.workspace.story_name(world).map(|name| format!(" with {name}"));
             Some(Lens {
                 world,
@@ -127,8 +128,11 @@ impl Editor<'_> {
         let tests =
             worlds.flat_map(|world| self.workspace.tests(world, self.layout, self.analyses));
         let lens = |test: TestResult| {
-            let steps = test.evidence.witness.iter().flat_map(|witness| &witness.steps);
-            let steps = steps.map(|step| step.text.clone()).collect_vec();
+            let witness = test.evidence.witness.as_ref().filter(|it| !it.steps.is_empty());
+            let shown = match test.verdict {
+                Verdict::No => Shown::Finding(Rule::FailedTest),
+                Verdict::Yes | Verdict::Unknown => Shown::Answer,
+            };
             let title = match test.verdict {
                 _ if test.is_pending => "being checked".to_owned(),
                 Verdict::Yes => format!("passes: {}", test.evidence.message),
@@ -139,7 +143,7 @@ impl Editor<'_> {
                 world: test.world,
                 range: test.span.range,
                 title: title.replace('`', ""),
-                plan: self.plan_file(test.world, "-test", &steps).filter(|_| !steps.is_empty()),
+                plan: witness.and_then(|it| self.witness_file(test.world, shown, it)),
             }
         };
         tests.filter(|test| test.span.file == file).map(lens).collect()

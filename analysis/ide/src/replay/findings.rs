@@ -69,7 +69,7 @@ impl Workspace {
                 }
             }
         }
-        found
+        self.outdated_witness(file, files, analysis, &found).map_or(found, |it| vec![it])
     }
 
     /// For a plan that says where it ends: whether it does, and a finding that says where it really does.

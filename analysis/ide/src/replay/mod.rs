@@ -1,6 +1,8 @@
 //! Plan files, checked and played step by step.
 
 mod findings;
+mod outdated;
+mod witness_file;
 
 use aem_diagnostics::{Diagnostic, FileId, Rule, Span, wording};
 use aem_engine::report::WayIn;
@@ -10,6 +12,7 @@ use aem_semantics::lower::{PlanSource, PlanStep};
 use aem_semantics::{DocumentKind, Name, ObjectId, SchemaId, World};
 use itertools::Itertools;
 
+pub(crate) use self::witness_file::Shown;
 use crate::{Workspace, WorldFiles, db};
 
 /// A step's action and objects, by their indices. Several actions can share a name.

@@ -20,4 +20,5 @@ mod play;
 mod plot;
 mod settings;
 mod tracking;
+mod witnesses;
 mod wording;
