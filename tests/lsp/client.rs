@@ -44,13 +44,44 @@ pub(crate) fn position_at(text: &str, offset: usize) -> Value {
     json!({ "line": text[..offset].matches('\n').count(), "character": line.encode_utf16().count() })
 }
 
+/// Those of an editor that has all that the server looks for.
+fn full_capabilities() -> Value {
+    let parameters = json!({ "parameterInformation": { "labelOffsetSupport": true } });
+    json!({
+        "experimental": { "aemStatus": true },
+        "window": { "workDoneProgress": true, "showDocument": { "support": true } },
+        "workspace": {
+            "workspaceEdit": { "documentChanges": true, "resourceOperations": ["delete"] },
+            "didChangeWatchedFiles": { "dynamicRegistration": true },
+        },
+        "textDocument": {
+            "hover": { "contentFormat": ["markdown"] },
+            "completion": { "completionItem": { "labelDetailsSupport": true } },
+            "signatureHelp": { "signatureInformation": parameters },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+        },
+    })
+}
+
 impl Client {
     /// A server on a copy of an example, in a folder whose name needs escaping.
     pub(crate) fn on(world: &str) -> Self {
         Self::running(Command::new(env!("CARGO_BIN_EXE_aem")), world)
     }
 
-    pub(crate) fn running(mut aem: Command, world: &str) -> Self {
+    /// The same for an editor that has no optional feature but `workspace/applyEdit`.
+    pub(crate) fn plain(world: &str) -> Self {
+        let capabilities =
+            json!({ "experimental": { "aemStatus": true }, "workspace": { "applyEdit": true } });
+        Self::start(Command::new(env!("CARGO_BIN_EXE_aem")), world, &capabilities)
+    }
+
+    pub(crate) fn running(aem: Command, world: &str) -> Self {
+        Self::start(aem, world, &full_capabilities())
+    }
+
+    fn start(mut aem: Command, world: &str, capabilities: &Value) -> Self {
         let folder = TempDir::new().expect("a temporary folder");
         let root = folder.path().join("mes histoires é #1");
         fs::create_dir(&root).expect("it is writable");
@@ -85,7 +116,6 @@ impl Client {
         for name in ["domain.pddl", "problem.pddl"] {
             client.write(name, &example(&format!("{world}/{name}")));
         }
-        let capabilities = json!({ "experimental": { "aemStatus": true }, "window": { "workDoneProgress": true } });
         client.request(
             "initialize",
             json!({ "rootUri": client.url(""), "capabilities": capabilities }),
@@ -180,6 +210,12 @@ impl Client {
         }
     }
 
+    /// The parameters of the next `method` from the server. The log starts afresh.
+    pub(crate) fn expect(&mut self, method: &str) -> Value {
+        self.wait_until(|it| it.log.iter().any(|(sent, _)| sent == method));
+        self.log.drain(..).find(|(sent, _)| sent == method).expect("it has come").1
+    }
+
     /// Waits for the engine to finish with everything that has been sent.
     pub(crate) fn settle(&mut self) {
         self.request("workspace/symbol", json!({ "query": "~" }));
@@ -189,7 +225,26 @@ impl Client {
     }
 
     pub(crate) fn open(&mut self, name: &str, text: &str) {
-        self.notify("textDocument/didOpen", json!({ "textDocument": { "uri": self.url(name), "languageId": "pddl", "version": 0, "text": text } }));
+        self.open_buffer(&self.url(name), "pddl", text);
+    }
+
+    pub(crate) fn open_buffer(&mut self, url: &str, language: &str, text: &str) {
+        let document = json!({ "uri": url, "languageId": language, "version": 0, "text": text });
+        self.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    }
+
+    /// The code action at a place that has this title.
+    pub(crate) fn action(&mut self, name: &str, place: &Value, title: &str) -> Value {
+        let actions = self.ask("codeAction", name, place);
+        let found = actions.as_array().into_iter().flatten().find(|it| it["title"] == title);
+        found.unwrap_or_else(|| panic!("no `{title}` in {actions}")).clone()
+    }
+
+    /// Those that a code action makes in a file.
+    pub(crate) fn edits(&self, action: &Value, name: &str) -> Vec<Value> {
+        let changes = action["edit"]["documentChanges"].as_array().into_iter().flatten();
+        let own = changes.filter(|it| it["textDocument"]["uri"] == self.url(name));
+        own.filter_map(|it| it["edits"].as_array()).flatten().cloned().collect()
     }
 
     pub(crate) fn change(&mut self, name: &str, version: usize, changes: Value) {

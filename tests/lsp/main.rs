@@ -2,6 +2,7 @@
 
 mod client;
 mod edits;
+mod protocol;
 mod repairs;
 mod training;
 
@@ -162,6 +163,44 @@ fn a_witness_opens_as_a_plan_whose_last_step_is_marked() {
 }
 
 #[test]
+fn a_witness_offers_to_go_once_its_bug_is_mended() {
+    let (mut client, domain) = office();
+    let open =
+        client.action("domain.pddl", &position(&domain, "burn\n"), "Open the witness as a plan");
+    client.request("workspace/executeCommand", open["command"].clone());
+    let mended = domain.replace(
+        "(furnace-lit ?r))\n    :effect (not (has",
+        "(door ?r ?r))\n    :effect (not (has",
+    );
+    client.change("domain.pddl", 1, json!([{ "text": mended }]));
+    client.settle();
+
+    let name = "problem-dead-end.plan";
+    let [note] = &client.diagnostics(name)[..] else { panic!("{:?}", client.diagnostics(name)) };
+    assert!(note["severity"] == 3 && note["message"].to_string().contains("is mended"), "{note}");
+    let delete = client.action(name, &note["range"]["start"], "Delete this witness");
+    assert_eq!(
+        delete["edit"]["documentChanges"],
+        json!([{ "kind": "delete", "uri": client.url(name) }])
+    );
+}
+
+#[test]
+fn a_losing_move_is_offered_last_and_says_so_first() {
+    let (mut client, _) = office();
+    let steps =
+        "(move visitor porch hall)\n(take visitor brass-key hall)\n(move visitor hall cellar)\n";
+    client.open("walk.plan", steps);
+    client.settle();
+    let items = client.ask("completion", "walk.plan", &json!({ "line": 3, "character": 0 }));
+    let last = items.as_array().unwrap().iter().max_by_key(|it| it["sortText"].as_str()).unwrap();
+    assert_eq!(
+        [&last["label"], &last["labelDetails"]["description"], &last["detail"]],
+        ["(burn visitor brass-key cellar)", "dead-end", "dead-end; the player, visitor"]
+    );
+}
+
+#[test]
 fn a_finding_can_be_allowed_and_a_slip_fixed() {
     let (mut client, domain) = office();
     let mut text = domain.replace("(?n - npc", "(?n -npc");
@@ -172,9 +211,8 @@ fn a_finding_can_be_allowed_and_a_slip_fixed() {
     ] {
         client.settle();
         assert!(client.has("domain.pddl", code));
-        let actions = client.ask("codeAction", "domain.pddl", &position(&text, needle));
-        let action = actions.as_array().unwrap().iter().find(|it| it["title"] == title).unwrap();
-        let edit = &action["edit"]["changes"][client.url("domain.pddl")][0];
+        let action = client.action("domain.pddl", &position(&text, needle), title);
+        let edit = &client.edits(&action, "domain.pddl")[0];
         client.change(
             "domain.pddl",
             2,

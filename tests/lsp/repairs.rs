@@ -26,8 +26,7 @@ fn repairs(client: &mut Client, name: &str, place: &Value) -> Vec<Value> {
 /// To the buffers, from the end so that the ranges stay true.
 fn apply(client: &mut Client, action: &Value, names: &[&str]) {
     for name in names {
-        let edits =
-            action["edit"]["changes"][client.url(name)].as_array().cloned().unwrap_or_default();
+        let edits = client.edits(action, name);
         let changes =
             edits.iter().rev().map(|it| json!({ "range": it["range"], "text": it["newText"] }));
         client.change(name, 9, changes.collect());

@@ -45,9 +45,7 @@ fn click_lens(client: &mut Client) -> Value {
 }
 
 fn message(client: &mut Client) -> String {
-    client.wait_until(|it| it.log.iter().any(|(method, _)| method == "window/showMessage"));
-    let shown = client.log.drain(..).find(|(method, _)| method == "window/showMessage");
-    shown.expect("it has come").1["message"].to_string()
+    client.expect("window/showMessage")["message"].to_string()
 }
 
 #[test]
@@ -126,6 +124,7 @@ fn the_trainer_gets_the_chosen_device_and_the_walkthroughs() {
     client.open("problem.plan", &walkthrough.replace(") (", ")\n("));
     init_hover(&mut client);
     client.notify("workspace/didChangeConfiguration", json!({ "settings": { "device": "cpu" } }));
+    client.settle();
     click_lens(&mut client);
     let said = message(&mut client);
     assert!(

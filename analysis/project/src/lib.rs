@@ -10,7 +10,7 @@ use aem_diagnostics::{FileId, wording};
 use aem_ide::{BASELINE_FILE, CONFIG_FILE, DocumentKind, Layout, Overrides, Workspace, WorldFiles};
 use ignore::WalkBuilder;
 
-const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
+pub const EXTENSIONS: [&str; 4] = ["pddl", "hddl", "story", "plan"];
 
 /// The nearest of each above a file applies to it.
 pub const SETTINGS: [&str; 2] = [CONFIG_FILE, BASELINE_FILE];

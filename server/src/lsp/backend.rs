@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use aem_ide::{Overrides, WideEncoding};
-use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types as lsp;
@@ -13,7 +12,7 @@ use tower_lsp::{Client, LanguageServer};
 use super::capabilities::{self, ClientCapabilities};
 use super::documents::Documents;
 use super::handlers::commands::{
-    self, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN,
+    self, APPLY_EDIT, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN,
 };
 use super::handlers::{Context, offers, requests};
 use super::publish::{News, Publisher};
@@ -65,7 +64,13 @@ impl Backend {
             OPEN_FILE => {
                 let file = serde_json::from_value(argument)?;
                 let created = state.edit(|documents| commands::create(documents, file))?;
-                return Ok(Some(self.show(created)));
+                let address = Value::from(created.as_str());
+                self.show(created, &state.client);
+                return Ok(Some(address));
+            }
+            APPLY_EDIT => {
+                let (client, edit) = (self.client.clone(), serde_json::from_value(argument)?);
+                tokio::spawn(async move { client.apply_edit(edit).await });
             }
             TRAIN => {
                 let world = commands::world_named_by(&state.documents, url.as_ref())?;
@@ -76,22 +81,27 @@ impl Backend {
                 state.trainings.stop(&state.documents.workspace.model_path(world));
             }
             AWAIT_REPAIRS => {
-                let client = self.client.clone();
                 let text =
                     "aem offers a repair only once it has verified it. Ask again in a few seconds.";
-                tokio::spawn(
-                    async move { client.show_message(lsp::MessageType::INFO, text).await },
-                );
+                self.tell(lsp::MessageType::INFO, text.to_owned());
             }
             _ => anyhow::bail!("no such command"),
         }
         Ok(None)
     }
 
-    /// Has the editor open a file, and gives its address.
-    fn show(&self, uri: lsp::Url) -> Value {
+    fn tell(&self, kind: lsp::MessageType, text: String) {
         let client = self.client.clone();
-        let address = Value::from(uri.as_str());
+        tokio::spawn(async move { client.show_message(kind, text).await });
+    }
+
+    /// Has the editor open a file, or else says where it is.
+    fn show(&self, uri: lsp::Url, capabilities: &ClientCapabilities) {
+        if !capabilities.supports("/window/showDocument/support") {
+            let path = uri.to_file_path().unwrap_or_default();
+            return self.tell(lsp::MessageType::INFO, format!("Wrote `{}`.", path.display()));
+        }
+        let client = self.client.clone();
         let show = lsp::ShowDocumentParams {
             uri,
             external: None,
@@ -99,7 +109,6 @@ impl Backend {
             selection: None,
         };
         tokio::spawn(async move { client.show_document(show).await });
-        address
     }
 
     pub(super) async fn cancel_progress(&self, params: lsp::WorkDoneProgressCancelParams) {
@@ -123,19 +132,19 @@ fn paths(folders: Vec<lsp::WorkspaceFolder>) -> impl Iterator<Item = std::path::
     folders.into_iter().filter_map(|folder| folder.uri.to_file_path().ok())
 }
 
-/// The editor's settings, which win over `aem.toml`.
-#[derive(Default, Deserialize)]
-struct Settings {
-    effort: Option<f64>,
-    device: Option<String>,
-}
-
+/// The editor's settings win over `aem.toml`. One that is left out stays as it is, since many clients
+/// send none when anything changes. `null` takes one back.
 fn configure(state: &mut State, settings: &Value) {
-    let Settings { effort, device } =
-        Settings::deserialize(settings.get("aem").unwrap_or(settings)).unwrap_or_default();
-    state.trainings.device = device;
-    let effort = effort.filter(|it| Overrides::EFFORTS.contains(it));
-    state.edit(|documents| documents.workspace.overrides.effort = effort);
+    let settings = settings.get("aem").unwrap_or(settings);
+    if let Some(device) = settings.get("device") {
+        state.trainings.device = device.as_str().map(str::to_owned);
+    }
+    state.edit(|documents| {
+        if let Some(effort) = settings.get("effort") {
+            let effort = effort.as_f64().filter(|it| Overrides::EFFORTS.contains(it));
+            documents.workspace.overrides.effort = effort;
+        }
+    });
 }
 
 #[tower_lsp::async_trait]
@@ -145,22 +154,24 @@ impl LanguageServer for Backend {
             params.capabilities.general.as_ref().and_then(|it| it.position_encodings.as_ref());
         let is_utf8 =
             offered.is_some_and(|it| it.first() == Some(&lsp::PositionEncodingKind::UTF8));
+        let encoding = if is_utf8 {
+            lsp::PositionEncodingKind::UTF8
+        } else {
+            lsp::PositionEncodingKind::UTF16
+        };
+        let client = ClientCapabilities::new(&params.capabilities);
+        let capabilities = capabilities::of_server(encoding, &client);
         guarded(&self.shared, |state| {
             state.documents.encoding = (!is_utf8).then_some(WideEncoding::Utf16);
-            state.client = ClientCapabilities::new(&params.capabilities);
+            state.client = client;
             state.documents.roots = match params.workspace_folders {
                 Some(folders) => paths(folders).collect(),
                 None => params.root_uri.iter().filter_map(|url| url.to_file_path().ok()).collect(),
             };
             configure(state, &params.initialization_options.unwrap_or_default());
         })?;
-        let encoding = if is_utf8 {
-            lsp::PositionEncodingKind::UTF8
-        } else {
-            lsp::PositionEncodingKind::UTF16
-        };
         Ok(lsp::InitializeResult {
-            capabilities: capabilities::of_server(encoding),
+            capabilities,
             server_info: Some(lsp::ServerInfo {
                 name: "aem".to_owned(),
                 version: Some(env!("CARGO_PKG_VERSION").to_owned()),

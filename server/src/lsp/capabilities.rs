@@ -4,7 +4,7 @@ use aem_ide::editor::SymbolKind;
 use serde_json::Value;
 use tower_lsp::lsp_types as lsp;
 
-use super::handlers::commands::{AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN};
+use super::handlers::commands;
 
 pub(super) const TRAIN_ACTION: lsp::CodeActionKind = lsp::CodeActionKind::new("source.train");
 
@@ -44,7 +44,10 @@ pub(super) fn appearance(kind: SymbolKind) -> Appearance {
     Appearance { token_type, in_outlines, in_completions }
 }
 
-pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapabilities {
+pub(super) fn of_server(
+    encoding: lsp::PositionEncodingKind,
+    client: &ClientCapabilities,
+) -> lsp::ServerCapabilities {
     let characters = |characters: &str| Some(characters.chars().map(String::from).collect());
     let legend = lsp::SemanticTokensLegend {
         token_types: TOKEN_TYPES.to_vec(),
@@ -63,6 +66,11 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         lsp::CodeActionKind::SOURCE_FIX_ALL,
         TRAIN_ACTION,
     ]);
+    let code_actions = if client.has_action_literals() {
+        lsp::CodeActionOptions { code_action_kinds, ..Default::default() }.into()
+    } else {
+        true.into()
+    };
     lsp::ServerCapabilities {
         position_encoding: Some(encoding),
         text_document_sync: Some(lsp::TextDocumentSyncKind::INCREMENTAL.into()),
@@ -90,19 +98,10 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
         semantic_tokens_provider: Some(
             lsp::SemanticTokensOptions { legend, full, ..Default::default() }.into(),
         ),
-        code_action_provider: Some(
-            lsp::CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
-        ),
+        code_action_provider: Some(code_actions),
         code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
         execute_command_provider: Some(lsp::ExecuteCommandOptions {
-            commands: vec![
-                AWAIT_REPAIRS.to_owned(),
-                OPEN_FILE.to_owned(),
-                PICTURE.to_owned(),
-                TESTS.to_owned(),
-                TRAIN.to_owned(),
-                STOP_TRAINING.to_owned(),
-            ],
+            commands: commands::ALL.map(String::from).to_vec(),
             ..Default::default()
         }),
         workspace: Some(lsp::WorkspaceServerCapabilities {
@@ -115,8 +114,9 @@ pub(super) fn of_server(encoding: lsp::PositionEncodingKind) -> lsp::ServerCapab
 
 pub(super) fn file_watcher() -> lsp::Registration {
     let pattern = |glob: &str| serde_json::json!({ "globPattern": glob });
-    let watchers =
-        ["**/*.{pddl,story,plan}", "**/{aem.toml,aem-baseline.json}", "**/.gitignore"].map(pattern);
+    let sources = format!("**/*.{{{}}}", aem_project::EXTENSIONS.join(","));
+    let settings = format!("**/{{{}}}", aem_project::SETTINGS.join(","));
+    let watchers = [&sources, &settings, "**/.gitignore"].map(pattern);
     let method = "workspace/didChangeWatchedFiles".to_owned();
     lsp::Registration {
         id: method.clone(),
@@ -136,5 +136,16 @@ impl ClientCapabilities {
     /// Whether they have `true` at a path such as `/window/workDoneProgress`.
     pub(super) fn supports(&self, path: &str) -> bool {
         self.0.pointer(path) == Some(&Value::Bool(true))
+    }
+
+    /// Whether the list at a path has that `item`.
+    pub(super) fn lists(&self, path: &str, item: &str) -> bool {
+        let list = self.0.pointer(path).and_then(Value::as_array);
+        list.is_some_and(|list| list.iter().any(|it| it == item))
+    }
+
+    /// Without them, a code action can only be a command.
+    pub(super) fn has_action_literals(&self) -> bool {
+        self.0.pointer("/textDocument/codeAction/codeActionLiteralSupport").is_some()
     }
 }

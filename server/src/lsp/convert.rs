@@ -2,7 +2,6 @@
 
 use aem_diagnostics::{Diagnostic, Edit, FileId, Level, Rule, Span};
 use aem_ide::{LineCol, LineIndex, WideEncoding, WideLineCol};
-use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 use tower_lsp::lsp_types as lsp;
 
@@ -72,12 +71,6 @@ pub(super) fn location(documents: &Documents, span: Span) -> lsp::Location {
 
 pub(super) fn text_edit(documents: &Documents, edit: Edit) -> lsp::TextEdit {
     lsp::TextEdit::new(range(documents, edit.span.file, edit.span.range), edit.text)
-}
-
-pub(super) fn workspace_edit(documents: &Documents, edits: Vec<Edit>) -> lsp::WorkspaceEdit {
-    let edits =
-        edits.into_iter().map(|edit| (documents.url(edit.span.file), text_edit(documents, edit)));
-    lsp::WorkspaceEdit::new(edits.into_group_map())
 }
 
 pub(super) fn diagnostic(documents: &Documents, diagnostic: &Diagnostic) -> lsp::Diagnostic {

@@ -15,16 +15,24 @@ use super::scanner::{Listing, Scope};
 
 const MAX_WORLDS_PER_FILE: usize = 5;
 
-/// A buffer with no file gets a path in a folder that does not exist.
-fn path_of(url: &Url) -> PathBuf {
-    if url.scheme() == "file"
-        && let Ok(path) = url.to_file_path()
-    {
-        return path;
+fn path_on_disk(url: &Url) -> Option<PathBuf> {
+    let path = url.to_file_path().ok()?;
+    // Neovim's address for a buffer with no name is `file://`.
+    (url.scheme() == "file" && path.file_name().is_some()).then_some(path)
+}
+
+/// A buffer that has not been saved yet gets a path in a folder that does not exist. Any other with no
+/// file, such as the `git:` side of a diff, is a copy that would compete with the original, and gets none.
+fn path_of_new_buffer(url: &Url, language: &str) -> Option<PathBuf> {
+    if !["untitled", "file"].contains(&url.scheme()) {
+        return None;
     }
-    let name = url.path().trim_start_matches('/');
-    let extension = if Path::new(name).extension().is_some() { "" } else { ".pddl" };
-    PathBuf::from(format!("/{}:/{name}{extension}", url.scheme()))
+    let name = Some(url.path().trim_start_matches('/')).filter(|it| !it.is_empty());
+    let mut path = Path::new("/untitled:").join(name.unwrap_or("untitled"));
+    if !aem_project::is_ours(&path) {
+        path.add_extension(if language == "plan" { "plan" } else { "pddl" });
+    }
+    Some(path)
 }
 
 struct OpenDocument {
@@ -63,8 +71,13 @@ impl Documents {
         self.open_files().flat_map(worlds_of).unique()
     }
 
+    fn path(&self, url: &Url) -> Option<PathBuf> {
+        let buffer = || self.open.iter().find(|(_, document)| document.url == *url);
+        path_on_disk(url).or_else(|| Some(buffer()?.0.clone()))
+    }
+
     pub(super) fn file(&self, url: &Url) -> Option<FileId> {
-        self.workspace.file_id(&path_of(url))
+        self.workspace.file_id(&self.path(url)?)
     }
 
     /// As the editor spells it, if it has the file open.
@@ -85,11 +98,14 @@ impl Documents {
         self.focus = Some(Focus { file, since: Instant::now() });
     }
 
-    pub(super) fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
-        let path = path_of(&uri);
+    pub(super) fn open(&mut self, document: TextDocumentItem) {
+        let TextDocumentItem { uri, language_id, version, text } = document;
+        let saved = path_on_disk(&uri);
+        let is_saved = saved.is_some();
+        let Some(path) = saved.or_else(|| path_of_new_buffer(&uri, &language_id)) else { return };
         self.open.insert(path.clone(), OpenDocument { url: uri, version });
         self.set_text(&path, text);
-        if self.on_disk.contains_key(&path) {
+        if !is_saved || self.on_disk.contains_key(&path) {
             return;
         }
         // A new file or one outside the roots: look for its partners as `aem check FILE` would.
@@ -113,7 +129,7 @@ impl Documents {
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
     ) {
-        let path = path_of(url);
+        let Some(path) = self.path(url) else { return };
         let Some(file) = self.workspace.file_id(&path) else { return };
         let Some(document) = self.open.get_mut(&path) else { return };
         document.version = version;
@@ -136,7 +152,7 @@ impl Documents {
     }
 
     pub(super) fn close(&mut self, url: &Url) {
-        let path = path_of(url);
+        let Some(path) = self.path(url) else { return };
         if self.open.remove(&path).is_some() {
             let open = &self.open;
             self.stray_folders.retain(|folder| {
@@ -150,8 +166,8 @@ impl Documents {
     pub(super) fn changed_on_disk(&mut self, urls: impl Iterator<Item = Url>) {
         self.rescan();
         // A change can be too quick to show in a file's time.
-        for url in urls {
-            self.reload(&path_of(&url));
+        for path in urls.filter_map(|url| path_on_disk(&url)) {
+            self.reload(&path);
         }
     }
 

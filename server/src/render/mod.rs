@@ -9,6 +9,7 @@ mod junit;
 mod lines;
 mod markdown;
 pub(crate) mod picture;
+pub(crate) mod plain;
 pub(crate) mod plot;
 pub(crate) mod puzzles;
 pub(crate) mod repairs;

@@ -26,6 +26,11 @@ pub(crate) const AWAIT_REPAIRS: &str = "aem.awaitRepairs";
 pub(crate) const TESTS: &str = "aem.tests";
 pub(crate) const TRAIN: &str = "aem.train";
 pub(crate) const STOP_TRAINING: &str = "aem.stopTraining";
+/// Has the client make an edit, where its code actions can only be commands.
+pub(crate) const APPLY_EDIT: &str = "aem.applyEdit";
+
+pub(crate) const ALL: [&str; 7] =
+    [PICTURE, OPEN_FILE, AWAIT_REPAIRS, TESTS, TRAIN, STOP_TRAINING, APPLY_EDIT];
 
 const NO_WORLD: &str = "this file is not part of a world";
 const TOO_LARGE: &str =

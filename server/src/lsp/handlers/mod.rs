@@ -1,6 +1,7 @@
 //! What the server answers, in LSP's terms. `None` is an empty answer.
 
 pub(super) mod commands;
+mod edits;
 mod insights;
 pub(super) mod offers;
 mod repairs;

@@ -7,8 +7,8 @@ use aem_managers::model::Unusable;
 use aem_semantics::Side;
 use tower_lsp::lsp_types as lsp;
 
-use super::commands::{self, STOP_TRAINING, TRAIN};
-use super::{Context, insights, repairs};
+use super::commands::{self, APPLY_EDIT, STOP_TRAINING, TRAIN};
+use super::{Context, edits, insights, repairs};
 use crate::lsp::capabilities::TRAIN_ACTION;
 use crate::lsp::convert;
 use crate::lsp::documents::Documents;
@@ -57,7 +57,7 @@ pub(crate) fn code_actions(
         actions.extend(repairs::actions(cx, diagnostic));
     }
     for action in cx.editor.actions(span, &diagnostics) {
-        actions.push(code_action(cx.documents, action));
+        actions.extend(code_action(cx, action));
     }
     actions.extend(training_actions(cx, span, &diagnostics));
     if let Some(only) = &params.context.only {
@@ -66,15 +66,33 @@ pub(crate) fn code_actions(
             only.iter().any(|wanted| kind.starts_with(wanted.as_str()))
         });
     }
-    Some(actions.into_iter().map(Into::into).collect())
+    if cx.client.has_action_literals() {
+        return Some(actions.into_iter().map(Into::into).collect());
+    }
+    Some(actions.into_iter().filter_map(|it| as_command(cx, it)).map(Into::into).collect())
 }
 
-fn code_action(documents: &Documents, action: Action<'_>) -> lsp::CodeAction {
-    let mut edit = None;
-    if !action.edits.is_empty() {
-        edit = Some(convert::workspace_edit(documents, action.edits));
+/// `None` for an edit that the client could not be asked to make.
+fn as_command(cx: &Context<'_>, action: lsp::CodeAction) -> Option<lsp::Command> {
+    let lsp::CodeAction { title, edit, command, .. } = action;
+    if let Some(command) = command {
+        return Some(lsp::Command { title, ..command });
     }
-    lsp::CodeAction {
+    let edit = serde_json::to_value(edit?).ok()?;
+    let command = lsp::Command::new(title, APPLY_EDIT.to_owned(), Some(vec![edit]));
+    cx.client.supports("/workspace/applyEdit").then_some(command)
+}
+
+/// `None` for one that the client could not carry out.
+fn code_action(cx: &Context<'_>, action: Action<'_>) -> Option<lsp::CodeAction> {
+    let documents = cx.documents;
+    let mut edit = None;
+    if let Some(file) = action.deletes {
+        edit = Some(edits::deleting(cx, file)?);
+    } else if !action.edits.is_empty() {
+        edit = Some(edits::changing(cx, action.edits));
+    }
+    Some(lsp::CodeAction {
         kind: Some(match action.kind {
             ActionKind::FixAll => lsp::CodeActionKind::SOURCE_FIX_ALL,
             _ => lsp::CodeActionKind::QUICKFIX,
@@ -85,7 +103,7 @@ fn code_action(documents: &Documents, action: Action<'_>) -> lsp::CodeAction {
         command: action.opens.map(|file| commands::to_open(documents, action.title.clone(), file)),
         title: action.title,
         ..Default::default()
-    }
+    })
 }
 
 /// Training is on offer anywhere in a world, but as a quick fix only at a dead-end, or the lightbulb would never go out.

@@ -8,8 +8,8 @@ use similar::{DiffTag, TextDiff};
 use text_size::{TextRange, TextSize};
 use tower_lsp::lsp_types as lsp;
 
-use super::Context;
 use super::commands::AWAIT_REPAIRS;
+use super::{Context, edits};
 use crate::lsp::convert;
 
 pub(super) fn actions(cx: &mut Context<'_>, diagnostic: &Diagnostic) -> Vec<lsp::CodeAction> {
@@ -27,10 +27,10 @@ pub(super) fn actions(cx: &mut Context<'_>, diagnostic: &Diagnostic) -> Vec<lsp:
 
     let mut actions = Vec::new();
     for (world, repair) in &offer.repairs {
-        let Some(edits) = edits(cx, *world, repair) else { continue };
+        let Some(edits) = edits_for(cx, *world, repair) else { continue };
         let title =
             format!("{} ({}; {})", repair.title, repair.assurance.name(), repair.brief_toll());
-        let edit = Some(convert::workspace_edit(cx.documents, edits));
+        let edit = Some(edits::changing(cx, edits));
         actions.push(lsp::CodeAction { edit, ..quick_fix(title) });
     }
     let is_searching = worlds.iter().any(|&it| {
@@ -45,7 +45,7 @@ pub(super) fn actions(cx: &mut Context<'_>, diagnostic: &Diagnostic) -> Vec<lsp:
 }
 
 /// For today's text, which may have other comments or another layout than the one that was verified.
-fn edits(cx: &Context<'_>, world: WorldFiles, repair: &Repair) -> Option<Vec<Edit>> {
+fn edits_for(cx: &Context<'_>, world: WorldFiles, repair: &Repair) -> Option<Vec<Edit>> {
     let workspace = cx.editor.workspace;
     let mut excerpt = workspace.excerpt(world, cx.editor.layout);
     excerpt.amend(&repair.amendments)?;

@@ -1,15 +1,16 @@
 //! Each request, from LSP's terms to the editor queries and back.
 
 use aem_diagnostics::{Edit, FileId, Span};
-use aem_ide::editor::{CompletionKind, Outline, Role};
+use aem_ide::editor::{CompletionKind, Consequence, Outline, Role};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 use tower_lsp::lsp_types as lsp;
 
-use super::{Context, insights};
+use super::{Context, edits, insights};
 use crate::lsp::capabilities::appearance;
 use crate::lsp::convert;
 use crate::lsp::documents::Documents;
+use crate::render::plain;
 
 type Place = lsp::TextDocumentPositionParams;
 
@@ -23,14 +24,20 @@ pub(crate) fn hover(cx: &mut Context<'_>, place: &Place) -> Option<lsp::Hover> {
         }
         (known, insight) => known.or(insight)?,
     };
-    let markdown = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value };
+    let content = if cx.client.lists("/textDocument/hover/contentFormat", "markdown") {
+        lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+    } else {
+        lsp::MarkupContent { kind: lsp::MarkupKind::PlainText, value: plain::from_markdown(&value) }
+    };
     let range = convert::range(cx.documents, file, range);
-    Some(lsp::Hover { contents: lsp::HoverContents::Markup(markdown), range: Some(range) })
+    Some(lsp::Hover { contents: lsp::HoverContents::Markup(content), range: Some(range) })
 }
 
 pub(crate) fn completion(cx: &Context<'_>, place: &Place) -> Option<lsp::CompletionResponse> {
     let (file, offset) = convert::cursor(cx.documents, place)?;
     let has_snippets = cx.client.supports("/textDocument/completion/completionItem/snippetSupport");
+    let has_label_details =
+        cx.client.supports("/textDocument/completion/completionItem/labelDetailsSupport");
     let mut items = Vec::new();
     for (rank, completion) in cx.editor.completions(file, offset).into_iter().enumerate() {
         let (text, insert_text_format) = match completion.snippet {
@@ -38,13 +45,20 @@ pub(crate) fn completion(cx: &Context<'_>, place: &Place) -> Option<lsp::Complet
             _ => (completion.text, None),
         };
         let range = convert::range(cx.documents, file, completion.range);
+        let consequence = completion.consequence.map(Consequence::name);
+        // An editor cuts the detail short, and shows it only for the chosen item.
+        let label_details = consequence.filter(|_| has_label_details).map(|it| {
+            lsp::CompletionItemLabelDetails { detail: None, description: Some(it.to_owned()) }
+        });
+        let detail = consequence.into_iter().chain([completion.detail.as_str()]).join("; ");
         items.push(lsp::CompletionItem {
             label: completion.label,
+            label_details,
             kind: Some(match completion.kind {
                 CompletionKind::Keyword => lsp::CompletionItemKind::KEYWORD,
                 CompletionKind::Symbol(kind) => appearance(kind).in_completions,
             }),
-            detail: Some(completion.detail).filter(|detail| !detail.is_empty()),
+            detail: Some(detail).filter(|detail| !detail.is_empty()),
             sort_text: Some(format!("{rank:06}")),
             insert_text_format,
             text_edit: Some(lsp::TextEdit::new(range, text).into()),
@@ -60,8 +74,15 @@ pub(crate) fn signature_help(cx: &Context<'_>, place: &Place) -> Option<lsp::Sig
     let column = |byte: usize| {
         cx.documents.encoding.map_or(byte, |it| it.measure(&help.label[..byte])) as u32
     };
+    let has_offsets = cx.client.supports(
+        "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+    );
     let parameters = help.parameters.iter().map(|range| lsp::ParameterInformation {
-        label: lsp::ParameterLabel::LabelOffsets([column(range.start), column(range.end)]),
+        label: if has_offsets {
+            lsp::ParameterLabel::LabelOffsets([column(range.start), column(range.end)])
+        } else {
+            lsp::ParameterLabel::Simple(help.label[range.clone()].to_owned())
+        },
         documentation: None,
     });
     let signature = lsp::SignatureInformation {
@@ -126,7 +147,7 @@ pub(crate) fn rename(
 ) -> Option<Result<lsp::WorkspaceEdit, String>> {
     let (file, offset) = convert::cursor(cx.documents, &params.text_document_position)?;
     let edits = cx.editor.rename(file, offset, &params.new_name);
-    Some(edits.map(|edits| convert::workspace_edit(cx.documents, edits)))
+    Some(edits.map(|edits| edits::changing(cx, edits)))
 }
 
 pub(crate) fn document_symbols(
@@ -134,7 +155,32 @@ pub(crate) fn document_symbols(
     url: &lsp::Url,
 ) -> Option<lsp::DocumentSymbolResponse> {
     let file = cx.documents.file(url)?;
-    Some(symbols(cx.documents, file, cx.editor.outline(file)).into())
+    let nested = symbols(cx.documents, file, cx.editor.outline(file));
+    if cx.client.supports("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+        return Some(nested.into());
+    }
+    Some(flattened(url, &nested, None).into())
+}
+
+#[expect(deprecated, reason = "the field has to be given")]
+fn flattened(
+    url: &lsp::Url,
+    symbols: &[lsp::DocumentSymbol],
+    container: Option<&str>,
+) -> Vec<lsp::SymbolInformation> {
+    let mut flat = Vec::new();
+    for lsp::DocumentSymbol { name, kind, range, children, .. } in symbols {
+        flat.push(lsp::SymbolInformation {
+            name: name.clone(),
+            kind: *kind,
+            location: lsp::Location::new(url.clone(), *range),
+            container_name: container.map(str::to_owned),
+            tags: None,
+            deprecated: None,
+        });
+        flat.extend(flattened(url, children.as_deref().unwrap_or_default(), Some(name)));
+    }
+    flat
 }
 
 #[expect(deprecated, reason = "the field has to be given")]
