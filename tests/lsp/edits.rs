@@ -31,11 +31,13 @@ fn random_edit(rng: &mut SmallRng, text: &str, original: &str) -> (std::ops::Ran
     }
 }
 
-/// Folding leaves out the notes of slips.
+/// Folding leaves out the notes of slips, and the editor has its own words for an empty file.
 fn compared<'m>(code: &Value, message: &'m str) -> &'m str {
     let rule = code.as_str().and_then(Rule::from_code).expect("a rule");
     if rule.category() == Category::Slip {
         message.lines().next().unwrap_or_default()
+    } else if rule == Rule::UnreadableFile && message.contains(" is empty") {
+        "empty"
     } else {
         message
     }

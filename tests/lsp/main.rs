@@ -225,6 +225,29 @@ fn a_finding_can_be_allowed_and_a_slip_fixed() {
 }
 
 #[test]
+fn a_new_file_is_no_error_and_a_new_domain_awaits_its_problem() {
+    let (mut client, _) = office();
+    client.open("new/domain.pddl", "");
+    client.settle();
+    let found = client.diagnostics("new/domain.pddl");
+    assert_eq!(found.iter().map(|it| &it["severity"]).collect::<Vec<_>>(), [3]);
+    client.change("new/domain.pddl", 1, json!([{ "text": "(define (domain new))" }]));
+    client.settle();
+    assert_eq!(client.status["lone_domains"], json!([client.url("new/domain.pddl")]));
+}
+
+#[test]
+fn formatting_says_which_syntax_error_stops_it() {
+    let (mut client, domain) = office();
+    client.change("domain.pddl", 1, json!([{ "text": domain.replace("burn\n", "burn #\n") }]));
+    assert_eq!(client.ask("formatting", "domain.pddl", &position(&domain, "burn")), Value::Null);
+    assert_eq!(
+        client.expect("window/showMessage")["message"],
+        "Not formatted: mend the syntax error on line 29 first."
+    );
+}
+
+#[test]
 fn positions_count_utf16_past_emoji_and_crlf() {
     let (mut client, domain) = office();
     let text = domain.replace("take\n", "𝒕ake").replace('\n', " ; 😀\r\n");

@@ -92,7 +92,20 @@ fn training_shows_progress_and_is_stopped_by_its_lens_or_its_cancel_button() {
             let token = client.log.iter().find(is_report).unwrap().1["token"].clone();
             client.notify("window/workDoneProgress/cancel", json!({ "token": token }));
         }
-        assert!(message(&mut client).contains("was stopped"));
+        assert!(message(&mut client).contains("stopped before it had saved anything"));
+    }
+}
+
+#[test]
+fn a_stopped_training_says_that_a_model_is_kept_only_if_it_saved_one() {
+    let script = r#"[ -e "${@: -1}" ] || cp "$MODEL" "${@: -1}"
+        echo '{"message": "value 12.5", "fraction": 0.25}'; exec sleep 600"#;
+    let (mut client, _programs) = office(Some(script));
+    for words in ["What it had learned is kept", "before it had saved anything"] {
+        click_lens(&mut client);
+        client.wait_until(|it| it.log.iter().any(|(_, sent)| sent["value"]["percentage"] == 25));
+        click_lens(&mut client);
+        assert!(message(&mut client).contains(words));
     }
 }
 
@@ -113,6 +126,8 @@ fn a_missing_trainer_gets_the_install_command() {
     let (mut client, _programs) = office(None);
     let answer = click_lens(&mut client);
     assert!(answer["error"]["message"].to_string().contains("models/train/install`"), "{answer}");
+    client.settle();
+    assert!(client.log.iter().all(|(method, _)| method != "window/showMessage"));
 }
 
 #[test]

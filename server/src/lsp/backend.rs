@@ -328,17 +328,16 @@ impl LanguageServer for Backend {
         &self,
         params: lsp::DocumentFormattingParams,
     ) -> Result<Option<Vec<lsp::TextEdit>>> {
-        self.answer(|cx| requests::formatting(cx, &params.text_document.uri))
+        let edits = self.answer(|cx| requests::formatting(cx, &params.text_document.uri))?;
+        // Not as an error, which an editor that formats on saving would report as a failure of ours.
+        Ok(edits.transpose().unwrap_or_else(|why| {
+            self.tell(lsp::MessageType::WARNING, why);
+            None
+        }))
     }
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
         let result = guarded(&self.shared, |state| self.execute(state, &params))?;
-        // VS Code says only that the request failed.
-        if params.command == TRAIN
-            && let Err(error) = &result
-        {
-            self.client.show_message(lsp::MessageType::ERROR, format!("{error:#}")).await;
-        }
         result.map_err(|error| Error::invalid_params(format!("{error:#}")))
     }
 }

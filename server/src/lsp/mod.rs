@@ -17,6 +17,7 @@ mod repair_worker;
 mod repairs;
 mod scanner;
 mod search_worker;
+mod stamp;
 mod state;
 mod studies;
 mod trainings;

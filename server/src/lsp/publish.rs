@@ -22,6 +22,8 @@ pub(super) struct Status {
     busy: bool,
     /// Those of the open files.
     worlds: Vec<WorldStatus>,
+    /// The open domains that no problem uses.
+    lone_domains: Vec<Url>,
 }
 
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
@@ -70,16 +72,21 @@ impl News {
         let cx = state.context();
         let Editor { workspace, layout, analyses } = cx.editor;
         let mut diagnostics = Vec::new();
-        for (file, found) in workspace.diagnostics(layout, analyses, &touched) {
-            let found = found.iter().map(|it| convert::diagnostic(cx.documents, it)).collect();
+        for (file, mut found) in workspace.diagnostics(layout, analyses, &touched) {
             let version = cx.documents.version(file);
+            if version.is_some() {
+                cx.editor.excuse_new_file(&mut found);
+            }
+            let found = found.iter().map(|it| convert::diagnostic(cx.documents, it)).collect();
             diagnostics.push((file, FileDiagnostics::new(cx.documents.url(file), found, version)));
         }
         let worlds = cx.documents.open_files().flat_map(|file| layout.worlds_of(file)).unique();
-        let worlds = worlds.filter_map(|world| WorldStatus::of(&cx, world)).collect();
+        let (worlds, lone): (Vec<_>, Vec<_>) = worlds.partition(|it| it.problem.is_some());
+        let worlds = worlds.into_iter().filter_map(|world| WorldStatus::of(&cx, world)).collect();
+        let lone_domains = lone.iter().map(|it| cx.documents.url(it.domain)).collect();
         Some(Self {
             diagnostics,
-            status: Status { busy, worlds },
+            status: Status { busy, worlds, lone_domains },
             searching: searching.map(|world| workspace.world_name(world)),
             version: cx.studies.version + cx.trainings.version,
             wants_status: cx.client.supports("/experimental/aemStatus"),

@@ -5,18 +5,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use aem_project as project;
 
 use super::documents::Documents;
+use super::stamp::Stamp;
 use super::state::Shared;
 
 const SHORTEST_REST: Duration = Duration::from_millis(750);
 const REST_PER_SCAN: u32 = 50;
 
-/// Each file with its time and size.
-pub(super) type Listing = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+pub(super) type Listing = BTreeMap<PathBuf, Option<Stamp>>;
 
 /// Where the workspace's files are looked for.
 #[derive(PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Scope {
         let settings = above.flat_map(|folder| project::SETTINGS.map(|name| folder.join(name)));
         let named = settings.chain(self.configured.iter().cloned());
         let stamped = |path: PathBuf| {
-            let stamp = path.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
+            let stamp = Stamp::of(&path);
             (path, stamp)
         };
         let found = deep.chain(shallow).filter(|path| project::is_ours(path));

@@ -6,7 +6,6 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use aem_engine::{Cancel, Settings};
 use aem_evaluate::{Answer, Question, Study};
@@ -14,6 +13,7 @@ use aem_ide::{Analyses, Analysis, Fingerprint, WorldFiles};
 use aem_managers::model::{Model, Unusable};
 
 use super::documents::Documents;
+use super::stamp::Stamp;
 
 const MAX_QUESTIONS: usize = 200;
 const MAX_ANSWERS: usize = 2_000;
@@ -38,15 +38,8 @@ pub(super) enum Work {
 struct Entry {
     study: Arc<Study>,
     answers: HashMap<Question, Lookup>,
-    model: Option<(FileStamp, StoredModel)>,
-}
-
-/// A file, as it was when it was read.
-#[derive(PartialEq, Eq)]
-struct FileStamp {
-    path: PathBuf,
-    modified: Option<SystemTime>,
-    length: u64,
+    /// With its file, as that was when it was read.
+    model: Option<((PathBuf, Stamp), StoredModel)>,
 }
 
 #[derive(Default)]
@@ -102,9 +95,7 @@ impl Studies {
 
     /// `None` where there is no such file, or the world has not been studied yet.
     pub(super) fn model(&mut self, fingerprint: Fingerprint, path: &Path) -> Option<StoredModel> {
-        let file = path.metadata().ok().filter(|it| it.is_file())?;
-        let stamp =
-            FileStamp { path: path.to_owned(), modified: file.modified().ok(), length: file.len() };
+        let stamp = (path.to_owned(), Stamp::of(path)?);
         let entry = self.entry_mut(fingerprint)?;
         if let Some((known, model)) = &entry.model
             && *known == stamp

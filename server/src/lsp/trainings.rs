@@ -16,6 +16,7 @@ use tower_lsp::Client;
 use tower_lsp::lsp_types::{self as lsp, MessageType};
 
 use super::progress::{self, Reporter};
+use super::stamp::Stamp;
 use super::state::{Shared, State};
 use crate::trainer;
 
@@ -104,6 +105,7 @@ pub(super) fn start(
     let model = workspace.model_path(world);
     let is_running = state.trainings.running.contains_key(&model);
     ensure!(!is_running, "this world's manager is being trained already");
+    let earlier = Stamp::of(&model);
     let copies = TempDir::new()?;
     let device = state.trainings.device.as_deref();
     let (child, output) = spawn_trainer(workspace, world, device, copies.path())?;
@@ -127,7 +129,7 @@ pub(super) fn start(
     Ok(super::spawn("trainer", move || {
         let last_words = follow(output, copies, &shared, &model, reporter);
         let training = shared.announce(|state| state.trainings.remove(&model));
-        let (kind, message) = conclude(training, last_words);
+        let (kind, message) = conclude(training, last_words, Stamp::of(&model) != earlier);
         runtime.spawn(async move { client.show_message(kind, message).await });
     })?)
 }
@@ -205,7 +207,11 @@ fn follow(
     said.join(" ")
 }
 
-fn conclude(training: Option<Training>, last_words: String) -> (MessageType, String) {
+fn conclude(
+    training: Option<Training>,
+    last_words: String,
+    has_saved: bool,
+) -> (MessageType, String) {
     match training.map(|mut it| (it.was_stopped, it.child.wait())) {
         Some((_, Ok(status))) if status.success() => (MessageType::INFO, last_words),
         Some((false, Ok(status))) if last_words.is_empty() => {
@@ -215,6 +221,9 @@ fn conclude(training: Option<Training>, last_words: String) -> (MessageType, Str
             MessageType::ERROR,
             format!("Training failed: {}", last_words.trim_start_matches("error: ")),
         ),
-        _ => (MessageType::INFO, "Training was stopped. What it had learned is kept.".to_owned()),
+        _ if has_saved => {
+            (MessageType::INFO, "Training was stopped. What it had learned is kept.".to_owned())
+        }
+        _ => (MessageType::INFO, "Training was stopped before it had saved anything.".to_owned()),
     }
 }

@@ -16,7 +16,7 @@ mod templates;
 
 use std::sync::Arc;
 
-use aem_diagnostics::FileId;
+use aem_diagnostics::{Diagnostic, FileId, Level, Rule};
 use aem_semantics::lower::PlanSource;
 use aem_semantics::{DocumentKind, Notes, Occurrence};
 pub use aem_semantics::{Role, SymbolKind};
@@ -40,6 +40,19 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
+    /// An empty file fails a check. One that the author has open is about to be written.
+    pub fn excuse_new_file(&self, diagnostics: &mut [Diagnostic]) {
+        for it in diagnostics {
+            if it.rule == Rule::UnreadableFile && self.workspace.unreadable(it.span.file).is_none()
+            {
+                it.level = Level::Note;
+                it.message =
+                    "this file is empty: completion offers a `domain`, a `problem` or a `story`"
+                        .to_owned();
+            }
+        }
+    }
+
     /// The first world of the file.
     fn world(&self, file: FileId) -> Option<WorldFiles> {
         self.layout.worlds_of(file).next()

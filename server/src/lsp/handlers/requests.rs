@@ -1,6 +1,6 @@
 //! Each request, from LSP's terms to the editor queries and back.
 
-use aem_diagnostics::{Edit, FileId, Span};
+use aem_diagnostics::{Edit, FileId, Rule, Span};
 use aem_ide::editor::{CompletionKind, Consequence, Outline, Role};
 use itertools::Itertools;
 use text_size::{TextRange, TextSize};
@@ -272,13 +272,23 @@ pub(crate) fn inlay_hints(
     Some(hints.collect())
 }
 
-pub(crate) fn formatting(cx: &Context<'_>, url: &lsp::Url) -> Option<Vec<lsp::TextEdit>> {
+/// The error says why the file is left as it is.
+pub(crate) fn formatting(
+    cx: &Context<'_>,
+    url: &lsp::Url,
+) -> Option<Result<Vec<lsp::TextEdit>, String>> {
     let file = cx.documents.file(url)?;
-    let old = cx.editor.workspace.text(file);
-    let new = cx.editor.workspace.formatted(file)?;
-    if old == new {
-        return Some(Vec::new());
+    let workspace = cx.editor.workspace;
+    let Some(new) = workspace.formatted(file) else {
+        let error = workspace.syntax_errors(file).into_iter().find(|it| it.rule == Rule::Syntax)?;
+        let line = convert::position(cx.documents, file, error.span.range.start()).line + 1;
+        return Some(Err(format!("Not formatted: mend the syntax error on line {line} first.")));
+    };
+    let old = workspace.text(file);
+    let mut edits = Vec::new();
+    if old != new {
+        let whole = Span::new(file, TextRange::up_to(TextSize::of(old)));
+        edits.push(convert::text_edit(cx.documents, Edit::replace(whole, new)));
     }
-    let whole = Span::new(file, TextRange::up_to(TextSize::of(old)));
-    Some(vec![convert::text_edit(cx.documents, Edit::replace(whole, new))])
+    Some(Ok(edits))
 }
