@@ -1,5 +1,6 @@
 //! What each action does in whole games, and how often each finding catches a curious player.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use aem_engine::{SolvedGraph, StateId};
@@ -59,19 +60,24 @@ impl Usages {
     pub(crate) fn new(game: &Arc<Game>, player: PlayerKind, best_safe: Option<&Values>) -> Self {
         let computed = |values: &Values| Some(compute(game, game.solved_graph()?, values));
         let unmanaged = best_safe.and_then(|_| computed(&Values::new(game, Policy::Pass)?));
+        let curious = LazyCell::new(|| records(game, registry::UNMANAGED, PlayerKind::Curious));
+        let sampled = || match player {
+            PlayerKind::Curious => tally(game, &curious),
+            _ => tally(game, &records(game, registry::UNMANAGED, player)),
+        };
         Self {
-            unmanaged: unmanaged.unwrap_or_else(|| sample(game, player)),
+            unmanaged: unmanaged.unwrap_or_else(sampled),
             managed: best_safe.and_then(computed),
-            falls: (!game.lore.pitfalls.is_empty()).then(|| Falls::new(game)),
+            falls: (!game.lore.pitfalls.is_empty()).then(|| Falls::new(game, &curious)),
         }
     }
 }
 
 impl Falls {
-    fn new(game: &Arc<Game>) -> Self {
+    fn new(game: &Arc<Game>, unmanaged: &[Record]) -> Self {
         let manager = registry::guardian(game);
-        let [unmanaged, managed] = [registry::UNMANAGED, manager]
-            .map(|kind| Summary::new(game, &records(game, kind, PlayerKind::Curious)));
+        let unmanaged = Summary::new(game, unmanaged);
+        let managed = Summary::new(game, &records(game, manager, PlayerKind::Curious));
         let games = managed.rewards.len();
         Self { unmanaged: unmanaged.falls, managed: managed.falls, manager: manager.name, games }
     }
@@ -134,10 +140,9 @@ fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId,
     usages
 }
 
-fn sample(game: &Arc<Game>, player: PlayerKind) -> IdVec<SchemaId, Usage> {
+fn tally(game: &Game, records: &[Record]) -> IdVec<SchemaId, Usage> {
     let mut usages = unused(game);
-    let records = records(game, registry::UNMANAGED, player);
-    for record in &records {
+    for record in records {
         if record.end != End::Draw
             && let Some(action) = record.last_move
         {

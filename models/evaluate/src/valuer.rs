@@ -5,13 +5,15 @@
 
 use std::sync::Arc;
 
-use aem_engine::Move;
+use aem_engine::{Move, State};
 use aem_game::{
     Choice, End, Event, Game, HorizonMode, PlayerKind, Playthrough, Position, random_stream,
 };
 use aem_managers::methods::{MoveClass, Plan, Planner, Policy, SampledOption, TreeSearch, Values};
 use aem_managers::{Options, Prepared, registry};
 use aem_semantics::Side;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::arena::{Match, games_to_wait_for};
 use crate::{Usages, players};
@@ -21,6 +23,7 @@ const SIMULATIONS: usize = 4000;
 const SIMULATIONS_PER_GAME: usize = 40;
 /// A position with more options shows only the first.
 const MAX_OPTIONS: usize = 12;
+const MAX_KEPT_PLANS: usize = 1000;
 
 /// Where a number is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +80,8 @@ pub struct Valuer {
     values: Option<Values>,
     /// Whom the curious player is played against.
     guardian: Option<Prepared>,
+    /// An outlook and an appraisal of one state share a search, and speak of the same plan.
+    plans: Mutex<FxHashMap<State, Option<Plan>>>,
 }
 
 impl Valuer {
@@ -86,7 +91,7 @@ impl Valuer {
             PlayerKind::Random => (Values::new(&game, Policy::BestSafe), None),
             _ => (None, registry::FOR_SAFETY.prepare(&game, &Options::default()).ok()),
         };
-        Self { game, player, values, guardian }
+        Self { game, player, values, guardian, plans: Mutex::default() }
     }
 
     pub fn source(&self) -> Source {
@@ -188,12 +193,25 @@ impl Valuer {
         }
     }
 
+    fn plan(&self, position: &Position) -> Option<Plan> {
+        if let Some(known) = self.plans.lock().get(&position.state) {
+            return known.clone();
+        }
+        let plan = Planner::new(&self.game).plan(position);
+        let mut plans = self.plans.lock();
+        if plans.len() >= MAX_KEPT_PLANS {
+            plans.clear();
+        }
+        plans.insert(position.state.clone(), plan.clone());
+        plan
+    }
+
     pub fn outlook(&self, position: &Position) -> Outlook {
         let game = &self.game;
         if let Some(end) = game.end_anywhere(position) {
             return Outlook::Over(end);
         }
-        match Planner::new(game).plan(position) {
+        match self.plan(position) {
             Some(plan) => Outlook::Winnable {
                 plan: game.task.name_path(&plan.steps),
                 is_shortest: game.solved_graph().is_some(),
@@ -219,7 +237,7 @@ impl Valuer {
         let name = |choice: Choice| game.task.name_move(choice.action());
         let name_steps = |plan: &Plan| game.task.name_path(&plan.steps);
         let mut planner = Planner::new(game);
-        let plan = planner.plan(position);
+        let plan = self.plan(position);
         appraisal.reply = self.best_reply(position).map(name);
 
         let mut options = self.option_values(position);
