@@ -191,6 +191,7 @@ fn fmt_checks_rewrites_and_leaves_a_damaged_file() {
 fn the_rules_page_is_fresh() {
     let page = std::fs::read_to_string(repository().join("docs/rules.md")).unwrap();
     assert_eq!(page, aem("explain --all").stdout, "run `aem explain --all > docs/rules.md`");
+    assert!(aem("explain values").stdout.starts_with("# Values"));
     assert!(aem("explain softlock").stdout.starts_with("softlock (error)"));
 }
 

@@ -99,7 +99,7 @@ fn ask_the_editor(editor: Editor<'_>, checked: &Checked, rng: &mut SmallRng) {
             _ = (
                 editor.rename(file, at, "fresh"),
                 editor.definitions(file, at),
-                editor.subject(file, at),
+                editor.hovered_worlds(file).next().and_then(|it| editor.subject(it, file, at)),
             );
             _ = editor.actions(Span::new(file, TextRange::empty(at)), &checked.diagnostics);
         }

@@ -318,6 +318,34 @@ fn hovers_show_values_plans_and_what_an_action_or_a_fact_is_worth() {
 }
 
 #[test]
+fn an_actions_hover_names_each_of_its_worlds() {
+    let (mut client, domain) = office();
+    let cold = example("office/problem.pddl").replace("(furnace-lit cellar)", "");
+    client.open("cold_[1].pddl", &cold);
+    let text = hover_text(&mut client, "domain.pddl", &position(&domain, "burn\n"));
+    let (cold, hot) = text.split_once("**In `enter-the-office`** (problem\\.pddl):").expect(&text);
+    assert!(cold.contains(r"(cold\_\[1\]\.pddl):") && cold.contains(" 0.0% in a loss"), "{text}");
+    assert!(hot.contains("53.5% in a loss"), "{text}");
+}
+
+#[test]
+fn no_reply_is_shown_where_there_is_no_manager() {
+    let problem = example("office/problem.pddl");
+    let alone = problem.replace("(at caretaker lounge)", "");
+    let story = "(define (story s) (:manager none))";
+    for (name, text) in [("problem.pddl", alone.as_str()), ("s.story", story)] {
+        let (mut client, domain) = office();
+        client.open(name, text);
+        client.open("walk.plan", "(move visitor porch hall)\n");
+        let step = hover_text(&mut client, "walk.plan", &json!({ "line": 0, "character": 2 }));
+        assert!(step.contains("The player's moves:") && !step.contains("reply"), "{step}");
+        assert!(!step.contains("**Safe**"), "{step}");
+        let action = hover_text(&mut client, "domain.pddl", &position(&domain, "burn\n"));
+        assert!(action.contains("% in a loss") && !action.contains("safe manager"), "{action}");
+    }
+}
+
+#[test]
 fn the_lens_shows_what_the_last_edit_did_to_the_value() {
     let ((mut client, _), problem) = (office(), example("office/problem.pddl"));
     client.open("problem.pddl", &problem);

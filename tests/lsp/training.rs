@@ -64,9 +64,9 @@ fn a_trained_model_shows_in_hovers_and_hints_until_the_world_changes() {
 
     client.open("walk.plan", "(move visitor porch hall)\n");
     client.settle();
-    let hint =
-        client.ask("inlayHint", "walk.plan", &json!({ "line": 0, "character": 25 }))[0]["label"]
-            .to_string();
+    let hints = client.ask("inlayHint", "walk.plan", &json!({ "line": 0, "character": 25 }));
+    let [hint, tooltip] = ["label", "tooltip"].map(|it| hints[0][it].to_string());
+    assert!(tooltip.contains("the goal scores 100") && tooltip.contains("reply: "), "{tooltip}");
     assert!(hint.contains("(exact), 7") && hint.contains("(learned), reply: "), "{hint}");
 
     let edited = example("office/problem.pddl").replace("caretaker lounge", "caretaker hall");

@@ -212,6 +212,11 @@ impl Workspace {
         self.beside(world, ".playtests")
     }
 
+    /// False where its story file says `(:manager none)`.
+    pub fn runs_a_manager(&self, world: WorldFiles) -> bool {
+        self.lowered(world).story.is_none_or(|story| story.has_manager)
+    }
+
     pub fn wording(&self, world: WorldFiles) -> Wording {
         self.lowered(world).story.map(|it| it.wording.wording.clone()).unwrap_or_default()
     }

@@ -134,6 +134,10 @@ impl Study {
         self.game().task.source.formalism().wins_by_state()
     }
 
+    pub fn has_manager_moves(&self) -> bool {
+        self.game().task.actions_of(Side::Manager).next().is_some()
+    }
+
     /// The questions that are worth answering before they are asked.
     pub fn likely_questions(&self) -> Vec<Question> {
         let init = &self.game().task.source.init;

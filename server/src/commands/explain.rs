@@ -10,7 +10,7 @@ use super::Status;
 
 #[derive(Args)]
 pub struct Explain {
-    /// A rule such as `softlock`. Without one, the rules are listed
+    /// A rule such as `softlock`, or `values` for the numbers in hovers. Without one, the rules are listed
     rule: Option<String>,
     /// Explain every rule, as a Markdown page
     #[arg(long, conflicts_with = "rule")]
@@ -28,7 +28,9 @@ pub(super) fn find_rule(code: &str) -> anyhow::Result<Rule> {
 
 impl Explain {
     pub(crate) fn run(self, out: &mut Vec<u8>) -> anyhow::Result<Status> {
-        if let Some(code) = &self.rule {
+        if self.rule.as_deref() == Some("values") {
+            write!(out, include_str!("values.md"))?;
+        } else if let Some(code) = &self.rule {
             let rule = find_rule(code)?;
             writeln!(out, "{} ({})\n\n{}", rule.code(), rule.level().name(), rule.explanation())?;
         } else if self.all {

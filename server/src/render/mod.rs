@@ -11,11 +11,13 @@ mod markdown;
 pub(crate) mod picture;
 pub(crate) mod plain;
 pub(crate) mod plot;
+pub(crate) mod position;
 pub(crate) mod puzzles;
 pub(crate) mod repairs;
 pub(crate) mod report;
 mod sarif;
 mod text;
+pub(crate) mod values;
 
 use aem_diagnostics::{Diagnostic, FileId, Span, Witness};
 use aem_ide::{WideEncoding, Workspace};

@@ -42,6 +42,11 @@ impl Editor<'_> {
         Some((range, text.finish()?))
     }
 
+    /// The worlds that a hover in the file speaks of.
+    pub fn hovered_worlds(&self, file: FileId) -> impl Iterator<Item = WorldFiles> {
+        self.layout.worlds_of(file).filter(|world| world.problem.is_some()).take(MAX_WORLDS)
+    }
+
     /// The comment to the right of a declaration, or else the lines of comment above it.
     pub(super) fn doc_comment(&self, file: FileId, symbol: &Symbol) -> Option<String> {
         let &Span { file, range } = self.declarations(file, symbol).first()?;
@@ -114,12 +119,10 @@ impl Editor<'_> {
         if let Some(comment) = self.doc_comment(file, symbol) {
             text.quote(&comment);
         }
-        let worlds =
-            self.layout.worlds_of(file).filter(|world| world.problem.is_some()).take(MAX_WORLDS);
         match kind {
             SymbolKind::Predicate => text.line(self.how_it_changes(file, name)?),
             SymbolKind::Action => {
-                for world in worlds {
+                for world in self.hovered_worlds(file) {
                     self.describe_action(world, name, text);
                 }
             }

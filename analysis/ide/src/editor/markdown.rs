@@ -16,6 +16,11 @@ impl Markdown {
 
     /// A paragraph of the author's.
     pub fn quote(&mut self, text: &str) {
+        self.0.push(Self::escaped(text));
+    }
+
+    /// For the author's words, or a file's name, within a line.
+    pub fn escaped(text: &str) -> String {
         let mut escaped = String::new();
         for character in text.chars() {
             if character.is_ascii_punctuation() {
@@ -23,7 +28,7 @@ impl Markdown {
             }
             escaped.push(character);
         }
-        self.0.push(escaped);
+        escaped
     }
 
     pub fn listing(&mut self, language: &str, lines: impl IntoIterator<Item = impl Display>) {

@@ -23,27 +23,26 @@ pub enum Subject {
 }
 
 impl Editor<'_> {
-    /// The world and the thing at the cursor, once that world is ground.
+    /// The thing at the cursor in one of the file's worlds, once that is ground.
     pub fn subject(
         &self,
+        world: WorldFiles,
         file: FileId,
         offset: TextSize,
-    ) -> Option<(WorldFiles, TextRange, Subject)> {
-        let world = self.layout.worlds_of(file).find(|world| world.problem.is_some())?;
+    ) -> Option<(TextRange, Subject)> {
         let analysis = self.workspace.search_result(world, self.analyses)?;
         let lowered = self.workspace.lowered(world);
         let is_here = |range: TextRange| range.contains_inclusive(offset);
         if self.is_plan(file) {
-            let (range, position) = self.positions(file).into_iter().find(|it| is_here(it.0))?;
-            return Some((world, range, position));
+            return self.positions(file).into_iter().find(|it| is_here(it.0));
         }
         if let Some(problem) = lowered.problem.filter(|it| it.file == file) {
             if let Some(keyword) = problem.init_keyword.filter(|&it| is_here(it)) {
                 let start = analysis.grounded()?.0.initial_state();
-                return Some((world, keyword, Subject::Position(start, Side::Player)));
+                return Some((keyword, Subject::Position(start, Side::Player)));
             }
             if let Some((atom, &range)) = problem.init.iter().find(|(_, range)| is_here(**range)) {
-                return Some((world, range, Subject::InitFact(atom.clone())));
+                return Some((range, Subject::InitFact(atom.clone())));
             }
         }
         let occurrence = self.occurrence_at(file, offset)?;
@@ -67,7 +66,7 @@ impl Editor<'_> {
             ),
             _ => return None,
         };
-        Some((world, occurrence.range, subject))
+        Some((occurrence.range, subject))
     }
 
     /// The steps of a plan, up to the one at the cursor.
