@@ -2,6 +2,7 @@
 
 mod client;
 mod edits;
+mod pictures;
 mod protocol;
 mod repairs;
 mod training;
@@ -366,10 +367,6 @@ fn the_lens_shows_what_the_last_edit_did_to_the_value() {
             client.ask("codeLens", "problem.pddl", &init)[0]["command"]["title"].to_string();
         assert!(title.ends_with(&format!("{remark}\"")), "{title}");
     }
-    let picture = json!({ "command": "aem.picture", "arguments": [client.url("problem.pddl")] });
-    assert!(
-        client.request("workspace/executeCommand", picture).as_str().unwrap().contains("DEAD-END")
-    );
 }
 
 #[test]

@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use aem_engine::chart::{self, Chart};
 use aem_engine::report::{DeadEnds, Goal};
 use aem_engine::{ActionId, Budget, Cancel, Move, Report, Settings, State, Task};
 use aem_game::plot::Intervention;
@@ -46,6 +47,7 @@ pub enum Question {
     /// After these first steps of a plan.
     BestIntervention(Vec<ActionId>),
     RoleStatistics,
+    PuzzleChart,
 }
 
 #[derive(Debug)]
@@ -58,6 +60,8 @@ pub enum Answer {
     /// `None` where it is best to do nothing.
     BestIntervention(Option<BestIntervention>),
     RoleStatistics(RoleStatistics),
+    /// `None` where there are too many puzzles.
+    PuzzleChart(Option<Chart>),
 }
 
 #[derive(Debug)]
@@ -97,6 +101,7 @@ pub struct Opinion {
 pub struct Study {
     pub valuer: Valuer,
     value_of_start: OnceLock<Value>,
+    walkthroughs: Vec<Vec<Move>>,
     settings: Settings,
 }
 
@@ -110,7 +115,8 @@ impl Study {
         cancel: &Cancel,
     ) -> Option<Self> {
         let valuer = valuer(task, report, walkthroughs, settings, cancel)?;
-        Some(Self { valuer, value_of_start: OnceLock::new(), settings })
+        let walkthroughs = walkthroughs.to_vec();
+        Some(Self { valuer, value_of_start: OnceLock::new(), walkthroughs, settings })
     }
 
     /// `None` until it has been asked for, unless it is only looked up.
@@ -181,6 +187,10 @@ impl Study {
                     cancel,
                 )?;
                 Answer::RoleStatistics(RoleStatistics::new(&stories))
+            }
+            Question::PuzzleChart => {
+                let (task, plans) = (&self.game().task, &self.walkthroughs);
+                Answer::PuzzleChart(chart::chart(task, plans, self.settings, cancel.clone()))
             }
         })
     }

@@ -14,7 +14,7 @@ use super::documents::Documents;
 use super::handlers::commands::{
     self, APPLY_EDIT, AWAIT_REPAIRS, OPEN_FILE, PICTURE, STOP_TRAINING, TESTS, TRAIN,
 };
-use super::handlers::{Context, offers, requests};
+use super::handlers::{Context, offers, picture, requests};
 use super::publish::{News, Publisher};
 use super::state::{Shared, State};
 use super::trainings;
@@ -59,7 +59,11 @@ impl Backend {
         let argument = params.arguments.first().cloned().unwrap_or_default();
         let url = argument.as_str().and_then(|it| it.parse().ok());
         match params.command.as_str() {
-            PICTURE => return Ok(Some(commands::picture(&state.context(), url.as_ref())?.into())),
+            PICTURE => {
+                let world = commands::world_named_by(&state.documents, url.as_ref())?;
+                state.has_news |= state.studies.pictured.replace(world) != Some(world);
+                return Ok(picture::svg(&mut state.context(), world)?.map(Value::from));
+            }
             TESTS => return Ok(Some(commands::tests(&state.context()))),
             OPEN_FILE => {
                 let file = serde_json::from_value(argument)?;

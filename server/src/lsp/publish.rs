@@ -28,6 +28,8 @@ pub(super) struct Status {
 
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
 struct WorldStatus {
+    /// Its story file, or else its problem: the one that a command takes.
+    uri: Url,
     files: Vec<Url>,
     name: String,
     goal: String,
@@ -103,6 +105,7 @@ impl WorldStatus {
         let summary = workspace.summary(world, analyses)?;
         let plans = layout.plans.iter().filter(|(_, of)| *of == world).map(|(plan, _)| *plan);
         Some(Self {
+            uri: cx.documents.url(world.story.or(world.problem)?),
             files: world.iter().chain(plans).map(|file| cx.documents.url(file)).collect(),
             name: summary.name.to_string(),
             goal: summary.goal.name().to_owned(),

@@ -11,6 +11,7 @@ use aem_engine::{Cancel, Settings};
 use aem_evaluate::{Answer, Question, Study};
 use aem_ide::{Analyses, Analysis, Fingerprint, WorldFiles};
 use aem_managers::model::{Model, Unusable};
+use itertools::Itertools;
 
 use super::documents::Documents;
 use super::stamp::Stamp;
@@ -52,6 +53,10 @@ pub(super) struct Studies {
     wanted: Vec<(WorldFiles, Fingerprint)>,
     /// For each world, its last two different versions with their values.
     history: HashMap<WorldFiles, Vec<(Fingerprint, f64)>>,
+    /// The world whose picture was last asked for. That may be on show while none of its files is.
+    pub(super) pictured: Option<WorldFiles>,
+    /// A client asks again after every edit, and most edits change no picture.
+    pub(super) last_picture: Option<(Fingerprint, String)>,
     /// Grows whenever there is more to show.
     pub(super) version: usize,
 }
@@ -116,7 +121,8 @@ impl Studies {
     /// Keeps the studies of the open worlds, and asks for those that are missing.
     pub(super) fn catch_up(&mut self, documents: &Documents, analyses: &Analyses) {
         let workspace = &documents.workspace;
-        let worlds = documents.open_worlds();
+        let pictured = self.pictured.filter(|it| workspace.layout().worlds.contains(it));
+        let worlds = documents.open_worlds().chain(pictured).unique();
         self.wanted = worlds.filter_map(|it| Some((it, workspace.fingerprint(it)?))).collect();
 
         let is_wanted = |version: &Fingerprint| self.wanted.iter().any(|(_, it)| it == version);

@@ -14,9 +14,9 @@ use tower_lsp::lsp_types::{Command, Url};
 use super::Context;
 use crate::lsp::convert;
 use crate::lsp::documents::Documents;
-use crate::render::{self, picture, plot};
+use crate::render;
 
-/// Gives an SVG picture of the story that a file belongs to.
+/// Gives an SVG picture of the story that a file belongs to, or null while that is being worked out.
 pub(crate) const PICTURE: &str = "aem.picture";
 /// Writes a plan or a story file beside a problem, and shows it.
 pub(crate) const OPEN_FILE: &str = "aem.openFile";
@@ -33,8 +33,6 @@ pub(crate) const ALL: [&str; 7] =
     [PICTURE, OPEN_FILE, AWAIT_REPAIRS, TESTS, TRAIN, STOP_TRAINING, APPLY_EDIT];
 
 const NO_WORLD: &str = "this file is not part of a world";
-const TOO_LARGE: &str =
-    "this world has too many states to draw here: `aem explore --format svg` draws its puzzles";
 const MAX_NAMESAKES: usize = 1000;
 
 #[derive(Deserialize, Serialize)]
@@ -52,24 +50,6 @@ pub(crate) fn world_named_by(
     let file = url.and_then(|url| documents.file(url)).context(NO_WORLD)?;
     let worlds = documents.workspace.layout().worlds_of(file).filter(|it| it.problem.is_some());
     worlds.min_by_key(|it| it.story.or(it.problem) != Some(file)).context(NO_WORLD)
-}
-
-pub(crate) fn picture(cx: &Context<'_>, url: Option<&Url>) -> anyhow::Result<String> {
-    let file = url.and_then(|url| cx.documents.file(url)).context(NO_WORLD)?;
-    let world =
-        cx.editor.layout.worlds_of(file).find(|it| it.problem.is_some()).context(NO_WORLD)?;
-    let version = cx.editor.workspace.fingerprint(world);
-    let version = version.context("this world cannot be analysed: see its findings")?;
-    if let Some(analysis) = cx.editor.analyses.get(version)
-        && analysis.is_final()
-        && let Some((task, report)) = analysis.grounded()
-        && !task.world.drama.points.is_empty()
-    {
-        return picture::svg(&plot::dot(&task.world.drama, report)?);
-    }
-    let study = cx.studies.get(version);
-    let study = study.context("this world is still being analysed: try again in a moment")?;
-    picture::svg(&picture::dot(study.game()).context(TOO_LARGE)?)
 }
 
 pub(crate) fn tests(cx: &Context<'_>) -> Value {

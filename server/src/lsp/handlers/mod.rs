@@ -4,6 +4,7 @@ pub(super) mod commands;
 mod edits;
 mod insights;
 pub(super) mod offers;
+pub(super) mod picture;
 mod repairs;
 pub(super) mod requests;
 
