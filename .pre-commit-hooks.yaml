@@ -6,3 +6,5 @@
   files: (\.(pddl|hddl|story|plan)|aem\.toml|aem-baseline\.json)$
   # A changed domain affects problems that have not changed.
   pass_filenames: false
+  # pre-commit matches no deleted file against `files`, and deleting one can break a world.
+  always_run: true
