@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
-import { showPicture } from "./picture";
+import { registerExplanations } from "./explain";
+import { Picture } from "./picture";
 import { Playtest } from "./play";
 import { Server } from "./server";
 import { StatusItem } from "./status";
@@ -13,16 +14,23 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const status = new StatusItem();
   const playtest = new Playtest();
   const tests = new TestExplorer();
-  const started = new Server(log, status, tests);
+  const started: Server = new Server(log, (state) => {
+    status.show(state);
+    tests.refreshSoon();
+    picture.refreshSoon();
+  });
+  const picture = new Picture(context.extensionUri, started);
   server = started;
   context.subscriptions.push(
     log,
     status,
     playtest,
     tests,
+    picture,
+    registerExplanations(),
     vscode.commands.registerCommand("aem.play", () => playtest.open(status.worlds())),
     vscode.commands.registerCommand("aem.restart", () => started.restart()),
-    vscode.commands.registerCommand("aem.showPicture", showPicture),
+    vscode.commands.registerCommand("aem.showPicture", () => picture.show(status.worlds())),
     vscode.commands.registerCommand("aem.showLog", () => {
       log.show();
     }),

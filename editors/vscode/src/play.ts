@@ -3,8 +3,9 @@ import * as readline from "node:readline";
 
 import * as vscode from "vscode";
 
+import { withoutLinks } from "./notice";
 import { findProgram, offerToInstall } from "./program";
-import type { World } from "./status";
+import { choose, type World } from "./worlds";
 
 /** Runs `aem play --web` for one world at a time, and opens its page. */
 export class Playtest implements vscode.Disposable {
@@ -16,7 +17,7 @@ export class Playtest implements vscode.Disposable {
       await offerToInstall();
       return;
     }
-    const world = await choose(worlds);
+    const world = await choose(worlds, "play it");
     if (world === undefined) {
       return;
     }
@@ -44,19 +45,10 @@ export class Playtest implements vscode.Disposable {
         return address[0];
       }
     }
-    // A notification would turn a link in the author's text into a command.
-    throw new Error(`The world cannot be played. ${complaint.split("\n")[0]?.replaceAll("](", "] (") ?? ""}`);
+    throw new Error(`The world cannot be played. ${withoutLinks(complaint.split("\n")[0] ?? "")}`);
   }
 
   dispose(): void {
     this.process?.kill();
   }
-}
-
-async function choose(worlds: World[]): Promise<World | undefined> {
-  if (worlds.length === 0) {
-    void vscode.window.showInformationMessage("Open a file of a world to play it.");
-  }
-  const items = worlds.map((world) => ({ label: world.name, description: world.verdict, world }));
-  return worlds.length > 1 ? (await vscode.window.showQuickPick(items))?.world : worlds[0];
 }

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
-import { LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, LanguageClient, State, type StaticFeature } from "vscode-languageclient/node";
 
+import { reason, withoutLinks } from "./notice";
 import { findProgram, offerToInstall } from "./program";
-import type { Status, StatusItem } from "./status";
-import type { TestExplorer } from "./tests";
+import type { ServerState, Status } from "./status";
 
-const askForStatus: StaticFeature = {
+const ownCapabilities: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { aemStatus: true };
+    capabilities.experimental = { aemStatus: true, aemExplain: true };
   },
   initialize: () => undefined,
   clear: () => undefined,
@@ -24,15 +24,14 @@ export class Server {
 
   constructor(
     private readonly log: vscode.OutputChannel,
-    private readonly status: StatusItem,
-    private readonly tests: TestExplorer,
+    private readonly onNews: (state: ServerState) => void,
   ) {}
 
   async restart(): Promise<void> {
     await this.stop();
     const command = findProgram();
     if (command === undefined) {
-      this.status.show("missing");
+      this.onNews("missing");
       void offerToInstall();
       return;
     }
@@ -47,20 +46,36 @@ export class Server {
         documentSelector,
         outputChannel: this.log,
         initializationOptions: settings(),
+        markdown: { isTrusted: { enabledCommands: ["aem.explain"] } },
+        middleware: {
+          // Left alone, the client and the editor would each report a refusal.
+          executeCommand: (name, args: unknown[]) =>
+            this.execute(name, ...args).catch((error: unknown) => {
+              // With no button, a notification shows only its first line.
+              void vscode.window.showErrorMessage(withoutLinks(reason(error)), "Close");
+            }),
+        },
       },
     );
-    client.registerFeature(askForStatus);
+    client.registerFeature(ownCapabilities);
     client.onNotification("aem/status", (status: Status) => {
-      this.status.show(status);
-      this.tests.refreshSoon();
+      this.onNews(status);
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Stopped) {
-        this.status.show("stopped");
+        this.onNews("stopped");
       }
     });
     this.client = client;
     await client.start();
+  }
+
+  /** Runs one of the server's commands. A refusal is for the caller to show. */
+  async execute(command: string, ...args: unknown[]): Promise<unknown> {
+    if (!this.client?.isRunning()) {
+      throw new Error("the language server is not running");
+    }
+    return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
   }
 
   async sendSettings(): Promise<void> {
