@@ -1,9 +1,24 @@
 import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import * as os from "node:os";
+import * as path from "node:path";
 import { test } from "node:test";
 
+import type { Locator } from "playwright-core";
 import which from "which";
 
-import { BUNDLED, withWorkbench } from "./workbench";
+import { BUNDLED, PATIENCE, withWorkbench } from "./workbench";
+
+/** In pixels. */
+const SMALLEST_LABEL = 11;
+
+/** The size on the screen of a picture's smallest text. */
+function smallestLabel(picture: Locator): Promise<number> {
+  return picture.evaluate((image: HTMLImageElement) => {
+    const sizes = [...decodeURIComponent(image.src).matchAll(/font-size: ?([\d.]+)px/g)].map((found) => Number(found[1]));
+    return sizes.length === 0 ? 0 : (Math.min(...sizes) * image.getBoundingClientRect().width) / image.naturalWidth;
+  });
+}
 
 void test("office shows its dead-end, its witness as a plan, a value and a mediation plan", () =>
   withWorkbench(which.sync("aem"), async (workbench) => {
@@ -20,7 +35,7 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.page.keyboard.press("Enter");
     await workbench.sees(".tab.active", "problem-dead-end.plan");
     await workbench.page.locator(".squiggly-warning").first().waitFor();
-    await workbench.goTo(6, 3);
+    await workbench.goTo(7, 3);
     await workbench.hoverShows("This is a dead-end");
     await workbench.screenshot("plan");
 
@@ -33,10 +48,10 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     assert.match(await advice.innerText(), /Mediation plan:\s+\(move visitor porch hall\)/);
     await workbench.screenshot("value");
 
-    await workbench.page.keyboard.press("Escape");
-    await workbench.command("aem: Show a Picture of the Story");
-    await workbench.sees(".tab.active", "Story");
-    await workbench.page.locator("iframe.webview").waitFor();
+    await advice.getByText("What these numbers and terms mean").click();
+    await workbench.webview().getByText("Higher is better for the player").waitFor();
+    await workbench.screenshot("explanation");
+    await workbench.command("View: Close All Editors");
 
     await workbench.open("domain.pddl");
     const opened = workbench.page.context().waitForEvent("page");
@@ -47,6 +62,116 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await tab.goto(tab.url().replace(/:\d+\/proxy\//, ":"));
     await tab.getByText("Before you begin").waitFor();
   }));
+
+void test("the picture can be read and zoomed, names its world, and follows edits in one tab", () =>
+  withWorkbench(which.sync("aem"), async (workbench) => {
+    workbench.write("cold.pddl", workbench.read("problem.pddl").replace("(furnace-lit cellar)", ""));
+    await workbench.open("domain.pddl");
+    await workbench.sees(".statusbar-item", "aem: 2 worlds");
+    await workbench.goTo(29, 13);
+    const hover = await workbench.hoverShows("53.5% in a loss");
+    assert.match(await hover.innerText(), /\(cold\.pddl\):[^]*\(problem\.pddl\):/);
+    await hover.getByText("(problem.pddl):").scrollIntoViewIfNeeded();
+    await workbench.screenshot("two-worlds");
+    await workbench.page.keyboard.press("Escape");
+
+    const panel = workbench.webview();
+    for (const file of ["cold.pddl", "problem.pddl"]) {
+      await workbench.command("aem: Show a Picture of the Story");
+      await (await workbench.sees(".quick-input-list .monaco-list-row", file)).click();
+      await panel.getByText(`enter-the-office (${file})`).waitFor();
+    }
+    assert.equal(await workbench.page.locator(".tab", { hasText: "Story" }).count(), 1);
+    const picture = panel.locator('img[src*="DEAD-END"]');
+    await picture.waitFor();
+    const size = await smallestLabel(picture);
+    assert.ok(size >= SMALLEST_LABEL, String(size));
+    await workbench.screenshot("picture");
+
+    await workbench.goTo(29, 12);
+    await workbench.page.keyboard.type(")");
+    await panel.getByText("This picture is out of date. This world cannot be analysed").waitFor();
+    await workbench.screenshot("picture-stale");
+    await workbench.page.keyboard.press("Backspace");
+    await workbench.page.keyboard.type("over");
+    await panel.locator('img[src*="overburn"]:not(.stale)').waitFor();
+    await panel.getByRole("button", { name: "Zoom in" }).click();
+    assert.ok((await smallestLabel(picture)) > size);
+  }));
+
+void test("a large world's picture is its puzzle chart, which can be read", () =>
+  withWorkbench(
+    which.sync("aem"),
+    async (workbench) => {
+      await workbench.open("problem.pddl");
+      await workbench.sees(".statusbar-item", "aem: can be finished");
+      await workbench.command("aem: Show a Picture of the Story");
+      const chart = workbench.webview().locator('img[src*="ENDING"]');
+      await chart.waitFor({ timeout: PATIENCE });
+      assert.ok((await smallestLabel(chart)) >= SMALLEST_LABEL);
+      await workbench.screenshot("puzzles");
+    },
+    "gullwrack",
+  ));
+
+void test("a losing move is not preselected, and a mended witness can be deleted", () =>
+  withWorkbench(which.sync("aem"), async (workbench) => {
+    const steps = "(move visitor porch hall)\n(take visitor brass-key hall)\n(move visitor hall cellar)\n";
+    workbench.write("walk.plan", steps);
+    workbench.write("burn.plan", `;;!witness: dead-end, 4 steps\n${steps}(burn visitor brass-key cellar)\n`);
+    await workbench.open("walk.plan");
+    await workbench.sees(".view-line", "(exact)");
+    await workbench.goTo(4, 1);
+    await workbench.sees(".statusbar-item", "Ln 4, Col 1");
+    await workbench.page.keyboard.type("(");
+    const moves = await workbench.sees(".suggest-widget", "dead-end");
+    assert.doesNotMatch(await moves.locator(".focused").innerText(), /burn/);
+    const mark = moves.locator(".details-label", { hasText: "dead-end" });
+    assert.ok(await mark.evaluate((it) => it.clientWidth > 0 && it.scrollWidth <= it.clientWidth));
+    await workbench.screenshot("completion");
+    await workbench.page.keyboard.press("Enter");
+
+    workbench.write("problem.pddl", workbench.read("problem.pddl").replace("(furnace-lit cellar)", ""));
+    await workbench.open("burn.plan");
+    await workbench.sees(".statusbar-item:has(.codicon-check)", "no dead-ends");
+    await workbench.goTo(5, 3);
+    await workbench.hoverShows("is mended, so this witness can be deleted");
+    await workbench.screenshot("mended");
+    await workbench.page.keyboard.press("Escape");
+    await workbench.focusQuickFix("Delete this witness");
+    await workbench.page.keyboard.press("Enter");
+    await workbench.page.getByRole("treeitem", { name: "burn.plan" }).waitFor({ state: "hidden" });
+  }));
+
+void test("a newcomer is told what comes next, and why something is refused, once", async () => {
+  // With no trainer beside it.
+  const programs = fs.mkdtempSync(path.join(os.tmpdir(), "aem-alone-"));
+  const aem = path.join(programs, "aem");
+  fs.copyFileSync(which.sync("aem"), aem);
+  try {
+    await withWorkbench(aem, async (workbench) => {
+      await workbench.open("domain.pddl");
+      await (await workbench.sees(".codelens-decoration a", "Train experience manager")).click();
+      await workbench.sees(".notification-list-item-message", "is not installed");
+
+      workbench.write("new.pddl", "");
+      await workbench.open("new.pddl");
+      await workbench.sees(".statusbar-item:has(.codicon-info)", "aem: no world yet");
+      await workbench.page.keyboard.insertText("(define (domain new))");
+      await workbench.sees(".statusbar-item:has(.codicon-info)", "aem: next, write a problem");
+      assert.equal(await workbench.page.locator(".notification-toast").count(), 1);
+      await workbench.screenshot("newcomer");
+
+      await workbench.page.keyboard.insertText(")");
+      await workbench.sees(".statusbar-item:has(.codicon-error)", "aem: not analysed");
+      await workbench.command("Format Document");
+      await (await workbench.sees(".notification-list-item-message", "syntax error on line 1")).hover();
+      await workbench.screenshot("not-formatted");
+    });
+  } finally {
+    fs.rmSync(programs, { recursive: true });
+  }
+});
 
 void test("gullwrack says why the apple matters, and a quick fix mends that", () =>
   withWorkbench(
@@ -88,6 +213,12 @@ void test("the code action trains a manager, whose value then shows in a hover",
     const hover = await workbench.hoverShows("(learned)");
     assert.match(await hover.innerText(), /Value 71\.1 \(exact\) and -?\d+\.\d \(learned\)/);
     await workbench.screenshot("learned");
+
+    await workbench.page.keyboard.press("Escape");
+    workbench.write("walk.plan", "(move visitor porch hall)\n(take visitor brass-key hall)\n");
+    await workbench.open("walk.plan");
+    await workbench.page.locator(".view-line", { hasText: /brass-key.*reply:.(pass|\(.*\))/ }).waitFor();
+    await workbench.screenshot("reply");
   }));
 
 void test("the package for this platform needs no other program, and the Test Explorer runs a story's tests", () =>

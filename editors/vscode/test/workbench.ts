@@ -7,21 +7,41 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as readline from "node:readline";
 
-import type { Locator, Page } from "playwright-core";
+import type { FrameLocator, Locator, Page } from "playwright-core";
 
 import { EXTENSION, REPOSITORY, screenshot, withPage } from "./browser";
 
 /** In milliseconds, for what a full-size game takes to work out. */
-const PATIENCE = 240_000;
+export const PATIENCE = 240_000;
 
 /** In place of a path: the package that has the program inside, on a machine with no other. */
 export const BUNDLED = Symbol();
 
 export class Workbench {
-  constructor(readonly page: Page) {}
+  constructor(
+    readonly page: Page,
+    private readonly folder: string,
+  ) {}
+
+  read(file: string): string {
+    return fs.readFileSync(path.join(this.folder, file), "utf8");
+  }
+
+  write(file: string, text: string): void {
+    fs.writeFileSync(path.join(this.folder, file), text);
+  }
+
+  /** The inside of the one that is open. */
+  webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
 
   async open(file: string): Promise<void> {
-    await this.page.getByRole("treeitem", { name: file, exact: false }).first().dblclick();
+    const item = this.page.getByRole("treeitem", { name: file, exact: false }).first();
+    await this.page.getByRole("treeitem").first().waitFor();
+    // A file that is written before the editor watches its folder goes unseen.
+    if (!(await item.isVisible())) await this.command("Refresh Explorer");
+    await item.dblclick();
     await this.page.locator(".tab.active", { hasText: file }).waitFor();
   }
 
@@ -132,7 +152,7 @@ export async function withWorkbench(
           break;
         }
       }
-      await use(new Workbench(page));
+      await use(new Workbench(page, folder));
     });
   } finally {
     if (server.pid !== undefined) process.kill(-server.pid, "SIGKILL");
