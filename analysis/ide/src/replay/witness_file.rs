@@ -79,6 +79,7 @@ impl Workspace {
         let is_as_written = lines.next()?.starts_with(";;!domain: ")
             && lines.next()?.starts_with(";;!problem: ")
             && lines.all(|line| line.starts_with('(') && line.ends_with(')'));
-        Shown::named(tag).filter(|_| is_as_written)
+        // An author may well name a plan of their own `problem-test.plan`.
+        Shown::named(tag).filter(|&it| is_as_written && it != Shown::Answer)
     }
 }

@@ -73,6 +73,7 @@ fn a_plan_of_the_authors_own_that_breaks_is_an_error() {
     for plan in [
         format!("== problem.plan\n{NAMES}{STEPS}"),
         format!("== problem-dead-end.plan\n{STEPS}"),
+        format!("== problem-test.plan\n{NAMES}{STEPS}"),
         format!("== problem-dead-end.plan\n{NAMES}; Mine.\n{STEPS}"),
         witness() + "(douse cook)",
         witness() + ";;!ending: goal",
