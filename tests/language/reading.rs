@@ -128,7 +128,10 @@ fn go_to_walks_to_a_known_place_and_asks_before_what_costs_something() {
         gullwrack.last(&format!("{CHAPEL} / go to the cottage")),
         "You walk to the square. You walk to the harbour road. You walk to the cottage."
     );
-    assert_eq!(gullwrack.last("go to the chapel"), "You know of no open way to the chapel yet.");
+    assert_eq!(
+        gullwrack.last("go to the chapel"),
+        "You have not yet walked any open way to the chapel. Try a step at a time."
+    );
 
     let walkthrough =
         std::fs::read_to_string(repository().join("examples/gullwrack/walkthrough.plan")).unwrap();
@@ -164,4 +167,50 @@ fn every_suggested_command_means_its_own_move() {
             state = next.map_or_else(|| task.initial_state(), |it| it.1.clone());
         }
     }
+}
+
+/// A player who is a constant, a `person` who is no character, and two potions.
+fn observatory() -> Story {
+    Story::open(&repository().join("tests/language/worlds/observatory"), "")
+}
+
+#[test]
+fn it_is_what_the_player_named_and_never_what_was_offered() {
+    let told = observatory().play("take all / x red potion / drink potion / no / drink it");
+    assert!(told[4].starts_with("Did you mean"), "{told:?}");
+    assert_eq!(
+        observatory().last("take all / x red potion / drink it"),
+        "You drink the red potion."
+    );
+}
+
+#[test]
+fn what_cannot_be_taken_back_is_not_done_on_words_that_could_mean_less() {
+    let observatory = observatory();
+    for (lines, answer) in [
+        ("go to the well", "Did you mean: slide to the well?"),
+        ("slide to the well", "You slide to the well."),
+        ("take all / smash the potion", "Did you mean: smash the red potion?"),
+        ("take all / smash the red potion", "You smash the red potion."),
+        ("take all / don't drink the red potion and the blue potion", "All right: you don't."),
+        ("take all / drop all potions", "You drop the blue potion. You drop the red potion."),
+    ] {
+        assert_eq!(observatory.last(lines), answer, "{lines}");
+    }
+    assert!(!observatory.last("take all / smash all but the red potion").starts_with("You smash"));
+}
+
+#[test]
+fn a_constant_player_and_a_mere_person_have_their_parts() {
+    let told =
+        observatory().play("take key / open tin / take key from tin / shop / give baker the key");
+    assert_eq!(told[0], "You can't: you see no such thing here.");
+    assert_eq!(
+        told[2..],
+        [
+            "You take out the tin key from the tin.",
+            "You walk to the shop.",
+            "You give the tin key to the baker."
+        ]
+    );
 }

@@ -78,8 +78,8 @@ fn containers_and_shops_show_what_they_hold_and_nothing_that_is_shut_away() {
         ),
         "{told:?}"
     );
-    assert_eq!(told[3], "You have not seen the matches.");
-    assert!(told[4].starts_with("You can't: you do not see the matches here."));
+    assert_eq!(told[3], "You have seen no such thing.");
+    assert!(told[4].starts_with("You can't: you see no such thing here."));
     assert!(told[6].contains("The cupboard holds the matches."));
     let shop = gullwrack.last("harbour road / square / chandlery / l");
     assert!(

@@ -10,11 +10,11 @@ use aem_engine::task::{Fact, Literal};
 use aem_engine::{ActionId, Task};
 use aem_semantics::ids::IdVec;
 use aem_semantics::travel::{Location, Travel};
-use aem_semantics::{Action, Atom, Formula, Name, SchemaId, Side, Term};
+use aem_semantics::{Action, Atom, Formula, Name, Object, SchemaId, Side, Term, World};
 use itertools::Itertools;
 
 use crate::english::verbs::Sense;
-use crate::english::words;
+use crate::english::{List, words};
 use crate::relations::{HOLDING, OPEN, Predicates, Relation, SHUT};
 use crate::title::Title;
 
@@ -29,6 +29,8 @@ pub struct Geography {
     pub(crate) travels: IdVec<SchemaId, Option<Travel>>,
     pub places: BTreeSet<Name>,
     ways: BTreeMap<(Name, Name), Vec<ActionId>>,
+    /// The characters, and whoever else is of a type such as `person`.
+    people: BTreeSet<Name>,
     pub(crate) titles: IdVec<SchemaId, Title>,
     pub(crate) predicates: Predicates,
     /// The facts that never change, and say where things are or what they are like.
@@ -112,6 +114,13 @@ fn find_location(task: &Task, titles: &IdVec<SchemaId, Title>) -> Option<Locatio
     uses.into_iter().max_by_key(|(_, counts)| *counts).map(|(location, _)| location)
 }
 
+fn people(world: &World, hero: Option<&Name>) -> BTreeSet<Name> {
+    const KINDS: List = List("person, human, agent, actor, being, creature");
+    let is_person = |it: &&Object| it.types.iter().any(|kind| KINDS.has(kind));
+    let others = world.objects.iter().filter(is_person).map(|it| &it.name);
+    world.cast.characters.iter().chain(others).chain(hero).cloned().collect()
+}
+
 /// The object that a term of its schema stands for in a ground action.
 pub(crate) fn object<'t>(task: &'t Task, action: ActionId, term: &'t Term) -> &'t Name {
     match term {
@@ -145,9 +154,11 @@ impl Geography {
         }
         let busiest =
             journeys.into_iter().rev().max_by_key(|(_, count)| *count).map(|(who, _)| who);
+        let hero = world.cast.players.first().or(busiest).cloned();
         let mut this = Self {
             task: task.clone(),
-            hero: task.source.cast.players.first().or(busiest).cloned(),
+            people: people(world, hero.as_ref()),
+            hero,
             places: ways.keys().flat_map(|(from, to)| [from.clone(), to.clone()]).collect(),
             titles,
             predicates: Predicates::default(),
@@ -179,7 +190,7 @@ impl Geography {
     }
 
     pub(crate) fn is_character(&self, name: &Name) -> bool {
-        self.task.source.cast.characters.contains(name) || self.is_hero(name)
+        self.people.contains(name)
     }
 
     /// The holder of what the player carries, in a world that may have no object for them.

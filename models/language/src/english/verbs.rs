@@ -46,7 +46,8 @@ pub(crate) enum Sense {
 pub(crate) const GO: List =
     List("go, walk, move, head, travel, run, enter, visit, proceed, return, step, goto");
 pub(crate) const LEAVE: List = List("leave, exit, get out of");
-pub(crate) const TAKE: List = List("take, get, grab, pick up, pickup, collect, gather, retrieve");
+pub(crate) const TAKE: List =
+    List("take, get, grab, pick up, pickup, take out, collect, gather, retrieve");
 pub(crate) const DROP: List = List("drop, put down, set down");
 pub(crate) const EXAMINE: List = List("examine, x, inspect, look at, study");
 pub(crate) const SEARCH: List = List("search, look in, look inside, look into");

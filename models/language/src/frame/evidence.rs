@@ -1,7 +1,7 @@
 //! Works out a move's frame from what its action needs and changes.
 
 use aem_engine::Move;
-use aem_semantics::{Atom, Name, Term};
+use aem_semantics::{Atom, Name, Side, Term};
 use itertools::Itertools;
 
 use super::{Frame, Noun, Part, Role};
@@ -27,8 +27,13 @@ struct Evidence<'a> {
 }
 
 impl Geography {
-    pub(crate) fn actor<'a>(&self, step: &'a Move) -> Option<&'a Name> {
-        step.actor.as_ref().or_else(|| step.arguments.iter().find(|it| self.is_hero(it)))
+    pub(crate) fn actor<'a>(&'a self, step: &'a Move) -> Option<&'a Name> {
+        // The player may be a constant of the action's, and no argument.
+        let hero = self
+            .hero
+            .as_ref()
+            .filter(|it| step.side == Side::Player || step.arguments.contains(it));
+        step.actor.as_ref().or(hero)
     }
 
     pub(crate) fn frame(&self, step: &Move) -> Frame {

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::english::{self, CLOSINGS, List, OPENINGS, words};
+use crate::english::verbs::is_verb;
+use crate::english::{self, CLOSINGS, JOINTS, List, OPENINGS, words};
 
 /// Without the courtesies at either end.
 pub(super) fn bare(said: &[String]) -> &[String] {
@@ -26,4 +27,26 @@ pub(super) fn is_question(clause: &[String]) -> bool {
 pub(super) fn is_negated(clause: &[String]) -> bool {
     let clause = english::REQUESTS.strip(clause).unwrap_or(clause);
     english::NEGATIONS.has_any(clause) || english::after(clause, "no way").is_some()
+}
+
+/// The clauses that ask for something. What is denied or excepted is left out to the end of its phrase:
+/// "don't drink the red potion and the blue one", "burn all but the chart".
+pub(super) fn wishes(line: &str) -> Vec<Vec<String>> {
+    let mut wishes = Vec::new();
+    for phrase in clauses(line, List("so, then")) {
+        let is_exception = |pair: &[String]| {
+            pair[1] == "except"
+                || pair[1] == "but" && List("all, everything, anything").has(&pair[0])
+        };
+        let end = phrase.windows(2).position(is_exception).map_or(phrase.len(), |at| at + 1);
+        let parts = phrase[..end].split(|it| JOINTS.has(it)).filter(|it| !it.is_empty());
+        let mut is_denied = false;
+        for clause in parts {
+            is_denied = is_question(clause)
+                || is_negated(clause)
+                || is_denied && !clause.iter().any(|it| is_verb(it));
+            wishes.extend((!is_denied).then(|| clause.to_vec()));
+        }
+    }
+    wishes
 }

@@ -8,9 +8,9 @@ use super::clauses::{bare, clauses};
 use super::grammar::{Grammar, Referents, after_verb};
 use super::guess::{ENOUGH, LIKELY};
 use super::reading::{Reading, remark};
-use super::{Meaning, SpeechAct};
-use crate::english::verbs::{DROP, EXAMINE, SEARCH, Sense, TAKE, TALK};
-use crate::english::{Aside, DETERMINERS, List};
+use super::{Interpreter, Meaning, SpeechAct};
+use crate::english::verbs::{DROP, EXAMINE, GO, SEARCH, Sense, TAKE, TALK};
+use crate::english::{Aside, DETERMINERS, List, PREPOSITIONS};
 use crate::frame::Role;
 
 const ALL: List = List("all, everything");
@@ -33,14 +33,16 @@ impl Reading<'_> {
         }
         match fitting[..] {
             [] => {}
-            [only] => return Some(Meaning::Moves(vec![only])),
+            [only] if self.is_sure(only, said, self.state) => {
+                return Some(Meaning::Moves(vec![only]));
+            }
             _ => return Some(self.offer("", &fitting)),
         }
         if let Some(moves) = self.chain(&pieces) {
             return Some(Meaning::Moves(moves));
         }
         self.everything(said)
-            .or_else(|| self.journey(said))
+            .or_else(|| self.journey(said).or_else(|| self.journey(&with_verb)))
             .or_else(|| self.close_look(said, line))
             .or_else(|| self.refuse(said, line))
     }
@@ -53,6 +55,36 @@ impl Reading<'_> {
         };
         let best = self.moves(state).into_iter().filter_map(fit).max_set_by_key(|(fit, _)| *fit);
         best.into_iter().map(|(_, it)| it).unique_by(|&it| self.task().apply(state, it)).collect()
+    }
+
+    /// Whether words that fit only this move can be meant no other way.
+    fn is_sure(&self, action: ActionId, said: &[String], state: &[u64]) -> bool {
+        let frame = self.frame(action);
+        let Interpreter { narrator, lexicon } = self.interpreter;
+        if frame.has(Role::Destination) {
+            // "Go to the well" did not ask to slide down it for good.
+            let next = self.task().apply(state, action);
+            let leads_back = |(it, _): (ActionId, State)| {
+                self.frame(it).object(Role::Destination) == frame.object(Role::Setting)
+            };
+            let is_asked_for = GO.has(&frame.verb)
+                || frame.verb.split(' ').any(|it| said.iter().any(|word| word == it));
+            return is_asked_for || narrator.players_moves(&next).any(leads_back);
+        }
+        // "Smash the potion" may mean the one that cannot be smashed.
+        let Some(theme) = frame.object(Role::Theme) else { return true };
+        let scene = self.geography().whereabouts(state);
+        let is_rival = |other: &Name| {
+            !frame.involves(other)
+                && scene.holder_of(other).is_some()
+                && self.geography().is_in_view(other, &scene)
+        };
+        let name = lexicon.longest_name(said, theme);
+        let mut objects = self.task().world.objects.iter().map(|it| &it.name);
+        matches!(frame.sense, Some(Sense::Take | Sense::Buy | Sense::Examine | Sense::Open))
+            || DROP.has(&frame.verb)
+            || !objects
+                .any(|it| name.is_some_and(|name| lexicon.is_name_of(name, it)) && is_rival(it))
     }
 
     /// "Take the key and the lamp, then go north". Each must be sure, or none is made.
@@ -70,7 +102,11 @@ impl Reading<'_> {
                 let rest = TAKE.strip(piece).or_else(|| DROP.strip(piece)).unwrap_or(piece);
                 verb = &piece[..piece.len() - rest.len()];
             }
-            let [action] = fitting[..] else { return None };
+            let action = fitting
+                .into_iter()
+                .exactly_one()
+                .ok()
+                .filter(|&it| self.is_sure(it, piece, &state))?;
             subject = self.frame(action).object(Role::Theme).cloned();
             state = self.task().apply(&state, action);
             moves.push(action);
@@ -78,16 +114,19 @@ impl Reading<'_> {
         (moves.len() > 1).then_some(moves)
     }
 
-    /// "Take all", "drop everything but the lamp", "take all from the chest".
+    /// "Take all", "drop all potions", "drop everything but the lamp", "take all from the chest".
     fn everything(&self, said: &[String]) -> Option<Meaning> {
         let rest = TAKE.strip(said).or_else(|| DROP.strip(said))?;
         let verb = &said[..said.len() - rest.len()];
         let mut parts = ALL.strip(rest)?.split(|it| List("but, except, and").has(it));
-        let command = [verb, &["it".to_owned()], parts.next()?].concat();
+        let first = DETERMINERS.trim(parts.next()?);
+        let (kind, rest) =
+            first.split_at(first.iter().take_while(|it| !PREPOSITIONS.has(it)).count());
+        let command = [verb, &["it".to_owned()], rest].concat();
         let spared = parts.map(|it| DETERMINERS.trim(it)).collect_vec();
-        let is_spared = |name: &[String], it: &Name| self.interpreter.lexicon.is_name_of(name, it);
+        let is_called = |name: &[String], it: &Name| self.interpreter.lexicon.is_name_of(name, it);
         let objects = || self.task().world.objects.iter().map(|it| &it.name);
-        if !spared.iter().all(|name| objects().any(|it| is_spared(name, it))) {
+        if !spared.iter().all(|name| objects().any(|it| is_called(name, it))) {
             return None;
         }
         let themes = self
@@ -95,7 +134,11 @@ impl Reading<'_> {
             .into_iter()
             .filter_map(|it| self.frame(it).object(Role::Theme).cloned());
         let mut moves = Vec::new();
-        for it in themes.unique().filter(|it| !spared.iter().any(|name| is_spared(name, it))) {
+        let is_meant = |it: &Name| {
+            (kind.is_empty() || is_called(kind, it))
+                && !spared.iter().any(|name| is_called(name, it))
+        };
+        for it in themes.unique().filter(is_meant) {
             let referents = Referents { it: Some(&it), person: None };
             moves.extend(
                 self.fitting(&command, self.state, referents).into_iter().exactly_one().ok(),
@@ -141,7 +184,6 @@ impl Reading<'_> {
             let sense = if is_talk { Sense::Speak } else { Sense::Examine };
             frame.involves(&object) && (frame.sense == Some(sense) || is_talk)
         });
-        self.dialogue.subject = Some(object);
         Some(if alike.is_empty() {
             Meaning::Remark(SpeechAct::Question, text)
         } else {
@@ -149,14 +191,10 @@ impl Reading<'_> {
         })
     }
 
-    fn refuse(&mut self, said: &[String], line: &str) -> Option<Meaning> {
+    pub(super) fn refuse(&mut self, said: &[String], line: &str) -> Option<Meaning> {
         let refusal = self.refusal(said)?;
-        let named = self.interpreter.lexicon.mentioned(said);
         // "Take the rum" where it is for sale, and "walk to the adit" where one must creep.
         let alike = self.guesses(line, LIKELY).0;
-        if let [only] = named[..] {
-            self.dialogue.subject = Some(only.clone());
-        }
         Some(match refusal.remedy {
             Some(remedy) if alike.is_empty() || alike.contains(&remedy) => {
                 self.dialogue.offers = vec![vec![remedy]];
@@ -164,6 +202,8 @@ impl Reading<'_> {
                 remark(format!("{} Do you want to {command} first?", refusal.text))
             }
             _ if alike.is_empty() => remark(refusal.text),
+            // That Obb takes no gifts is no news to one who may as well trade with him.
+            _ if refusal.is_for_good => self.offer("", &alike),
             _ => self.offer(&refusal.text, &alike),
         })
     }

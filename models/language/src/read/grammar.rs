@@ -75,7 +75,7 @@ impl<'a> Grammar<'a> {
         }
         let mut synonyms = self.interpreter.lexicon.synonyms[self.step.schema].clone();
         if self.frame.has(Role::Destination) {
-            synonyms = GO.phrases().chain(["take me"]).collect();
+            synonyms = GO.phrases().chain(["take me", "climb", "descend"]).collect();
         }
         (synonyms.into_iter().any(|it| follows(it, false))
             || self.is_use(said)

@@ -169,8 +169,14 @@ impl<'a> Guess<'a> {
         let senses = frame.sense.into_iter().chain(frame.outcomes.iter().copied());
         verbs.extend(senses.flat_map(verbs::of_sense).map(|it| (it, KINDRED_VERB)));
         verbs.extend(verbs::of_sense(Sense::Use).filter(|_| !is_travel).map(|it| (it, VAGUE_VERB)));
+        let titles = &self.interpreter.narrator.geography.titles;
         let mut found = Vec::new();
         for (verb, worth) in verbs {
+            // Where the world has `sell`, selling is hardly giving.
+            let is_anothers = worth == KINDRED_VERB
+                && verb != bare
+                && titles.iter().any(|it| it.verb == verb && it.noun.is_empty());
+            let worth = if is_anothers { VAGUE_VERB } else { worth };
             // "Take me to" is more than "take".
             let worth = worth + if verb.contains(' ') { 0.3 } else { 0.0 };
             let starts = self.words.iter().any(|it| it.text.get(..1) == verb.get(..1));
@@ -259,7 +265,7 @@ impl<'a> Guess<'a> {
         let mut total = verb.map_or(if self.has_verb() { -0.6 } else { 0.0 }, |(worth, _)| worth);
         // Anything can be dropped, so a loose verb more likely means what only this thing is for.
         if DROP.has(&frame.verb) && total < SYNONYM {
-            total -= 0.5;
+            total -= if verb.is_some() { 0.5 } else { CHIEF_NOUN };
         }
         // The usual actions have many verbs here, so one that is unknown more likely means another.
         if verb.is_none() && !frame.sense.is_some_and(|it| USUAL.contains(&it)) {
@@ -310,11 +316,18 @@ impl<'a> Guess<'a> {
         let mut scenery =
             templates.flat_map(pieces).filter(|it| !is_variable(it)).flat_map(words).collect_vec();
         scenery.extend(frame.scenery.iter().chain(&frame.upshot).cloned());
+        // To name the shopkeeper is no argument against a sale that has no part for anyone.
+        let is_person =
+            |part: &Part| part.object().is_some_and(|it| narrator.geography.is_character(it));
         for at in unused.into_iter().filter(|&at| self.words[at].is_content) {
             let likeness = self.likeness(at, &singulars(&scenery));
             if likeness > 0.0 {
                 total += SCENERY * likeness;
-            } else if !lexicon.objects_with(&self.words[at].text).is_empty() {
+            } else if lexicon
+                .objects_with(&self.words[at].text)
+                .iter()
+                .any(|it| !narrator.geography.is_character(it) || frame.parts.iter().any(is_person))
+            {
                 total -= STRAY_OBJECT;
             }
         }

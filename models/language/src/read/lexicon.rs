@@ -116,6 +116,18 @@ impl Lexicon {
             || kinds.contains(last) && is_described()
     }
 
+    /// The longest run of the words that names the object.
+    pub(super) fn longest_name<'w>(
+        &self,
+        said: &'w [String],
+        object: &Name,
+    ) -> Option<&'w [String]> {
+        (1..=MAX_NAME)
+            .rev()
+            .flat_map(|length| said.windows(length))
+            .find(|it| self.is_name_of(it, object))
+    }
+
     /// Those with this word in a name.
     pub(super) fn objects_with(&self, word: &str) -> &[Name] {
         self.by_word.get(&singular(word)).map_or(&[], Vec::as_slice)

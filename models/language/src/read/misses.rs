@@ -44,8 +44,9 @@ impl Reading<'_> {
                 misses.push((remoteness, step.clone(), failing));
             }
         }
-        let (_, step, failing) = misses.into_iter().min_by_key(|(remoteness, ..)| *remoteness)?;
-        Some(narrator.refusal(&step, &failing, self.state))
+        let ((_, is_for_good, ..), step, failing) =
+            misses.into_iter().min_by_key(|(remoteness, ..)| *remoteness)?;
+        Some(Refusal { is_for_good, ..narrator.refusal(&step, &failing, self.state) })
     }
 
     fn is_likely(&self, name: &Name, named: &[&Name]) -> bool {
@@ -83,7 +84,9 @@ impl Reading<'_> {
             };
             attempts.push((step, false));
         }
-        attempts.retain(|(step, _)| step.side == Side::Player);
+        attempts.retain(|(step, is_real)| {
+            step.side == Side::Player && (*is_real || step.arguments.iter().all_unique())
+        });
         attempts
     }
 }

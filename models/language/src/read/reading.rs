@@ -86,13 +86,16 @@ impl<'a> Reading<'a> {
             .or_else(|| self.aside(&said))
             .or_else(|| if is_asked { None } else { self.command(line) })
             .unwrap_or_else(|| self.loosely(line));
-        let latest = match &meaning {
-            Meaning::Moves(moves) => moves.last(),
-            _ => self.dialogue.offers.first().and_then(|it| it.last()),
-        };
-        let frame = latest.map(|&it| self.frame(it));
-        if let Some(frame) = frame {
-            self.dialogue.subject = frame.object(Role::Theme).cloned();
+        // "It" is what the player last moved or named, and never what was only offered.
+        let mut named = self.interpreter.lexicon.mentioned(&said);
+        named.retain(|it| !self.geography().places.contains(*it));
+        if let Meaning::Moves(moves) = &meaning {
+            let themes = moves.iter().filter_map(|&it| self.frame(it).object(Role::Theme).cloned());
+            self.dialogue.subject = themes.unique().exactly_one().ok();
+        } else if !named.is_empty() {
+            let near =
+                named.into_iter().max_set_by_key(|it| self.geography().is_in_view(it, &self.scene));
+            self.dialogue.subject = near.into_iter().exactly_one().ok().cloned();
         }
         meaning
     }
@@ -155,7 +158,9 @@ impl<'a> Reading<'a> {
         let asks_purpose = match said.first().map(String::as_str) {
             Some("why") => {
                 english::REQUESTS.strip(said).is_none()
-                    && (who.is_some() || !said.contains(&"i".to_owned()))
+                    && (who.is_some()
+                        || !List("i").has_any(said)
+                        || List("stuck, dead").has_any(said))
             }
             Some("what") => who.is_some() && List("doing, want, up, after").has_any(said),
             _ => false,

@@ -1,25 +1,26 @@
 //! Lines that the grammar does not account for. They get an offer or an answer, and make no move.
 
 use aem_engine::ActionId;
-use aem_semantics::Name;
+use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
-use super::clauses::{clauses, is_negated, is_question};
+use super::clauses::{clauses, is_negated, is_question, wishes};
 use super::grammar::Referents;
 use super::guess::{ENOUGH, Guess, LIKELY};
 use super::reading::{Reading, remark};
 use super::{Meaning, SpeechAct};
 use crate::english::{self, JOINTS, List, words};
+use crate::frame::Role;
 
 /// A guess that is worth this much less than the best is still offered.
 const MARGIN: f64 = 0.25;
+const CANNOT: &str = "You can't do that here.";
 const COMPASS: List = List("north, south, east, west, n, s, e, w, ne, nw, se, sw");
 
 impl Reading<'_> {
     /// The likeliest moves, from the clauses that ask for something, and what those clauses are like.
     pub(super) fn guesses(&self, line: &str, floor: f64) -> (Vec<ActionId>, Guess<'_>) {
-        let mut wishes = clauses(line, JOINTS);
-        wishes.retain(|it| !is_question(it) && !is_negated(it));
+        let wishes = wishes(line);
         // "I don't need the card, so I'll leave it".
         let mentioned = self.interpreter.lexicon.mentioned(&words(line));
         let it = mentioned.into_iter().find(|it| !self.geography().places.contains(*it));
@@ -96,17 +97,39 @@ impl Reading<'_> {
             )
         } else if all.iter().any(|it| is_negated(it)) {
             remark("All right: you don't.")
-        } else if english::GREETINGS.strip(&said).is_some() {
-            Meaning::Remark(
-                SpeechAct::Greeting,
-                "Hello! Say what you would like to do, or type `help`.".to_owned(),
-            )
+        } else if english::GREETINGS.strip(&said).is_some() && named.is_empty() {
+            let hello = "Hello! Say what you would like to do, or type `help`.";
+            Meaning::Remark(SpeechAct::Greeting, hello.to_owned())
         } else if english::OPINIONS.has_any(&said) {
             Meaning::Remark(SpeechAct::Opinion, "Noted. What would you like to do?".to_owned())
         } else {
-            remark(unknown.unwrap_or_else(|| {
-                "That is not something you can do here. Type `moves` to see what is.".to_owned()
-            }))
+            self.lead(&said, &named).unwrap_or_else(|| {
+                remark(
+                    unknown
+                        .unwrap_or_else(|| format!("{CANNOT} Type `moves` to see what you can.")),
+                )
+            })
         }
+    }
+
+    /// For a line that means no move: what is known of the place, the thing or the word that it has.
+    fn lead(&mut self, said: &[String], named: &[&Name]) -> Option<Meaning> {
+        let narrator = &self.interpreter.narrator;
+        let Some(&name) = named.iter().min_by_key(|it| !self.is_other(it)) else {
+            let titles = self.geography().titles.iter_enumerated();
+            let mut schemas =
+                titles.filter(|(_, it)| it.noun.last().is_some_and(|noun| said.contains(noun)));
+            let mut actions = self.task().instance_ids(schemas.next()?.0);
+            let action = actions.find(|&it| {
+                self.task().actions()[it].side == Side::Player
+                    && self.frame(it).object(Role::Setting) == self.scene.here.as_ref()
+            })?;
+            return Some(remark(format!("You could try to {}.", narrator.command(action))));
+        };
+        if self.geography().places.contains(name) {
+            let line = format!("go to {name}");
+            return self.refuse(&words(&line), &line);
+        }
+        Some(remark(format!("{CANNOT} {}", narrator.answer(name, self.state))))
     }
 }

@@ -36,7 +36,10 @@ impl Reading<'_> {
         let is_neighbour =
             self.geography().ways(self.state).any(|it| it.from == here && *it.to == place);
         (!is_neighbour).then(|| {
-            Meaning::Remark(SpeechAct::Command, format!("You know of no open way to {noun} yet."))
+            Meaning::Remark(
+                SpeechAct::Command,
+                format!("You have not yet walked any open way to {noun}. Try a step at a time."),
+            )
         })
     }
 

@@ -26,6 +26,8 @@ pub(crate) struct Refusal {
     pub(crate) text: String,
     /// A move that would help, and can be made now.
     pub(crate) remedy: Option<ActionId>,
+    /// Whether the move can never be made.
+    pub(crate) is_for_good: bool,
 }
 
 impl Narrator {
@@ -41,8 +43,15 @@ impl Narrator {
         let scene = self.geography.whereabouts(state);
         let roots = failing.iter().map(|it| self.root(it, state, MAX_DEPTH)).collect_vec();
         let remedy = failing.first().and_then(|it| self.remedy(it, state));
-        if let Some(template) = self.own_refusal(step, failing.iter().chain(&roots)) {
-            return Refusal { text: sentence(&self.fill_for(template, step)), remedy };
+        let gives_away = |step: &Move| step.arguments.iter().any(|it| scene.is_hidden(it));
+        if !gives_away(step)
+            && let Some(template) = self.own_refusal(step, failing.iter().chain(&roots))
+        {
+            return Refusal {
+                text: sentence(&self.fill_for(template, step)),
+                remedy,
+                is_for_good: false,
+            };
         }
         let reasons = roots.iter().filter_map(|it| self.reason(it, &scene, state));
         // What else is wrong with a thing that is not there is beside the point.
@@ -53,7 +62,7 @@ impl Narrator {
         let most = if roots.first().is_some_and(is_absent) { 1 } else { MAX_REASONS };
         let reasons = series(reasons.unique().take(most), "and");
         let mut text = if reasons.is_empty() {
-            "You can't do that now.".to_owned()
+            "You can't do that.".to_owned()
         } else {
             format!("You can't: {reasons}.")
         };
@@ -63,11 +72,11 @@ impl Narrator {
                 self.geography.relation(atom),
                 Relation::Other | Relation::Mark(_) | Relation::Between(..)
             )
-            && let Some(helper) = self.helper(atom, is_wanted, state)
+            && let Some(helper) = self.helper(atom, is_wanted, state).filter(|it| !gives_away(it))
         {
             text += &format!(" You could try to {}.", self.command_for(&helper));
         }
-        Refusal { text, remedy }
+        Refusal { text, remedy, is_for_good: false }
     }
 
     fn own_refusal<'f>(
@@ -157,6 +166,9 @@ impl Narrator {
             Relation::At { thing: Some(thing), .. } | Relation::Inside { thing, .. } => {
                 Some(self.absence(&thing, scene, state))
             }
+            Relation::Holds { thing, .. } if scene.is_hidden(&thing) => {
+                Some("you lack what that takes".to_owned())
+            }
             _ if self.wording.phrasing(atom).is_some() => self.plain_reason(root, scene, state),
             Relation::Between(..) | Relation::Mark(_) | Relation::Other => {
                 let helper = self.helper(atom, true, state);
@@ -186,10 +198,11 @@ impl Narrator {
             Some(holder) if *holder == self.geography.bearer() => {
                 format!("you have {noun} already")
             }
-            Some(_) => self.place_of(thing, scene).unwrap_or_default(),
-            None if self.wares(scene, state).iter().any(|(it, _)| it == thing) => {
+            _ if self.wares(scene, state).iter().any(|(it, _)| it == thing) => {
                 self.subject(thing).is(true, "for sale")
             }
+            Some(_) => self.place_of(thing, scene).unwrap_or_default(),
+            None if scene.is_hidden(thing) => "you see no such thing here".to_owned(),
             None => format!("you do not see {noun} here"),
         }
     }

@@ -11,8 +11,10 @@ use crate::english::verbs::Sense;
 use crate::english::words;
 use crate::frame::{Noun, Role};
 use crate::geography::things_of;
-use crate::relations::Relation;
+use crate::relations::{Relation, SHUT};
 
+/// For what is shut away. Its whole name would give it away.
+const UNSEEN: &str = "You have seen no such thing.";
 const MAX_PROSPECTS: usize = 4;
 
 impl Narrator {
@@ -32,10 +34,7 @@ impl Narrator {
         let things = things.collect_vec();
         said.extend(self.list(things.iter().copied(), "and").map(|it| format!("You see {it}.")));
         said.extend(things.iter().filter_map(|it| self.contents(it, &scene)));
-        if !wares.is_empty() {
-            let offers = wares.iter().map(|(_, offer)| offer);
-            said.push(format!("For sale: {}.", series(offers, "and")));
-        }
+        said.extend(Self::shop(&wares));
         let ways = self.geography.ways(state).filter(|way| way.from == here);
         let (open, shut): (Vec<_>, Vec<_>) = ways.partition(|way| way.is_open);
         said.extend(
@@ -151,7 +150,7 @@ impl Narrator {
     pub(crate) fn answer(&self, name: &Name, state: &[u64]) -> String {
         let scene = self.geography.whereabouts(state);
         if scene.is_hidden(name) {
-            return format!("You have not seen {}.", self.noun(name));
+            return UNSEEN.to_owned();
         }
         match self.place_of(name, &scene) {
             Some(place) if !self.geography.is_in_view(name, &scene) => sentence(&place),
@@ -167,6 +166,8 @@ impl Narrator {
             return self.inventory(state);
         } else if self.geography.places.contains(name) {
             return format!("You would have to go to {} to see it.", self.noun(name));
+        } else if scene.is_hidden(name) {
+            return UNSEEN.to_owned();
         } else if !self.geography.is_in_view(name, &scene) {
             return format!("You do not see {} here.", self.noun(name));
         }
@@ -182,10 +183,25 @@ impl Narrator {
         };
         let qualities = scene.facts.iter().filter(is_quality).map(|it| self.fact(it, true, None));
         said.extend(qualities.filter(|it| !it.is_empty()).map(|it| sentence(&it)));
-        said.extend(self.contents(name, &scene));
-        said.extend(self.advice_on(name, state));
+        let is_said_to_be_shut = scene
+            .facts
+            .iter()
+            .filter(is_quality)
+            .any(|it| SHUT.has_any(&words(it.predicate.name())));
+        said.extend(self.contents(name, &scene).filter(|_| !is_said_to_be_shut));
+        let offer = self.wares(&scene, state).into_iter().find(|(it, _)| it == name);
+        said.extend(
+            offer
+                .map(|(_, it)| format!("For sale: {it}."))
+                .or_else(|| self.advice_on(name, &scene, state)),
+        );
         if said.is_empty() {
             said.push(format!("You do not see {} here.", self.noun(name)));
+        } else if said.len() == 1
+            && self.wording.description(name).is_none()
+            && !self.geography.is_character(name)
+        {
+            said.push("You notice nothing special.".to_owned());
         }
         said.into_iter().unique().join(" ")
     }
@@ -193,15 +209,24 @@ impl Narrator {
     /// For talking to someone, in a world that has no action for it.
     pub(crate) fn converse(&self, who: &Name, state: &[u64]) -> String {
         let noun = self.noun(who);
-        if !self.geography.is_in_view(who, &self.geography.whereabouts(state)) {
+        let scene = self.geography.whereabouts(state);
+        if !self.geography.is_in_view(who, &scene) {
             return format!("You do not see {noun} here.");
         }
-        self.advice_on(who, state)
-            .unwrap_or_else(|| sentence(&self.subject(who).does(true, "have nothing to say")))
+        let advice =
+            self.advice_on(who, &scene, state).or_else(|| Self::shop(&self.wares(&scene, state)));
+        advice.unwrap_or_else(|| sentence(&self.subject(who).does(true, "have nothing to say")))
     }
 
-    fn advice_on(&self, name: &Name, state: &[u64]) -> Option<String> {
-        let prospects = self.prospects(name, state);
+    fn shop(wares: &[(Name, String)]) -> Option<String> {
+        let offers = series(wares.iter().map(|(_, offer)| offer), "and");
+        (!wares.is_empty()).then(|| format!("For sale: {offers}."))
+    }
+
+    fn advice_on(&self, name: &Name, scene: &Whereabouts, state: &[u64]) -> Option<String> {
+        let mut prospects = self.prospects(name, state);
+        prospects.retain(|step| !step.arguments.iter().any(|it| scene.is_hidden(it)));
+        prospects.sort_by_key(|step| self.failing(step, state).len());
         let is_everyday = |step: &&aem_engine::Move| {
             let frame = self.geography.frame(step);
             frame.object(Role::Theme) == Some(name)
