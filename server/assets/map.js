@@ -42,7 +42,7 @@ export function drawMap(map, places, state) {
     const [start, end] = [named.get(from), named.get(to)];
     const ends = { x1: start.x * WAY.x, y1: start.y * WAY.y, x2: end.x * WAY.x, y2: end.y * WAY.y };
     const isDrawnByReverse = isOpen(to, from) || (from > to && state.ways.some((it) => it.from === to && it.to === from));
-    return is_open || !isDrawnByReverse ? [svg("line", { ...ends, class: is_open ? "" : "shut" })] : [];
+    return is_open || !isDrawnByReverse ? [svg("line", { ...ends, class: is_open ? "" : "shut" }, svg("title", {}, is_open ? "An open way" : "A way that is not open now"))] : [];
   };
   map.toggleAttribute("hidden", places.length === 0);
   if (places.length > 0) {

@@ -17,6 +17,8 @@ byId("surroundings").prepend(mapView.element);
 
 let places = [];
 let shown = { events: [], state: undefined };
+/** Ratings that were given while the server was away. */
+let unsent;
 const typed = { lines: [], at: 0 };
 
 function button(text, action, attributes = {}) {
@@ -36,7 +38,10 @@ function showSuggestions(state) {
   const numbers = Array.from({ length: state.offers }, (_, index) => String(index + 1));
   const answers = state.offers === 0 ? [] : [...(state.offers === 1 ? ["yes"] : numbers), "no"];
   const isOver = ["won", "lost"].includes(state.outcome);
-  const commands = isOver ? [] : [...state.moves.slice(0, MAX_SUGGESTIONS).map((move) => move.text), "wait"];
+  // There is one for each thing carried, and they would crowd out the rest.
+  const isDrop = (text) => /^(drop|put down) /.test(text);
+  const moves = state.moves.map((move) => move.text).sort((left, right) => isDrop(left) - isDrop(right));
+  const commands = isOver ? [] : [...moves.slice(0, MAX_SUGGESTIONS), "wait"];
   const canRate = state.is_playtest && state.outcome !== "playing";
   const buttons = [
     ...(canRate ? [button("Rate this story", rate, { class: "primary" })] : []),
@@ -119,11 +124,22 @@ function say(text) {
   }
 }
 
+async function sendRatings() {
+  if (unsent !== undefined) {
+    await call(unsent).catch((error) => {
+      if (error instanceof Refusal) unsent = undefined;
+      throw error;
+    });
+    unsent = undefined;
+  }
+}
+
 function rate() {
   const { game } = shown.state;
   askForRatings(shown.state, (ratings, isLast) =>
     inTurn(async () => {
-      await call({ op: "rate", game, ratings });
+      unsent = { op: "rate", game, ratings };
+      await sendRatings();
       await refresh();
       if (isLast) {
         byId("suggestions").append(html("p", { role: "status" }, "Thank you. Your ratings are saved."));
@@ -165,6 +181,7 @@ async function poll() {
     return;
   }
   const answer = await call({ op: "state" }).catch((error) => (error instanceof Refusal ? {} : Promise.reject(error)));
+  await sendRatings();
   const trouble = byId("trouble");
   // After a restart, the world may be another.
   if (answer.state === undefined || shown.state === undefined || (!trouble.hidden && trouble.dataset.kind === "")) {

@@ -205,6 +205,24 @@ fn the_record_wins_over_a_manager_that_would_now_reply_otherwise() {
 }
 
 #[test]
+fn a_game_that_two_programs_go_on_with_is_kept_twice_and_rated_once() {
+    let office = Office::new();
+    let site = Site::new(&office, "--manager idle");
+    let call = |request: Value| -> Value {
+        serde_json::from_str(site.send(POST, &request.to_string()).lines().last().unwrap()).unwrap()
+    };
+    let game = call(begin())["state"]["game"].clone();
+    call(json!({ "op": "rate", "ratings": { "overall": { "rating": 4, "confidence": 5 } } }));
+    office.converse("--manager idle", &[in_game(&game, json!({ "op": "say", "text": "hall" }))]);
+    call(json!({ "op": "say", "text": "wait" }));
+    let kept = office
+        .playtests()
+        .into_iter()
+        .map(|it| (it["moves"].as_array().unwrap().len(), it["ratings"]["overall"].is_null()));
+    assert_eq!(kept.sorted().collect_vec(), [(0, true), (1, false)]);
+}
+
+#[test]
 fn a_game_that_an_edit_has_broken_is_refused_and_its_record_is_kept() {
     let office = Office::new();
     let first = office.converse(

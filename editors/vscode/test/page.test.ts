@@ -158,6 +158,19 @@ void test("a reopened rating form has its ratings, and sending it keeps them", (
     assert.deepEqual(site.playtests().map((it) => it.ratings.overall?.rating), [4]);
   }));
 
+void test("a rating that is given while the server is away is stored when it is back", () =>
+  playing("office", IDLE, async (page, site) => {
+    await say(page, TO_THE_GOAL, "You have won");
+    await page.getByRole("button", { name: "Rate this story" }).click();
+    await site.stop();
+    await page.getByRole("radio", { name: "3" }).check();
+    await page.getByRole("button", { name: "Send" }).click();
+    await page.getByText("aem play has stopped").waitFor();
+    await site.start();
+    await page.locator("#trouble").waitFor({ state: "hidden" });
+    assert.deepEqual(site.playtests().map((it) => it.ratings.overall?.rating), [3]);
+  }));
+
 void test("a second tab follows the game, and its new game leaves the first alone", () =>
   playing("office", IDLE, async (page, site) => {
     const other = await page.context().newPage();

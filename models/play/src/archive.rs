@@ -75,23 +75,24 @@ impl Archive {
         Some((path.file_stem()?.to_str()?, playtest))
     }
 
-    /// In one step. Where another `aem play` has gone on with the same game, this one takes a new file.
-    /// Gives the path.
-    pub(crate) fn store(&mut self, playtest: Playtest, path: &Path) -> anyhow::Result<PathBuf> {
-        let known = self.playtests.iter().position(|(other, _)| other == path);
-        let is_overtaken =
-            known.zip(read(path).ok()).is_some_and(|(at, now)| self.playtests[at].1 != now);
-        let path = if is_overtaken { self.new_name().1 } else { path.to_owned() };
+    /// Whether another `aem play` has gone on with the game since this one read or wrote it.
+    pub(crate) fn is_overtaken(&self, path: &Path) -> bool {
+        let known = self.playtests.iter().find(|(other, _)| other == path);
+        known.zip(read(path).ok()).is_some_and(|((_, known), now)| *known != now)
+    }
+
+    /// In one step.
+    pub(crate) fn store(&mut self, playtest: Playtest, path: &Path) -> anyhow::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file =
             tempfile::Builder::new().make_in(&self.folder, |it| fs::File::create_new(it))?;
         let versioned = Versioned { aem_playtest: VERSION, contents: &playtest };
         writeln!(file, "{}", serde_json::to_string_pretty(&versioned)?)?;
         file.as_file().sync_all()?;
-        file.persist(&path)?;
-        self.playtests.retain(|(other, _)| *other != path);
-        self.playtests.push((path.clone(), playtest));
-        Ok(path)
+        file.persist(path)?;
+        self.playtests.retain(|(other, _)| other != path);
+        self.playtests.push((path.to_owned(), playtest));
+        Ok(())
     }
 
     /// The mean from 1 to 5, and how many there are.

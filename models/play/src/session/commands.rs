@@ -1,12 +1,12 @@
 //! What a typed line does.
 
 use aem_engine::ActionId;
-use aem_game::Advice;
+use aem_game::{Advice, End};
 use aem_language::{Aside, Meaning};
 use aem_managers::Need;
 use aem_semantics::{Name, Side};
 
-use super::{Occurrence, PendingReply, Session, Voice};
+use super::{Entry, Occurrence, Outcome, PendingReply, Session, Voice};
 
 const HELP: &str = "Type a command, such as `take the key`, `give it to the guard`, `drop all`, or `go to` a place that you know. `x` examines a thing, and you can `look in` it or `talk to` someone. There are also `look`, `i`, `moves`, `wait`, `undo` and `quit`.";
 const HELP_WITH_ROLES: &str =
@@ -32,6 +32,9 @@ impl Session {
             Meaning::Aside(Aside::Quit) => {}
             Meaning::Aside(aside) => self.aside(line, *aside),
             Meaning::Advice(advice) => self.advise(advice, line),
+            Meaning::Why(None) if self.outcome() == Outcome::DeadEnd => {
+                self.answer(line, &self.mistake())
+            }
             Meaning::Why(who) => self.answer(line, &self.purpose(who.as_ref())),
             Meaning::Remark(_, remark) => self.answer(line, remark),
         }
@@ -114,6 +117,21 @@ impl Session {
             _ => narrator.look(self.state()),
         };
         self.answer(line, &answer);
+    }
+
+    fn mistake(&self) -> String {
+        let game = &self.setup.game;
+        let is_fatal =
+            |entry: &&Entry| game.end(&game.position(entry.after.clone())) == Some(End::DeadEnd);
+        match self.sitting.transcript.entries.iter().find(is_fatal).map(|it| it.what) {
+            Some(Occurrence::Move(action)) => {
+                format!(
+                    "It went wrong with this: {} You can undo until that is gone.",
+                    self.narrator().narrate(action)
+                )
+            }
+            _ => "The story could not be finished from the start.".to_owned(),
+        }
     }
 
     /// Of `who`, or else of the character who last acted.

@@ -111,7 +111,7 @@ impl Session {
                 );
             }
         }
-        self.sitting.recording.as_mut().context(NO_PLAYTEST)?.ratings.add(ratings);
+        self.own_recording()?.ratings.add(ratings);
         self.store()
     }
 
@@ -124,13 +124,23 @@ impl Session {
         }
     }
 
+    /// Where the game has gone on elsewhere, this one becomes a playtest of its own. The ratings so far
+    /// stay with the other, so that they count once.
+    fn own_recording(&mut self) -> anyhow::Result<&mut Recording> {
+        let recording = self.sitting.recording.as_mut().context(NO_PLAYTEST)?;
+        if self.setup.archive.is_overtaken(&recording.path) {
+            (recording.path, recording.ratings) =
+                (self.setup.archive.new_name().1, Ratings::default());
+        }
+        Ok(recording)
+    }
+
     fn store(&mut self) -> anyhow::Result<PathBuf> {
+        let path = self.own_recording()?.path.clone();
         let journal = Some(self.sitting.journal.clone());
         let playtest = Playtest { journal, ..self.playtest().context(NO_PLAYTEST)? };
-        let recording = self.sitting.recording.as_mut().context(NO_PLAYTEST)?;
-        let stored = self.setup.archive.store(playtest, &recording.path);
-        recording.path = stored.context("The playtest could not be saved")?;
-        Ok(recording.path.clone())
+        self.setup.archive.store(playtest, &path).context("The playtest could not be saved")?;
+        Ok(path)
     }
 
     /// What earlier playtests say of this player, in a story with plot points.

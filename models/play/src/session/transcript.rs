@@ -244,7 +244,8 @@ impl Transcript {
             }
             End::Ending(index) => {
                 let name = &self.game.task.world.endings[index].name;
-                format!("The story ends: {}.", name.replace('-', " "))
+                let result = if self.game.is_win(end) { "won" } else { "lost" };
+                format!("The story ends: {}. You have {result}.", name.replace('-', " "))
             }
         };
         self.tell(Voice::End, text);
