@@ -1,0 +1,12 @@
+(define (problem harvest-supper)
+  (:domain farm)
+  (:objects farmhand - player
+            aunt-mabel old-tom - npc)
+  (:init (player-at yard) (npc-at aunt-mabel farmhouse) (npc-at old-tom barn)
+         (path yard farmhouse) (path farmhouse yard)
+         (path yard barn) (path barn yard)
+         (path yard henhouse) (path henhouse yard)
+         (path yard orchard) (path orchard yard)
+         (on-ground bucket yard) (on-ground axe yard) (on-ground grain barn)
+         (tree-standing) (pig-penned))
+  (:goal (owns aunt-mabel pie)))
