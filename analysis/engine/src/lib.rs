@@ -7,7 +7,7 @@
 //! - `relation`, `lists`, `task`, `budget`, `report`: the data;
 //! - `mutexes`, `ground`, `traps`, `diagnose`, `explain`, `explicit`, `detect`, `search`, `symbolic`, `reduce`,
 //!   `hunt`, `survey`, `witnesses`, `cause`, `forfeits`, `replay`, `network`: the methods, each using only those before it;
-//! - `ladder`: which of them is tried when;
+//! - `ladder`: which of them is tried when; and `classifiers`, which stores what they have solved;
 //! - `intentions`, `claims`, `plot`, `chart`: questions that take several climbs;
 //! - `analysis`: all of it, for one world; and `recheck`, which proves again what held before an edit.
 
@@ -16,6 +16,7 @@ mod budget;
 mod cause;
 pub mod chart;
 mod claims;
+mod classifiers;
 mod detect;
 mod diagnose;
 mod explain;

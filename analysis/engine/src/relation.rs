@@ -3,6 +3,7 @@
 use aem_semantics::ObjectId;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use serde::{Deserialize, Serialize};
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -17,7 +18,7 @@ fn hash(values: impl Iterator<Item = ObjectId>) -> u64 {
 }
 
 /// Rows of one length, in one allocation.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Rows {
     arity: usize,
     count: usize,
@@ -46,13 +47,32 @@ impl Rows {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(from = "Stored")]
 pub(crate) struct Relation {
     pub(crate) rows: Rows,
     /// Joins see only the rows before this one.
+    #[serde(skip)]
     pub(crate) visible: usize,
+    #[serde(skip)]
     lookup: HashTable<u32>,
+    #[serde(skip)]
     indexes: Vec<Index>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    rows: Rows,
+}
+
+impl From<Stored> for Relation {
+    fn from(Stored { rows }: Stored) -> Self {
+        let mut relation = Self::new(rows.arity);
+        for row in 0..rows.len() {
+            relation.insert(rows.get(row).iter().copied());
+        }
+        relation
+    }
 }
 
 /// The visible rows, chained by their values in some columns.

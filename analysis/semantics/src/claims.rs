@@ -2,16 +2,18 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Atom, Formula, Predicate, World};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Claim<C = Formula> {
     pub assertion: Assertion<C>,
     /// Only the plays count in which this never holds.
     pub avoided: Option<C>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Assertion<C> {
     Possible(C),
     Never(C),
@@ -24,7 +26,7 @@ pub enum Assertion<C> {
 }
 
 /// An end that play can come to. An ending is given by its position in the story file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum End {
     Goal,
     Ending(usize),

@@ -2,12 +2,14 @@
 //!
 //! Plot points are referred to by their positions.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Cost, Formula, Name, Strength, Weight};
 
 /// Of plot points, and of interventions. A set of either is one number.
 pub const MAX_ITEMS: usize = u128::BITS as usize;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Drama {
     pub points: Vec<PlotPoint>,
     pub interventions: Vec<Intervention>,
@@ -30,7 +32,7 @@ impl Drama {
 }
 
 /// It happens once: when its condition first holds.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct PlotPoint {
     pub name: Name,
     pub condition: Formula,
@@ -46,7 +48,7 @@ pub struct PlotPoint {
     pub is_essential: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Influence {
     Hint,
     Cause,
@@ -80,7 +82,7 @@ impl Influence {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Intervention {
     pub name: Name,
     pub influence: Influence,
@@ -92,13 +94,13 @@ pub struct Intervention {
 }
 
 /// Something that the player may be pursuing: from any one of some points, until any one of others.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct PlayerGoal {
     pub from: Vec<usize>,
     pub until: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Feature {
     LocationFlow,
     ThoughtFlow,

@@ -3,12 +3,13 @@
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::numbers::Comparison;
 use crate::world::write_list;
 use crate::{Atom, Parameter, Term};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Formula {
     Atom(Atom),
     Equal(Term, Term),

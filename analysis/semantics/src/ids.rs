@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
 pub use typed_index_collections::{TiSlice as IdSlice, TiVec as IdVec};
 
 /// Declares a type of dense numbers from 0, which index an [`IdVec`] and fill an [`IdSet`].
@@ -10,7 +11,7 @@ pub use typed_index_collections::{TiSlice as IdSlice, TiVec as IdVec};
 macro_rules! id_type {
     ($(#[$attribute:meta])* $visibility:vis struct $name:ident;) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize)]
         $visibility struct $name(u32);
 
         impl $name {
@@ -42,9 +43,11 @@ macro_rules! id_type {
 }
 
 /// A bit for each id. It grows as it needs to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(transparent, bound = "")]
 pub struct IdSet<I> {
     bits: FixedBitSet,
+    #[serde(skip)]
     id: PhantomData<I>,
 }
 

@@ -7,11 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::numbers::{Assignment, Comparison, Expression, Number, Operator};
 use crate::{Atom, Effect, Formula, Name, SchemaId, Signature, World};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Ledger {
     /// Where the fluents that do not matter start.
     pub values: BTreeMap<Atom, Number>,

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Atom, Formula, Name, Parameter, Weight};
 
 /// A weight for each of some traits: a method's tags, or a character's personality.
 pub type Traits = BTreeMap<Name, Weight>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Network {
     /// The compound tasks. Any other subtask is an action.
     pub tasks: BTreeMap<Name, Vec<Parameter>>,
@@ -19,7 +21,7 @@ pub struct Network {
 }
 
 /// A problem's `:htn`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Htn {
     /// A method with no task.
     pub root: Arc<Method>,
@@ -44,7 +46,7 @@ impl Network {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Method {
     pub name: Name,
     pub parameters: Vec<Parameter>,
@@ -56,7 +58,7 @@ pub struct Method {
 }
 
 /// What the story file adds.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Casting {
     pub roles: Vec<Part>,
     /// By method.
@@ -66,7 +68,7 @@ pub struct Casting {
 }
 
 /// One character's role.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Part {
     pub character: Name,
     pub task: Atom,

@@ -3,8 +3,11 @@
 use std::cmp::Ordering;
 use std::fmt::{self, Display, Formatter};
 
+use aem_syntax::keywords::COMPARISONS;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Atom;
 
@@ -13,7 +16,7 @@ pub type Number = RBig;
 pub type Value = Option<Number>;
 
 /// A decimal number, without the rounding of a float.
-pub(crate) fn parse(text: &str) -> Option<Number> {
+pub fn parse(text: &str) -> Option<Number> {
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let exponent =
@@ -34,7 +37,7 @@ pub fn written(number: &Number) -> String {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Operator {
     Add,
     Subtract,
@@ -65,7 +68,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Expression<F = Atom> {
     Number(Number),
     Fluent(F),
@@ -152,10 +155,19 @@ impl<F> Expression<F> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// One of `=`, `<`, `>`, `<=` and `>=`.
+type Symbol = &'static str;
+
+fn symbol<'de, D: Deserializer<'de>>(from: D) -> Result<Symbol, D::Error> {
+    let written = String::deserialize(from)?;
+    let known = COMPARISONS.iter().find(|it| **it == written);
+    known.copied().ok_or_else(|| D::Error::custom("no such comparison"))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Comparison<F = Atom> {
-    /// One of `=`, `<`, `>`, `<=` and `>=`.
-    pub symbol: &'static str,
+    #[serde(deserialize_with = "symbol")]
+    pub symbol: Symbol,
     pub sides: [Expression<F>; 2],
     /// Whether the author wrote it under a negation. Where a side is undefined, neither a comparison nor
     /// its negation is true, so grounding then takes this one to hold.
@@ -207,7 +219,7 @@ impl<F> Comparison<F> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Assignment<F = Atom> {
     /// What it does to the old value, unless it replaces it.
     pub operator: Option<Operator>,

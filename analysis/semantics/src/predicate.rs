@@ -10,23 +10,24 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::narrative::{Constraint, Memory, Shape, Verb};
 use crate::world::write_list;
 use crate::{Name, Term};
 
 /// Or a function, or a task. It is known by its name, and no file can spell that of a generated one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Predicate(Origin);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 enum Origin {
     Written(Name),
     Generated(Arc<(Name, Meaning)>),
 }
 
 /// What a predicate was generated for.
-#[derive(Debug)]
+#[derive(Debug, Deserialize, Serialize)]
 pub(crate) enum Meaning {
     /// The arguments are the holder, those of the literal, and the others.
     Attitude { verb: Verb, literal: Shape },

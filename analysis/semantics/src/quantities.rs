@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 macro_rules! quantity {
     ($(#[$attribute:meta])* $name:ident) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
         pub struct $name(pub f64);
 
         impl Eq for $name {}

@@ -4,12 +4,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Atom, Name};
 
 /// In the wording of a function, it stands for the number.
 pub const VALUE: &str = "?value";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Wording {
     /// By object.
     pub(crate) synonyms: BTreeMap<Name, Vec<String>>,
@@ -24,7 +26,7 @@ pub struct Wording {
 }
 
 /// How to say a fact, a fluent or a task.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Phrasing {
     pub(crate) name: Name,
     /// Variables, and objects where it is only for those.

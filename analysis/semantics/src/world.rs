@@ -6,6 +6,7 @@ use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::claims::Claim;
 use crate::drama::Drama;
@@ -44,7 +45,7 @@ impl Formalism {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct World {
     /// Sorted by name.
     pub objects: IdVec<ObjectId, Object>,
@@ -154,7 +155,7 @@ impl World {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Object {
     pub name: Name,
     /// Its own type and every ancestor of it.
@@ -168,7 +169,7 @@ impl Object {
 }
 
 /// One type, or the members of an `either`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Types(pub Vec<Name>);
 
 impl Types {
@@ -187,13 +188,13 @@ impl Types {
 }
 
 /// Each variable of an action has its own slot, whatever it shadows. Parameters come first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Variable {
     pub slot: usize,
     pub name: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Parameter {
     pub variable: Variable,
     pub types: Types,
@@ -205,7 +206,7 @@ impl Parameter {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub enum Term {
     Object(Name),
     Variable(Variable),
@@ -219,7 +220,7 @@ impl Term {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Atom {
     pub predicate: Predicate,
     pub arguments: Vec<Term>,
@@ -235,7 +236,7 @@ impl Atom {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Action {
     pub name: Name,
     pub parameters: Vec<Parameter>,
@@ -276,7 +277,7 @@ impl Action {
 }
 
 /// For all `variables` for which `condition` holds, `deletes` become false and `adds` true.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Effect {
     pub variables: Vec<Parameter>,
     pub condition: Vec<Formula>,
@@ -312,14 +313,14 @@ impl Effect {
 }
 
 /// `predicate` holds of `parameters` where `body` does.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Axiom {
     pub predicate: Predicate,
     pub parameters: Vec<Parameter>,
     pub body: Formula,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Ending {
     pub name: Name,
     pub condition: Formula,

@@ -2,12 +2,14 @@
 
 use aem_semantics::Side;
 use aem_semantics::ids::IdSet;
+use serde::{Deserialize, Serialize};
 
 use super::game::{Game, position};
 use super::{StateId, StateTable};
 use crate::report::Classifier;
 
-pub(super) struct LabelledStates {
+#[derive(Deserialize, Serialize)]
+pub(crate) struct LabelledStates {
     pub(super) table: StateTable,
     pub(super) dead_ends: IdSet<StateId>,
     pub(super) game: Option<Game>,

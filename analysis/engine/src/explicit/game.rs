@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use aem_semantics::Side;
 use aem_semantics::ids::{IdSet, IdSlice, IdVec};
 use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
 
 use super::StateId;
 use super::graph::{Graph, Predecessors};
@@ -23,7 +24,7 @@ pub(super) struct GameGraph {
     pub(super) options: IdVec<StateId, u32>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Game {
     /// For the player to move in each state, the turns needed to force a loss, or 0 if it cannot.
     turns: IdVec<StateId, u32>,

@@ -1,6 +1,6 @@
 //! The explicit engine: every reachable state, listed.
 
-mod classifier;
+pub(crate) mod classifier;
 mod columns;
 mod game;
 mod graph;

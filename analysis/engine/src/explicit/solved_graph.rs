@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use aem_semantics::Side;
 use aem_semantics::ids::{IdSet, IdVec};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::game::{Game, position};
 use super::graph::Predecessors;
@@ -12,13 +13,28 @@ use super::{Explicit, Graph, StateId, StateTable};
 use crate::diagnose::SolvedSpace;
 use crate::{ActionId, Budget, Outcome, Stop, Task};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(from = "(ActionId, StateId)", into = "(ActionId, StateId)")]
 pub struct Edge {
     pub action: ActionId,
     pub to: StateId,
 }
 
+// There are millions, so they are stored without their fields' names.
+impl From<(ActionId, StateId)> for Edge {
+    fn from((action, to): (ActionId, StateId)) -> Self {
+        Self { action, to }
+    }
+}
+
+impl From<Edge> for (ActionId, StateId) {
+    fn from(Edge { action, to }: Edge) -> Self {
+        (action, to)
+    }
+}
+
 /// No move leads out of a dead-end or a terminal state.
+#[derive(Deserialize, Serialize)]
 pub struct SolvedGraph {
     table: StateTable,
     outcomes: IdVec<StateId, Outcome>,

@@ -6,8 +6,10 @@
 //! memory all at once, which takes longer than everything else in a large search.
 
 use std::hint::black_box;
+use std::num::NonZero;
 
 use aem_semantics::id_type;
+use serde::{Deserialize, Serialize};
 
 use crate::task::same;
 
@@ -22,13 +24,32 @@ impl StateId {
     pub const START: Self = Self(0);
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(from = "Stored")]
 pub(crate) struct StateTable {
     words: usize,
     states: Vec<u64>,
+    #[serde(skip)]
     len: usize,
     /// Zero, or a tag above the state's number plus one. The length is a power of two.
+    #[serde(skip)]
     slots: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    words: NonZero<usize>,
+    states: Vec<u64>,
+}
+
+impl From<Stored> for StateTable {
+    fn from(Stored { words, states }: Stored) -> Self {
+        let mut table = Self::new(words.get());
+        for state in states.chunks_exact(words.get()) {
+            table.insert(state);
+        }
+        table
+    }
 }
 
 #[inline]

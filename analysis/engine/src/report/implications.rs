@@ -3,10 +3,12 @@
 
 use aem_semantics::Side;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{DeadEnds, Defence, Goal, Report, WayIn};
 use crate::task::{Formula, Layout, State, Task};
 
+#[derive(Deserialize, Serialize)]
 pub(super) struct Implications {
     layout: Layout,
     pub(super) win: Formula,
@@ -16,8 +18,13 @@ pub(super) struct Implications {
     start: State,
     pub(super) is_unwinnable: bool,
     pub(super) verdict: DeadEnds,
-    /// Each with its formula, in the task's numbers.
-    pub(super) ways_in: Vec<(WayIn, Formula)>,
+    /// The formula of each way in, in the task's numbers.
+    pub(super) dead_ends: Vec<Formula>,
+    /// In the same order. Only an author needs them, so they are not stored.
+    #[serde(skip)]
+    ways_in: Vec<WayIn>,
+    /// Within how many the player forces a dead-end from the start.
+    turns: Option<u32>,
     /// The states of the plan, and those before a move that is blamed.
     live: FxHashSet<State>,
 }
@@ -35,6 +42,12 @@ impl Implications {
         }
         let numbered =
             |way_in: &WayIn| Some((way_in.clone(), task.number_formula(&way_in.formula)?));
+        let (ways_in, dead_ends): (Vec<WayIn>, _) =
+            report.ways_in.iter().filter_map(numbered).unzip();
+        let turns = ways_in.iter().filter_map(|way_in| match way_in.defence {
+            Defence::None { turns, .. } => Some(turns),
+            _ => None,
+        });
         let was_unwinnable = report.solution.is_unwinnable();
         Self {
             layout: task.layout.clone(),
@@ -44,7 +57,9 @@ impl Implications {
             start,
             is_unwinnable: was_unwinnable || matches!(report.goal, Goal::Unreachable(_)),
             verdict: report.dead_ends,
-            ways_in: report.ways_in.iter().filter_map(numbered).collect(),
+            turns: turns.min(),
+            ways_in,
+            dead_ends,
             live,
         }
     }
@@ -58,13 +73,17 @@ impl Implications {
     }
 
     pub(super) fn ways_into<'s>(&'s self, state: &[u64]) -> impl Iterator<Item = &'s WayIn> {
-        let covering = self.ways_in.iter().filter(|(_, formula)| self.holds(state, formula));
+        let covering = self
+            .ways_in
+            .iter()
+            .zip(&self.dead_ends)
+            .filter(|(_, formula)| self.holds(state, formula));
         covering.map(|(way_in, _)| way_in)
     }
 
     /// For a state in which the story goes on.
     pub(super) fn is_dead_end(&self, state: &[u64]) -> Option<bool> {
-        if self.is_unwinnable || self.ways_into(state).next().is_some() {
+        if self.is_unwinnable || self.dead_ends.iter().any(|it| self.holds(state, it)) {
             Some(true)
         } else if self.verdict == DeadEnds::None || self.live.contains(state) {
             Some(false)
@@ -83,13 +102,6 @@ impl Implications {
     }
 
     pub(super) fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32> {
-        if !self.is_start(state, Side::Player) {
-            return None;
-        }
-        let turns = self.ways_in.iter().filter_map(|(way_in, _)| match way_in.defence {
-            Defence::None { turns, .. } => Some(turns),
-            _ => None,
-        });
-        turns.min()
+        self.turns.filter(|_| self.is_start(state, Side::Player))
     }
 }

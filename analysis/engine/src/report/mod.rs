@@ -7,6 +7,7 @@ mod solution;
 
 use aem_semantics::claims::End;
 use aem_semantics::{Atom, Cast, Formula, Name, SchemaId, Side};
+use serde::{Deserialize, Serialize};
 
 pub use self::causes::{Cause, Circumstance, Explanation, Shortage, Stake};
 pub use self::claims::{Answer, Fate, Vacuity, Verdict};
@@ -128,7 +129,7 @@ impl Goal {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum DeadEnds {
     None,
     /// Some are reachable, and the story starts in the safe region.

@@ -3,10 +3,12 @@
 //! A rung that accounts for every state leaves a [`Classifier`] of the task that it worked on, and a state
 //! is looked up by its image there. Without one, there are still the [`Implications`] of the findings.
 
+use std::any::Any;
 use std::fmt::{self, Debug, Formatter};
 use std::sync::Arc;
 
 use aem_semantics::Side;
+use serde::{Deserialize, Serialize};
 
 use super::implications::Implications;
 use super::{DeadEnds, Report, WayIn};
@@ -18,7 +20,7 @@ use crate::task::{ActionId, Formula, State, StateMap, Task};
 /// As in the definition of a dead-end, the state is taken to be one that play can reach. Where the reachable
 /// states were found and it is not among them, nothing is known of it. Where they were not, this cannot
 /// tell, and an answer about an unreachable state means nothing.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Solution {
     solved: Option<Arc<SolvedStates>>,
     implied: Option<Arc<Implications>>,
@@ -53,7 +55,7 @@ pub enum Danger<'s> {
 
 /// What an engine keeps of a task that it has solved. `None` is for a state that it did not cover, or a
 /// game that it did not play that far.
-pub(crate) trait Classifier: Send + Sync {
+pub(crate) trait Classifier: Any + Send + Sync {
     fn is_dead_end(&self, state: &[u64]) -> Option<bool>;
     /// For a state that is no dead-end.
     fn is_safe(&self, state: &[u64], to_move: Side) -> Option<bool>;
@@ -61,9 +63,11 @@ pub(crate) trait Classifier: Send + Sync {
     fn turns_to_dead_end(&self, state: &[u64]) -> Option<u32>;
 }
 
+#[derive(Deserialize, Serialize)]
 pub(crate) struct SolvedStates {
     /// To the task that was solved.
     pub(crate) map: StateMap,
+    #[serde(with = "crate::classifiers")]
     pub(crate) classifier: Box<dyn Classifier>,
     /// Whether it is proved that no move of the player's is fatal. Then passing keeps every live state safe.
     pub(crate) is_player_harmless: bool,
@@ -141,7 +145,7 @@ impl Solution {
     pub fn dead_end_formula(&self) -> Formula {
         match &self.implied {
             Some(implied) if implied.is_unwinnable => Formula::TRUE,
-            Some(implied) => Formula::any(implied.ways_in.iter().map(|(_, it)| it.clone())),
+            Some(implied) => Formula::any(implied.dead_ends.iter().cloned()),
             None => Formula::FALSE,
         }
     }

@@ -2,6 +2,7 @@
 
 use aem_semantics::Side;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Space;
 use super::bdd::Bdd;
@@ -9,7 +10,8 @@ use super::encoding::Encoding;
 use super::game::Game;
 use crate::report::Classifier;
 
-pub(super) struct Diagrams {
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Diagrams {
     nodes: Vec<Node>,
     dead_ends: Link,
     /// With the dead-ends, these are all the states that were solved.
@@ -21,12 +23,13 @@ pub(super) struct Diagrams {
 }
 
 /// Tests one bit of a packed state.
+#[derive(Deserialize, Serialize)]
 struct Node {
     bit: u32,
     children: [Link; 2],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 enum Link {
     Leaf(bool),
     Node(u32),

@@ -1,7 +1,7 @@
 //! The symbolic engine: sets of states as binary decision diagrams.
 
 mod bdd;
-mod classifier;
+pub(crate) mod classifier;
 mod counters;
 mod encoding;
 mod game;

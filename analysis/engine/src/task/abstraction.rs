@@ -2,14 +2,15 @@
 
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Fact, Formula, Layout, Literal, State, Task};
 
 /// For each variable of the smaller task, where it comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Abstraction(pub(crate) Vec<Source>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Source {
     pub(crate) variable: usize,
     /// What became of each of that variable's values.
@@ -64,6 +65,7 @@ impl Abstraction {
 }
 
 /// An abstraction that works on packed states without either task.
+#[derive(Deserialize, Serialize)]
 pub(crate) struct StateMap {
     abstraction: Abstraction,
     from: Layout,

@@ -7,6 +7,7 @@ use aem_semantics::{Atom, ObjectId, Predicate};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::relation::Relation;
 
@@ -20,7 +21,7 @@ pub(crate) struct Extension {
     pub(crate) initial: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Atoms {
     /// The relation of each predicate and arity.
     predicates: FxHashMap<(Predicate, usize), usize>,

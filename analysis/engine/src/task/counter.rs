@@ -8,10 +8,11 @@ use std::ops::Range;
 use aem_semantics::numbers::{Comparison, Expression, Number, Value};
 use aem_semantics::{self as lifted, Atom};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Action, Condition, Fact, Formula, Literal, Task};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Counter {
     pub fluent: Atom,
     /// Ascending, after "undefined" where that is one of them.
@@ -22,7 +23,7 @@ pub struct Counter {
     pub(crate) is_predictable: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) enum Extent {
     /// Play meets no other values.
     Closed,
@@ -38,7 +39,7 @@ pub(crate) enum Extent {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub(crate) enum Table {
     Constant(u32),
     /// By the value before the action, as an `assign` reads it.
@@ -71,7 +72,7 @@ impl Table {
 }
 
 /// An effect on a counter.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Update {
     pub(crate) variable: usize,
     /// An index of the counter's tables.

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// A variable having a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Fact {
     pub variable: u32,
     pub value: u32,
@@ -40,7 +42,7 @@ impl Fact {
 
 /// That a variable has one of a run of values, or none of them. Only a counter's values have an
 /// order, so for any other variable the run is one value long.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct Literal {
     variable: u32,
     first: u32,
@@ -108,7 +110,7 @@ impl From<Fact> for Literal {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub enum Formula {
     Literal(Literal),
     All(Vec<Formula>),
@@ -209,7 +211,7 @@ impl Formula {
 }
 
 /// A conjunction, with its plain facts apart, since most conditions have nothing else.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Condition {
     /// Sorted, with at most one for a variable.
     pub facts: Vec<Fact>,

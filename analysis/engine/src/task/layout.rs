@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::{Fact, Variable};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Field {
     pub(crate) word: u32,
     pub(crate) shift: u8,
@@ -25,7 +26,7 @@ impl Field {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Layout {
     pub(crate) fields: Vec<Field>,
     pub(crate) words: usize,

@@ -1,6 +1,7 @@
 //! The ground task: one transition system over finite-domain variables, packed into words.
 
 mod abstraction;
+mod alteration;
 mod atoms;
 mod axioms;
 mod clash;
@@ -25,9 +26,11 @@ use aem_semantics::claims::End;
 use aem_semantics::ids::{IdSlice, IdVec};
 use aem_semantics::{Atom, Name, ObjectId, Reward, SchemaId, Side, World, id_type};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub(crate) use self::abstraction::{Abstraction, Source, StateMap};
+pub use self::alteration::Unsettable;
 pub(crate) use self::atoms::{AtomId, Atoms, Extension};
 pub(crate) use self::clash::{Clash, CompetingUpdates};
 pub(crate) use self::components::Components;
@@ -50,7 +53,7 @@ pub struct ActionId;
 
 /// Atoms of which at most one holds. Value `i` says that atom `i` does, and the value after the
 /// last atom says that none does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Variable {
     pub(crate) atoms: Vec<AtomId>,
     pub can_be_none: bool,
@@ -65,7 +68,7 @@ impl Variable {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Action {
     pub schema: SchemaId,
 
@@ -106,7 +109,7 @@ impl Action {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Effect {
     pub fact: Fact,
     pub when: Option<Box<Condition>>,
@@ -134,7 +137,7 @@ fn rewrite(when: &mut Option<Box<Condition>>, replace: &impl Fn(Literal) -> Form
 }
 
 /// Makes a derived variable true.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Axiom {
     pub variable: usize,
     pub stratum: u32,
@@ -142,7 +145,7 @@ pub struct Axiom {
 }
 
 /// Everything that reads or writes variables.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Rules {
     pub actions: IdVec<ActionId, Action>,
     /// Sorted by stratum.
@@ -155,6 +158,7 @@ pub struct Rules {
     /// The conditions of the world's drama and tests, in their order. A projection has none.
     pub watched: Vec<Formula>,
     /// Only while the world is being grounded.
+    #[serde(skip)]
     pub(crate) competing_updates: Vec<CompetingUpdates>,
 }
 
@@ -178,7 +182,7 @@ impl Rules {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Outcome {
     Ongoing,
     Win,
@@ -187,7 +191,7 @@ pub enum Outcome {
 }
 
 /// What became of an atom of the lifted world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) enum Truth {
     Constant(bool),
     Fact(Fact),
@@ -204,7 +208,7 @@ impl Truth {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, Serialize)]
 pub struct Task {
     /// What was grounded: the `source`, with its characters' motives compiled in.
     pub world: Arc<World>,
@@ -216,8 +220,10 @@ pub struct Task {
     /// An ending that loses or a fluent beyond its range, unless `win` holds too.
     pub loss: Formula,
     /// The fluents that are used, and that nothing gives a value. A projection has none.
+    #[serde(skip)]
     pub unset: Vec<Atom>,
     /// Where moves were taken away for their clashes. A projection has none.
+    #[serde(skip)]
     pub(crate) clashes: Vec<Clash>,
     /// What grounding took, as a part of the budget of effort 1.
     pub(crate) effort_to_ground: f64,
@@ -229,6 +235,7 @@ pub struct Task {
     /// The number of facts before each variable, and then of all facts.
     offsets: Vec<usize>,
     strata: Vec<(Range<usize>, bool)>,
+    #[serde(skip)]
     successors: OnceLock<Successors>,
 }
 

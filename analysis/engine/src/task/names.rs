@@ -9,12 +9,13 @@ use aem_semantics::{
     self as lifted, Atom, Name, ObjectId, Ownership, Predicate, SchemaId, Side, Term,
 };
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::comparison::{Operand, where_it_holds};
 use super::{Action, ActionId, Fact, Formula, State, Task, Truth};
 
 /// A ground action in the author's terms.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Move {
     pub schema: SchemaId,
     pub name: Name,

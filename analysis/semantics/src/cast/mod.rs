@@ -4,10 +4,12 @@ mod actors;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::lower::Domain;
 use crate::{Action, Atom, Hierarchy, Name, Term, Types};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub enum Side {
     Player,
     Manager,
@@ -31,7 +33,7 @@ impl Side {
 }
 
 /// The rule that named the players. They are tried in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub enum PlayerSource {
     StoryFile,
     InitFact,
@@ -63,7 +65,7 @@ impl PlayerSource {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Cast {
     pub players: BTreeSet<Name>,
     pub source: Option<PlayerSource>,

@@ -5,10 +5,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use serde::{Deserialize, Serialize};
+
 use crate::predicate::Meaning;
 use crate::{Atom, Formula, Parameter, Predicate, Term, Types, Variable};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Verb {
     Intends,
     Delegated,
@@ -36,7 +38,7 @@ pub struct Literal {
 }
 
 /// A literal without its arguments.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Shape {
     pub predicate: Predicate,
     pub arity: usize,

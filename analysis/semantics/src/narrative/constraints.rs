@@ -5,11 +5,12 @@ use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use crate::predicate::Meaning;
 use crate::{Action, Atom, Effect, Formula, Parameter, Predicate, Term, World};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Timing {
     AtEnd,
     Always,
@@ -44,7 +45,7 @@ impl Timing {
 }
 
 /// What a constraint remembers of the story so far.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Memory {
     Broken,
     /// Its first condition has held, and the second is still to come.
@@ -68,7 +69,7 @@ impl Memory {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Constraint {
     /// Of the `forall`s around it.
     pub variables: Vec<Parameter>,

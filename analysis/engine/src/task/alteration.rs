@@ -1,0 +1,132 @@
+//! Facts and numbers that are set from outside, by no move.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use aem_semantics::Atom;
+use aem_semantics::numbers::{self, Number};
+
+use super::counter::Extent;
+use super::{Fact, State, Task, Truth};
+
+/// Why no state of the task is as was asked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unsettable {
+    Unknown(Atom),
+    Fixed(Atom),
+    Derived(Atom),
+    /// It would hold together with another that excludes it, or both hold and not.
+    Contradicted(Atom),
+    /// One of its group always holds.
+    Irreplaceable(Atom),
+    OutOfRange(Atom, Number),
+}
+
+impl Display for Unsettable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown(atom) => write!(f, "the world has no `{atom}`"),
+            Self::Fixed(atom) => write!(f, "no move can change `{atom}`, so nothing else can"),
+            Self::Derived(atom) => write!(f, "`{atom}` is derived: set what it depends on"),
+            Self::Contradicted(atom) => {
+                write!(f, "`{atom}` contradicts another fact that is being set")
+            }
+            Self::Irreplaceable(atom) => {
+                write!(f, "`{atom}` can only be replaced: set what holds instead")
+            }
+            Self::OutOfRange(fluent, number) => {
+                write!(f, "no play gives `{fluent}` the value {}", numbers::written(number))
+            }
+        }
+    }
+}
+
+impl std::error::Error for Unsettable {}
+
+impl Task {
+    /// A fact that is made true ends those that it excludes, as a thing's new place does its old one.
+    pub fn altered(
+        &self,
+        state: &[u64],
+        facts: &[(Atom, bool)],
+        values: &[(Atom, Number)],
+    ) -> Result<State, Unsettable> {
+        let mut changes: BTreeMap<usize, Fact> = BTreeMap::new();
+        for (fluent, number) in values {
+            changes.extend(self.fact_for_value(fluent, number)?.map(|it| (it.variable(), it)));
+        }
+        for (atom, _) in facts.iter().filter(|(_, holds)| *holds) {
+            if let Some(fact) = self.fact_for(atom, true)?
+                && changes.insert(fact.variable(), fact).is_some_and(|other| other != fact)
+            {
+                return Err(Unsettable::Contradicted(atom.clone()));
+            }
+        }
+        for (atom, _) in facts.iter().filter(|(_, holds)| !holds) {
+            let Some(fact) = self.fact_for(atom, false)? else { continue };
+            let variable = &self.variables[fact.variable()];
+            match changes.get(&fact.variable()) {
+                Some(&set) if set == fact => return Err(Unsettable::Contradicted(atom.clone())),
+                None if self.has(state, fact) && variable.can_be_none => {
+                    changes
+                        .insert(fact.variable(), Fact::new(fact.variable(), variable.atoms.len()));
+                }
+                None if self.has(state, fact) => {
+                    return Err(Unsettable::Irreplaceable(atom.clone()));
+                }
+                _ => {}
+            }
+        }
+        let mut altered = State::from(state);
+        self.set(&mut altered, changes.into_values());
+        Ok(altered)
+    }
+
+    /// `None` where it is always as `wanted`.
+    fn fact_for(&self, atom: &Atom, wanted: bool) -> Result<Option<Fact>, Unsettable> {
+        let is_alike = |other: &Atom| {
+            other.predicate == atom.predicate && other.arguments.len() == atom.arguments.len()
+        };
+        let mut is_known = self.source.init.iter().any(is_alike);
+        for action in self.source.schemas() {
+            action.visit_atoms(&mut |it| is_known |= is_alike(it));
+        }
+        if self.source.strata.contains_key(atom.predicate.name()) {
+            return Err(Unsettable::Derived(atom.clone()));
+        }
+        let objects: Option<Vec<_>> =
+            atom.arguments.iter().map(|it| self.world.find_object(it.name())).collect();
+        let objects =
+            objects.filter(|_| is_known).ok_or_else(|| Unsettable::Unknown(atom.clone()))?;
+        match self.truth_of(&atom.predicate, &objects) {
+            Truth::Fact(fact) => Ok(Some(fact)),
+            Truth::Constant(holds) if holds == wanted => Ok(None),
+            Truth::Constant(_) => Err(Unsettable::Fixed(atom.clone())),
+        }
+    }
+
+    fn fact_for_value(&self, fluent: &Atom, number: &Number) -> Result<Option<Fact>, Unsettable> {
+        let mut counters = (0..self.variables.len()).filter_map(|it| Some((it, self.counter(it)?)));
+        let Some((variable, counter)) = counters.find(|(_, it)| it.fluent == *fluent) else {
+            return match self.source.starting_value(fluent) {
+                // No condition reads a tally, so it is not kept.
+                _ if self.source.ledger.tallies.contains(fluent.predicate.name()) => Ok(None),
+                Some(constant) if constant == *number => Ok(None),
+                Some(_) => Err(Unsettable::Fixed(fluent.clone())),
+                None => Err(Unsettable::Unknown(fluent.clone())),
+            };
+        };
+        let wanted = Some(number.clone());
+        let value = match (counter.values.binary_search(&wanted), &counter.extent) {
+            (Ok(value), _) => value,
+            (Err(above), Extent::SaturatesAbove) if above == counter.values.len() => above - 1,
+            (Err(below), Extent::SaturatesBelow)
+                if counter.values[..below].iter().all(Option::is_none) =>
+            {
+                below
+            }
+            _ => return Err(Unsettable::OutOfRange(fluent.clone(), number.clone())),
+        };
+        Ok(Some(Fact::new(variable, value)))
+    }
+}
