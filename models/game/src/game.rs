@@ -12,6 +12,9 @@ use aem_engine::{
 };
 use aem_semantics::Side;
 use aem_semantics::ids::IdVec;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::matcher::Matcher;
 use crate::plot::Plot;
@@ -20,22 +23,63 @@ use crate::{Choice, End, Lore, Position, Scoring, Terms};
 /// A graph is listed only if a value for each of its states and each round makes at most this many.
 const MAX_VALUES: usize = 100_000_000;
 const FEW_ACTIONS: usize = 64;
+/// How many states are expanded, to tell whether moves could have led to one.
+const MAX_NEAR_STATES: usize = 300;
 
+#[derive(Deserialize, Serialize)]
 enum Knowledge {
     Graph(Box<SolvedGraph>),
-    Formulas { dead_ends: Matcher, covers_every_way_in: bool, solution: Solution },
+    Formulas { covers_every_way_in: bool, solution: Solution },
 }
 
+#[derive(Deserialize, Serialize)]
+#[serde(from = "Stored")]
 pub struct Game {
     pub task: Arc<Task>,
     pub scoring: Scoring,
-    /// Where the story has plot points.
-    pub plot: Option<Arc<Plot>>,
     pub lore: Lore,
     knowledge: Knowledge,
+    /// Where the story has plot points.
+    #[serde(skip)]
+    pub plot: Option<Arc<Plot>>,
+    /// The formulas of the ways in, where there is no graph.
+    #[serde(skip)]
+    dead_ends: Matcher,
     /// Among many characters, trying each of these is quicker than listing everyone's moves.
+    #[serde(skip)]
     few_player_actions: Option<Vec<ActionId>>,
+    #[serde(skip)]
     distances_to_win: OnceLock<IdVec<StateId, Option<u32>>>,
+}
+
+/// What it takes an analysis to know of a game. The rest follows at once.
+#[derive(Deserialize)]
+struct Stored {
+    task: Arc<Task>,
+    scoring: Scoring,
+    lore: Lore,
+    knowledge: Knowledge,
+}
+
+impl From<Stored> for Game {
+    fn from(Stored { task, scoring, lore, knowledge }: Stored) -> Self {
+        let dead_ends = match &knowledge {
+            Knowledge::Graph(_) => Formula::FALSE,
+            Knowledge::Formulas { solution, .. } => solution.dead_end_formula(),
+        };
+        let players: Vec<ActionId> = task.actions_of(Side::Player).collect();
+        let are_few = players.len() <= FEW_ACTIONS.min(task.actions().len() / 4);
+        Self {
+            plot: Plot::new(&task).map(Arc::new),
+            dead_ends: Matcher::new(&task, &dead_ends),
+            few_player_actions: are_few.then_some(players),
+            distances_to_win: OnceLock::new(),
+            task,
+            scoring,
+            lore,
+            knowledge,
+        }
+    }
 }
 
 impl Game {
@@ -60,23 +104,13 @@ impl Game {
         terms: Terms,
     ) -> Self {
         let knowledge = Knowledge::Formulas {
-            dead_ends: Matcher::new(&task, &report.solution.dead_end_formula()),
             covers_every_way_in: report.shortfall.as_ref().is_none_or(|it| it.found_every_way_in)
                 && report.ways_in.iter().all(|way_in| way_in.is_covered),
             solution: report.solution.clone(),
         };
         let lore = Lore::new(&task, report, walkthroughs);
-        let players: Vec<ActionId> = task.actions_of(Side::Player).collect();
-        let are_few = players.len() <= FEW_ACTIONS.min(task.actions().len() / 4);
-        Self {
-            plot: Plot::new(&task).map(Arc::new),
-            few_player_actions: are_few.then_some(players),
-            task,
-            scoring: terms.scoring(lore.plans.first().map(Vec::len)),
-            lore,
-            knowledge,
-            distances_to_win: OnceLock::new(),
-        }
+        let scoring = terms.scoring(lore.plans.first().map(Vec::len));
+        Stored { task, scoring, lore, knowledge }.into()
     }
 
     /// Lists the states, if there are few enough. The shortest plan is then known, and with it the horizon.
@@ -131,6 +165,7 @@ impl Game {
     pub fn is_safe(&self, position: &Position, to_move: Side) -> Option<bool> {
         match &self.knowledge {
             Knowledge::Graph(graph) => Some(graph.is_safe(position.id?, to_move)),
+            Knowledge::Formulas { .. } if !position.is_reachable => None,
             Knowledge::Formulas { solution, .. } => solution.is_safe(&position.state, to_move),
         }
     }
@@ -153,9 +188,11 @@ impl Game {
     /// Whether it is proved that a win can still be reached, even where no plan is at hand.
     pub fn is_proved_winnable(&self, position: &Position) -> bool {
         match &self.knowledge {
-            Knowledge::Graph(_) => self.end(position).is_none_or(|end| self.is_win(end)),
+            Knowledge::Graph(_) => {
+                self.end(position).map_or(position.id.is_some(), |end| self.is_win(end))
+            }
             Knowledge::Formulas { solution, .. } => {
-                solution.liveness(&position.state) == Liveness::Live
+                position.is_reachable && solution.liveness(&position.state) == Liveness::Live
             }
         }
     }
@@ -179,7 +216,35 @@ impl Game {
     /// With the whole horizon to go.
     pub fn position(&self, state: State) -> Position {
         let id = self.solved_graph().and_then(|graph| graph.find(&state));
-        Position { state, rounds_left: self.scoring.horizon, id }
+        Position { state, rounds_left: self.scoring.horizon, id, is_reachable: true }
+    }
+
+    /// For a state that no move has led to. Proofs are about the states that play can reach, so they hold
+    /// there only if it is listed, or is a few moves from one of the `reached`, of which the likeliest is last.
+    pub fn position_by_decree(&self, state: State, reached: &[&State]) -> Position {
+        let mut position = self.position(state);
+        position.is_reachable = match self.solved_graph() {
+            Some(_) => position.id.is_some(),
+            None => {
+                reached.contains(&&position.state)
+                    || reached.last().is_some_and(|it| self.is_near(it, &position.state))
+            }
+        };
+        position
+    }
+
+    fn is_near(&self, from: &State, to: &State) -> bool {
+        let mut found: IndexSet<State, FxBuildHasher> = [from.clone()].into_iter().collect();
+        for next in 0..MAX_NEAR_STATES {
+            let Some(state) = found.get_index(next) else { break };
+            if self.task.outcome(state) == Outcome::Ongoing {
+                found.extend(self.task.moves(state).into_iter().map(|(_, after)| after));
+            }
+            if found.contains(to) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Replaces `choices` with one side's moves, in the order of their actions.
@@ -296,13 +361,15 @@ impl Game {
         if self.task.outcome(state) != Outcome::Ongoing {
             return Some(self.ending(state));
         }
-        let Knowledge::Formulas { dead_ends, .. } = &self.knowledge else { return None };
-        dead_ends.holds(&self.task, state).then_some(End::DeadEnd)
+        let has_formulas =
+            matches!(self.knowledge, Knowledge::Formulas { .. }) && position.is_reachable;
+        (has_formulas && self.dead_ends.holds(&self.task, state)).then_some(End::DeadEnd)
     }
 
     /// The same, for a position that may lie deep in a dead-end, where the formulas of the ways in need not hold.
     pub fn end_anywhere(&self, position: &Position) -> Option<End> {
         if let Knowledge::Formulas { solution, .. } = &self.knowledge
+            && position.is_reachable
             && solution.liveness(&position.state) == Liveness::DeadEnd
         {
             return Some(End::DeadEnd);

@@ -3,6 +3,9 @@
 //! A [`Game`] says which moves are open in a [`Position`], and how a story ends. A [`Playthrough`]
 //! is one game under way, and is the only place where a round is played. In it a [`PlayerModel`], or
 //! a person, faces a [`Manager`].
+//!
+//! A seed gives the same game on every platform. So logarithms and the like come from `libm`, here and in
+//! the managers: those of the system differ in their last bit.
 
 pub mod arguments;
 mod game;

@@ -4,8 +4,9 @@ use aem_engine::task::Formula;
 use aem_engine::{ActionId, Move, Report, Task};
 use aem_semantics::SchemaId;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Lore {
     /// Each wins from the start. The shortest comes first.
     pub plans: Vec<Vec<ActionId>>,
@@ -14,12 +15,14 @@ pub struct Lore {
 }
 
 /// The ways into a dead-end that have one cause.
+#[derive(Deserialize, Serialize)]
 pub struct Pitfall {
     /// The move that its finding names.
     pub fatal: Move,
     pub entrances: Vec<Entrance>,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Entrance {
     pub schema: SchemaId,
     /// From the start. The last move is the fatal one.

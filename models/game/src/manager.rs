@@ -51,6 +51,11 @@ pub enum Event<'a> {
         before: &'a Position,
         choice: Choice,
     },
+    /// The game has set some facts by itself.
+    Altered {
+        before: &'a Position,
+        after: &'a Position,
+    },
     /// Another move, or none, has been made in place of the manager's reply.
     Overruled,
     /// Earlier playtests say what this player is likely to enjoy.

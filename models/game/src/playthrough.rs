@@ -194,6 +194,16 @@ impl Playthrough {
         self.make(game, choice);
     }
 
+    /// Puts the story where no move has led. The manager must then be told.
+    pub fn alter(&mut self, game: &Game, position: Position) {
+        self.nudges.clear();
+        self.end = game.end_anywhere(&position);
+        if let Some(history) = &mut self.history {
+            history.catch_up(&game.task, &position.state);
+        }
+        self.position = position;
+    }
+
     #[inline]
     fn make(&mut self, game: &Game, choice: Choice) {
         debug_assert!(game.task.is_applicable(&self.position.state, choice.action()));

@@ -11,9 +11,16 @@ pub struct Position {
     pub rounds_left: usize,
     /// Where the game has a solved graph, and the state is in it.
     pub(crate) id: Option<StateId>,
+    /// False once facts have been set that play is not known to bring about.
+    pub(crate) is_reachable: bool,
 }
 
 impl Position {
+    /// Whether what was proved of the world holds here.
+    pub fn is_within_proofs(&self) -> bool {
+        self.is_reachable || self.id.is_some()
+    }
+
     #[inline]
     pub(crate) fn draw(&self) -> Option<End> {
         (self.rounds_left == 0).then_some(End::Draw)

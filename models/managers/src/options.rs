@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aem_game::PlayerKind;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Model;
 use crate::registry;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Options {
     pub veto: Veto,
     /// For each decision, how many positions may be valued, or stories sampled.
     pub simulations: Option<usize>,
     /// For each decision.
+    #[serde(skip)]
     pub time: Option<Duration>,
     /// How many plot points ahead to search.
     pub depth: Option<usize>,
@@ -24,11 +26,12 @@ pub struct Options {
     /// The player to expect.
     pub player: PlayerKind,
     /// It has been through [`Model::for_game`].
+    #[serde(skip)]
     pub model: Option<Arc<Model>>,
 }
 
 /// Which of the moves that break a manager's plan are made to fail.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Veto {
     #[default]
     Never,

@@ -114,6 +114,16 @@ impl Need {
         }
     }
 
+    pub fn is_met(self, game: &Game, options: &Options) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::SolvedGraph => game.solved_graph().is_some(),
+            Self::Model => options.model.is_some(),
+            Self::Plot => game.plot.is_some(),
+            Self::Roles => game.task.source.network.has_roles(),
+        }
+    }
+
     fn description(self) -> String {
         match self {
             Self::Nothing => "nothing".to_owned(),

@@ -171,6 +171,12 @@ impl PlotHistory {
         }
     }
 
+    /// For a state that no move has led to.
+    pub(crate) fn catch_up(&mut self, task: &Task, state: &State) {
+        let points = Self::new(task, state.clone()).happened - self.happened;
+        self.append(points, 1.0, state);
+    }
+
     /// `options` are the successors of [`Self::state`].
     pub fn record(&mut self, plot: &Plot, options: &Successors, points: SmallSet, after: &State) {
         let mut share_left = 1.0;

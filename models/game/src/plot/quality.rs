@@ -78,11 +78,11 @@ impl PlotHistory {
             }
             Feature::PlotMixing => {
                 let shares = subplot_shares(plot, first_half);
-                let entropy = shares.iter().map(|share| -share * share.ln()).sum();
+                let entropy = shares.iter().map(|share| -share * libm::log(*share)).sum();
                 if shares.is_empty() {
                     1.0
                 } else {
-                    share(entropy, (plot.subplot_count as f64).ln())
+                    share(entropy, libm::log(plot.subplot_count as f64))
                 }
             }
             Feature::PlotHoming => {

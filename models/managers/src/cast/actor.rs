@@ -52,7 +52,7 @@ impl Actor {
         if self.reaction.is_over() { &self.role } else { &self.reaction }.open_tasks()
     }
 
-    /// `change` is the state before a move of the player's, and after it.
+    /// `change` is the state before something that no character did, and after it.
     pub(super) fn reconsider(&mut self, task: &Task, network: &Network, change: [&State; 2]) {
         for agenda in [&mut self.role, &mut self.reaction] {
             self.has_reconsidered |= agenda.reconsider(task, network, change);

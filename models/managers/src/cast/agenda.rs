@@ -209,7 +209,7 @@ struct Rank {
 
 /// The greatest of values with this noise is a draw with odds that grow exponentially with the value.
 fn gumbel_noise(random: &mut Random) -> f64 {
-    -(-random.random::<f64>().ln()).ln()
+    -libm::log(-libm::log(random.random()))
 }
 
 fn cost(method: &Method) -> f64 {

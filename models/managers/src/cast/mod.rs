@@ -8,6 +8,7 @@ mod turn;
 
 use std::sync::Arc;
 
+use aem_engine::State;
 use aem_game::{Event, Game, Manager, Playthrough, Random, Reason, Reply, RoleId};
 use aem_semantics::{Atom, Name};
 use rand::seq::IndexedRandom;
@@ -49,6 +50,14 @@ fn take_place(turn: &mut Turn<'_>) {
     }
 }
 
+impl Cast {
+    fn reconsider(&mut self, change: [&State; 2]) {
+        for actor in &mut self.actors {
+            actor.reconsider(&self.game.task, &self.script.network, change);
+        }
+    }
+}
+
 impl Manager for Cast {
     fn observe(&mut self, event: Event<'_>) {
         match event {
@@ -62,12 +71,12 @@ impl Manager for Cast {
                 }
             }
             Event::PlayerMoves { before, choice } => {
-                let task = &self.game.task;
-                let after = task.apply(&before.state, choice.action());
-                for actor in &mut self.actors {
-                    actor.reconsider(task, &self.script.network, [&before.state, &after]);
-                }
+                self.reconsider([
+                    &before.state,
+                    &self.game.task.apply(&before.state, choice.action()),
+                ]);
             }
+            Event::Altered { before, after } => self.reconsider([&before.state, &after.state]),
             _ => {}
         }
     }

@@ -12,7 +12,7 @@ use rand::Rng;
 pub(super) struct ExponentialClocks(Vec<f64>);
 
 fn exponential(random: &mut Random) -> f64 {
-    -(1.0 - random.random::<f64>()).ln()
+    -libm::log(1.0 - random.random::<f64>())
 }
 
 /// The step that takes the least time, and that time.

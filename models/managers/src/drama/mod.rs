@@ -133,7 +133,7 @@ impl Drama {
 impl Manager for Drama {
     fn observe(&mut self, event: Event<'_>) {
         match event {
-            Event::Began(_) => {
+            Event::Began(_) | Event::Altered { .. } => {
                 self.search.forget();
                 self.decided = None;
             }

@@ -60,7 +60,8 @@ impl Judge<'_> {
         // The mean mass, as the quality that would have it.
         let expected = expectations.collect_vec();
         let best = expected.iter().copied().fold(0.0, f64::max);
-        best + expected.iter().map(|it| (sharpness * (it - best)).exp()).mean().ln() / sharpness
+        best + libm::log(expected.iter().map(|it| libm::exp(sharpness * (it - best))).mean())
+            / sharpness
     }
 
     /// The chance to give each of the root's branches, or `None` where the target has no mass left.
@@ -78,7 +79,7 @@ impl Judge<'_> {
             for Outcome { chance, node } in &branch.outcomes {
                 let (told_apart_by, mass) = match self.objective {
                     Objective::Tilted { sharpness } => {
-                        (branch.intervention, chance * (sharpness * (expected - best)).exp())
+                        (branch.intervention, chance * libm::exp(sharpness * (expected - best)))
                     }
                     _ => (None, self.mass_of_examples(node)),
                 };

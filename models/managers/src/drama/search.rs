@@ -137,7 +137,8 @@ impl StorySearch {
         objective: Objective,
         random: &mut Random,
     ) -> (Node, usize) {
-        let began = Instant::now();
+        // Some platforms have no clock.
+        let began = self.limits.time.map(|_| Instant::now());
         let mut root = self.recall(history, objective);
         root.expand(&self.graph);
         root.branches.retain(|branch| self.is_safe(branch));
@@ -149,8 +150,9 @@ impl StorySearch {
         (root, depth)
     }
 
-    fn sample_tree(&self, root: &mut Node, began: Instant, seed: u64) -> usize {
-        let has_time = || self.limits.time.is_none_or(|time| began.elapsed() < time);
+    fn sample_tree(&self, root: &mut Node, began: Option<Instant>, seed: u64) -> usize {
+        let has_time =
+            || self.limits.time.zip(began).is_none_or(|(time, began)| began.elapsed() < time);
         let mut samples_left = self.limits.samples;
         let mut depth = 1;
         let mut sampled_depth = 1;
@@ -182,8 +184,8 @@ impl StorySearch {
     }
 
     /// Those that are left, or as many as the time left allows at the pace so far.
-    fn affordable_samples(&self, samples_left: usize, began: Instant) -> usize {
-        let Some(time) = self.limits.time else { return samples_left };
+    fn affordable_samples(&self, samples_left: usize, began: Option<Instant>) -> usize {
+        let Some((time, began)) = self.limits.time.zip(began) else { return samples_left };
         let spent = began.elapsed();
         let taken = (self.limits.samples - samples_left) as f64;
         samples_left.min((taken * time.saturating_sub(spent).div_duration_f64(spent)) as usize)

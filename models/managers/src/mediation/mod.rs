@@ -75,6 +75,9 @@ impl Manager for Mediation {
                 self.replan(start);
             }
             Event::Overruled => self.broken = self.plan.take(),
+            Event::Altered { .. } => {
+                (self.broken, self.failures, self.rounds_to_wait) = (self.plan.take(), 0, 0);
+            }
             Event::PlayerMoves { before, choice } => self.accommodate(before, choice),
             _ => {}
         }

@@ -30,18 +30,27 @@ self_cell!(
 /// Gives shortest plans in a game with a solved graph. Otherwise it mends a plan that is known, or searches.
 pub struct Planner {
     game: Arc<Game>,
+    /// Made when they are first needed.
     methods: Option<OwnedMethods>,
 }
 
 impl Planner {
     pub fn new(game: &Arc<Game>) -> Self {
-        let methods = game.solved_graph().is_none().then(|| {
+        Self { game: game.clone(), methods: None }
+    }
+
+    /// `None` where the solved graph has the answers.
+    fn methods(&mut self, position: &Position) -> Option<&mut OwnedMethods> {
+        let game = &self.game;
+        if game.solved_graph().is_some() && position.is_within_proofs() {
+            return None;
+        }
+        Some(self.methods.get_or_insert_with(|| {
             OwnedMethods::new(game.task.clone(), |task| Methods {
                 guide: Guide::new(task, task.win.clone()),
                 search: None,
             })
-        });
-        Self { game: game.clone(), methods }
+        }))
     }
 
     pub fn plan(&mut self, position: &Position) -> Option<Plan> {
@@ -50,13 +59,14 @@ impl Planner {
 
     /// The same, starting from what is left of a `broken` one.
     pub fn replan(&mut self, position: &Position, broken: Option<&Plan>) -> Option<Plan> {
-        let Some(methods) = &mut self.methods else { return self.shortest_plan(position) };
+        let game = self.game.clone();
+        let Some(methods) = self.methods(position) else { return self.shortest_plan(position) };
         let state = &position.state;
         let budget = |effort| Budget::new(effort, Cancel::default());
         let steps = methods.with_dependent_mut(|task, Methods { guide, search }| {
             let course = match broken {
                 Some(plan) => Course::new(&plan.steps),
-                None => guide.join(&self.game.lore.plans, state),
+                None => guide.join(&game.lore.plans, state),
             };
             guide.complete(course, state, &mut budget(EFFORT_TO_MEND)).or_else(|| {
                 if search.is_none() {
@@ -71,7 +81,7 @@ impl Planner {
     /// The same after a move that breaks a `plan`. Where it is best taken back at once, the new one does so.
     pub fn replan_after(&mut self, before: &Position, choice: Choice, plan: &Plan) -> Option<Plan> {
         let mut course = Course::new(&plan.steps);
-        if let Some(methods) = &mut self.methods {
+        if let Some(methods) = self.methods(before) {
             methods.with_dependent_mut(|_, it| {
                 it.guide.follow(&mut course, &before.state, choice.action())
             });

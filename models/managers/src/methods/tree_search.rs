@@ -164,7 +164,7 @@ impl<'g> TreeSearch<'g> {
                 return f64::INFINITY;
             }
             let mean = child.totals[side as usize] / child.visits;
-            mean + EXPLORATION * (visits.ln() / child.visits).sqrt()
+            mean + EXPLORATION * (libm::log(*visits) / child.visits).sqrt()
         };
         let best =
             children.clone().rev().max_by(|left, right| bound(left).total_cmp(&bound(right)));

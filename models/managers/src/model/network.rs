@@ -137,7 +137,7 @@ impl Network {
         let mut sums = Vec::new();
         let mut active = Vec::new();
         for (row, outputs) in query.parts() {
-            let clocks = CLOCKS.map(|pace| CLOCK_HEIGHT * (-(row[0] as f32) / pace).exp());
+            let clocks = CLOCKS.map(|pace| CLOCK_HEIGHT * libm::expf(-(row[0] as f32) / pace));
             let facts = row[1..].iter().filter(|&&it| it != NO_FACT).map(|&it| (it as usize, 1.0));
             first.forward(clocks.into_iter().enumerate().chain(facts), &mut sums);
             for layer in middle {

@@ -311,7 +311,7 @@ impl GuidedSearch {
         let most = options.iter().map(score).fold(f32::MIN, f32::max);
         let mut total = 0.0;
         for option in options.iter_mut() {
-            option.chance = (score(option) - most).exp();
+            option.chance = libm::expf(score(option) - most);
             total += option.chance;
         }
         let count = options.len() as f32;

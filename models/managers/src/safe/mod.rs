@@ -87,7 +87,7 @@ impl Shield {
 
 impl Manager for Shield {
     fn observe(&mut self, event: Event<'_>) {
-        if let Event::Began(_) = event {
+        if let Event::Began(_) | Event::Altered { .. } = event {
             self.memory = Memory::default();
         }
         self.inner.observe(event);
