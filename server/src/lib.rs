@@ -45,6 +45,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Play a story in plain English, in the terminal or a browser
     Play(commands::play::Play),
+    /// Write one file with all that a game needs to run the story and its manager
+    Export(commands::export::Export),
     /// Train an experience manager by self-play
     Train(train::Train),
     /// Write a world as strict classical PDDL, for other planners
@@ -72,6 +74,7 @@ pub fn run(command: Command) -> ExitCode {
         Command::Plan(command) => command.run(&mut out),
         Command::Eval(command) => command.run(&mut out),
         Command::Play(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Train(command) => command.run(),
         Command::Compile(command) => command.run(&mut out),
         Command::Explain(command) => command.run(&mut out),

@@ -95,7 +95,8 @@ fn earlier_playtests_give_each_taste_a_story_that_it_rates_higher() {
     for (number, taste) in (1_000..1_016).zip(TASTES.into_iter().cycle()) {
         let ratings = play(&mut unaided, taste, number);
         let rated = folders[1].path().join(format!("{number}.json"));
-        std::fs::rename(unaided.rate(ratings).expect("it is stored"), rated).expect("it moves");
+        std::fs::rename(unaided.rate(ratings).unwrap().expect("it is stored"), rated)
+            .expect("it moves");
         unaided.setup.archive.playtests.clear();
     }
     informed.setup.archive = Archive::open(folders[1].path().to_owned());

@@ -51,19 +51,9 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(path: &Path, text: &str) -> io::Result<Self> {
-        let path = if path.exists() { fs::canonicalize(path)? } else { path.to_owned() };
-        let mut file =
-            Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
         let mut bytes = Vec::new();
-        if path.exists() {
-            let permissions = fs::metadata(&path)?.permissions();
-            if permissions.readonly() {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
-            file.as_file().set_permissions(permissions)?;
-            if fs::read(&path)?.starts_with(BYTE_ORDER_MARK) {
-                bytes.extend(BYTE_ORDER_MARK);
-            }
+        if path.exists() && fs::read(path)?.starts_with(BYTE_ORDER_MARK) {
+            bytes.extend(BYTE_ORDER_MARK);
         }
         for character in text.chars() {
             match u32::from(character).checked_sub(RAW_BYTES) {
@@ -71,7 +61,21 @@ impl Draft {
                 None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
             }
         }
-        file.write_all(&bytes)?;
+        Self::of_bytes(path, &bytes)
+    }
+
+    pub fn of_bytes(path: &Path, bytes: &[u8]) -> io::Result<Self> {
+        let path = if path.exists() { fs::canonicalize(path)? } else { path.to_owned() };
+        let mut file =
+            Builder::new().make_in(path.with_file_name(""), |it| File::create_new(it))?;
+        if path.exists() {
+            let permissions = fs::metadata(&path)?.permissions();
+            if permissions.readonly() {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            file.as_file().set_permissions(permissions)?;
+        }
+        file.write_all(bytes)?;
         file.as_file().sync_all()?;
         Ok(Self { path, file })
     }

@@ -22,9 +22,10 @@ struct Versioned<T> {
     contents: T,
 }
 
+/// The default has no folder. It stores nothing, and touches no file and no clock.
 #[derive(Debug, Default)]
 pub struct Archive {
-    folder: PathBuf,
+    folder: Option<PathBuf>,
     pub playtests: Vec<(PathBuf, Playtest)>,
     /// Each file that was skipped, and why.
     pub damaged: Vec<(PathBuf, String)>,
@@ -47,7 +48,7 @@ impl Archive {
         let paths = paths
             .filter(|path| path.extension().is_some_and(|it| it == "json") && path.is_file())
             .sorted();
-        let mut archive = Self { folder, ..Self::default() };
+        let mut archive = Self { folder: Some(folder), ..Self::default() };
         for path in paths {
             match read(&path) {
                 Ok(playtest) => archive.playtests.push((path, playtest)),
@@ -57,12 +58,17 @@ impl Archive {
         archive
     }
 
+    pub(crate) fn has_folder(&self) -> bool {
+        self.folder.is_some()
+    }
+
     /// For a new playtest, with its path. It is partly random, so that two testers' files can be merged.
-    pub(crate) fn new_name(&self) -> (String, PathBuf) {
+    pub(crate) fn new_name(&self) -> Option<(String, PathBuf)> {
+        let folder = self.folder.as_ref()?;
         let seconds = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let name = format!("{seconds}-{:08x}", RandomState::new().hash_one(seconds) as u32);
-        let path = self.folder.join(format!("{name}.json"));
-        (name, path)
+        let path = folder.join(format!("{name}.json"));
+        Some((name, path))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&(PathBuf, Playtest)> {
@@ -83,9 +89,9 @@ impl Archive {
 
     /// In one step.
     pub(crate) fn store(&mut self, playtest: Playtest, path: &Path) -> anyhow::Result<()> {
-        fs::create_dir_all(&self.folder)?;
-        let mut file =
-            tempfile::Builder::new().make_in(&self.folder, |it| fs::File::create_new(it))?;
+        let folder = path.with_file_name("");
+        fs::create_dir_all(&folder)?;
+        let mut file = tempfile::Builder::new().make_in(&folder, |it| fs::File::create_new(it))?;
         let versioned = Versioned { aem_playtest: VERSION, contents: &playtest };
         writeln!(file, "{}", serde_json::to_string_pretty(&versioned)?)?;
         file.as_file().sync_all()?;

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use aem_engine::State;
 use aem_evaluate::{Source, Valuer};
-use aem_game::{End, Game, Reason};
+use aem_game::{End, Game, Position, Reason};
 use aem_semantics::Side;
 use serde::Serialize;
 
@@ -29,7 +28,7 @@ pub struct Moment {
 pub(crate) struct AuthorView {
     game: Arc<Game>,
     valuer: Valuer,
-    values: HashMap<(State, Side), f64>,
+    values: HashMap<(Position, Side), f64>,
 }
 
 impl AuthorView {
@@ -37,31 +36,33 @@ impl AuthorView {
         Self { game: game.clone(), valuer: Valuer::new(game.clone()), values: HashMap::new() }
     }
 
-    pub(crate) fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self, entries: &[Entry]) -> bool {
         self.valuer.source() == Source::Computed
+            && entries.iter().all(|it| it.after.is_within_proofs())
     }
 
     pub(crate) fn moments(&mut self, entries: &[Entry]) -> Vec<Moment> {
-        let start = self.game.start().state;
+        let start = self.game.start();
         let mut is_doomed = self.is_dead(&start);
         let value = self.value(&start, Side::Player);
         let mut moments =
             vec![Moment { what: None, by: None, value, reason: None, is_fatal: is_doomed }];
         let mut before = &start;
         for entry in entries {
+            let is_alteration = matches!(entry.what, Occurrence::Alteration);
             let mut moment = Moment {
                 what: self.name(entry.what),
-                by: Some(entry.side.name()),
+                by: Some(if is_alteration { "game" } else { entry.side.name() }),
                 value: 100.0 * self.game.scoring.dead_end,
                 reason: None,
                 is_fatal: false,
             };
-            if !is_doomed {
+            if !is_doomed || is_alteration {
                 moment.value = self.value(&entry.after, entry.side.other());
-                moment.is_fatal = self.is_dead(&entry.after);
-                is_doomed = moment.is_fatal;
+                let was_doomed = std::mem::replace(&mut is_doomed, self.is_dead(&entry.after));
+                moment.is_fatal = is_doomed && !was_doomed;
             }
-            if entry.side == Side::Manager {
+            if entry.side == Side::Manager && !is_alteration {
                 moment.reason = Some(self.explain(before, entry));
             }
             moments.push(moment);
@@ -74,24 +75,24 @@ impl AuthorView {
         Some(match what {
             Occurrence::Move(action) => self.game.task.name_move(action).to_string(),
             Occurrence::Intervention(id) => self.game.plot.as_ref()?[id].name.clone(),
+            Occurrence::Alteration => "facts were set".to_owned(),
         })
     }
 
-    fn is_dead(&self, state: &State) -> bool {
-        self.game.end(&self.game.position(state.clone())) == Some(End::DeadEnd)
+    fn is_dead(&self, position: &Position) -> bool {
+        self.game.end(position) == Some(End::DeadEnd)
     }
 
-    fn is_safe(&self, state: &State) -> Option<bool> {
-        self.game.is_safe(&self.game.position(state.clone()), Side::Player)
+    fn is_safe(&self, position: &Position) -> Option<bool> {
+        self.game.is_safe(position, Side::Player)
     }
 
-    fn value(&mut self, state: &State, to_move: Side) -> f64 {
-        let work_out =
-            || self.valuer.rough_value(&self.game.position(state.clone()), to_move, SIMULATIONS);
-        100.0 * *self.values.entry((state.clone(), to_move)).or_insert_with(work_out)
+    fn value(&mut self, position: &Position, to_move: Side) -> f64 {
+        let work_out = || self.valuer.rough_value(position, to_move, SIMULATIONS);
+        100.0 * *self.values.entry((position.clone(), to_move)).or_insert_with(work_out)
     }
 
-    fn explain(&mut self, before: &State, entry: &Entry) -> String {
+    fn explain(&mut self, before: &Position, entry: &Entry) -> String {
         let Occurrence::Move(action) = entry.what else { return purpose(entry.reason).to_owned() };
         let saves_the_player =
             self.is_safe(before) == Some(false) && self.is_safe(&entry.after) == Some(true);
@@ -99,12 +100,12 @@ impl AuthorView {
         if saves_the_player {
             text += " Without it, the player could have forced a dead-end.";
         }
-        if self.is_exact() {
+        if self.is_exact(std::slice::from_ref(entry)) && before.is_within_proofs() {
             let value = self.value(&entry.after, Side::Player);
             let if_passing = self.value(before, Side::Player);
             text += &format!(" The value is {value:.1}, against {if_passing:.1} for passing.");
         }
-        for motive in self.game.task.motives(before, action) {
+        for motive in self.game.task.motives(&before.state, action) {
             let aims = motive.chain.join(", for ").replace('`', "");
             text += &format!(" {} wants {aims}.", motive.character);
         }

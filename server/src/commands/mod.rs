@@ -6,12 +6,14 @@ pub(crate) mod compile;
 pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod explore;
+pub(crate) mod export;
 pub(crate) mod fmt;
 mod managers;
 pub(crate) mod plan;
 pub(crate) mod play;
 pub(crate) mod repair;
 pub(crate) mod report;
+mod session;
 pub(crate) mod train;
 mod world;
 

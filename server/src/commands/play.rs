@@ -1,31 +1,23 @@
 //! `aem play`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use aem_game::Terms;
 use aem_game::arguments::positive;
-use aem_managers::{Kind, Need, Options, registry};
 use aem_play::{Archive, Session, Setup};
 use aem_project::shown;
 use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use super::Status;
-use super::managers::{ManagerArgs, manager_name};
+use super::session::SessionArgs;
 use super::world::{World, WorldArgs};
-use crate::play::{Host, SAVED, pipe, terminal, web};
+use crate::play::{Host, pipe, terminal, web};
 
 #[derive(Args)]
 pub struct Play {
     #[command(flatten)]
     world: WorldArgs,
-    #[arg(
-        long, value_name = "NAME", value_parser = manager_name(),
-        help = format!("[default: {}]", registry::DEFAULT_IN_PLAY)
-    )]
-    manager: Option<Kind>,
     /// Play in a browser, on a page that only this machine can reach
     #[arg(long)]
     web: bool,
@@ -44,10 +36,8 @@ pub struct Play {
     /// A plan or a witness, to step through with `next`
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
     #[command(flatten)]
-    managers: ManagerArgs,
+    session: SessionArgs,
 }
 
 impl Play {
@@ -87,26 +77,11 @@ impl Play {
             Some(path) => world.steps_of(path)?,
             None => Vec::new(),
         };
-        let game = world.game(Terms::default()).for_a_person();
-        let model = world.model(self.managers.model.as_deref()).and_then(|it| it.for_game(&game));
-        let manager =
-            self.manager.unwrap_or_else(|| registry::default_in_play(&game, model.is_ok()));
-        let mut options = Options { is_awaited: true, ..self.managers.options() };
-        if manager.need == Need::Model {
-            options.model = Some(model?);
-        }
-        let World { workspace, files, .. } = world;
         Ok(Setup {
-            game: Arc::new(game),
-            wording: workspace.wording(*files),
-            manager,
-            options,
-            archive: Archive::open(workspace.playtests_path(*files)),
+            archive: Archive::open(world.workspace.playtests_path(world.files)),
             script,
-            world_name: workspace.world_name(*files),
-            plan_header: workspace.plan_text(*files, &[]) + SAVED,
-            seed: self.seed,
             is_real_time: self.real_time.is_some(),
+            ..self.session.setup(world)?
         })
     }
 }

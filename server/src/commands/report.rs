@@ -52,10 +52,7 @@ impl Report {
         let page = View::new(&world.workspace).report(&contents)?;
         progress.finish_and_clear();
 
-        let name = world.workspace.world_name(world.files);
-        let name = name.replace(|it: char| !it.is_alphanumeric() && it != '_', "-");
-        let path =
-            std::path::absolute(self.output.unwrap_or_else(|| format!("{name}.html").into()))?;
+        let path = world.output_path(self.output, "html")?;
         let shown = aem_project::shown(&path);
         disk::rewrite(&path, &page).with_context(|| format!("cannot write `{shown}`"))?;
         eprintln!("Wrote `{shown}`.");

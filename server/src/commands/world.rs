@@ -119,6 +119,24 @@ impl World {
         Game::new(self.task.clone(), &walkthroughs, terms, self.settings())
     }
 
+    /// The one that is `given`, or else the world's name in the present folder.
+    pub(super) fn output_path(
+        &self,
+        given: Option<PathBuf>,
+        extension: &str,
+    ) -> anyhow::Result<PathBuf> {
+        let name = self.workspace.world_name(self.files);
+        let name = name.replace(|it: char| !it.is_alphanumeric() && it != '_', "-");
+        let path =
+            std::path::absolute(given.unwrap_or_else(|| format!("{name}.{extension}").into()))?;
+        ensure!(
+            !aem_project::is_ours(&path),
+            "`{}` is named like a file of the world: choose another `--output`",
+            aem_project::shown(&path)
+        );
+        Ok(path)
+    }
+
     /// The one at `path`, or else the one beside the problem.
     pub(super) fn model(&self, path: Option<&Path>) -> anyhow::Result<StoredModel> {
         StoredModel::load(

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use aem_play::Session;
-use aem_play::protocol::{Envelope, Response};
+use aem_play::protocol::Response;
 use aem_project::{disk, shown};
 use anyhow::{Context, ensure};
 
@@ -49,16 +49,14 @@ impl Host {
     }
 
     /// From JSON to JSON.
-    fn answer(&mut self, request: &[u8]) -> serde_json::Result<String> {
-        serde_json::to_string(&self.handle(request).unwrap_or_else(Response::from))
-    }
-
-    fn handle(&mut self, request: &[u8]) -> anyhow::Result<Response> {
-        let response = self.session.deliver(Envelope::from_json(request)?)?;
-        if matches!(response, Response::Turn { .. }) {
-            self.save()?;
+    fn answer(&mut self, request: &[u8]) -> String {
+        let mut response = self.session.respond(request);
+        if matches!(response, Response::Turn { .. })
+            && let Err(error) = self.save()
+        {
+            response = error.into();
         }
-        Ok(response)
+        response.to_json()
     }
 
     /// Waits for the next input. In real time the manager thinks meanwhile, and acts when its moment is

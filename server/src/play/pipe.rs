@@ -14,7 +14,7 @@ pub(crate) fn serve(host: &mut Host) -> anyhow::Result<()> {
             input.skip_until(b'\n')?;
         }
         if !line.trim_ascii().is_empty() {
-            writeln!(io::stdout(), "{}", host.answer(&line)?)?;
+            writeln!(io::stdout(), "{}", host.answer(&line))?;
         }
         line.clear();
     }

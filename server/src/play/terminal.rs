@@ -234,5 +234,5 @@ fn ask_for_ratings(session: &mut Session, keyboard: &Keyboard) -> anyhow::Result
         plot_points: keyboard.ratings(plot_points),
         interventions: keyboard.ratings(interventions),
     })?;
-    Ok(writeln!(io::stdout(), "Thank you. The playtest is {}.", shown(&path))?)
+    Ok(writeln!(io::stdout(), "Thank you. The playtest is {}.", shown(&path.unwrap_or_default()))?)
 }

@@ -57,7 +57,7 @@ pub(crate) fn serve(host: &mut Host, port: u16) -> anyhow::Result<()> {
     let mut due = HashMap::new();
     for (request, answers) in calls {
         // A tab that has been closed is no reason to stop.
-        let _ = answers.send(host.answer(&request)?);
+        let _ = answers.send(host.answer(&request));
         keep_time(host, &mut due)?;
     }
     Ok(())

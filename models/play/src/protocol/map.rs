@@ -32,13 +32,13 @@ pub(super) fn lay_out(count: usize, ways: &[(usize, usize)]) -> Vec<[f64; 2]> {
 fn spiral(count: usize, pace: usize) -> Vec<[f64; 2]> {
     let point = |place: usize| {
         let angle = (place * pace) as f64 * 2.4;
-        [angle.cos(), angle.sin()].map(|it| it * (1.0 + place as f64).sqrt())
+        [libm::cos(angle), libm::sin(angle)].map(|it| it * (1.0 + place as f64).sqrt())
     };
     (0..count).map(point).collect()
 }
 
 fn length(from: [f64; 2], to: [f64; 2]) -> f64 {
-    (from[0] - to[0]).hypot(from[1] - to[1]).max(1e-9)
+    libm::hypot(from[0] - to[0], from[1] - to[1]).max(1e-9)
 }
 
 /// Places with no way between them are kept a little further apart than any others.
@@ -67,7 +67,7 @@ fn settle(place: usize, points: &[[f64; 2]], distances: &[f64]) -> [f64; 2] {
     let mut total = 0.0;
     for (other, &distance) in points.iter().zip(distances).filter(|(_, distance)| **distance > 0.0)
     {
-        let weight = distance.powi(-2);
+        let weight = 1.0 / (distance * distance);
         let stretch = distance / length(points[place], *other);
         for axis in 0..2 {
             sum[axis] += weight * (other[axis] + stretch * (points[place][axis] - other[axis]));
@@ -83,7 +83,8 @@ fn level(points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
         .iter()
         .tuple_combinations()
         .max_by(|(a, b), (c, d)| length(**a, **b).total_cmp(&length(**c, **d)));
-    let (sine, cosine) =
-        furthest.map_or(0.0, |(from, to)| (to[1] - from[1]).atan2(to[0] - from[0])).sin_cos();
+    let (sine, cosine) = libm::sincos(
+        furthest.map_or(0.0, |(from, to)| libm::atan2(to[1] - from[1], to[0] - from[0])),
+    );
     points.iter().map(|[x, y]| [x * cosine + y * sine, y * cosine - x * sine]).collect()
 }

@@ -1,5 +1,5 @@
 //! The requests that a session answers. As JSON they are the protocol of `docs/protocol.md`, which
-//! the page speaks over HTTP, and a game engine over a pipe.
+//! the page speaks over HTTP, and a game engine over a pipe or through the runtime.
 
 mod map;
 mod views;
@@ -13,9 +13,11 @@ use serde_json::{Map, Value};
 pub use self::views::{
     Holder, MarkView, MoveView, PlaceView, SceneView, StateView, ThingView, WayView,
 };
-use crate::{Line, Moment, Profile, Ratings, Session, Voice};
+use crate::{Alteration, Answer, Line, Moment, Profile, Ratings, SavedGame, Session, Voice};
 
-pub const MAX_REQUEST_BYTES: u64 = 64 << 10;
+/// Only a saved game may make a request longer than `MAX_PLAIN_BYTES`.
+pub const MAX_REQUEST_BYTES: u64 = 16 << 20;
+const MAX_PLAIN_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase", deny_unknown_fields)]
@@ -42,6 +44,15 @@ pub enum Request {
         text: String,
     },
     Undo {},
+    Set(Alteration),
+    /// Whether the story would be unwinnable after a move.
+    Foresee {
+        r#move: String,
+    },
+    Save {},
+    Restore {
+        save: Value,
+    },
     Next {},
     Log {},
     Map {},
@@ -54,21 +65,25 @@ pub enum Request {
 
 /// A request, with which game it is for. A client that shares a session with others says so.
 #[derive(Clone, Debug)]
-pub struct Envelope {
-    pub game: Option<String>,
+struct Envelope {
+    game: Option<String>,
     /// The turn that the client last saw. If the game has moved on, the request is refused.
-    pub turn: Option<usize>,
-    pub request: Request,
+    turn: Option<usize>,
+    request: Request,
 }
 
 impl Envelope {
-    pub fn from_json(bytes: &[u8]) -> anyhow::Result<Self> {
+    fn from_json(bytes: &[u8]) -> anyhow::Result<Self> {
         ensure!(
             bytes.len() as u64 <= MAX_REQUEST_BYTES,
             "a request may have at most {MAX_REQUEST_BYTES} bytes"
         );
         let mut fields: Map<String, Value> =
             serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+        ensure!(
+            bytes.len() <= MAX_PLAIN_BYTES || fields.get("op").is_some_and(|it| it == "restore"),
+            "a request other than `restore` may have at most {MAX_PLAIN_BYTES} bytes"
+        );
         Ok(Self {
             game: serde_json::from_value(fields.remove("game").unwrap_or_default())?,
             turn: serde_json::from_value(fields.remove("turn").unwrap_or_default())?,
@@ -107,6 +122,12 @@ pub enum Response {
     Plan {
         plan: String,
     },
+    Foreseen {
+        unwinnable: Answer,
+    },
+    Saved {
+        save: SavedGame,
+    },
     Rated {
         /// The name of the playtest's file.
         saved: Option<String>,
@@ -122,11 +143,20 @@ impl From<anyhow::Error> for Response {
     }
 }
 
+impl Response {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self)
+            .unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string())
+    }
+}
+
 impl Session {
-    pub fn deliver(
-        &mut self,
-        Envelope { game, turn, request }: Envelope,
-    ) -> anyhow::Result<Response> {
+    /// For a request as JSON.
+    pub fn respond(&mut self, request: &[u8]) -> Response {
+        Envelope::from_json(request).and_then(|it| self.deliver(it)).unwrap_or_else(Response::from)
+    }
+
+    fn deliver(&mut self, Envelope { game, turn, request }: Envelope) -> anyhow::Result<Response> {
         if let Some(id) = game {
             self.turn_to(&id)?;
         }
@@ -159,9 +189,20 @@ impl Session {
             }
             Request::Rate { ratings } => {
                 let path = self.rate(ratings)?;
-                let saved = path.file_name().map(|name| name.to_string_lossy().into_owned());
+                let saved =
+                    path.and_then(|it| Some(it.file_name()?.to_string_lossy().into_owned()));
                 return Ok(Response::Rated { saved });
             }
+            Request::Save {} => return Ok(Response::Saved { save: self.save() }),
+            Request::Foresee { r#move: step } => {
+                let unwinnable = self.would_be_unwinnable(self.applicable_named(&step)?)?;
+                return Ok(Response::Foreseen { unwinnable });
+            }
+            Request::Restore { save } => {
+                self.restore(save)?;
+                already_told = self.log().len();
+            }
+            Request::Set(alteration) => self.set(&alteration)?,
             Request::Start { profile, seed } => {
                 self.restart(profile, seed);
                 already_told = 0;
@@ -180,12 +221,21 @@ impl Session {
         Ok(Response::Turn { events, act, state: StateView::of(self) })
     }
 
+    fn is_named(&self, action: ActionId, step: &str) -> bool {
+        self.setup.game.task.name_move(action).to_string().eq_ignore_ascii_case(step.trim())
+    }
+
     fn move_named(&self, step: &str) -> anyhow::Result<ActionId> {
-        let task = &self.setup.game.task;
-        let is_named =
-            |&it: &ActionId| task.name_move(it).to_string().eq_ignore_ascii_case(step.trim());
-        let found = self.moves().into_iter().find(is_named);
+        let found = self.moves().into_iter().find(|&it| self.is_named(it, step));
         found.with_context(|| format!("`{step}` is not one of the player's moves now"))
+    }
+
+    /// Anyone's.
+    fn applicable_named(&self, step: &str) -> anyhow::Result<ActionId> {
+        let mut moves = self.setup.game.task.moves(self.state()).into_iter().map(|(it, _)| it);
+        moves
+            .find(|&it| self.is_named(it, step))
+            .with_context(|| format!("`{step}` is not a move now"))
     }
 }
 

@@ -17,6 +17,8 @@ pub struct StateView {
     pub aim: String,
     pub manager: &'static str,
     pub outcome: Outcome,
+    /// False once facts have been set that play is not known to bring about.
+    pub proofs_hold: bool,
     pub facts: Vec<String>,
     pub moves: Vec<MoveView>,
     #[serde(flatten)]
@@ -139,6 +141,7 @@ impl StateView {
             aim: session.aim().to_owned(),
             manager: session.setup.manager.name,
             outcome: session.outcome(),
+            proofs_hold: session.playthrough().position().is_within_proofs(),
             facts: task.true_facts(session.state()),
             moves: MoveView::all(session),
             scene: SceneView::of(session.narrator(), session.state()),

@@ -120,17 +120,18 @@ impl Session {
     }
 
     fn mistake(&self) -> String {
-        let game = &self.setup.game;
-        let is_fatal =
-            |entry: &&Entry| game.end(&game.position(entry.after.clone())) == Some(End::DeadEnd);
-        match self.sitting.transcript.entries.iter().find(is_fatal).map(|it| it.what) {
+        let entries = &self.sitting.transcript.entries;
+        let since_altered =
+            entries.iter().rposition(|it| matches!(it.what, Occurrence::Alteration));
+        let is_fatal = |entry: &&Entry| self.setup.game.end(&entry.after) == Some(End::DeadEnd);
+        match entries[since_altered.unwrap_or(0)..].iter().find(is_fatal).map(|it| it.what) {
             Some(Occurrence::Move(action)) => {
                 format!(
                     "It went wrong with this: {} You can undo until that is gone.",
                     self.narrator().narrate(action)
                 )
             }
-            _ => "The story could not be finished from the start.".to_owned(),
+            _ => "No move of yours is to blame.".to_owned(),
         }
     }
 

@@ -3,12 +3,13 @@
 //! The manager is asked for each reply afresh, which rebuilds its memory and its random stream. The
 //! record has the last word: where the manager would now answer otherwise, the recorded reply is made.
 
-use aem_game::{Event, Game, Position, Reason, Reply, ReplyEvent};
+use aem_game::{Choice, Event, Game, Position, Reason, Reply, ReplyEvent};
 use aem_language::Meaning;
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{PendingReply, Session, Voice};
+use super::recording::Recording;
+use super::{Alteration, PendingReply, Session, Voice};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Journal {
@@ -27,18 +28,25 @@ pub(crate) enum Step {
     /// `None` is a pass.
     Act {
         r#move: Option<String>,
+        #[serde(default, skip_serializing_if = "is_zero")]
         at: u32,
     },
     /// Its moves and interventions.
     Reply {
         deeds: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_zero")]
         at: u32,
     },
     /// A step of the plan that was being replayed.
     Next(String),
     /// As it was typed.
     Advice(String),
+    Set(Alteration),
     Undo,
+}
+
+fn is_zero(seconds: &u32) -> bool {
+    *seconds == 0
 }
 
 pub(super) fn deeds(game: &Game, reply: &Reply) -> Vec<String> {
@@ -50,7 +58,7 @@ pub(super) fn deeds(game: &Game, reply: &Reply) -> Vec<String> {
     reply.decisions.iter().filter_map(|it| name(it.event)).collect()
 }
 
-fn choice_named(game: &Game, position: &Position, step: &str) -> anyhow::Result<aem_game::Choice> {
+fn choice_named(game: &Game, position: &Position, step: &str) -> anyhow::Result<Choice> {
     let mut found = None;
     game.task.for_each_applicable(&position.state, |action| {
         if game.task.name_move(action).to_string() == step {
@@ -77,8 +85,30 @@ fn recorded_reply(game: &Game, mut position: Position, deeds: &[String]) -> anyh
 }
 
 impl Session {
-    /// Takes a step of a journal again.
-    pub(super) fn retrace(&mut self, step: &Step) -> anyhow::Result<()> {
+    /// Makes the game of a journal the present one. If it cannot be retraced whole, nothing changes.
+    pub(super) fn retrace(
+        &mut self,
+        id: String,
+        manager: &str,
+        journal: &Journal,
+        recording: Option<Recording>,
+    ) -> anyhow::Result<()> {
+        ensure!(
+            manager == self.setup.manager.name,
+            "That game was against the manager `{manager}`."
+        );
+        self.begin(id, journal.seed);
+        self.sitting.recording = recording;
+        let retraced = journal.steps.iter().try_for_each(|step| self.take_again(step));
+        if retraced.is_err()
+            && let Some(earlier) = self.shelf.pop_back()
+        {
+            self.sitting = earlier;
+        }
+        retraced.context("That game cannot go on, since the story has changed")
+    }
+
+    fn take_again(&mut self, step: &Step) -> anyhow::Result<()> {
         let game = self.setup.game.clone();
         let position = self.playthrough().position().clone();
         if let Step::Act { at, .. } | Step::Reply { at, .. } = step {
@@ -86,10 +116,14 @@ impl Session {
         }
         match step {
             Step::Turn => self.sitting.begin_turn(),
-            Step::Typed(text) => self.sitting.tell(Voice::Typed, text),
+            Step::Typed(text) => {
+                // For what it leaves to the next line: an offer, or a thing for "it".
+                self.interpreter.understand(text, &position.state, &mut self.sitting.dialogue);
+                self.sitting.tell(Voice::Typed, text);
+            }
             Step::Answer(text) => self.sitting.tell(Voice::Narrator, text),
             Step::Act { r#move, .. } => {
-                anyhow::ensure!(!self.is_over(), "it now ends sooner");
+                ensure!(!self.is_over(), "it now ends sooner");
                 let choice = r#move.as_ref().map(|it| choice_named(&game, &position, it));
                 self.sitting.act(choice.transpose()?);
             }
@@ -117,6 +151,7 @@ impl Session {
                     self.sitting.advise(&advice, text);
                 }
             }
+            Step::Set(alteration) => self.alter(alteration)?,
             Step::Undo => self.sitting.undo()?,
         }
         Ok(())

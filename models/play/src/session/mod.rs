@@ -1,8 +1,11 @@
 //! A person's games against one manager. There is no draw: each goes on for as long as they like.
 
+mod alteration;
 mod commands;
+mod foresight;
 mod journal;
 mod recording;
+mod saving;
 mod sitting;
 mod transcript;
 
@@ -13,14 +16,18 @@ use std::time::Instant;
 use aem_engine::{ActionId, State};
 use aem_game::{Choice, End, Event, Game, Manager, Playthrough, Random, Reply};
 use aem_language::{Interpreter, Narrator};
+use aem_managers::methods::Planner;
 use aem_managers::{Kind, Options, Prepared};
 use aem_semantics::Side;
 use aem_semantics::wording::Wording;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+pub use self::alteration::Alteration;
+pub use self::foresight::Answer;
 pub use self::journal::Journal;
 pub use self::recording::{Rateable, Rateables};
+pub use self::saving::SavedGame;
 use self::sitting::Sitting;
 pub(crate) use self::transcript::{Entry, Occurrence};
 pub use self::transcript::{Line, Voice};
@@ -83,12 +90,14 @@ pub struct Session {
     interpreter: Arc<Interpreter>,
     /// Made when it is first asked for.
     author_view: Option<AuthorView>,
+    /// The same. It looks for a win where none was proved.
+    planner: Option<Planner>,
     sitting: Sitting,
     /// The other games, which other tabs may be playing. The latest to be used is last.
     shelf: VecDeque<Sitting>,
     games_begun: usize,
-    /// When the present game's clock was last moved on.
-    last_tick: Instant,
+    /// When the games' clocks were last moved on. Only playtests that are stored need them.
+    last_tick: Option<Instant>,
 }
 
 impl Session {
@@ -98,14 +107,15 @@ impl Session {
         let interpreter = Arc::new(Interpreter::new(&setup.game.task, setup.wording.clone()));
         let sitting = Sitting::new("0".to_owned(), &setup, &prepared, &interpreter, setup.seed);
         Ok(Self {
+            last_tick: setup.archive.has_folder().then(Instant::now),
             setup,
             prepared,
             interpreter,
             author_view: None,
+            planner: None,
             sitting,
             shelf: VecDeque::new(),
             games_begun: 0,
-            last_tick: Instant::now(),
         })
     }
 
@@ -143,8 +153,8 @@ impl Session {
 
     /// Time passes in every game that is open, whichever is the present one.
     fn tick(&mut self) {
-        let seconds =
-            std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
+        let Some(last_tick) = &mut self.last_tick else { return };
+        let seconds = std::mem::replace(last_tick, Instant::now()).elapsed().as_secs_f64();
         for sitting in self.shelf.iter_mut().chain([&mut self.sitting]) {
             sitting.transcript.clock += seconds;
         }
@@ -247,8 +257,12 @@ impl Session {
     pub fn plan(&self) -> String {
         let mut text = self.setup.plan_header.clone();
         for entry in &self.sitting.transcript.entries {
-            if let Occurrence::Move(action) = entry.what {
-                text += &format!("{}\n", self.setup.game.task.name_move(action));
+            match entry.what {
+                Occurrence::Move(action) => {
+                    text += &format!("{}\n", self.setup.game.task.name_move(action))
+                }
+                Occurrence::Alteration => text += "; The game set some facts here.\n",
+                Occurrence::Intervention(_) => {}
             }
         }
         text
@@ -257,7 +271,8 @@ impl Session {
     /// What the author sees of the game so far, and whether its values are exact.
     pub(crate) fn moments(&mut self) -> (Vec<Moment>, bool) {
         let view = self.author_view.get_or_insert_with(|| AuthorView::new(&self.setup.game));
-        (view.moments(&self.sitting.transcript.entries), view.is_exact())
+        let entries = &self.sitting.transcript.entries;
+        (view.moments(entries), view.is_exact(entries))
     }
 
     /// The player's half of a round. `None` is a pass.
@@ -341,9 +356,11 @@ impl Session {
     /// Every change goes through here, so that a playtest is stored after each that a player could see.
     fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         self.tick();
-        let seen = (self.log().len(), self.turn());
+        let progress =
+            |this: &Self| (this.log().len(), this.turn(), this.sitting.transcript.entries.len());
+        let seen = progress(self);
         let result = change(self);
-        if (self.log().len(), self.turn()) != seen {
+        if progress(self) != seen {
             self.keep();
         }
         result

@@ -16,7 +16,8 @@ const NO_PLAYTEST: &str = "this game was started with no `profile`, so it is not
 pub(super) struct Recording {
     profile: Profile,
     ratings: Ratings,
-    path: PathBuf,
+    /// Where there is a folder for it.
+    path: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -43,8 +44,8 @@ impl Session {
         if let Some(recording) = &mut self.sitting.recording {
             recording.profile = profile;
         } else {
-            let (id, path) = self.setup.archive.new_name();
-            self.sitting.id = id;
+            let (id, path) = self.setup.archive.new_name().unzip();
+            self.sitting.id = id.unwrap_or_else(|| self.id().to_owned());
             self.sitting.recording = Some(Recording { profile, ratings: Ratings::default(), path });
         }
         if self.version() > 0 {
@@ -65,19 +66,8 @@ impl Session {
             self.setup.archive.find(id).cloned().context("That game is no longer here.")?;
         let Playtest { manager, profile, ratings, journal, .. } = playtest;
         let journal = journal.context("That playtest was stored without its game.")?;
-        ensure!(
-            manager == self.setup.manager.name,
-            "That game was against the manager `{manager}`."
-        );
-        self.begin(id.to_owned(), journal.seed);
-        self.sitting.recording = Some(Recording { profile, ratings, path });
-        let retraced = journal.steps.iter().try_for_each(|step| self.retrace(step));
-        if retraced.is_err()
-            && let Some(earlier) = self.shelf.pop_back()
-        {
-            self.sitting = earlier;
-        }
-        retraced.context("That game cannot go on, since the story has changed")
+        let recording = Recording { profile, ratings, path: Some(path) };
+        self.retrace(id.to_owned(), &manager, &journal, Some(recording))
     }
 
     pub fn ratings(&self) -> Option<&Ratings> {
@@ -99,7 +89,7 @@ impl Session {
     }
 
     /// Adds these ratings to those that the playtest has, stores it, and gives its path.
-    pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<PathBuf> {
+    pub fn rate(&mut self, ratings: Ratings) -> anyhow::Result<Option<PathBuf>> {
         let seen = self.rateables();
         for (rated, seen) in
             [(&ratings.plot_points, seen.plot_points), (&ratings.interventions, seen.interventions)]
@@ -128,19 +118,19 @@ impl Session {
     /// stay with the other, so that they count once.
     fn own_recording(&mut self) -> anyhow::Result<&mut Recording> {
         let recording = self.sitting.recording.as_mut().context(NO_PLAYTEST)?;
-        if self.setup.archive.is_overtaken(&recording.path) {
+        if recording.path.as_ref().is_some_and(|it| self.setup.archive.is_overtaken(it)) {
             (recording.path, recording.ratings) =
-                (self.setup.archive.new_name().1, Ratings::default());
+                (self.setup.archive.new_name().unzip().1, Ratings::default());
         }
         Ok(recording)
     }
 
-    fn store(&mut self) -> anyhow::Result<PathBuf> {
-        let path = self.own_recording()?.path.clone();
+    fn store(&mut self) -> anyhow::Result<Option<PathBuf>> {
+        let Some(path) = self.own_recording()?.path.clone() else { return Ok(None) };
         let journal = Some(self.sitting.journal.clone());
         let playtest = Playtest { journal, ..self.playtest().context(NO_PLAYTEST)? };
         self.setup.archive.store(playtest, &path).context("The playtest could not be saved")?;
-        Ok(path)
+        Ok(Some(path))
     }
 
     /// What earlier playtests say of this player, in a story with plot points.

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use aem_game::{
-    Advice, Choice, Event, Game, HorizonMode, Manager, Playthrough, Random, Reason, Reply,
-    random_stream,
+    Advice, Choice, Event, Game, HorizonMode, Manager, Playthrough, Position, Random, Reason,
+    Reply, random_stream,
 };
 use aem_language::{Dialogue, Interpreter};
 use aem_managers::{Need, Prepared};
@@ -14,11 +14,11 @@ use anyhow::Context;
 use super::journal::{self, Journal, Step};
 use super::recording::Recording;
 use super::transcript::{Length, Occurrence, Transcript};
-use super::{Setup, Voice};
+use super::{Alteration, Setup, Voice};
 
 /// How many turns can be undone.
 const MAX_UNDO: usize = 500;
-/// Of a longer line, the journal keeps only the start.
+/// Of a longer typed line, the journal keeps only the start.
 const MAX_KEPT_LETTERS: usize = 1_000;
 
 /// What undoing a turn goes back to.
@@ -123,11 +123,9 @@ impl Sitting {
     /// What was typed, or the narrator's answer to it.
     pub(super) fn tell(&mut self, voice: Voice, text: &str) {
         self.transcript.tell(voice, text);
-        let kept = text.chars().take(MAX_KEPT_LETTERS).collect();
-        self.journal.steps.push(if voice == Voice::Typed {
-            Step::Typed(kept)
-        } else {
-            Step::Answer(kept)
+        self.journal.steps.push(match voice {
+            Voice::Typed => Step::Typed(text.chars().take(MAX_KEPT_LETTERS).collect()),
+            _ => Step::Answer(text.to_owned()),
         });
     }
 
@@ -166,6 +164,16 @@ impl Sitting {
         self.manager.observe(Event::Began(self.playthrough.position()));
         self.arrive();
         self.journal.steps.push(Step::Next(self.game.task.name_move(choice.action()).to_string()));
+    }
+
+    pub(super) fn alter(&mut self, position: Position, alteration: &Alteration) {
+        let before = self.playthrough.position().clone();
+        self.playthrough.alter(&self.game, position);
+        self.transcript.altered(&self.playthrough);
+        self.manager
+            .observe(Event::Altered { before: &before, after: self.playthrough.position() });
+        self.arrive();
+        self.journal.steps.push(Step::Set(alteration.clone()));
     }
 
     pub(super) fn advise(&mut self, advice: &Advice, line: &str) {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use aem_engine::{ActionId, State};
 use aem_game::plot::InterventionId;
 use aem_game::{
-    Decision, End, Game, Incident, PlayerTurn, Playthrough, Reason, Reply, ReplyEvent, RoleId,
+    Decision, End, Game, Incident, PlayerTurn, Playthrough, Position, Reason, Reply, ReplyEvent,
+    RoleId,
 };
 use aem_language::Interpreter;
 use aem_semantics::Side;
@@ -29,12 +30,17 @@ pub struct Line {
     pub text: String,
     #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
+    /// The character that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub who: Option<String>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Occurrence {
     Move(ActionId),
     Intervention(InterventionId),
+    /// The game set some facts.
+    Alteration,
 }
 
 pub(crate) struct Entry {
@@ -42,7 +48,7 @@ pub(crate) struct Entry {
     pub(crate) side: Side,
     /// Where the manager decided it.
     pub(crate) reason: Option<Reason>,
-    pub(crate) after: State,
+    pub(crate) after: Position,
     /// Those that it brought about.
     pub(crate) plot_points: Vec<usize>,
     /// What the character was after, where it follows a role.
@@ -113,7 +119,7 @@ impl Transcript {
     }
 
     pub(super) fn tell(&mut self, voice: Voice, text: impl Into<String>) {
-        self.lines.push(Line { voice, text: text.into(), step: None });
+        self.lines.push(Line { voice, text: text.into(), step: None, who: None });
     }
 
     /// The player reads from here on, and nothing of what came before.
@@ -136,6 +142,19 @@ impl Transcript {
 
     pub(super) fn replayed(&mut self, now: &Playthrough, action: ActionId) {
         self.moved(now, action, self.game.side_of(action), None);
+    }
+
+    /// The game tells the player what it changed, so only an end is announced.
+    pub(super) fn altered(&mut self, now: &Playthrough) {
+        let new_end = self.new_end(now);
+        self.enter(now, Occurrence::Alteration, Side::Manager, None);
+        if let Some(end) = new_end {
+            self.announce(end);
+        }
+    }
+
+    fn new_end(&self, now: &Playthrough) -> Option<End> {
+        now.end().filter(|&end| Some(end) != self.latest.end)
     }
 
     pub(super) fn decision(&mut self, now: &Playthrough, &Decision { event, reason }: &Decision) {
@@ -173,11 +192,13 @@ impl Transcript {
             .map(|it| narrator.geography.whereabouts(it));
         let has_travelled = side == Side::Player && before.here != after.here;
         let discoveries = narrator.discoveries(&before, &after);
-        let new_end = now.end().filter(|&end| Some(end) != self.latest.end);
+        let new_end = self.new_end(now);
+        let step = self.game.task.name_move(action);
         self.lines.push(Line {
             voice: if side == Side::Player { Voice::Player } else { Voice::Manager },
             text: narrator.narrate(action),
-            step: Some(self.game.task.name_move(action).to_string()),
+            step: Some(step.to_string()),
+            who: step.actor.map(String::from),
         });
         self.enter(now, Occurrence::Move(action), side, reason);
         if let Some(text) = discoveries {
@@ -203,7 +224,7 @@ impl Transcript {
             plot_points.extend(history.points().skip(self.latest.plot_point_count));
         }
         self.latest = Snapshot::of(now);
-        let after = self.latest.state.clone();
+        let after = now.position().clone();
         let at = self.clock;
         self.entries.push(Entry { what, side, reason, after, plot_points, purpose: None, at });
     }
@@ -211,16 +232,21 @@ impl Transcript {
     fn incident(&mut self, now: &Playthrough, role: RoleId, incident: Incident) {
         let narrator = &self.interpreter.narrator;
         let state = &now.position().state;
-        let who = || narrator.label(&self.game.task.source.network.casting.roles[role.0].character);
+        let who = &self.game.task.source.network.casting.roles[role.0].character;
         let text = match incident {
             Incident::Performs(action) => narrator.narrate(action),
             Incident::Fails(action) => narrator.setback(action, state, false),
             Incident::Waits(action) => narrator.setback(action, state, true),
-            Incident::Reconsiders => format!("{} has second thoughts.", who()),
-            Incident::Despairs => format!("{} gives up, for now.", who()),
+            Incident::Reconsiders => format!("{} has second thoughts.", narrator.label(who)),
+            Incident::Despairs => format!("{} gives up, for now.", narrator.label(who)),
             Incident::Chooses { .. } | Incident::GivesUp { .. } => return,
         };
-        self.tell(Voice::Manager, text);
+        self.lines.push(Line {
+            voice: Voice::Manager,
+            text,
+            step: None,
+            who: Some(who.to_string()),
+        });
     }
 
     fn look(&mut self, now: &Playthrough) {

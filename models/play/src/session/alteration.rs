@@ -1,0 +1,58 @@
+//! Facts that a game has changed by itself.
+
+use std::collections::BTreeMap;
+
+use aem_semantics::{Atom, Name, Term, numbers};
+use anyhow::{Context, ensure};
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+
+/// Facts and fluents are written as in a problem: `(has wren rope)`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Alteration {
+    pub facts: BTreeMap<String, bool>,
+    pub values: BTreeMap<String, serde_json::Number>,
+}
+
+fn atom(written: &str) -> anyhow::Result<Atom> {
+    let inner = written.trim().strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let mut names =
+        inner.unwrap_or_default().split_whitespace().map(|it| Name::from(it.to_lowercase()));
+    let predicate = names
+        .next()
+        .with_context(|| format!("`{written}` is not written as `(has wren rope)` is"))?;
+    Ok(Atom { predicate: predicate.into(), arguments: names.map(Term::Object).collect() })
+}
+
+impl Session {
+    /// It takes no turn. Either all of it is done, or none.
+    pub fn set(&mut self, alteration: &Alteration) -> anyhow::Result<()> {
+        self.change(|this| this.alter(alteration))
+    }
+
+    pub(super) fn alter(&mut self, alteration: &Alteration) -> anyhow::Result<()> {
+        ensure!(!self.is_over(), "The story is over. You can undo.");
+        let fact = |(written, holds): (&String, &bool)| anyhow::Ok((atom(written)?, *holds));
+        let value = |(written, number): (&String, &serde_json::Number)| {
+            let exact = numbers::parse(&number.to_string())
+                .with_context(|| format!("{number} is too large"))?;
+            anyhow::Ok((atom(written)?, exact))
+        };
+        let facts: Vec<_> = alteration.facts.iter().map(fact).try_collect()?;
+        let values: Vec<_> = alteration.values.iter().map(value).try_collect()?;
+        let game = &self.setup.game;
+        let state = game.task.altered(self.state(), &facts, &values)?;
+        if state == *self.state() {
+            return Ok(());
+        }
+        let start = game.start();
+        let positions = self.sitting.transcript.entries.iter().map(|it| &it.after);
+        let reached = [&start].into_iter().chain(positions).filter(|it| it.is_within_proofs());
+        let position = game.position_by_decree(state, &reached.map(|it| &it.state).collect_vec());
+        self.sitting.alter(position, alteration);
+        Ok(())
+    }
+}
