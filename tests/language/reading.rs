@@ -149,7 +149,7 @@ fn go_to_walks_to_a_known_place_and_asks_before_what_costs_something() {
 fn every_suggested_command_means_its_own_move() {
     let folders =
         ["examples", "tests/language/worlds"].map(|it| repository().join(it).read_dir().unwrap());
-    for folder in folders.into_iter().flatten().flatten().filter(|it| it.file_name() != "client") {
+    for folder in folders.into_iter().flatten().flatten().filter(|it| it.path().join("domain.pddl").exists() || it.path().join("domain.hddl").exists()) {
         let Story { task, interpreter } = Story::open(&folder.path(), "");
         let mut state = task.initial_state();
         for turn in 0..60 {

@@ -5,6 +5,7 @@ mod drama;
 mod every;
 mod players;
 mod playtests;
+mod runtime;
 mod safety;
 mod values;
 

@@ -31,7 +31,7 @@ export function pipeTo(program: string, options: string[]): Pipe {
 
 /** Gives the program, which is in `folder`. */
 export function compile(source: string, folder: string, ...flags: string[]): string {
-  const program = path.join(folder, path.basename(source, ".c"));
+  const program = path.join(folder, path.basename(source, ".c") + flags.join(""));
   const library = [`-L${LIBRARIES}`, `-Wl,-rpath,${LIBRARIES}`, "-laem_runtime"];
   execFileSync("cc", ["-Wall", "-Wextra", "-Werror", ...flags, `-I${PACKAGE}/../include`, source, "-o", program, ...library]);
   return program;

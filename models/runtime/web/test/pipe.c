@@ -1,6 +1,7 @@
 // The C library as a pipe: pipe FILE.aem MANAGER. It first checks what a careless caller gets.
 //
-// It defines the calls by which a library would start a thread, open a file or read a clock, so that any of them fails the test.
+// With ISOLATED it defines the calls that start a thread, open a file or read a clock, so that any of them
+// fails the test. The leak checker makes such calls itself.
 
 #define _GNU_SOURCE
 #include <assert.h>
@@ -10,6 +11,7 @@
 
 #include "aem.h"
 
+#ifdef ISOLATED
 #define FORBID(name)                                   \
     void forbidden_##name(void) __asm__(#name);        \
     void forbidden_##name(void) {                      \
@@ -20,6 +22,7 @@ FORBID(pthread_create)
 FORBID(open64)
 FORBID(opendir)
 FORBID(clock_gettime)
+#endif
 
 static uint8_t file[64 << 20];
 

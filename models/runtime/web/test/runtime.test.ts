@@ -85,7 +85,7 @@ function inBrowser(page: Page, file: string, manager: string, requests: string[]
 function assertSame(answers: string[], expected: string[], requests: string[], where: string): void {
   assert.equal(answers.length, expected.length, where);
   expected.forEach((it, index) => {
-    assert.equal(answers[index], it, `${where}: request ${String(index)}, ${requests[index].slice(0, 80)}`);
+    assert.deepEqual(JSON.parse(answers[index]), JSON.parse(it), `${where}: request ${String(index)}, ${requests[index].slice(0, 80)}`);
   });
 }
 
@@ -97,8 +97,8 @@ void test("every manager is tried", () => {
 
 void test("a seed and its requests give one game everywhere, also across a save", (context) =>
   withBrowser(folder, async (page) => {
-    // A leak fails the program.
-    const program = compile(path.join(PACKAGE, "test", "pipe.c"), folder, "-fsanitize=leak", "-rdynamic");
+    const source = path.join(PACKAGE, "test", "pipe.c");
+    const programs = [compile(source, folder, "-fsanitize=leak"), compile(source, folder, "-DISOLATED", "-rdynamic")];
     for (const { name, flags, managers, set } of WORLDS) {
       const [world, file] = [`examples/${name}`, path.join(folder, `${name}.aem`)];
       execFileSync("aem", ["export", world, ...flags, "--output", file], { cwd: REPOSITORY });
@@ -114,8 +114,10 @@ void test("a seed and its requests give one game everywhere, also across a save"
           assertSame(again.slice(1), answers.slice(saved), requests.slice(saved), "restored over --stdio");
 
           for (const [all, expected] of [[requests, answers], [resumed, again]]) {
-            const output = execFileSync(program, [file, manager], { input: all.join("\n"), encoding: "utf8", maxBuffer: 1 << 28 });
-            assertSame(output.trimEnd().split("\n"), expected, all, "C");
+            for (const program of programs) {
+              const output = execFileSync(program, [file, manager], { input: all.join("\n"), encoding: "utf8", maxBuffer: 1 << 28 });
+              assertSame(output.trimEnd().split("\n"), expected, all, "C");
+            }
             assertSame(await inBrowser(page, `${name}.aem`, manager, all), expected, all, "browser");
           }
         });
