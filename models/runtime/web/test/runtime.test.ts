@@ -19,7 +19,7 @@ const WORLDS = [
   { name: "office", flags: MODEL, managers: ["idle", "mediation", "safe", "exact", "mcts", "learned"], set: "(furnace-lit cellar)" },
   { name: "princess", flags: [], managers: ["mediation"] },
   { name: "great-house", flags: [], managers: ["safe"] },
-  { name: "gullwrack", flags: [], managers: ["safe", "mcts"], set: "(lamp-lit)" },
+  { name: "gullwrack", flags: ["--effort", "0.2"], managers: ["safe", "mcts"], set: "(lamp-lit)" },
   { name: "mystery", flags: [], managers: ["drama", "ttd"], set: "(noticed lamp)" },
   { name: "comedy", flags: [], managers: ["cast"], set: "(offended bea)" },
 ];
