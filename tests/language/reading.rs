@@ -149,7 +149,9 @@ fn go_to_walks_to_a_known_place_and_asks_before_what_costs_something() {
 fn every_suggested_command_means_its_own_move() {
     let folders =
         ["examples", "tests/language/worlds"].map(|it| repository().join(it).read_dir().unwrap());
-    for folder in folders.into_iter().flatten().flatten().filter(|it| it.path().join("domain.pddl").exists() || it.path().join("domain.hddl").exists()) {
+    for folder in folders.into_iter().flatten().flatten().filter(|it| {
+        it.path().join("domain.pddl").exists() || it.path().join("domain.hddl").exists()
+    }) {
         let Story { task, interpreter } = Story::open(&folder.path(), "");
         let mut state = task.initial_state();
         for turn in 0..60 {
@@ -212,5 +214,29 @@ fn a_constant_player_and_a_mere_person_have_their_parts() {
             "You walk to the shop.",
             "You give the tin key to the baker."
         ]
+    );
+}
+
+#[test]
+fn speech_is_understood_as_it_is_written_down() {
+    let comedy = Story::example("comedy", "");
+    for (line, character, is_more) in [
+        ("Gosh, be chatty.", "gus", true),
+        ("Bee, be quiet.", "bea", false),
+        ("CEO, don't be nosey.", "theo", false),
+        ("Now be nosy.", "theo", true),
+        ("Do not be nosy.", "theo", false),
+    ] {
+        let meaning = comedy.meaning(line, &comedy.after(""), &mut Dialogue::default());
+        let Meaning::Advice(advice) = meaning else { panic!("{line}: {meaning:?}") };
+        assert_eq!(
+            (advice.character.as_str(), advice.traits[0].is_more),
+            (character, is_more),
+            "{line}"
+        );
+    }
+    assert_eq!(
+        Story::example("office", "").last("hall / leave / Number two."),
+        "You move to the kitchen."
     );
 }

@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use crate::english::verbs::Sense;
 use crate::english::{List, words};
-use crate::relations::{HOLDING, OPEN, Predicates, Relation, SHUT};
+use crate::relations::{HOLDING, Predicates, Relation};
 use crate::title::Title;
 
 const MAX_NESTING: usize = 8;
@@ -258,14 +258,16 @@ impl Geography {
     /// It is said to be shut, or could be said to be open and is not.
     pub(crate) fn is_shut(&self, container: &Name, facts: &[Atom], state: &[u64]) -> bool {
         let arguments = vec![Term::Object(container.clone())];
-        let says_shut =
-            |it: &Atom| it.arguments == arguments && SHUT.has_any(&words(it.predicate.name()));
+        let says_shut = |it: &Atom| {
+            it.arguments == arguments && self.predicates.clues(it.predicate.name()).shut
+        };
         let is_unopened = |predicate: &Name| {
             let atom = Atom { predicate: predicate.clone().into(), arguments: arguments.clone() };
             let open = self.task.number_formula(&Formula::Atom(atom));
             open.is_some_and(|it| !it.is_constant(false) && !self.task.holds(state, &it))
         };
-        let mut openings = self.predicates.changing.iter().filter(|it| OPEN.has_any(&words(it)));
+        let mut openings =
+            self.predicates.changing.iter().filter(|it| self.predicates.clues(it).open);
         facts.iter().any(says_shut) || openings.any(is_unopened)
     }
 

@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 
 use aem_semantics::{Action, Atom, Formula, Name, Term};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Geography;
 use crate::english::{List, words};
@@ -20,6 +22,8 @@ const INSIDE: List = List("in, inside, within, on, inreceptacle");
 const CONTAINING: List = List("contains, holds, has");
 pub(crate) const SHUT: List = List("shut, closed, sealed, locked");
 pub(crate) const OPEN: List = List("open, opened");
+
+type Names<'a> = SmallVec<[&'a Name; 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Relation {
@@ -43,12 +47,49 @@ pub(crate) enum Relation {
     Other,
 }
 
+/// What a predicate's name suggests.
+#[derive(Clone, Copy)]
+pub(crate) struct Clues {
+    holding: bool,
+    /// It says no more than that: `(carrying ?x)`, and not `(has-lid ?x)`.
+    only_holding: bool,
+    inside: bool,
+    containing: bool,
+    locating: bool,
+    pub(crate) shut: bool,
+    pub(crate) open: bool,
+}
+
+impl Clues {
+    fn of(predicate: &str) -> Self {
+        let said = words(predicate);
+        let is_bare = |it: &String| HOLDING.has(it) || List("in, is, item, player").has(it);
+        Self {
+            holding: HOLDING.has_any(&said),
+            only_holding: HOLDING.has_any(&said) && said.len() <= 2 && said.iter().all(is_bare),
+            inside: INSIDE.has_any(&said),
+            containing: CONTAINING.has_any(&said),
+            locating: List("at, in, location, located").has_any(&said),
+            shut: SHUT.has_any(&said),
+            open: OPEN.has_any(&said),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Predicates {
+    /// Every fact is sorted after every move, so names are read only once.
+    clues: FxHashMap<Name, Clues>,
     holding: BTreeSet<Name>,
     /// Those that the player's actions ask of the player's own place.
     pub(crate) local: BTreeSet<Name>,
     pub(crate) changing: BTreeSet<Name>,
+}
+
+impl Predicates {
+    pub(crate) fn clues(&self, predicate: &Name) -> Clues {
+        self.clues.get(predicate).copied().unwrap_or_else(|| Clues::of(predicate))
+    }
 }
 
 /// The atoms that must hold.
@@ -73,6 +114,9 @@ impl Geography {
             found.local.extend(local.map(name));
         }
         found.changing.extend(self.task.source.strata.keys().cloned());
+        let initial = self.task.source.init.iter().map(|it| it.predicate.name()).dedup();
+        found.clues =
+            initial.chain(&found.changing).map(|it| (it.clone(), Clues::of(it))).collect();
         for (schema, action) in self.task.source.actions.iter_enumerated() {
             let Some(id) = self.task.instance_ids(schema).next() else { continue };
             let ground = |atom: &Atom| self.ground(atom, &self.task.name_move(id).arguments);
@@ -107,11 +151,10 @@ impl Geography {
             return Relation::Other;
         }
         let predicate = atom.predicate.name();
-        let said = words(predicate);
-        let is_holding = HOLDING.has_any(&said) || self.predicates.holding.contains(predicate);
-        let is_inside = INSIDE.has_any(&said);
+        let clues = self.predicates.clues(predicate);
+        let is_holding = || clues.holding || self.predicates.holding.contains(predicate);
         let other = |name: &Name| Some(name.clone()).filter(|it| !self.is_hero(it));
-        let (places, others): (Vec<&Name>, Vec<&Name>) =
+        let (places, others): (Names<'_>, Names<'_>) =
             atom.arguments.iter().map(Term::name).partition(|it| self.places.contains(*it));
         match (&places[..], &others[..]) {
             ([from, to], _) => Relation::Between((*from).clone(), (*to).clone()),
@@ -128,25 +171,18 @@ impl Geography {
             {
                 Relation::At { thing: other(thing), place: (*place).clone() }
             }
-            ([], [thing]) if is_holding && !self.is_character(thing) && said.len() <= 2 => {
-                let is_bare = said.iter().all(|it| {
-                    HOLDING.has(it) || ["in", "is", "item", "player"].contains(&it.as_str())
-                });
-                if is_bare {
-                    Relation::Holds { who: None, thing: (*thing).clone() }
-                } else {
-                    Relation::Other
-                }
+            ([], [thing]) if clues.only_holding && !self.is_character(thing) => {
+                Relation::Holds { who: None, thing: (*thing).clone() }
             }
             ([], [who, thing] | [thing, who])
                 if self.is_character(who)
                     && !self.is_character(thing)
-                    && (is_holding || is_inside || self.is_location(atom)) =>
+                    && (is_holding() || clues.inside || self.is_location(atom)) =>
             {
                 Relation::Holds { who: other(who), thing: (*thing).clone() }
             }
             ([], [first, second]) if !self.is_character(first) && !self.is_character(second) => {
-                let [thing, container] = match (is_inside, CONTAINING.has_any(&said)) {
+                let [thing, container] = match (clues.inside, clues.containing) {
                     (true, _) => [first, second],
                     (_, true) => [second, first],
                     _ => return Relation::Other,
@@ -159,9 +195,8 @@ impl Geography {
 
     /// Others may have a predicate of their own for where they are. `(visited hero hall)` is none.
     fn is_whereabouts(&self, atom: &Atom, who: &Name) -> bool {
-        let said = words(atom.predicate.name());
         self.is_location(atom)
-            || !self.is_hero(who) && List("at, in, location, located").has_any(&said)
+            || !self.is_hero(who) && self.predicates.clues(atom.predicate.name()).locating
     }
 }
 

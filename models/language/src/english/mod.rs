@@ -26,7 +26,7 @@ impl List {
     }
 
     pub(crate) fn has(self, phrase: &str) -> bool {
-        self.phrases().any(|it| it == phrase)
+        self.0.split(',').any(|it| it.trim_start() == phrase)
     }
 
     pub(crate) fn has_any(self, words: &[String]) -> bool {
@@ -102,6 +102,7 @@ pub(crate) const ASIDES: &[(Aside, List)] = &[
 ];
 
 pub(crate) const YES: List = List("yes, y, yeah, yep, sure, ok, okay, do it, go on, go ahead");
+pub(crate) const NUMBERS: List = List("one, two, three, four, five, six, seven, eight");
 pub(crate) const NO: List = List("no, n, nope, no thanks, never mind, cancel");
 
 /// They may open a command, and leave it one.

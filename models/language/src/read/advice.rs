@@ -4,11 +4,22 @@ use aem_game::{Advice, TraitAdvice};
 use aem_semantics::{Name, World};
 use itertools::Itertools;
 
-use crate::english::{MANNERS, NEGATIONS, words};
+use crate::english::{FILLERS, List, MANNERS, NEGATIONS, OPENINGS, words};
 
-/// "Nice", "nicer" and "nicely" are one manner.
+/// Like a negation, they ask for the opposite.
+const TURNS: List = List("less, stop, no, not, dont");
+
+/// "Nice", "nicer" and "nicely" are one manner, and so are "nosy" and "nosey".
 fn is_form_of(word: &str, manner: &str) -> bool {
     word.strip_prefix(manner).is_some_and(|ending| ["", "r", "er", "ly"].contains(&ending))
+        || manner.strip_suffix('y').is_some_and(|stem| word.strip_suffix("ey") == Some(stem))
+}
+
+/// Speech is written down by ear: "Bee" for Bea, and "Gosh" for Gus.
+fn misheard<'n>(said: &[String], names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
+    let heard = OPENINGS.trim(said).first().filter(|it| !FILLERS.has(it) && !TURNS.has(it))?;
+    let distance = |name: &&Name| strsim::levenshtein(heard, name);
+    names.filter(|it| distance(it) <= 2).min_set_by_key(distance).into_iter().exactly_one().ok()
 }
 
 fn mentions(part: &[String], name: &Name) -> bool {
@@ -36,8 +47,7 @@ pub(super) fn read(world: &World, line: &[String]) -> Option<Advice> {
     let verb =
         line.iter().position(|it| ["be", "being", "act", "behave"].contains(&it.as_str()))?;
     let (before, after) = line.split_at(verb);
-    let is_turned =
-        line.iter().any(|it| ["less", "stop", "no"].contains(&it.as_str()) || NEGATIONS.has(it));
+    let is_turned = line.iter().any(|it| TURNS.has(it) || NEGATIONS.has(it));
     let mut traits = Vec::new();
     for tag in casting.tags.values().flat_map(|it| it.keys()).unique() {
         if let Some(is_more) = direction(after, tag) {
@@ -50,6 +60,7 @@ pub(super) fn read(world: &World, line: &[String]) -> Option<Advice> {
     let mut actors = casting.roles.iter().map(|role| &role.character);
     let others = world.cast.characters.iter().filter(|it| !world.cast.players.contains(*it));
     let addressed = actors.clone().chain(others).find(|it| mentions(before, it));
+    let addressed = addressed.or_else(|| misheard(before, actors.clone()));
     let character = addressed.or(actors.next())?.clone();
     let mut names = world.objects.iter().map(|object| &object.name);
     let toward = names.find(|it| mentions(after, it) && **it != character).cloned();

@@ -121,13 +121,16 @@ impl<'a> Reading<'a> {
                 frame.parts.iter().filter(|it| it.is_said).filter_map(|it| it.object());
             objects.any(|it| self.interpreter.lexicon.is_name_of(name, it))
         };
-        let chosen = match text.parse::<usize>() {
-            Ok(number) => offers.get(number.wrapping_sub(1)),
-            Err(_) if is_yes => offers.iter().exactly_one().ok(),
-            Err(_) if offers.len() > 1 && !is_asked => {
+        let number = text.trim_start_matches("number ");
+        let spoken = || english::NUMBERS.phrases().position(|it| it == number);
+        let chosen = match number.parse::<usize>().ok().map(|it| it.wrapping_sub(1)).or_else(spoken)
+        {
+            Some(place) => offers.get(place),
+            None if is_yes => offers.iter().exactly_one().ok(),
+            None if offers.len() > 1 && !is_asked => {
                 offers.iter().filter(is_named).exactly_one().ok()
             }
-            Err(_) => None,
+            None => None,
         };
         match chosen {
             Some(moves) => Some(Meaning::Moves(moves.clone())),
