@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use aem_semantics::Atom;
 use aem_semantics::numbers::{self, Number};
+use aem_semantics::{Atom, Term};
+use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::counter::Extent;
 use super::{Fact, State, Task, Truth};
@@ -20,6 +22,13 @@ pub enum Unsettable {
     /// One of its group always holds.
     Irreplaceable(Atom),
     OutOfRange(Atom, Number),
+    /// An `:axiom` or a constraint reads it.
+    Watched(Atom),
+    /// The new fact would end one about something else.
+    Excluded {
+        old: Atom,
+        new: Atom,
+    },
 }
 
 impl Display for Unsettable {
@@ -34,6 +43,13 @@ impl Display for Unsettable {
             Self::Irreplaceable(atom) => {
                 write!(f, "`{atom}` can only be replaced: set what holds instead")
             }
+            Self::Watched(atom) => write!(
+                f,
+                "a constraint or an `:axiom` reads `{atom}`, so only a move can change it"
+            ),
+            Self::Excluded { old, new } => {
+                write!(f, "no play has `{new}` together with `{old}`: set that to false too")
+            }
             Self::OutOfRange(fluent, number) => {
                 write!(f, "no play gives `{fluent}` the value {}", numbers::written(number))
             }
@@ -44,7 +60,7 @@ impl Display for Unsettable {
 impl std::error::Error for Unsettable {}
 
 impl Task {
-    /// A fact that is made true ends those that it excludes, as a thing's new place does its old one.
+    /// A fact that is made true ends one about the same thing that it excludes, as a new place does the old.
     pub fn altered(
         &self,
         state: &[u64],
@@ -77,9 +93,55 @@ impl Task {
                 _ => {}
             }
         }
+        for &new in changes.values().filter(|&&it| !self.has(state, it)) {
+            self.check_change(self.fact_of(state, new.variable()), new, facts)?;
+        }
         let mut altered = State::from(state);
         self.set(&mut altered, changes.into_values());
         Ok(altered)
+    }
+
+    fn check_change(&self, old: Fact, new: Fact, facts: &[(Atom, bool)]) -> Result<(), Unsettable> {
+        let changed = match self.counter(new.variable()) {
+            Some(counter) => vec![counter.fluent.clone()],
+            None => [old, new].into_iter().filter_map(|it| self.atom(it)).collect(),
+        };
+        let watched = self.read_by_triggers();
+        let fits = |pattern: &Atom, atom: &Atom| {
+            let mut pairs = pattern.arguments.iter().zip(&atom.arguments);
+            pattern.predicate == atom.predicate
+                && pairs.all(|(own, given)| matches!(own, Term::Variable(_)) || own == given)
+        };
+        if let Some(atom) = changed.iter().find(|atom| watched.iter().any(|it| fits(it, atom))) {
+            return Err(Unsettable::Watched(atom.clone()));
+        }
+        match &changed[..] {
+            [old, new]
+                if !facts.contains(&(old.clone(), false))
+                    && old.predicate != new.predicate
+                    && old.arguments.iter().all(|it| !new.arguments.contains(it)) =>
+            {
+                Err(Unsettable::Excluded { old: old.clone(), new: new.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Triggers, which constraints also are, have become effects of the moves. Nothing else would fire them.
+    fn read_by_triggers(&self) -> IndexSet<&Atom> {
+        let mut read = IndexSet::new();
+        let mut pending = self.source.triggers.iter().flat_map(|it| it.conditions()).collect_vec();
+        while let Some(condition) = pending.pop() {
+            read.extend(condition.fluents());
+            condition.visit_atoms(true, &mut |atom, _| {
+                if read.insert(atom) {
+                    let axioms =
+                        self.source.axioms.iter().filter(|it| it.predicate == atom.predicate);
+                    pending.extend(axioms.map(|it| &it.body));
+                }
+            });
+        }
+        read
     }
 
     /// `None` where it is always as `wanted`.

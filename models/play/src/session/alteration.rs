@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use aem_semantics::{Atom, Name, Term, numbers};
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -28,13 +28,12 @@ fn atom(written: &str) -> anyhow::Result<Atom> {
 }
 
 impl Session {
-    /// It takes no turn. Either all of it is done, or none.
+    /// It takes no turn, and can end the story or open it again. Either all of it is done, or none.
     pub fn set(&mut self, alteration: &Alteration) -> anyhow::Result<()> {
         self.change(|this| this.alter(alteration))
     }
 
     pub(super) fn alter(&mut self, alteration: &Alteration) -> anyhow::Result<()> {
-        ensure!(!self.is_over(), "The story is over. You can undo.");
         let fact = |(written, holds): (&String, &bool)| anyhow::Ok((atom(written)?, *holds));
         let value = |(written, number): (&String, &serde_json::Number)| {
             let exact = numbers::parse(&number.to_string())

@@ -105,7 +105,8 @@ impl Session {
         {
             self.sitting = earlier;
         }
-        retraced.context("That game cannot go on, since the story has changed")
+        retraced
+            .context("That game cannot go on, since the story has changed or its record is damaged")
     }
 
     fn take_again(&mut self, step: &Step) -> anyhow::Result<()> {
