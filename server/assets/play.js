@@ -35,8 +35,8 @@ function showLog(events) {
 }
 
 function showSuggestions(state) {
-  const numbers = Array.from({ length: state.offers }, (_, index) => String(index + 1));
-  const answers = state.offers === 0 ? [] : [...(state.offers === 1 ? ["yes"] : numbers), "no"];
+  const options = state.offers.length === 1 ? [["yes", "yes"]] : state.offers.map((text, at) => [`${at + 1}. ${text}`, String(at + 1)]);
+  const answers = options.length === 0 ? [] : [...options, ["no", "no"]];
   const isOver = ["won", "lost"].includes(state.outcome);
   // There is one for each thing carried, and they would crowd out the rest.
   const isDrop = (text) => /^(drop|put down) /.test(text);
@@ -45,7 +45,7 @@ function showSuggestions(state) {
   const canRate = state.is_playtest && state.outcome !== "playing";
   const buttons = [
     ...(canRate ? [button("Rate this story", rate, { class: "primary" })] : []),
-    ...answers.map((text) => button(text, () => say(text), { class: "primary" })),
+    ...answers.map(([text, answer]) => button(text, () => say(answer), { class: "primary" })),
     ...commands.map((text) => button(text, () => say(text))),
   ];
   const row = byId("suggestions");

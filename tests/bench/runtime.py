@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import ROOT, Bench, header, median_of, row
 
 WEB = ROOT / "models" / "runtime" / "web"
-CASES = [("gullwrack", "safe"), ("wintermoor", "safe"), ("wintermoor", "learned"), ("mystery", "drama"), ("comedy", "cast")]
+CASES = [("gullwrack", "safe"), ("wintermoor", "safe"), ("wintermoor", "learned"), ("comedy", "cast")]
 REPLIES = 1000
 TRAINING_MINUTES = "0.3"
 

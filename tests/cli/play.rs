@@ -275,10 +275,23 @@ fn a_damaged_playtest_is_reported_and_skipped() {
 fn an_export_names_its_managers_and_replaces_no_file_of_the_world() {
     let office = Office::new();
     let told = office.aem("export .").stdout;
-    assert!(told.contains("Its manager is `exact`. A game can also ask for `idle`, `mediation`, `safe` or `mcts`."), "{told}");
+    assert!(
+        told.contains(
+            "Its manager is `exact`. A game can also ask for `idle`, `mediation`, `safe` or `mcts`."
+        ),
+        "{told}"
+    );
     let first = office.bytes("enter-the-office.aem");
-    assert_eq!((office.aem("export . --threads 1").status, office.bytes("enter-the-office.aem")), (0, first));
-    for (arguments, why) in [("--output domain.pddl", "named like a file of the world"), ("--think 5", "no clock"), ("--manager learned", "needs a model")] {
+    assert_eq!(
+        (office.aem("export . --threads 1").status, office.bytes("enter-the-office.aem")),
+        (0, first)
+    );
+    assert!(office.aem("export . --max-states 0").stdout.contains("Its manager is `safe`."));
+    for (arguments, why) in [
+        ("--output domain.pddl", "named like a file of the world"),
+        ("--think 5", "no clock"),
+        ("--manager learned", "needs a model"),
+    ] {
         let refused = office.aem(&format!("export . {arguments}"));
         assert!(refused.status == 2 && refused.stderr.contains(why), "{}", refused.stderr);
     }

@@ -25,7 +25,11 @@ fn call(session: &mut Session, request: Value) -> Value {
 }
 
 fn say(session: &mut Session, lines: &str) -> Value {
-    lines.split(" / ").map(|text| call(session, json!({ "op": "say", "text": text }))).last().expect("a line")
+    lines
+        .split(" / ")
+        .map(|text| call(session, json!({ "op": "say", "text": text })))
+        .last()
+        .expect("a line")
 }
 
 fn set(session: &mut Session, facts: Value) -> Value {
@@ -44,10 +48,15 @@ fn idle(game: &Arc<Game>) -> Session {
 fn an_export_and_a_save_in_format_1_open_whole() {
     for manager in ["idle", "mediation", "safe", "exact", "mcts", "learned"] {
         let setup = Setup::import(&stored("office-1.aem"), Some(manager)).unwrap();
-        let won = say(&mut Session::new(setup).unwrap(), "hall / take key / kitchen / lounge / unlock office / office");
+        let won = say(
+            &mut Session::new(setup).unwrap(),
+            "hall / take key / kitchen / lounge / unlock office / office",
+        );
         assert_eq!(won["state"]["outcome"], "won", "{manager}");
     }
-    for (name, moves) in [("market-1.aem", 1), ("great-house-1.aem", 1), ("mystery-1.aem", 6), ("comedy-1.aem", 8)] {
+    for (name, moves) in
+        [("market-1.aem", 1), ("great-house-1.aem", 1), ("mystery-1.aem", 6), ("comedy-1.aem", 8)]
+    {
         let mut session = Session::new(Setup::import(&stored(name), None).unwrap()).unwrap();
         assert_eq!(session.moves().len(), moves, "{name}");
         assert_eq!(session.would_be_unwinnable(session.moves()[0]).unwrap(), Answer::No, "{name}");
@@ -55,7 +64,10 @@ fn an_export_and_a_save_in_format_1_open_whole() {
     let mut session = Session::new(Setup::import(&stored("office-1.aem"), None).unwrap()).unwrap();
     let save: Value = serde_json::from_slice(&stored("office-1.save")).unwrap();
     let state = call(&mut session, json!({ "op": "restore", "save": save }))["state"].clone();
-    assert_eq!((&state["here"], &state["offers"]), (&json!("kitchen"), &json!(1)));
+    assert_eq!(
+        (&state["here"], &state["offers"]),
+        (&json!("kitchen"), &json!(["move to the lounge"]))
+    );
     assert_eq!(call(&mut session, json!({ "op": "save" }))["save"], save);
     assert_eq!(say(&mut session, "yes")["state"]["here"], "lounge");
 }
@@ -69,27 +81,45 @@ fn a_damaged_or_newer_export_is_a_clear_error() {
         changed[at] ^= 1;
         assert!(error(&changed).contains("damaged") && error(&file[..at]).contains("damaged"));
     }
-    assert!(error(&[&file[..8], &[2, 0, 0, 0], &file[12..]].concat()).contains("format 2, which needs a newer aem"));
+    assert!(
+        error(&[&file[..8], &[2, 0, 0, 0], &file[12..]].concat())
+            .contains("format 2, which needs a newer aem")
+    );
     assert!(error(b"(define (domain d))").contains("not a file that `aem export` wrote"));
 }
 
 #[test]
 fn every_sort_of_world_plays_the_same_after_an_export() {
-    let folders = ["fuzz/seeds", "language/worlds"].map(|it| tests_folder().join(it).read_dir().unwrap());
+    let folders =
+        ["fuzz/seeds", "language/worlds"].map(|it| tests_folder().join(it).read_dir().unwrap());
     for folder in folders.into_iter().flatten().flatten() {
         let mut workspace = Workspace::default();
         for file in folder.path().read_dir().unwrap().flatten() {
-            workspace.set_file(Path::new(&file.file_name()), Ok(std::fs::read_to_string(file.path()).unwrap()));
+            workspace.set_file(
+                Path::new(&file.file_name()),
+                Ok(std::fs::read_to_string(file.path()).unwrap()),
+            );
         }
         let task = workspace.ground(workspace.layout().worlds[0]).unwrap().unwrap();
-        let mut original = session(&Arc::new(described(&task, Terms::default())), "safe", Options::default());
-        let mut copy = Session::new(Setup::import(&original.setup.export().unwrap(), None).unwrap()).unwrap();
+        let mut original =
+            session(&Arc::new(described(&task, Terms::default())), "safe", Options::default());
+        let mut copy =
+            Session::new(Setup::import(&original.setup.export().unwrap(), None).unwrap()).unwrap();
         assert_eq!(copy.setup.game.task.world, task.world);
         let mut random = random_stream(0, 0);
         for _ in 0..30 {
-            let step = original.moves().choose(&mut random).map(|&it| task.name_move(it).to_string());
-            for request in [json!({ "op": "foresee", "move": step }), json!({ "op": "act", "move": step }), json!({ "op": "reply" })] {
-                assert_eq!(call(&mut copy, request.clone()), call(&mut original, request), "{folder:?}");
+            let step =
+                original.moves().choose(&mut random).map(|&it| task.name_move(it).to_string());
+            for request in [
+                json!({ "op": "foresee", "move": step }),
+                json!({ "op": "act", "move": step }),
+                json!({ "op": "reply" }),
+            ] {
+                assert_eq!(
+                    call(&mut copy, request.clone()),
+                    call(&mut original, request),
+                    "{folder:?}"
+                );
             }
         }
     }
@@ -103,7 +133,8 @@ fn foresight_is_never_wrong_and_in_a_solved_world_always_answers() {
             let (mut session, mut random) = (idle(game), random_stream(1, number));
             for _ in 0..40 {
                 for (action, after) in game.task.moves(session.state()) {
-                    let is_lost = listed.end(&listed.position(after)).is_some_and(|end| !listed.is_win(end));
+                    let is_lost =
+                        listed.end(&listed.position(after)).is_some_and(|end| !listed.is_win(end));
                     let truth = if is_lost { Answer::Yes } else { Answer::No };
                     assert_eq!(session.would_be_unwinnable(action).unwrap(), truth, "{example}");
                 }
@@ -120,16 +151,30 @@ fn foresight_is_never_wrong_and_in_a_solved_world_always_answers() {
 fn facts_that_play_could_bring_about_keep_the_proofs() {
     for game in games("office", "") {
         let mut session = idle(&game);
-        let state = set(&mut session, json!({ "(AT visitor cellar)": true, "(has visitor brass-key)": true }))["state"].clone();
+        let state = set(
+            &mut session,
+            json!({ "(AT visitor cellar)": true, "(has visitor brass-key)": true }),
+        )["state"]
+            .clone();
         assert_eq!((&state["here"], &state["proofs_hold"]), (&json!("cellar"), &json!(true)));
         assert!(!state["facts"].to_string().contains("lies"));
         assert_eq!(foresee(&mut session, "(burn visitor brass-key cellar)"), "yes");
         assert_eq!(foresee(&mut session, "(put-out caretaker cellar)"), Value::Null);
 
         assert_eq!(say(&mut session, "burn key")["state"]["outcome"], "dead-end");
-        assert_eq!(set(&mut session, json!({ "(has visitor brass-key)": true }))["state"]["outcome"], "playing");
+        assert_eq!(
+            set(&mut session, json!({ "(has visitor brass-key)": true }))["state"]["outcome"],
+            "playing"
+        );
         let ended = set(&mut session, json!({ "(at visitor office)": true }));
-        assert_eq!((&ended["state"]["outcome"], &ended["events"][0]["voice"]), (&json!("won"), &json!("end")));
+        assert_eq!(
+            (&ended["state"]["outcome"], &ended["events"][0]["voice"]),
+            (&json!("won"), &json!("end"))
+        );
+        assert_eq!(
+            set(&mut session, json!({ "(at visitor hall)": true }))["state"]["outcome"],
+            "playing"
+        );
     }
 }
 
@@ -144,9 +189,16 @@ fn outside_what_was_solved_nothing_is_claimed() {
         say(&mut session, "hall / take key / cellar");
         set(&mut session, json!({ "(furnace-lit cellar)": true }));
         assert_eq!(foresee(&mut session, "(burn visitor brass-key cellar)"), "unknown");
-        assert_eq!(call(&mut session, json!({ "op": "act", "move": "(burn visitor brass-key cellar)" }))["state"]["outcome"], "playing");
+        assert_eq!(
+            call(&mut session, json!({ "op": "act", "move": "(burn visitor brass-key cellar)" }))["state"]
+                ["outcome"],
+            "playing"
+        );
         let insight = call(&mut session, json!({ "op": "insight" }));
-        assert!(insight["exact"] == false && !insight.to_string().contains(r#""is_fatal":true"#), "{insight}");
+        assert!(
+            insight["exact"] == false && !insight.to_string().contains(r#""is_fatal":true"#),
+            "{insight}"
+        );
         assert_eq!(say(&mut session, "kitchen / lounge / office")["state"]["outcome"], "won");
         assert_ne!(session.playthrough().end(), Some(End::DeadEnd));
     }
@@ -171,7 +223,10 @@ fn what_cannot_be_set_is_refused_and_changes_nothing() {
         (json!({ "facts": { "(rich)": true } }), "is derived"),
         (json!({ "facts": { "(at a)": true, "(at b)": true } }), "contradicts"),
         (json!({ "facts": { "(at a)": false } }), "can only be replaced"),
-        (json!({ "facts": { "(at b)": true }, "values": { "(coins)": 0.5 } }), "no play gives `(coins)` the value 0.5"),
+        (
+            json!({ "facts": { "(at b)": true }, "values": { "(coins)": 0.5 } }),
+            "no play gives `(coins)` the value 0.5",
+        ),
         (json!({ "values": { "(price)": 1 } }), "no move can change"),
     ] {
         let mut request = alteration;
@@ -180,8 +235,37 @@ fn what_cannot_be_set_is_refused_and_changes_nothing() {
         assert!(answer["error"].as_str().is_some_and(|it| it.contains(why)), "{why}: {answer}");
     }
     assert_eq!(session.version(), 0);
-    let state = call(&mut session, json!({ "op": "set", "facts": { "(at b)": true }, "values": { "(coins)": 4 } }))["state"].clone();
-    assert!(state["moves"].to_string().contains("(retire)") && state["proofs_hold"] == true, "{state}");
+    let state = call(
+        &mut session,
+        json!({ "op": "set", "facts": { "(at b)": true }, "values": { "(coins)": 4 } }),
+    )["state"]
+        .clone();
+    assert!(
+        state["moves"].to_string().contains("(retire)") && state["proofs_hold"] == true,
+        "{state}"
+    );
+}
+
+#[test]
+fn no_set_goes_unseen_by_a_constraint_or_ends_an_unrelated_fact() {
+    let task = ground([
+        ("d.pddl", "(define (domain d) (:requirements :adl :constraints :derived-predicates) (:constants rope key fig)
+            (:predicates (has ?i) (ready) (spare) (met) (done)) (:derived (ready) (and (has rope) (has key)))
+            (:action take :parameters (?i) :effect (has ?i)) (:action drop :parameters (?i) :effect (not (has ?i)))
+            (:action refill :precondition (spare) :effect (and (not (spare)) (met))) (:action end :precondition (and (met) (has fig)) :effect (done)))"),
+        ("p.pddl", "(define (problem p) (:domain d) (:init (spare)) (:goal (done)) (:constraints (sometime (ready))))"),
+        ("s.story", "(define (story s))"),
+    ]);
+    let mut session = idle(&Arc::new(described(&task, Terms::default())));
+    let mut error = |facts| set(&mut session, facts)["error"].as_str().map(str::to_owned);
+    assert!(
+        error(json!({ "(has key)": true }))
+            .unwrap()
+            .contains("a constraint or an `:axiom` reads `(has key)`")
+    );
+    assert_eq!(error(json!({ "(has fig)": true, "(has key)": false })), None);
+    assert!(error(json!({ "(met)": true })).unwrap().contains("together with `(spare)`"));
+    assert_eq!(error(json!({ "(met)": true, "(spare)": false })), None);
 }
 
 #[test]

@@ -51,7 +51,7 @@ export class Show {
   /** Shows the next caption, or else plays the next round. Returns how many milliseconds to leave for it. */
   beat(): number {
     const isOver = this.state.outcome !== "playing";
-    if (!isOver && (this.isPaused || this.isListening || this.state.offers > 0)) return EMPTY_ROUND_MS;
+    if (!isOver && (this.isPaused || this.isListening || this.state.offers.length > 0)) return EMPTY_ROUND_MS;
     const caption = this.captions.shift();
     this.view?.tell(caption);
     if (caption) {
@@ -88,9 +88,9 @@ export class Show {
   /** The answers to a "Did you mean", or else all that the mouse can do, for the keyboard. */
   private choices(): Choice[] {
     const { offers, things } = this.state;
-    if (offers > 0) {
-      const answers = offers === 1 ? ["yes"] : Array.from({ length: offers }, (_, index) => String(index + 1));
-      return [...answers, "no"].map((text) => ({ text, choose: () => { this.say(text); } }));
+    if (offers.length > 0) {
+      const answers = offers.map((text, index) => ({ text: offers.length === 1 ? "yes" : text, said: String(index + 1) }));
+      return [...answers, { text: "no", said: "no" }].map(({ text, said }) => ({ text, choose: () => { this.say(said); } }));
     }
     const moves = [...things, ...this.places].flatMap(({ name }) => moveOn(this.state, name) ?? []);
     return moves.map((move) => ({ text: move.text, choose: () => { this.act(move); } }));

@@ -90,9 +90,20 @@ impl Game {
         terms: Terms,
         settings: Settings,
     ) -> Self {
+        Self::within(task, walkthroughs, terms, settings, usize::MAX)
+    }
+
+    /// The same, listing at most so many.
+    pub fn within(
+        task: Arc<Task>,
+        walkthroughs: &[Vec<Move>],
+        terms: Terms,
+        settings: Settings,
+        max_states: usize,
+    ) -> Self {
         let report = aem_engine::analyse_for_play(&task, walkthroughs, settings);
         let mut game = Self::from_report(task, &report, walkthroughs, terms);
-        game.list(terms, usize::MAX, &mut Budget::new(settings.effort / 2.0, Cancel::default()));
+        game.list(terms, max_states, &mut Budget::new(settings.effort / 2.0, Cancel::default()));
         game
     }
 

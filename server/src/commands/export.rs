@@ -15,6 +15,9 @@ use super::session::SessionArgs;
 use super::world::WorldArgs;
 use super::{Status, spinner};
 
+/// A list of so many takes about a megabyte.
+const MANY_STATES: usize = 50_000;
+
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]
@@ -54,6 +57,13 @@ impl Export {
             "Its manager is `{manager}`. A game can also ask for {}.",
             series(others.map(code), "or")
         )?;
+        if let Some(graph) = game.solved_graph().filter(|it| it.state_count() > MANY_STATES) {
+            let states = grouped(graph.state_count());
+            writeln!(
+                out,
+                "Most of it is the list of {states} states. `--max-states 0` leaves that out, and `exact` with it."
+            )?;
+        }
         if let Some(assurance) = session.assurance() {
             writeln!(out, "{assurance}")?;
         }

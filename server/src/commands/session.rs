@@ -18,6 +18,9 @@ pub(super) struct SessionArgs {
         help = format!("[default: {}]", registry::DEFAULT_IN_PLAY)
     )]
     manager: Option<Kind>,
+    /// List the states, as `exact` needs, only if there are at most so many
+    #[arg(long, value_name = "COUNT")]
+    max_states: Option<usize>,
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
@@ -27,7 +30,9 @@ pub(super) struct SessionArgs {
 impl SessionArgs {
     /// It has the world's model wherever that is usable. One that is named, or needed, must be.
     pub(super) fn setup(&self, world: &World) -> anyhow::Result<Setup> {
-        let game = world.game(Terms::default()).for_a_person();
+        let game = world
+            .game_within(Terms::default(), self.max_states.unwrap_or(usize::MAX))
+            .for_a_person();
         let named = self.managers.model.as_deref();
         let model = world.model(named).and_then(|it| it.for_game(&game));
         let manager =

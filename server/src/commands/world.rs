@@ -115,8 +115,13 @@ impl World {
     }
 
     pub(super) fn game(&self, terms: Terms) -> Game {
+        self.game_within(terms, usize::MAX)
+    }
+
+    /// Its states are listed only if there are at most `max_states`.
+    pub(super) fn game_within(&self, terms: Terms, max_states: usize) -> Game {
         let walkthroughs = self.workspace.walkthroughs_of(self.files, &self.task);
-        Game::new(self.task.clone(), &walkthroughs, terms, self.settings())
+        Game::within(self.task.clone(), &walkthroughs, terms, self.settings(), max_states)
     }
 
     /// The one that is `given`, or else the world's name in the present folder.

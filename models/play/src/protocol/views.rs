@@ -33,8 +33,8 @@ pub struct StateView {
     pub is_paused: bool,
     /// As the narrator tells it.
     pub inventory: String,
-    /// How many things the last answer offered to do.
-    pub offers: usize,
+    /// What the last answer offered to do.
+    pub offers: Vec<String>,
     pub ratings: Option<Ratings>,
     /// A playtest that could be taken up again.
     pub unfinished: Option<String>,

@@ -187,9 +187,10 @@ impl Session {
         self.sitting.is_paused = is_paused;
     }
 
-    /// How many things the last answer offered to do.
-    pub fn offers(&self) -> usize {
-        self.sitting.dialogue.offers().len()
+    /// What the last answer offered to do. Of a journey, it is the last step.
+    pub fn offers(&self) -> Vec<String> {
+        let offers = self.sitting.dialogue.offers().iter();
+        self.narrator().commands(&offers.filter_map(|it| it.last().copied()).collect::<Vec<_>>())
     }
 
     /// What the manager's guard goes by, where it has one.

@@ -83,8 +83,8 @@ export interface State {
   is_real_time: boolean;
   is_paused: boolean;
   inventory: string;
-  /** How many things the last answer offered to do. */
-  offers: number;
+  /** What the last answer offered to do. To accept one, say its number, from 1. */
+  offers: string[];
   ratings: Ratings | null;
   unfinished: string | null;
 }

@@ -20,7 +20,7 @@ const WORLDS = [
   { name: "princess", flags: [], managers: ["mediation"] },
   { name: "great-house", flags: [], managers: ["safe"] },
   { name: "gullwrack", flags: ["--effort", "0.2"], managers: ["safe", "mcts"], set: "(lamp-lit)" },
-  { name: "mystery", flags: [], managers: ["drama", "ttd"], set: "(noticed lamp)" },
+  { name: "mystery", flags: ["--max-states", "0"], managers: ["drama", "ttd"], set: "(noticed lamp)" },
   { name: "comedy", flags: [], managers: ["cast"], set: "(offended bea)" },
 ];
 
