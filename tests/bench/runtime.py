@@ -63,7 +63,7 @@ def table(bench: Bench) -> None:
     wasm = (WEB / "dist" / "aem.wasm").read_bytes()
     print(f"aem.wasm: {len(wasm) / 1e6:.2f} MB, or {len(gzip.compress(wasm)) / 1e6:.2f} MB with gzip\n")
     library = ctypes.CDLL(str(bench.aem.with_name("libaem_runtime.so")))
-    header("World", "Manager", "File, KB", "Load, ms", "Check / load", "Load in a browser, ms", "Reply, ms", "In a browser / native", "Restore, s")
+    header("World", "Manager", "File, KB", "Load, ms", "Check / load", "First load in a browser, ms", "Check / that", "Reply, ms", "In a browser / native", "Restore, s")
     with tempfile.TemporaryDirectory() as folder:
         for name, manager in CASES:
             world = shutil.copytree(ROOT / "examples" / name, Path(folder, f"{name}-{manager}"))
@@ -78,4 +78,5 @@ def table(bench: Bench) -> None:
             web = json.loads(timing.stdout)
             assert web["answers"] == native.answers, f"the browser played another game of {name}"
             row(name, f"`{manager}`", f"{file.stat().st_size / 1e3:.0f}", f"{1000 * native.load:.0f}", f"{check.seconds / native.load:.0f}",
-                f"{1000 * web['load']:.0f}", f"{1000 * native.replies / REPLIES:.2f}", f"{web['replies'] / native.replies:.1f}", f"{native.restore:.2f}")
+                f"{1000 * web['load']:.0f}", f"{check.seconds / web['load']:.0f}",
+                f"{1000 * native.replies / REPLIES:.2f}", f"{web['replies'] / native.replies:.1f}", f"{native.restore:.2f}")

@@ -9,6 +9,8 @@ const [file, manager, lines] = process.argv.slice(2);
 const requests = fs.readFileSync(lines, "utf8").split("\n");
 
 await withBrowser(path.dirname(file), async (page) => {
+  // A browser that has just started keeps the cores busy.
+  await page.waitForTimeout(2000);
   const timing = await page.evaluate(
     async (given) => {
       const bytes = await (await fetch(given.name)).arrayBuffer();
