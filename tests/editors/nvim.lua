@@ -21,6 +21,15 @@ local function finding(code)
   end)
 end
 
+local function apply(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title == title
+    end,
+  })
+end
+
 local function shown_in_a_window(text)
   return vim.iter(vim.api.nvim_list_wins()):any(function(window)
     local lines = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)
@@ -51,12 +60,7 @@ eventually('the new name', function()
   return finding('dead-end') and vim.startswith(finding('dead-end').message, '`(torch ')
 end)
 
-vim.lsp.buf.code_action({
-  apply = true,
-  filter = function(action)
-    return action.title == 'Open the witness as a plan'
-  end,
-})
+apply('Open the witness as a plan')
 eventually('the witness, with its last step marked', function()
   return vim.bo.filetype == 'plan' and finding('dead-end-step') ~= nil
 end)
@@ -79,12 +83,7 @@ eventually('the lens that trains', function()
     return it.lens.command.title == 'Train experience manager'
   end)
 end)
-vim.lsp.buf.code_action({
-  apply = true,
-  filter = function(action)
-    return action.title == 'Train experience manager'
-  end,
-})
+apply('Train experience manager')
 assert(vim.wait(150000, function()
   return shown_message ~= ''
 end, 100) and shown_message:find('is trained'), shown_message)
@@ -118,12 +117,7 @@ eventually('that the witness is mended', function()
   return finding('outdated-witness') and finding('outdated-witness').message:find('is mended')
 end)
 vim.api.nvim_win_set_cursor(0, { 7, 2 })
-vim.lsp.buf.code_action({
-  apply = true,
-  filter = function(action)
-    return action.title == 'Delete this witness'
-  end,
-})
+apply('Delete this witness')
 eventually('the witness gone', function()
   return vim.uv.fs_stat(witness) == nil
 end)

@@ -32,7 +32,11 @@ const POSITIONAL: [&str; 15] = [
 ];
 
 fn office() -> (Client, String) {
-    let (mut client, domain) = (Client::on("office"), example("office/domain.pddl"));
+    with_office_open(Client::on("office"))
+}
+
+fn with_office_open(mut client: Client) -> (Client, String) {
+    let domain = example("office/domain.pddl");
     client.open("domain.pddl", &domain);
     client.settle();
     (client, domain)

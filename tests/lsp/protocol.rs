@@ -8,10 +8,7 @@ use crate::office;
 const ALLOW: &str = "Allow this `dead-end` by `(burn ?p brass-key ?r)`";
 
 fn plain_office() -> (Client, String) {
-    let (mut client, domain) = (Client::plain("office"), example("office/domain.pddl"));
-    client.open("domain.pddl", &domain);
-    client.settle();
-    (client, domain)
+    crate::with_office_open(Client::plain("office"))
 }
 
 #[test]

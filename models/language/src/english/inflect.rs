@@ -74,10 +74,17 @@ pub(crate) fn is_adjective(word: &str) -> bool {
     is_participle(word) || ADJECTIVES.has(word) || has_ending && !SINGULARS.has(word)
 }
 
+/// By its last word.
+pub(crate) fn is_plural(noun: &str) -> bool {
+    noun.rsplit(' ').next().and_then(without_s).is_some()
+}
+
 pub(crate) fn with_article(noun: &str) -> String {
-    match noun.rsplit(' ').next().and_then(without_s) {
-        Some(_) => noun.to_owned(),
-        None if noun.starts_with(['a', 'e', 'i', 'o', 'u']) => format!("an {noun}"),
-        None => format!("a {noun}"),
+    if is_plural(noun) {
+        noun.to_owned()
+    } else if noun.starts_with(['a', 'e', 'i', 'o', 'u']) {
+        format!("an {noun}")
+    } else {
+        format!("a {noun}")
     }
 }

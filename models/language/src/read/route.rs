@@ -6,8 +6,8 @@ use aem_diagnostics::wording::series;
 use aem_engine::{ActionId, State};
 use aem_semantics::Name;
 
-use super::reading::Reading;
-use super::{Meaning, SpeechAct};
+use super::Meaning;
+use super::reading::{Reading, remark};
 use crate::english::verbs::GO;
 use crate::english::{DETERMINERS, DIRECTIONS};
 use crate::frame::Role;
@@ -20,26 +20,20 @@ impl Reading<'_> {
         let here = self.scene.here.as_ref()?;
         let noun = narrator.noun(&place);
         if place == *here {
-            return Some(Meaning::Remark(
-                SpeechAct::Command,
-                format!("You are at {noun} already."),
-            ));
+            return Some(remark(format!("You are at {noun} already.")));
         } else if let Some(route) = self.route(&place, true) {
             return Some(Meaning::Moves(route));
         } else if let Some(route) = self.route(&place, false) {
             let deeds = route.iter().map(|&it| narrator.command(it));
             let text = format!("That is no plain walk. You would {}. Go on?", series(deeds, "and"));
             self.dialogue.offers = vec![route];
-            return Some(Meaning::Remark(SpeechAct::Command, text));
+            return Some(remark(text));
         }
         // The way to a neighbour has an obstacle, which is worth more than this.
         let is_neighbour =
             self.geography().ways(self.state).any(|it| it.from == here && *it.to == place);
         (!is_neighbour).then(|| {
-            Meaning::Remark(
-                SpeechAct::Command,
-                format!("You have not yet walked any open way to {noun}. Try a step at a time."),
-            )
+            remark(format!("You have not yet walked any open way to {noun}. Try a step at a time."))
         })
     }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Narrator, spaced, template};
 use crate::english::inflect::{
-    MODALS, is_adjective, is_participle, third_person, with_article, without_s,
+    MODALS, is_adjective, is_participle, is_plural, third_person, with_article, without_s,
 };
 use crate::english::nouns::{PLACEHOLDERS, THESAURUS};
 use crate::english::{List, PREPOSITIONS, words};
@@ -27,8 +27,7 @@ pub(super) struct Subject {
 
 impl Subject {
     pub(super) fn new(text: String) -> Self {
-        let last = text.rsplit(' ').next().unwrap_or_default();
-        let is_plural = text == "you" || text.starts_with("the ") && without_s(last).is_some();
+        let is_plural = text == "you" || text.starts_with("the ") && is_plural(&text);
         Self { text, is_plural }
     }
 
@@ -52,9 +51,9 @@ fn not(holds: bool) -> &'static str {
 }
 
 fn there_is(holds: bool, noun: &str) -> String {
-    let is_plural = noun.rsplit(' ').next().and_then(without_s).is_some();
+    let verb = if is_plural(noun) { "are" } else { "is" };
     let noun = if holds { with_article(noun) } else { format!("no {noun}") };
-    format!("there {} {noun}", if is_plural { "are" } else { "is" })
+    format!("there {verb} {noun}")
 }
 
 /// "lamp lit" is the lamp, and what it is like.
@@ -176,13 +175,12 @@ impl Narrator {
         let rest =
             |words: &[String]| words.iter().chain([&objects]).filter(|it| !it.is_empty()).join(" ");
         let has_preposition = PREPOSITIONS.has_any(said);
+        let quoted = || {
+            let (name, nouns) = (spaced(atom.predicate.name()), series(&nouns, "and"));
+            format!("\"{name}\" is{} true of {nouns}", not(holds))
+        };
         if nouns.len() > 2 {
-            format!(
-                "\"{}\" is{} true of {}",
-                spaced(atom.predicate.name()),
-                not(holds),
-                series(nouns, "and")
-            )
+            quoted()
         } else if MODALS.has(first) {
             format!("{} {first}{} {}", subject.text, not(holds), rest(others))
         } else if is_verb {
@@ -204,12 +202,7 @@ impl Narrator {
                 .is_some_and(|last| THESAURUS.iter().chain([&PLACEHOLDERS]).any(|it| it.has(last)));
             subject.is(holds, &if is_noun { with_article(&said.join(" ")) } else { said.join(" ") })
         } else {
-            format!(
-                "\"{}\" is{} true of {}",
-                spaced(atom.predicate.name()),
-                not(holds),
-                series(nouns, "and")
-            )
+            quoted()
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::english::verbs::Sense;
 use crate::english::words;
 use crate::frame::{Noun, Role};
 use crate::geography::things_of;
-use crate::relations::{Relation, SHUT};
+use crate::relations::Relation;
 
 /// For what is shut away. Its whole name would give it away.
 const UNSEEN: &str = "You have seen no such thing.";
@@ -187,7 +187,7 @@ impl Narrator {
             .facts
             .iter()
             .filter(is_quality)
-            .any(|it| SHUT.has_any(&words(it.predicate.name())));
+            .any(|it| self.geography.predicates.clues(it.predicate.name()).shut);
         said.extend(self.contents(name, &scene).filter(|_| !is_said_to_be_shut));
         let offer = self.wares(&scene, state).into_iter().find(|(it, _)| it == name);
         said.extend(
