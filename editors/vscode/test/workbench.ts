@@ -73,6 +73,7 @@ export class Workbench {
 
   /** A busy editor can drop a popup or close it unseen, so this asks more than once. */
   async summon(command: string, selector: string, text: string): Promise<Locator> {
+    await this.awaitLenses();
     const popup = this.page.locator(selector, { hasText: text }).first();
     for (let triesLeft = 5; ; triesLeft--) {
       await this.command(command);
@@ -83,6 +84,13 @@ export class Workbench {
         if (triesLeft === 0) throw error;
         await this.page.keyboard.press("Escape");
       }
+    }
+  }
+
+  /** They come after the findings and push the text down, which closes any popup. */
+  private async awaitLenses(): Promise<void> {
+    if ((await this.page.locator(".tab.active", { hasText: ".pddl" }).count()) > 0) {
+      await this.page.locator(".codelens-decoration").first().waitFor({ state: "attached", timeout: PATIENCE });
     }
   }
 
