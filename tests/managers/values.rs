@@ -1,9 +1,12 @@
 //! Values, and the managers that play by values or plans.
 
+use std::sync::Arc;
+
+use aem_engine::Settings;
 use aem_evaluate::arena::play_many;
 use aem_evaluate::{Source, Usage, Valuer, breadth};
-use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Position};
-use aem_managers::methods::MoveClass;
+use aem_game::{End, Game, HorizonMode, PlayerKind, Playthrough, Position, Terms};
+use aem_managers::methods::{MoveClass, Policy, Values};
 use aem_managers::{Options, Veto};
 use aem_semantics::ids::IdVec;
 use aem_semantics::{SchemaId, Side};
@@ -65,6 +68,28 @@ fn computed_values_are_right_and_sampling_agrees() {
                 (summary(&game, kind, PlayerKind::Random, 20_000).value.mean - expected).abs()
                     < 0.02
             );
+        }
+    }
+}
+
+#[test]
+fn rows_that_a_long_horizon_does_not_keep_come_back_the_same() {
+    let thief = game("thief");
+    let graph = thief.solved_graph().unwrap();
+    let values = |horizon| {
+        let terms = Terms { horizon: Some(horizon), ..Terms::default() };
+        let game = Game::new(thief.task.clone(), &[], terms, Settings::default());
+        Values::new(&Arc::new(game), Policy::BestSafe).unwrap()
+    };
+    let long = values(5_000_000 / graph.state_count());
+    for rounds in [9, 8, 5, 1, 2, 23, 6] {
+        let short = values(rounds);
+        for (id, side) in graph.ids().cartesian_product([Side::Player, Side::Manager]) {
+            let [long, short] = [&long, &short].map(|it| {
+                let reply = it.best_edge(graph, id, rounds).map(|edge| edge.action);
+                (it.at_turn(graph, side, rounds).of(id), reply)
+            });
+            assert_eq!(long, short);
         }
     }
 }

@@ -106,7 +106,7 @@ fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId,
         itertools::iproduct!((1..=game.scoring.horizon).rev(), [Side::Player, Side::Manager]);
     for (rounds, side) in turns {
         let rounds_after = if side == Side::Manager { rounds - 1 } else { rounds };
-        let value_after = |id| values.of_state(graph, id, side.other(), rounds_after);
+        let values_after = values.at_turn(graph, side.other(), rounds_after);
         let mut next = nowhere();
         for (id, &chance) in chances.iter_enumerated() {
             if chance == 0.0 {
@@ -124,11 +124,11 @@ fn compute(game: &Game, graph: &SolvedGraph, values: &Values) -> IdVec<SchemaId,
             if may_pass {
                 next[id] += share;
             }
-            let if_passing = value_after(id);
+            let if_passing = values_after.of(id);
             for edge in taken {
                 let usage = &mut usages[game.task.actions()[edge.action].schema];
                 usage.uses += share;
-                usage.change += share * (value_after(edge.to) - if_passing);
+                usage.change += share * (values_after.of(edge.to) - if_passing);
                 match game.end_in(graph, edge.to) {
                     Some(end) => usage.add_end(game, end, share),
                     None => next[edge.to] += share,

@@ -20,7 +20,7 @@ use crate::matcher::Matcher;
 use crate::plot::Plot;
 use crate::{Choice, End, Lore, Position, Scoring, Terms};
 
-/// A graph is listed only if a value for each of its states and each round makes at most this many.
+/// A graph is listed only if a value for each of its states and each round makes at most this many to work out.
 const MAX_VALUES: usize = 100_000_000;
 const FEW_ACTIONS: usize = 64;
 /// How many states are expanded, to tell whether moves could have led to one.

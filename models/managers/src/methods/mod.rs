@@ -12,4 +12,4 @@ pub(crate) use self::guard::Guard;
 pub use self::plan::{MoveClass, Plan};
 pub use self::planner::Planner;
 pub use self::tree_search::{SampledOption, TreeSearch};
-pub use self::values::{Policy, Values, reachable_in_a_turn};
+pub use self::values::{Policy, TurnValues, Values, reachable_in_a_turn};
