@@ -10,7 +10,7 @@ use aem_play::{Answer, Outcome, Session, Setup};
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
-use crate::{described, games, ground, session};
+use crate::{described, game, games, ground, read, session};
 
 fn tests_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests")
@@ -281,6 +281,8 @@ fn a_save_that_does_not_fit_is_refused_and_the_game_goes_on() {
         ("manager", json!("exact"), "against the manager `exact`"),
         ("steps", json!([{ "act": 1 }]), "damaged"),
         ("steps", json!([{ "act": { "move": "(fly)" } }]), "`(fly)` is no longer possible"),
+        ("steps", json!(["turn", { "act": { "move": "(fly)" } }, "turn", "undo"]), "`(fly)`"),
+        ("steps", json!([{ "act": { "move": "(fly)" } }, "undo"]), "nothing to undo"),
     ] {
         let mut changed = save.clone();
         changed[field] = value;
@@ -288,4 +290,24 @@ fn a_save_that_does_not_fit_is_refused_and_the_game_goes_on() {
         assert!(answer["error"].as_str().is_some_and(|it| it.contains(why)), "{why}: {answer}");
         assert_eq!(call(&mut session, json!({ "op": "save" }))["save"], save);
     }
+}
+
+#[test]
+fn a_save_outlasts_an_edit_that_forbids_a_move_which_was_undone() {
+    let mut before = idle(&game("office"));
+    let played = "hall / take key / cellar / burn key / kitchen / undo / undo / kitchen";
+    let stood = say(&mut before, played)["state"]["moves"].clone();
+    let save = call(&mut before, json!({ "op": "save" }))["save"].clone();
+    assert!(save.to_string().contains("(burn visitor brass-key cellar)"));
+
+    let mended = ground([
+        ("d.pddl", &read("office", "domain.pddl")),
+        ("p.pddl", &read("office", "problem.pddl").replace("(furnace-lit cellar)", "")),
+        ("s.story", "(define (story s))"),
+    ]);
+    let mut after = idle(&Arc::new(described(&mended, Terms::default())));
+    let restored = call(&mut after, json!({ "op": "restore", "save": save }));
+    assert_eq!(restored["state"]["moves"], stood, "{restored}");
+    assert_eq!(after.plan(), before.plan());
+    assert_eq!(call(&mut after, json!({ "op": "save" }))["save"], save);
 }

@@ -49,6 +49,20 @@ fn is_zero(seconds: &u32) -> bool {
     *seconds == 0
 }
 
+/// How many come before the undo that takes back the turn in which they begin, if there is one.
+fn steps_until_undone(steps: &[Step]) -> Option<usize> {
+    let mut later_turns = 0;
+    for (count, step) in steps.iter().enumerate() {
+        match step {
+            Step::Turn => later_turns += 1,
+            Step::Undo if later_turns == 0 => return Some(count),
+            Step::Undo => later_turns -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 pub(super) fn deeds(game: &Game, reply: &Reply) -> Vec<String> {
     let name = |event: ReplyEvent| match event {
         ReplyEvent::Move(choice) => Some(game.task.name_move(choice.action()).to_string()),
@@ -99,7 +113,7 @@ impl Session {
         );
         self.begin(id, journal.seed);
         self.sitting.recording = recording;
-        let retraced = journal.steps.iter().try_for_each(|step| self.take_again(step));
+        let retraced = self.take_all_again(&journal.steps);
         if retraced.is_err()
             && let Some(earlier) = self.shelf.pop_back()
         {
@@ -107,6 +121,19 @@ impl Session {
         }
         retraced
             .context("That game cannot go on, since the story has changed or its record is damaged")
+    }
+
+    /// What is left of a turn that was undone need not be possible any more. It stays in the record.
+    fn take_all_again(&mut self, mut steps: &[Step]) -> anyhow::Result<()> {
+        while let Some(step) = steps.first() {
+            let mut taken = 1;
+            if let Err(error) = self.take_again(step) {
+                taken = steps_until_undone(steps).filter(|&it| it > 0).ok_or(error)?;
+                self.sitting.journal.steps.extend_from_slice(&steps[..taken]);
+            }
+            steps = &steps[taken..];
+        }
+        Ok(())
     }
 
     fn take_again(&mut self, step: &Step) -> anyhow::Result<()> {
