@@ -201,7 +201,7 @@ fn a_losing_move_is_offered_last_and_says_so_first() {
     let last = items.as_array().unwrap().iter().max_by_key(|it| it["sortText"].as_str()).unwrap();
     assert_eq!(
         [&last["label"], &last["labelDetails"]["description"], &last["detail"]],
-        ["(burn visitor brass-key cellar)", "dead-end", "dead-end; the player, visitor"]
+        ["(burn visitor brass-key cellar)", "dead-end", "dead-end; player"]
     );
 }
 

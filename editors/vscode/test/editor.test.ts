@@ -126,8 +126,9 @@ void test("a losing move is not preselected, and a mended witness can be deleted
     await workbench.page.keyboard.type("(");
     const moves = await workbench.sees(".suggest-widget", "dead-end");
     assert.doesNotMatch(await moves.locator(".focused").innerText(), /burn/);
-    const mark = moves.locator(".details-label", { hasText: "dead-end" });
-    assert.ok(await mark.evaluate((it) => it.clientWidth > 0 && it.scrollWidth <= it.clientWidth));
+    const texts = moves.locator(".details-label, .monaco-icon-label-container").filter({ visible: true });
+    const whole = await texts.evaluateAll((all) => all.filter((it) => it.scrollWidth <= it.clientWidth).map((it) => it.textContent));
+    for (const text of ["dead-end", "manager", "(move caretaker lounge kitchen)"]) assert.ok(whole.includes(text), text);
     await workbench.screenshot("completion");
     await workbench.page.keyboard.press("Enter");
 

@@ -13,7 +13,6 @@ use super::templates::{
     METHOD_FIELDS, PROBLEM, REPEATING, ROLE_FIELDS, STORY, TEST_FIELDS, Template,
 };
 use super::{Editor, signature_help};
-use crate::findings::prose;
 use crate::replay::{KnownDeadEnds, replay};
 use crate::workspace::Lowered;
 use crate::{Analysis, config};
@@ -177,7 +176,8 @@ impl Completer<'_> {
             };
             self.place.word = range;
             let kind = CompletionKind::Symbol(SymbolKind::Action);
-            self.word(&named.to_string(), kind, prose::owner(&named)).consequence = consequence;
+            // A longer detail would cut the move short in the editor's list.
+            self.word(&named.to_string(), kind, named.side.name()).consequence = consequence;
         }
         self.found.sort_by_key(|it| match it.consequence {
             Some(Consequence::Win) => 0,
