@@ -7,6 +7,7 @@ import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
 
 import { Figures } from "./figures";
 import { buildHouse } from "./house";
+import { spreadLabels } from "./labels";
 import { label } from "./shapes";
 
 const TO_CAMERA = new Vector3(0, 1, 0.85).normalize();
@@ -113,5 +114,6 @@ export class View {
     this.camera.position.lerp(shot, 1 - Math.exp(-2 * seconds));
     this.renderer.render(this.scene, this.camera);
     this.labels.render(this.scene, this.camera);
+    spreadLabels(this.labels.domElement);
   }
 }

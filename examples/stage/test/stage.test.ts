@@ -102,6 +102,11 @@ await test("it is played by keyboard at a phone's width, with captions, Pause an
     for (let beat = 0; beat < 8; beat++) await page.clock.fastForward(5000);
     assert.equal(await script(page), beforePause);
     await screenshot(page, "phone");
+    const boxes = await page.locator(".label:visible").evaluateAll((all) => all.map((it) => it.getBoundingClientRect().toJSON() as DOMRect));
+    assert.ok(boxes.length > 10);
+    for (const [index, box] of boxes.entries()) {
+      assert.ok(boxes.slice(0, index).every((it) => it.right <= box.left || box.right <= it.left || it.bottom <= box.top || box.bottom <= it.top));
+    }
 
     await page.getByRole("textbox").fill("<b>hello</b>");
     await page.keyboard.press("Enter");
