@@ -26,8 +26,9 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.sees(".statusbar-item", "aem: can be finished in 6 moves, dead-ends avoidable");
     await workbench.sees(".codelens-decoration", "enter-the-office: can be finished");
     await workbench.goTo(29, 13);
-    const hover = await workbench.hoverShows("1 can lead into a dead-end");
-    assert.match(await hover.innerText(), /caretaker can prevent it with `put-out`/);
+    await workbench.hoverShows("1 can lead into a dead-end", async (hover) => {
+      assert.match(await hover.innerText(), /caretaker can prevent it with `put-out`/);
+    });
     await workbench.screenshot("dead-end");
 
     await workbench.page.keyboard.press("Escape");
@@ -44,11 +45,11 @@ void test("office shows its dead-end, its witness as a plan, a value and a media
     await workbench.open("problem.pddl");
     await workbench.sees(".codelens-decoration", "value 71.1 (exact)");
     await workbench.goTo(7, 5);
-    const advice = await workbench.hoverShows("Value 71.1 (exact)");
-    assert.match(await advice.innerText(), /Mediation plan:\s+\(move visitor porch hall\)/);
-    await workbench.screenshot("value");
-
-    await advice.getByText("What these numbers and terms mean").click();
+    await workbench.hoverShows("Value 71.1 (exact)", async (hover) => {
+      assert.match(await hover.innerText(), /Mediation plan:\s+\(move visitor porch hall\)/);
+      await workbench.screenshot("value");
+      await hover.getByText("What these numbers and terms mean").click();
+    });
     await workbench.webview().getByText("Higher is better for the player").waitFor();
     await workbench.screenshot("explanation");
     await workbench.command("View: Close All Editors");
@@ -69,9 +70,10 @@ void test("the picture can be read and zoomed, names its world, and follows edit
     await workbench.open("domain.pddl");
     await workbench.sees(".statusbar-item", "aem: 2 worlds");
     await workbench.goTo(29, 13);
-    const hover = await workbench.hoverShows("53.5% in a loss");
-    assert.match(await hover.innerText(), /\(cold\.pddl\):[^]*\(problem\.pddl\):/);
-    await hover.getByText("(problem.pddl):").scrollIntoViewIfNeeded();
+    await workbench.hoverShows("53.5% in a loss", async (hover) => {
+      assert.match(await hover.innerText(), /\(cold\.pddl\):[^]*\(problem\.pddl\):/);
+      await hover.getByText("(problem.pddl):").scrollIntoViewIfNeeded();
+    });
     await workbench.screenshot("two-worlds");
     await workbench.page.keyboard.press("Escape");
 
@@ -211,8 +213,9 @@ void test("the code action trains a manager, whose value then shows in a hover",
     await workbench.open("problem.pddl");
     await workbench.sees(".codelens-decoration", "Train experience manager further");
     await workbench.goTo(7, 5);
-    const hover = await workbench.hoverShows("(learned)");
-    assert.match(await hover.innerText(), /Value 71\.1 \(exact\) and -?\d+\.\d \(learned\)/);
+    await workbench.hoverShows("(learned)", async (hover) => {
+      assert.match(await hover.innerText(), /Value 71\.1 \(exact\) and -?\d+\.\d \(learned\)/);
+    });
     await workbench.screenshot("learned");
 
     await workbench.page.keyboard.press("Escape");

@@ -9,10 +9,11 @@ import * as readline from "node:readline";
 
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
-import { EXTENSION, REPOSITORY, screenshot, withPage } from "./browser";
+import { EXTENSION, REPOSITORY, screenshot, TIMEOUT, withPage } from "./browser";
 
 /** In milliseconds, for what a full-size game takes to work out. */
 export const PATIENCE = 240_000;
+const ONE_TRY = 10_000;
 
 /** In place of a path: the package that has the program inside, on a machine with no other. */
 export const BUNDLED = Symbol();
@@ -67,30 +68,30 @@ export class Workbench {
     return found;
   }
 
-  hoverShows(text: string): Promise<Locator> {
-    return this.summon("Show or Focus Hover", ".monaco-hover", text);
+  /** Whatever needs the hover to be open goes in `use`. */
+  hoverShows(text: string, use?: (hover: Locator) => Promise<void>): Promise<void> {
+    return this.summon("Show or Focus Hover", ".monaco-hover", text, use);
   }
 
-  /** A busy editor can drop a popup or close it unseen, so this asks more than once. */
-  async summon(command: string, selector: string, text: string): Promise<Locator> {
-    await this.awaitLenses();
+  /**
+   * The editor closes a popup whenever its text shifts, as when lenses arrive or another extension starts.
+   * So this tries more than once, and that includes the use of the popup.
+   */
+  private async summon(command: string, selector: string, text: string, use?: (popup: Locator) => Promise<void>): Promise<void> {
     const popup = this.page.locator(selector, { hasText: text }).first();
     for (let triesLeft = 5; ; triesLeft--) {
       await this.command(command);
+      this.page.setDefaultTimeout(ONE_TRY);
       try {
-        await popup.waitFor({ timeout: 10_000 });
-        return popup;
+        await popup.waitFor();
+        await use?.(popup);
+        return;
       } catch (error) {
         if (triesLeft === 0) throw error;
         await this.page.keyboard.press("Escape");
+      } finally {
+        this.page.setDefaultTimeout(TIMEOUT);
       }
-    }
-  }
-
-  /** They come after the findings and push the text down, which closes any popup. */
-  private async awaitLenses(): Promise<void> {
-    if ((await this.page.locator(".tab.active", { hasText: ".pddl" }).count()) > 0) {
-      await this.page.locator(".codelens-decoration").first().waitFor({ state: "attached", timeout: PATIENCE });
     }
   }
 
@@ -99,14 +100,15 @@ export class Workbench {
     const deadline = Date.now() + PATIENCE;
     const fix = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
     for (;;) {
-      await this.summon("Quick Fix", ".action-widget", "Quick Fix");
-      if (await fix.isVisible()) break;
+      await this.summon("Quick Fix", ".action-widget", "Quick Fix", async () => {
+        while ((await fix.isVisible()) && !(await fix.evaluate((row) => row.classList.contains("focused")))) {
+          await this.page.keyboard.press("ArrowDown");
+        }
+      });
+      if (await fix.and(this.page.locator(".focused")).isVisible()) return;
       if (Date.now() > deadline) throw new Error(`no quick fix "${title}"`);
       await this.page.keyboard.press("Escape");
       await this.page.waitForTimeout(1000);
-    }
-    while (!(await fix.evaluate((row) => row.classList.contains("focused")))) {
-      await this.page.keyboard.press("ArrowDown");
     }
   }
 
