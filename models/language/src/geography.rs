@@ -189,7 +189,7 @@ impl Geography {
         Some(name) == self.hero.as_ref()
     }
 
-    pub(crate) fn is_character(&self, name: &Name) -> bool {
+    pub(crate) fn is_person(&self, name: &Name) -> bool {
         self.people.contains(name)
     }
 

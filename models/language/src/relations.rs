@@ -136,7 +136,7 @@ impl Geography {
         let (places, things): (Vec<Name>, Vec<Name>) =
             names(old).into_iter().partition(|it| self.places.contains(it));
         let (people, taken): (Vec<Name>, Vec<Name>) =
-            names(new).into_iter().partition(|it| self.is_character(it));
+            names(new).into_iter().partition(|it| self.is_person(it));
         places.len() == 1 && people.len() == 1 && things.len() == 1 && things == taken
     }
 
@@ -162,7 +162,7 @@ impl Geography {
                 Relation::At { thing: None, place: (*place).clone() }
             }
             ([place], []) => Relation::Mark((*place).clone()),
-            ([_], [who]) if self.is_character(who) && !self.is_whereabouts(atom, who) => {
+            ([_], [who]) if self.is_person(who) && !self.is_whereabouts(atom, who) => {
                 Relation::Other
             }
             ([place], [thing])
@@ -171,17 +171,17 @@ impl Geography {
             {
                 Relation::At { thing: other(thing), place: (*place).clone() }
             }
-            ([], [thing]) if clues.only_holding && !self.is_character(thing) => {
+            ([], [thing]) if clues.only_holding && !self.is_person(thing) => {
                 Relation::Holds { who: None, thing: (*thing).clone() }
             }
             ([], [who, thing] | [thing, who])
-                if self.is_character(who)
-                    && !self.is_character(thing)
+                if self.is_person(who)
+                    && !self.is_person(thing)
                     && (is_holding() || clues.inside || self.is_location(atom)) =>
             {
                 Relation::Holds { who: other(who), thing: (*thing).clone() }
             }
-            ([], [first, second]) if !self.is_character(first) && !self.is_character(second) => {
+            ([], [first, second]) if !self.is_person(first) && !self.is_person(second) => {
                 let [thing, container] = match (clues.inside, clues.containing) {
                     (true, _) => [first, second],
                     (_, true) => [second, first],

@@ -19,8 +19,8 @@ use super::stamp::Stamp;
 const MAX_QUESTIONS: usize = 200;
 const MAX_ANSWERS: usize = 2_000;
 
-/// What the file beside a world holds.
-pub(super) type StoredModel = Result<Arc<Model>, Arc<Unusable>>;
+/// What the file beside a world holds, for its game as that is now.
+pub(super) type FittedModel = Result<Arc<Model>, Arc<Unusable>>;
 
 #[derive(Clone)]
 pub(super) enum Lookup {
@@ -40,7 +40,7 @@ struct Entry {
     study: Arc<Study>,
     answers: HashMap<Question, Lookup>,
     /// With its file, as that was when it was read.
-    model: Option<((PathBuf, Stamp), StoredModel)>,
+    model: Option<((PathBuf, Stamp), FittedModel)>,
 }
 
 #[derive(Default)]
@@ -99,7 +99,7 @@ impl Studies {
     }
 
     /// `None` where there is no such file, or the world has not been studied yet.
-    pub(super) fn model(&mut self, fingerprint: Fingerprint, path: &Path) -> Option<StoredModel> {
+    pub(super) fn model(&mut self, fingerprint: Fingerprint, path: &Path) -> Option<FittedModel> {
         let stamp = (path.to_owned(), Stamp::of(path)?);
         let entry = self.entry_mut(fingerprint)?;
         if let Some((known, model)) = &entry.model

@@ -16,7 +16,6 @@ pub(crate) const COMING: &str = "*Values are being worked out: hover again in a 
 
 pub(crate) fn unusable_model(why: &Unusable, text: &mut Markdown) {
     match why {
-        Unusable::Missing => {}
         Unusable::Stale(why) => {
             text.line(format!("*The trained model is stale, and is not used: {why}.*"))
         }

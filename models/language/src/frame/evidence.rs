@@ -171,7 +171,7 @@ impl Evidence<'_> {
         let first = |is_it: &dyn Fn(&Name) -> bool| {
             self.objects.iter().find(|it| !self.is_setting(it) && is_it(it))
         };
-        let is_person = |it: &Name| self.geography.is_character(it);
+        let is_person = |it: &Name| self.geography.is_person(it);
         let is_place = |it: &Name| self.geography.places.contains(it);
         let by_sense = match self.title.sense {
             Some(Sense::Speak) => first(&is_person),
@@ -199,7 +199,7 @@ impl Evidence<'_> {
     fn role(&self, name: &Name, theme: Option<&Name>) -> Role {
         let is_taking = theme.is_some_and(|it| self.is_gained(it));
         let is_speech = self.title.sense == Some(Sense::Speak);
-        let is_person = |it: &Name| self.geography.is_character(it);
+        let is_person = |it: &Name| self.geography.is_person(it);
         if self.destination.as_ref() == Some(name) {
             Role::Destination
         } else if self.is_setting(name) {
@@ -280,7 +280,7 @@ impl Evidence<'_> {
             atoms.iter().any(|it| list.has_any(&words(it.predicate.name())))
         };
         let any = |is_it: &dyn Fn(&Name) -> bool| self.objects.iter().any(is_it);
-        let has_person = any(&|it| self.geography.is_character(it));
+        let has_person = any(&|it| self.geography.is_person(it));
         let loses = any(&|it| self.is_lost(it));
         let opens_way = self.finds(&self.adds, |it| matches!(it, Relation::Between(..)));
         let senses = [

@@ -171,7 +171,7 @@ impl Reading<'_> {
                 named.min_by_key(|it| (!is_near(it), self.scene.holder_of(it).is_none()))?.clone()
             }
         };
-        let is_talk = talk.is_some() && self.geography().is_character(&object);
+        let is_talk = talk.is_some() && self.geography().is_person(&object);
         let text = if is_talk {
             narrator.converse(&object, self.state)
         } else {

@@ -318,7 +318,7 @@ impl<'a> Guess<'a> {
         scenery.extend(frame.scenery.iter().chain(&frame.upshot).cloned());
         // To name the shopkeeper is no argument against a sale that has no part for anyone.
         let is_person =
-            |part: &Part| part.object().is_some_and(|it| narrator.geography.is_character(it));
+            |part: &Part| part.object().is_some_and(|it| narrator.geography.is_person(it));
         for at in unused.into_iter().filter(|&at| self.words[at].is_content) {
             let likeness = self.likeness(at, &singulars(&scenery));
             if likeness > 0.0 {
@@ -326,7 +326,7 @@ impl<'a> Guess<'a> {
             } else if lexicon
                 .objects_with(&self.words[at].text)
                 .iter()
-                .any(|it| !narrator.geography.is_character(it) || frame.parts.iter().any(is_person))
+                .any(|it| !narrator.geography.is_person(it) || frame.parts.iter().any(is_person))
             {
                 total -= STRAY_OBJECT;
             }

@@ -73,7 +73,7 @@ impl Lexicon {
             this.whole_names.extend(whole.iter().cloned());
             this.objects.insert(
                 object.name.clone(),
-                Names { whole, kinds, is_personal: geography.is_character(&object.name) },
+                Names { whole, kinds, is_personal: geography.is_person(&object.name) },
             );
         }
         let is_players =

@@ -52,7 +52,7 @@ impl<'a> Reading<'a> {
 
     /// A character who is not the player.
     pub(super) fn is_other(&self, name: &Name) -> bool {
-        self.geography().is_character(name) && !self.geography().is_hero(name)
+        self.geography().is_person(name) && !self.geography().is_hero(name)
     }
 
     /// Also those that change nothing: a player may look at a thing twice.
@@ -66,7 +66,7 @@ impl<'a> Reading<'a> {
 
     pub(super) fn referents(&self) -> Referents<'_> {
         let it = self.dialogue.subject.as_ref();
-        let is_person = |it: &&Name| self.geography().is_character(it);
+        let is_person = |it: &&Name| self.geography().is_person(it);
         let present = self.scene.here.iter().flat_map(|here| things_of(&self.scene.located, here));
         let person = it.filter(is_person).or_else(|| present.filter(is_person).exactly_one().ok());
         Referents { it, person }

@@ -199,7 +199,7 @@ impl Narrator {
             said.push(format!("You do not see {} here.", self.noun(name)));
         } else if said.len() == 1
             && self.wording.description(name).is_none()
-            && !self.geography.is_character(name)
+            && !self.geography.is_person(name)
         {
             said.push("You notice nothing special.".to_owned());
         }

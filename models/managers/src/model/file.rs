@@ -29,7 +29,6 @@ fn checksum(about: &str, mut tensors: Vec<(&String, &[u8])>) -> String {
 /// Why a stored model cannot play a game.
 #[derive(Debug)]
 pub enum Unusable {
-    Missing,
     Unreadable(anyhow::Error),
     /// It was trained for another game.
     Stale(anyhow::Error),
@@ -37,9 +36,6 @@ pub enum Unusable {
 
 impl Model {
     pub fn load_for(path: &Path, game: &Game) -> Result<Self, Unusable> {
-        if !path.exists() {
-            return Err(Unusable::Missing);
-        }
         Self::load(path).map_err(Unusable::Unreadable)?.for_game(game).map_err(Unusable::Stale)
     }
 

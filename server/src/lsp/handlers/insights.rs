@@ -13,7 +13,7 @@ use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
 use super::Context;
-use crate::lsp::studies::{Lookup, StoredModel};
+use crate::lsp::studies::{Lookup, FittedModel};
 use crate::render::position::{self, PositionView};
 use crate::render::{insights as wording, values};
 
@@ -22,7 +22,7 @@ struct Studied {
     world: WorldFiles,
     version: Fingerprint,
     study: Arc<Study>,
-    model: Option<StoredModel>,
+    model: Option<FittedModel>,
     /// Whether a manager has moves in it, and its story file does not say `(:manager none)`.
     has_manager: bool,
 }

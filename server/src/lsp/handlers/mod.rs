@@ -14,7 +14,7 @@ use aem_ide::editor::Editor;
 use super::capabilities::ClientCapabilities;
 use super::documents::Documents;
 use super::repairs::Repairs;
-use super::studies::{StoredModel, Studies};
+use super::studies::{FittedModel, Studies};
 use super::trainings::Trainings;
 
 /// All that a request can see. It changes nothing, except that it may leave a question for a worker.
@@ -29,7 +29,7 @@ pub(super) struct Context<'a> {
 
 impl Context<'_> {
     /// The one that lies beside the world.
-    fn model(&mut self, world: WorldFiles) -> Option<StoredModel> {
+    fn model(&mut self, world: WorldFiles) -> Option<FittedModel> {
         let workspace = self.editor.workspace;
         self.studies.model(workspace.fingerprint(world)?, &workspace.model_path(world))
     }
