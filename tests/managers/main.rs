@@ -3,6 +3,7 @@
 mod cast;
 mod drama;
 mod every;
+mod numbers;
 mod players;
 mod playtests;
 mod runtime;

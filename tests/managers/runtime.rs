@@ -20,11 +20,11 @@ fn stored(name: &str) -> Vec<u8> {
     std::fs::read(tests_folder().join("models").join(name)).expect("a kept file")
 }
 
-fn call(session: &mut Session, request: Value) -> Value {
+pub(crate) fn call(session: &mut Session, request: Value) -> Value {
     serde_json::from_str(&session.respond(request.to_string().as_bytes()).to_json()).expect("JSON")
 }
 
-fn say(session: &mut Session, lines: &str) -> Value {
+pub(crate) fn say(session: &mut Session, lines: &str) -> Value {
     lines
         .split(" / ")
         .map(|text| call(session, json!({ "op": "say", "text": text })))
@@ -36,11 +36,11 @@ fn set(session: &mut Session, facts: Value) -> Value {
     call(session, json!({ "op": "set", "facts": facts }))
 }
 
-fn foresee(session: &mut Session, step: &str) -> Value {
+pub(crate) fn foresee(session: &mut Session, step: &str) -> Value {
     call(session, json!({ "op": "foresee", "move": step }))["unwinnable"].clone()
 }
 
-fn idle(game: &Arc<Game>) -> Session {
+pub(crate) fn idle(game: &Arc<Game>) -> Session {
     session(game, "idle", Options::default())
 }
 
@@ -224,8 +224,8 @@ fn what_cannot_be_set_is_refused_and_changes_nothing() {
         (json!({ "facts": { "(at a)": true, "(at b)": true } }), "contradicts"),
         (json!({ "facts": { "(at a)": false } }), "can only be replaced"),
         (
-            json!({ "facts": { "(at b)": true }, "values": { "(coins)": 0.5 } }),
-            "no play gives `(coins)` the value 0.5",
+            json!({ "facts": { "(at b)": true }, "values": { "(purse)": 1 } }),
+            "the world has no `(purse)`",
         ),
         (json!({ "values": { "(price)": 1 } }), "no move can change"),
     ] {

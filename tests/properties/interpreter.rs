@@ -283,6 +283,12 @@ impl Interpreter {
         self.after(std::slice::from_ref(&action.effect), state)
     }
 
+    pub(crate) fn with(&self, state: &State, slot: usize, value: i64) -> State {
+        let mut state = state.clone();
+        state[slot] = value;
+        self.after(&[], &state)
+    }
+
     fn after(&self, effects: &[Term], state: &State) -> State {
         let mut next = state.clone();
         let mut adds = Vec::new();

@@ -11,6 +11,7 @@ mod interpreter;
 mod naive;
 mod networks;
 mod order;
+mod overflow;
 mod rechecks;
 mod repairs;
 mod solutions;

@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use crate::explain::binding::{self, Binding};
 use crate::explain::evaluator::{Evaluator, Knowledge};
-use crate::task::{self, Bounds, Clash, Reading};
-use crate::{ActionId, Budget, Move, Task};
+use crate::ground::is_tame;
+use crate::task::{self, Bounds, Clash, Overflow, Reading};
+use crate::{ActionId, Budget, Move, State, Task};
 
 /// An editor waits for the answer, so it may take only some hundredths of a second.
 const MAX_LOOK_UPS: usize = 300_000;
@@ -108,25 +109,58 @@ impl Task {
         schema: SchemaId,
         binding: &mut Binding,
     ) -> Option<Atom> {
-        let is_unset = |fluent: &Atom| {
+        let is_unset = |fluent: &&Atom| {
             self.reading_in(state, fluent).is_some_and(|it| it.bounds == Bounds::Unset)
         };
-        let mut unset = None;
-        for effect in &self.world.actions[schema].effects {
-            let results = effect.assignments.iter().map(Assignment::result).collect_vec();
-            let is_found = evaluator.any_binding(&effect.variables, binding, &mut |binding| {
+        let made = self.assignments_made(evaluator, schema, binding);
+        let results = made.iter().map(Assignment::result).collect_vec();
+        results.iter().flat_map(Expression::fluents).find(is_unset).cloned()
+    }
+
+    /// Those of a step's effects whose conditions hold, with objects for their variables.
+    fn assignments_made(
+        &self,
+        evaluator: &Evaluator<'_>,
+        schema: SchemaId,
+        binding: &mut Binding,
+    ) -> Vec<Assignment> {
+        let mut made = Vec::new();
+        let effects = self.world.actions[schema].effects.iter();
+        for effect in effects.filter(|it| !it.assignments.is_empty()) {
+            evaluator.any_binding(&effect.variables, binding, &mut |binding| {
                 if effect.condition.iter().all(|part| evaluator.is(true, part, binding)) {
                     let object = |term: &Term| binding::substitute_term(&self.world, term, binding);
-                    let operands = results.iter().flat_map(Expression::fluents);
-                    unset = operands.map(|fluent| fluent.map_terms(&object)).find(is_unset);
+                    let mut ground = |fluent: &Atom| fluent.map_terms(&object);
+                    made.extend(effect.assignments.iter().map(|it| it.map(&mut ground)));
                 }
-                unset.is_some()
+                false
             });
-            if is_found {
-                break;
-            }
         }
-        unset
+        made
+    }
+
+    /// As [`Self::apply`], but by arithmetic and not by the counters' tables, which are right only where play
+    /// was expected to go. `None` where a number comes to have no stand-in.
+    pub fn apply_exactly(
+        &self,
+        state: &[u64],
+        overflow: &Overflow,
+        action: ActionId,
+    ) -> Option<(State, Overflow)> {
+        let task::Action { schema, arguments, .. } = &self.actions()[action];
+        let mut binding: Binding = arguments.iter().copied().enumerate().collect();
+        let made = self.evaluating(state, |it| self.assignments_made(it, *schema, &mut binding))?;
+        let before = |fluent: &Atom| self.number_in(state, &overflow.0, fluent);
+        let mut numbers = overflow.0.clone();
+        for assignment in made.iter().filter(|it| self.atoms.fluents.contains_key(&it.target)) {
+            let so_far = self.number_in(state, &numbers, &assignment.target);
+            let result = assignment.apply(so_far, &before).filter(is_tame)?;
+            numbers.insert(assignment.target.clone(), result);
+        }
+        let (counts, overflow) = self.encode(state, &numbers).ok()?;
+        let mut next = self.apply(state, action);
+        self.set(&mut next, counts);
+        Some((next, overflow))
     }
 
     /// Whose motive a part of a precondition asks for, if it is not one that the author wrote.

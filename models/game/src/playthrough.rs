@@ -4,6 +4,7 @@
 //! by one, since there may be a wait between them.
 
 use aem_engine::ActionId;
+use aem_engine::task::Overflow;
 use aem_semantics::Side;
 
 use crate::plot::PlotHistory;
@@ -60,6 +61,8 @@ pub enum PlayerTurn {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Playthrough {
     position: Position,
+    /// Only a game with no end to its rounds has any. A simulation that outgrows a counter is a draw.
+    overflow: Overflow,
     horizon: HorizonMode,
     end: Option<End>,
     nudges: Nudges,
@@ -78,6 +81,7 @@ impl Playthrough {
         Self {
             end: game.end(&position).or(position.draw()),
             position,
+            overflow: Overflow::default(),
             horizon,
             nudges: Nudges::default(),
             history,
@@ -88,6 +92,10 @@ impl Playthrough {
 
     pub fn position(&self) -> &Position {
         &self.position
+    }
+
+    pub fn overflow(&self) -> &Overflow {
+        &self.overflow
     }
 
     pub fn end(&self) -> Option<End> {
@@ -170,7 +178,16 @@ impl Playthrough {
                 break;
             }
             match decision.event {
-                ReplyEvent::Move(choice) => self.make(game, choice),
+                ReplyEvent::Move(choice) if self.horizon == HorizonMode::Fixed => {
+                    self.make(game, choice);
+                }
+                // The manager has looked ahead from a state that may have had stand-ins.
+                ReplyEvent::Move(choice) => {
+                    match game.any_choice(&self.position, choice.action()) {
+                        Some(choice) => self.make(game, choice),
+                        None => break,
+                    }
+                }
                 ReplyEvent::Intervene(intervention) => {
                     if let (Some(history), Some(plot)) = (&mut self.history, &game.plot) {
                         history.intervene(plot, intervention);
@@ -195,8 +212,12 @@ impl Playthrough {
     }
 
     /// Puts the story where no move has led. The manager must then be told.
-    pub fn alter(&mut self, game: &Game, position: Position) {
+    pub fn alter(&mut self, game: &Game, mut position: Position, overflow: Overflow) {
         self.nudges.clear();
+        if !overflow.is_empty() {
+            position.leave_proofs();
+        }
+        self.overflow = overflow;
         self.end = game.end_anywhere(&position);
         if let Some(history) = &mut self.history {
             history.catch_up(&game.task, &position.state);
@@ -207,14 +228,36 @@ impl Playthrough {
     #[inline]
     fn make(&mut self, game: &Game, choice: Choice) {
         debug_assert!(game.task.is_applicable(&self.position.state, choice.action()));
-        game.advance(&mut self.position, choice);
+        let mut is_outgrown = false;
+        match self.horizon {
+            HorizonMode::Fixed => game.advance(&mut self.position, choice),
+            HorizonMode::Receding => is_outgrown = !self.advance_exactly(game, choice),
+        }
         self.move_count += 1;
         self.last_move = Some(choice.action());
         // No move leads out of a dead-end, though one may lead to where no formula describes it.
         let in_a_dead_end = self.end.filter(|&end| end == End::DeadEnd);
-        self.end = game.end(&self.position).or(in_a_dead_end);
+        self.end = is_outgrown.then_some(End::Draw).or_else(|| game.end(&self.position));
+        self.end = self.end.or(in_a_dead_end);
         if let Some(history) = &mut self.history {
             history.follow(game, choice.action(), &self.position.state);
         }
+    }
+
+    /// Whether every number could be followed.
+    fn advance_exactly(&mut self, game: &Game, choice: Choice) -> bool {
+        let before = self.position.clone();
+        game.advance(&mut self.position, choice);
+        if before.is_within_proofs() && game.task.outgrown(&self.position.state).is_none() {
+            return true;
+        }
+        self.position.leave_proofs();
+        let exact = game.task.apply_exactly(&before.state, &self.overflow, choice.action());
+        let Some((state, overflow)) = exact else { return false };
+        if overflow.is_empty() {
+            self.position.id = game.solved_graph().and_then(|graph| graph.find(&state));
+        }
+        (self.position.state, self.overflow) = (state, overflow);
+        true
     }
 }

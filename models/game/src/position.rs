@@ -11,7 +11,7 @@ pub struct Position {
     pub rounds_left: usize,
     /// Where the game has a solved graph, and the state is in it.
     pub(crate) id: Option<StateId>,
-    /// False once facts have been set that play is not known to bring about.
+    /// False once facts have been set that play is not known to bring about, or a number has had a stand-in.
     pub(crate) is_reachable: bool,
 }
 
@@ -19,6 +19,10 @@ impl Position {
     /// Whether what was proved of the world holds here.
     pub fn is_within_proofs(&self) -> bool {
         self.is_reachable || self.id.is_some()
+    }
+
+    pub(crate) fn leave_proofs(&mut self) {
+        (self.id, self.is_reachable) = (None, false);
     }
 
     #[inline]

@@ -34,6 +34,7 @@ use aem_semantics::narrative::motives;
 use aem_semantics::{SchemaId, World};
 
 pub use self::counters::MAX_VALUES;
+pub(crate) use self::counters::is_tame;
 use crate::{Budget, Cancel, Task};
 
 /// The most ground actions that a world may have at effort 1.

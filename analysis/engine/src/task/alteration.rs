@@ -8,8 +8,7 @@ use aem_semantics::{Atom, Term};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::counter::Extent;
-use super::{Fact, State, Task, Truth};
+use super::{Fact, Overflow, State, Task, Truth};
 
 /// Why no state of the task is as was asked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +20,8 @@ pub enum Unsettable {
     Contradicted(Atom),
     /// One of its group always holds.
     Irreplaceable(Atom),
-    OutOfRange(Atom, Number),
+    /// It has no stand-in.
+    OutOfRange(Number, Atom),
     /// An `:axiom` or a constraint reads it.
     Watched(Atom),
     /// The new fact would end one about something else.
@@ -50,9 +50,11 @@ impl Display for Unsettable {
             Self::Excluded { old, new } => {
                 write!(f, "no play has `{new}` together with `{old}`: set that to false too")
             }
-            Self::OutOfRange(fluent, number) => {
-                write!(f, "no play gives `{fluent}` the value {}", numbers::written(number))
-            }
+            Self::OutOfRange(number, fluent) => write!(
+                f,
+                "no play gives `{fluent}` the value {}, or one that its conditions treat alike",
+                numbers::written(number)
+            ),
         }
     }
 }
@@ -64,13 +66,20 @@ impl Task {
     pub fn altered(
         &self,
         state: &[u64],
+        overflow: &Overflow,
         facts: &[(Atom, bool)],
         values: &[(Atom, Number)],
-    ) -> Result<State, Unsettable> {
-        let mut changes: BTreeMap<usize, Fact> = BTreeMap::new();
+    ) -> Result<(State, Overflow), Unsettable> {
+        let mut numbers = overflow.0.clone();
         for (fluent, number) in values {
-            changes.extend(self.fact_for_value(fluent, number)?.map(|it| (it.variable(), it)));
+            if self.keeps(fluent, number)? {
+                numbers.insert(fluent.clone(), number.clone());
+            }
         }
+        let out_of_range = |fluent: Atom| Unsettable::OutOfRange(numbers[&fluent].clone(), fluent);
+        let (counts, overflow) = self.encode(state, &numbers).map_err(out_of_range)?;
+        let mut changes: BTreeMap<usize, Fact> =
+            counts.into_iter().map(|it| (it.variable(), it)).collect();
         for (atom, _) in facts.iter().filter(|(_, holds)| *holds) {
             if let Some(fact) = self.fact_for(atom, true)?
                 && changes.insert(fact.variable(), fact).is_some_and(|other| other != fact)
@@ -98,7 +107,7 @@ impl Task {
         }
         let mut altered = State::from(state);
         self.set(&mut altered, changes.into_values());
-        Ok(altered)
+        Ok((altered, overflow))
     }
 
     fn check_change(&self, old: Fact, new: Fact, facts: &[(Atom, bool)]) -> Result<(), Unsettable> {
@@ -167,28 +176,17 @@ impl Task {
         }
     }
 
-    fn fact_for_value(&self, fluent: &Atom, number: &Number) -> Result<Option<Fact>, Unsettable> {
-        let mut counters = (0..self.variables.len()).filter_map(|it| Some((it, self.counter(it)?)));
-        let Some((variable, counter)) = counters.find(|(_, it)| it.fluent == *fluent) else {
-            return match self.source.starting_value(fluent) {
-                // No condition reads a tally, so it is not kept.
-                _ if self.source.ledger.tallies.contains(fluent.predicate.name()) => Ok(None),
-                Some(constant) if constant == *number => Ok(None),
-                Some(_) => Err(Unsettable::Fixed(fluent.clone())),
-                None => Err(Unsettable::Unknown(fluent.clone())),
-            };
-        };
-        let wanted = Some(number.clone());
-        let value = match (counter.values.binary_search(&wanted), &counter.extent) {
-            (Ok(value), _) => value,
-            (Err(above), Extent::SaturatesAbove) if above == counter.values.len() => above - 1,
-            (Err(below), Extent::SaturatesBelow)
-                if counter.values[..below].iter().all(Option::is_none) =>
-            {
-                below
-            }
-            _ => return Err(Unsettable::OutOfRange(fluent.clone(), number.clone())),
-        };
-        Ok(Some(Fact::new(variable, value)))
+    /// Whether the state keeps the fluent's value. If not, it is an error to give it another.
+    fn keeps(&self, fluent: &Atom, number: &Number) -> Result<bool, Unsettable> {
+        if self.values_of(fluent, None).is_some_and(|(_, variable)| variable.is_some()) {
+            return Ok(true);
+        }
+        match self.source.starting_value(fluent) {
+            // No condition reads a tally.
+            _ if self.source.ledger.tallies.contains(fluent.predicate.name()) => Ok(false),
+            Some(constant) if constant == *number => Ok(false),
+            Some(_) => Err(Unsettable::Fixed(fluent.clone())),
+            None => Err(Unsettable::Unknown(fluent.clone())),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aem_semantics::numbers::Value;
+use aem_semantics::numbers::{Comparison, Value};
 use aem_semantics::{Atom, ObjectId, Predicate};
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
@@ -36,6 +36,8 @@ pub(crate) struct Atoms {
     pub(crate) initial: FixedBitSet,
     /// The values that a fluent takes, and the atom of the first. The others follow it.
     pub(crate) fluents: FxHashMap<Atom, (Vec<Value>, AtomId)>,
+    /// All the ground ones that read a fluent which changes.
+    pub(crate) comparisons: Vec<Comparison>,
 }
 
 impl Atoms {

@@ -50,7 +50,7 @@ pub(super) fn is_short_for(said: &[String], name: &[String]) -> bool {
 
 impl Lexicon {
     pub(super) fn new(narrator: &Narrator) -> Self {
-        let Narrator { geography, wording } = narrator;
+        let Narrator { geography, wording, .. } = narrator;
         let task = &geography.task;
         let mut this = Self {
             objects: FxHashMap::default(),

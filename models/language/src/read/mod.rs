@@ -17,6 +17,7 @@ mod route;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use aem_engine::task::Overflow;
 use aem_engine::{ActionId, Task};
 use aem_game::Advice;
 use aem_semantics::Name;
@@ -76,13 +77,19 @@ impl Dialogue {
 
 pub struct Interpreter {
     pub narrator: Narrator,
-    lexicon: Lexicon,
+    lexicon: Arc<Lexicon>,
 }
 
 impl Interpreter {
     pub fn new(task: &Arc<Task>, wording: Wording) -> Self {
         let narrator = Narrator::new(Geography::new(task), wording);
-        Self { lexicon: Lexicon::new(&narrator), narrator }
+        Self { lexicon: Lexicon::new(&narrator).into(), narrator }
+    }
+
+    /// The same, for a state that has stand-ins for these numbers.
+    #[must_use]
+    pub fn with(&self, overflow: &Overflow) -> Self {
+        Self { narrator: self.narrator.with(overflow), lexicon: self.lexicon.clone() }
     }
 
     pub fn understand(&self, line: &str, state: &[u64], dialogue: &mut Dialogue) -> Meaning {

@@ -7,7 +7,10 @@ mod obstacles;
 mod scene;
 mod template;
 
+use std::sync::Arc;
+
 use aem_diagnostics::wording::series;
+use aem_engine::task::Overflow;
 use aem_engine::{ActionId, Move};
 use aem_semantics::wording::{self, Wording};
 use aem_semantics::{Name, Side};
@@ -19,8 +22,9 @@ use crate::english::inflect::{capitalised, third_person};
 use crate::frame::{Noun, Part};
 
 pub struct Narrator {
-    pub geography: Geography,
-    pub(crate) wording: Wording,
+    pub geography: Arc<Geography>,
+    pub(crate) wording: Arc<Wording>,
+    overflow: Overflow,
 }
 
 /// `brass-key` is "brass key".
@@ -35,7 +39,14 @@ pub(crate) fn sentence(text: &str) -> String {
 
 impl Narrator {
     pub fn new(geography: Geography, wording: Wording) -> Self {
-        Self { geography, wording }
+        Self { geography: geography.into(), wording: wording.into(), overflow: Overflow::default() }
+    }
+
+    /// The same, for a state that has stand-ins for these numbers.
+    #[must_use]
+    pub fn with(&self, overflow: &Overflow) -> Self {
+        let (geography, wording) = (self.geography.clone(), self.wording.clone());
+        Self { geography, wording, overflow: overflow.clone() }
     }
 
     pub fn is_character(&self, name: &Name) -> bool {

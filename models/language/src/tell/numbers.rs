@@ -12,8 +12,11 @@ use crate::english::inflect::{singular, without_s};
 
 impl Narrator {
     fn value(&self, expression: &Expression, state: &[u64]) -> Option<Number> {
-        let task = &self.geography.task;
-        expression.evaluate(&|it| task.value_in(state, it).or_else(|| self.constant(it)))
+        expression.evaluate(&|it| self.count(it, state).or_else(|| self.constant(it)))
+    }
+
+    fn count(&self, fluent: &Atom, state: &[u64]) -> Option<Number> {
+        self.overflow.get(fluent).cloned().or_else(|| self.geography.task.value_in(state, fluent))
     }
 
     fn constant(&self, fluent: &Atom) -> Option<Number> {
@@ -57,7 +60,7 @@ impl Narrator {
     /// Those of the player, and any that the story file words.
     pub(super) fn readings(&self, state: &[u64]) -> Vec<String> {
         let is_shown = |it: &&Atom| self.is_players(it) || self.wording.phrasing(it).is_some();
-        let reading = |it: &Atom| Some(self.reading(it, &self.geography.task.value_in(state, it)?));
+        let reading = |it: &Atom| Some(self.reading(it, &self.count(it, state)?));
         self.counters().filter(is_shown).filter_map(reading).filter(|it| !it.is_empty()).collect()
     }
 

@@ -174,7 +174,9 @@ impl Session {
             Request::State {} => return Ok(Response::State { state: StateView::of(self) }),
             Request::Moves {} => return Ok(Response::Moves { moves: MoveView::all(self) }),
             Request::Map {} => {
-                return Ok(Response::Map { places: PlaceView::all(self.narrator(), self.state()) });
+                return Ok(Response::Map {
+                    places: PlaceView::all(&self.narrator(), self.state()),
+                });
             }
             Request::Plan {} => return Ok(Response::Plan { plan: self.plan() }),
             Request::Log {} => {

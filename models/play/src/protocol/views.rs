@@ -17,7 +17,7 @@ pub struct StateView {
     pub aim: String,
     pub manager: &'static str,
     pub outcome: Outcome,
-    /// False once facts have been set that play is not known to bring about.
+    /// False where the game has left the states that play is known to bring about.
     pub proofs_hold: bool,
     pub facts: Vec<String>,
     pub moves: Vec<MoveView>,
@@ -142,9 +142,9 @@ impl StateView {
             manager: session.setup.manager.name,
             outcome: session.outcome(),
             proofs_hold: session.playthrough().position().is_within_proofs(),
-            facts: task.true_facts(session.state()),
+            facts: task.true_facts_with(session.state(), session.playthrough().overflow()),
             moves: MoveView::all(session),
-            scene: SceneView::of(session.narrator(), session.state()),
+            scene: SceneView::of(&session.narrator(), session.state()),
             rateables: session.rateables(),
             next: session.next_step().map(|step| task.name_move(step).to_string()),
             can_undo: session.can_undo(),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use aem_game::End;
 use aem_semantics::{Atom, Name, Term, numbers};
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,10 @@ impl Session {
     }
 
     pub(super) fn alter(&mut self, alteration: &Alteration) -> anyhow::Result<()> {
+        ensure!(
+            self.playthrough().end() != Some(End::Draw),
+            "A number can no longer be followed. You can undo."
+        );
         let fact = |(written, holds): (&String, &bool)| anyhow::Ok((atom(written)?, *holds));
         let value = |(written, number): (&String, &serde_json::Number)| {
             let exact = numbers::parse(&number.to_string())
@@ -43,15 +48,16 @@ impl Session {
         let facts: Vec<_> = alteration.facts.iter().map(fact).try_collect()?;
         let values: Vec<_> = alteration.values.iter().map(value).try_collect()?;
         let game = &self.setup.game;
-        let state = game.task.altered(self.state(), &facts, &values)?;
-        if state == *self.state() {
+        let before = self.playthrough().overflow();
+        let (state, overflow) = game.task.altered(self.state(), before, &facts, &values)?;
+        if state == *self.state() && overflow == *before {
             return Ok(());
         }
         let start = game.start();
         let positions = self.sitting.transcript.entries.iter().map(|it| &it.after);
         let reached = [&start].into_iter().chain(positions).filter(|it| it.is_within_proofs());
         let position = game.position_by_decree(state, &reached.map(|it| &it.state).collect_vec());
-        self.sitting.alter(position, alteration);
+        self.sitting.alter(position, overflow, alteration);
         Ok(())
     }
 }

@@ -16,7 +16,8 @@ impl Session {
     /// Does what the line says. If that was the player's turn, the manager replies, except in real time.
     pub fn say(&mut self, line: &str) -> Meaning {
         let state = self.state().clone();
-        let meaning = self.interpreter.understand(line, &state, &mut self.sitting.dialogue);
+        let interpreter = self.interpreter.with(self.playthrough().overflow());
+        let meaning = interpreter.understand(line, &state, &mut self.sitting.dialogue);
         if let Err(refusal) = self.obey(line, &meaning) {
             self.answer(line, &refusal.to_string());
         }

@@ -22,20 +22,21 @@ impl Session {
     pub fn would_be_unwinnable(&mut self, action: ActionId) -> anyhow::Result<Answer> {
         ensure!(!self.is_over(), "The story is over. You can undo.");
         let game = self.setup.game.clone();
-        let now = self.playthrough().position();
-        let after =
-            game.after(now, Some(game.any_choice(now, action).context("That is no move now.")?));
+        let mut ahead = self.playthrough().clone();
+        let choice = game.any_choice(ahead.position(), action).context("That is no move now.")?;
+        ahead.impose(&game, choice);
+        let after = ahead.position();
         let is_stuck = self.outcome() == Outcome::DeadEnd;
-        Ok(match game.end_anywhere(&after) {
+        Ok(match ahead.end().or_else(|| game.end_anywhere(after)) {
             _ if is_stuck => Answer::Yes,
-            // A number has left its range.
+            // A number can no longer be followed.
             Some(End::Draw) => Answer::Unknown,
             Some(end) if game.is_win(end) => Answer::No,
             Some(_) => Answer::Yes,
             None if !after.is_within_proofs() => Answer::Unknown,
-            None if game.is_proved_winnable(&after) => Answer::No,
+            None if game.is_proved_winnable(after) => Answer::No,
             None => {
-                let plan = self.planner.get_or_insert_with(|| Planner::new(&game)).plan(&after);
+                let plan = self.planner.get_or_insert_with(|| Planner::new(&game)).plan(after);
                 if plan.is_some() { Answer::No } else { Answer::Unknown }
             }
         })

@@ -198,8 +198,8 @@ impl Session {
         self.setup.manager.assurance(&self.setup.game, &self.prepared)
     }
 
-    pub fn narrator(&self) -> &Narrator {
-        &self.interpreter.narrator
+    pub fn narrator(&self) -> Narrator {
+        self.interpreter.narrator.with(self.playthrough().overflow())
     }
 
     pub fn playthrough(&self) -> &Playthrough {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use aem_engine::task::Overflow;
 use aem_game::{
     Advice, Choice, Event, Game, HorizonMode, Manager, Playthrough, Position, Random, Reason,
     Reply, random_stream,
@@ -166,9 +167,14 @@ impl Sitting {
         self.journal.steps.push(Step::Next(self.game.task.name_move(choice.action()).to_string()));
     }
 
-    pub(super) fn alter(&mut self, position: Position, alteration: &Alteration) {
+    pub(super) fn alter(
+        &mut self,
+        position: Position,
+        overflow: Overflow,
+        alteration: &Alteration,
+    ) {
         let before = self.playthrough.position().clone();
-        self.playthrough.alter(&self.game, position);
+        self.playthrough.alter(&self.game, position, overflow);
         self.transcript.altered(&self.playthrough);
         self.manager
             .observe(Event::Altered { before: &before, after: self.playthrough.position() });

@@ -230,7 +230,7 @@ impl Transcript {
     }
 
     fn incident(&mut self, now: &Playthrough, role: RoleId, incident: Incident) {
-        let narrator = &self.interpreter.narrator;
+        let narrator = self.interpreter.narrator.with(now.overflow());
         let state = &now.position().state;
         let who = &self.game.task.source.network.casting.roles[role.0].character;
         let text = match incident {
@@ -250,7 +250,8 @@ impl Transcript {
     }
 
     fn look(&mut self, now: &Playthrough) {
-        self.tell(Voice::Narrator, self.interpreter.narrator.look(&now.position().state));
+        let narrator = self.interpreter.narrator.with(now.overflow());
+        self.tell(Voice::Narrator, narrator.look(&now.position().state));
     }
 
     fn look_unless_over(&mut self, now: &Playthrough) {

@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::ranges::MAX_VALUES;
 use self::ranges::Range;
+pub(crate) use self::ranges::is_tame;
 use super::arithmetic::{Arithmetic, FluentId};
 use super::{Limit, Meter};
 use crate::Task;
@@ -84,6 +85,8 @@ pub(super) fn add(draft: Task, arithmetic: &Arithmetic, meter: &Meter<'_>) -> Re
     }
 
     let atoms = Arc::get_mut(&mut parts.atoms).expect("no other task has them yet");
+    let named = |test: &Comparison<FluentId>| test.map(&mut |&it| arithmetic.fluents[it].clone());
+    atoms.comparisons = arithmetic.tests.iter().map(named).collect();
     for (id, (range, tables)) in ranges.iter().zip(tabulator.tables).enumerate() {
         let fluent = &arithmetic.fluents[id];
         let variable = tabulator.variables[id];

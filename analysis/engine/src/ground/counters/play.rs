@@ -70,7 +70,7 @@ pub(super) fn ranges(
             let after =
                 arithmetic.apply(updates[action].iter().filter(fires), &values, |fluent, value| {
                     ranges[fluent].insert(value.clone());
-                    fits &= ranges[fluent].len() <= most && is_tame(value);
+                    fits &= ranges[fluent].len() <= most && value.iter().all(is_tame);
                 });
             if !fits {
                 return Ok(None);

@@ -63,7 +63,7 @@ impl Range {
     }
 
     /// The variable's value that stands for this one of the fluent's. What a closed range lacks
-    /// cannot happen, and the nearest serves for it.
+    /// cannot happen in play from the start, and the nearest serves for it.
     pub(super) fn position(&self, value: &Value) -> usize {
         match self.values.binary_search(value) {
             Ok(position) => position,
@@ -92,10 +92,8 @@ impl Range {
     }
 }
 
-pub(super) fn is_tame(value: &Value) -> bool {
-    value
-        .as_ref()
-        .is_none_or(|it| it.numerator().bit_len() + it.denominator().bit_len() <= MAX_BITS)
+pub(crate) fn is_tame(number: &Number) -> bool {
+    number.numerator().bit_len() + number.denominator().bit_len() <= MAX_BITS
 }
 
 /// What the steps have given so far, other than the values that they end with.
@@ -239,7 +237,7 @@ impl Finder<'_> {
                             continue;
                         }
                         let is_near = resting.len() < MIN_VALUES || number.abs() <= horizon;
-                        if is_near && resting.len() < self.most && is_tame(&result) {
+                        if is_near && resting.len() < self.most && is_tame(number) {
                             resting.insert(result);
                         } else if !resting.contains(&result) {
                             refused.push(result);
