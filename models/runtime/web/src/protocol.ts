@@ -66,7 +66,7 @@ export interface State {
   aim: string;
   manager: string;
   outcome: "playing" | "won" | "lost" | "dead-end";
-  /** False once facts have been set that play is not known to bring about. */
+  /** False where the game has left the states that play is known to bring about. */
   proofs_hold: boolean;
   facts: Written[];
   moves: Move[];

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use text_size::{TextRange, TextSize};
 
 use super::Context;
-use crate::lsp::studies::{Lookup, FittedModel};
+use crate::lsp::studies::{FittedModel, Lookup};
 use crate::render::position::{self, PositionView};
 use crate::render::{insights as wording, values};
 
