@@ -240,3 +240,35 @@ fn speech_is_understood_as_it_is_written_down() {
         "You move to the kitchen."
     );
 }
+
+#[test]
+fn the_authors_verb_needs_no_article() {
+    for (verb, line, told) in [
+        ("feed the flames with", "feed flames with key", "You burn the brass key."),
+        ("feed ?k to the flames", "feed key to flames", "You feed the brass key to the flames."),
+    ] {
+        let office = Story::example("office", &format!(r#"(:verbs burn "{verb}")"#));
+        assert_eq!(office.last(&format!("{CELLAR} / {line}")), told);
+    }
+}
+
+#[test]
+fn on_a_box_is_not_in_it() {
+    let lines = "open tin / take red potion / put it on the tin / put red potion into tin";
+    assert_eq!(
+        observatory().play(lines)[2..],
+        ["Did you mean: put the red potion in the tin?", "You put the red potion in the tin."]
+    );
+}
+
+#[test]
+fn what_is_excepted_is_not_offered() {
+    let answer = Story::example("office", "").last(&format!("{CELLAR} / burn all except the key"));
+    assert!(!answer.contains("Did you mean"), "{answer}");
+}
+
+#[test]
+fn a_line_about_the_players_own_place_is_no_wish_to_go_there() {
+    let answer = Story::example("office", "").last("polish the porch");
+    assert!(answer.contains("You are at the porch."), "{answer}");
+}

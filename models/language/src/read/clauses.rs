@@ -29,17 +29,29 @@ pub(super) fn is_negated(clause: &[String]) -> bool {
     english::NEGATIONS.has_any(clause) || english::after(clause, "no way").is_some()
 }
 
+fn split_at_exception(phrase: &[String]) -> (&[String], &[String]) {
+    let is_exception = |pair: &[String]| {
+        pair[1] == "except" || pair[1] == "but" && List("all, everything, anything").has(&pair[0])
+    };
+    phrase.split_at(phrase.windows(2).position(is_exception).map_or(phrase.len(), |at| at + 1))
+}
+
+/// The words that say what to leave alone: "sell all except the watch".
+pub(super) fn exceptions(line: &str) -> Vec<String> {
+    clauses(line, List("so, then"))
+        .iter()
+        .flat_map(|it| split_at_exception(it).1)
+        .cloned()
+        .collect()
+}
+
 /// The clauses that ask for something. What is denied or excepted is left out to the end of its phrase:
 /// "don't drink the red potion and the blue one", "burn all but the chart".
 pub(super) fn wishes(line: &str) -> Vec<Vec<String>> {
     let mut wishes = Vec::new();
     for phrase in clauses(line, List("so, then")) {
-        let is_exception = |pair: &[String]| {
-            pair[1] == "except"
-                || pair[1] == "but" && List("all, everything, anything").has(&pair[0])
-        };
-        let end = phrase.windows(2).position(is_exception).map_or(phrase.len(), |at| at + 1);
-        let parts = phrase[..end].split(|it| JOINTS.has(it)).filter(|it| !it.is_empty());
+        let parts =
+            split_at_exception(&phrase).0.split(|it| JOINTS.has(it)).filter(|it| !it.is_empty());
         let mut is_denied = false;
         for clause in parts {
             is_denied = is_question(clause)

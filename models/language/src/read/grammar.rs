@@ -57,7 +57,8 @@ impl<'a> Grammar<'a> {
         let stated = self.interpreter.narrator.wording.verbs(&self.step.name);
         let (patterns, stated): (Vec<&String>, Vec<&String>) =
             stated.iter().partition(|it| pieces(it).any(is_variable));
-        let stated = stated.into_iter().map(|it| words(it).join(" ")).collect_vec();
+        let stated = stated.into_iter().flat_map(|it| with_or_without_articles(it));
+        let stated = stated.map(|it| it.join(" ")).collect_vec();
         let follows = |verb: &str, is_own: bool| {
             after_verb(said, verb)
                 .into_iter()
@@ -135,7 +136,9 @@ impl<'a> Grammar<'a> {
         let mut rests = Vec::new();
         let own = part.preposition.as_deref().filter(|it| !it.is_empty());
         rests.extend(own.and_then(|it| after(said, it)));
-        rests.extend(part.role.prepositions().strip(said));
+        if !own.is_some_and(|it| are_contrary(it, &said[0])) {
+            rests.extend(part.role.prepositions().strip(said));
+        }
         match part.role {
             Role::Theme if self.frame.sense == Some(Sense::Speak) => {
                 rests.extend(List("to, with").strip(said).into_iter().chain([said]));
@@ -224,10 +227,26 @@ impl<'a> Grammar<'a> {
         let rests = match parameters.iter().position(|it| it.variable.name == piece.to_lowercase())
         {
             Some(place) => self.after_name(said, &Noun::Object(self.step.arguments[place].clone())),
-            None => said.strip_prefix(&words(piece)[..]).into_iter().collect(),
+            None => {
+                let forms = with_or_without_articles(piece);
+                forms.iter().filter_map(|it| said.strip_prefix(&it[..])).collect()
+            }
         };
         rests.into_iter().any(|rest| self.follows_pattern(rest, pattern))
     }
+}
+
+/// What is put in a box is not put on it.
+fn are_contrary(own: &str, said: &str) -> bool {
+    let [inside, on_top] = [List("in, into, inside"), List("on, onto")];
+    inside.has(own) && on_top.has(said) || on_top.has(own) && inside.has(said)
+}
+
+/// The author writes "blow the whistle", and a player types "blow whistle".
+fn with_or_without_articles(text: &str) -> [Vec<String>; 2] {
+    let whole = words(text);
+    let bare = whole.iter().filter(|it| !List("the, a, an").has(it)).cloned().collect();
+    [whole, bare]
 }
 
 /// A particle may stand at the end instead: "pick the key up".

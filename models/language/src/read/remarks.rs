@@ -4,7 +4,7 @@ use aem_engine::ActionId;
 use aem_semantics::{Name, Side};
 use itertools::Itertools;
 
-use super::clauses::{clauses, is_negated, is_question, wishes};
+use super::clauses::{clauses, exceptions, is_negated, is_question, wishes};
 use super::grammar::Referents;
 use super::guess::{ENOUGH, Guess, LIKELY};
 use super::reading::{Reading, remark};
@@ -28,8 +28,15 @@ impl Reading<'_> {
         let guess = |said: &[String]| Guess::new(self.interpreter, referents, said);
         let whole = guess(&wishes.concat());
         let parts = wishes.iter().filter(|_| wishes.len() > 1).map(|it| guess(it)).collect_vec();
+        let spared = self.interpreter.lexicon.mentioned(&exceptions(line));
+        let is_spared = |it: ActionId| {
+            self.frame(it).object(Role::Theme).is_some_and(|it| spared.contains(&it))
+        };
         let mut scored = Vec::new();
         for action in self.moves(self.state) {
+            if !spared.is_empty() && is_spared(action) {
+                continue;
+            }
             let step = self.task().name_move(action);
             let overall = whole.worth(&step);
             let best_part = parts.iter().map(|it| it.worth(&step)).fold(overall, f64::max);
@@ -126,7 +133,7 @@ impl Reading<'_> {
             })?;
             return Some(remark(format!("You could try to {}.", narrator.command(action))));
         };
-        if self.geography().places.contains(name) {
+        if self.geography().places.contains(name) && self.scene.here.as_ref() != Some(name) {
             let line = format!("go to {name}");
             return self.refuse(&words(&line), &line);
         }

@@ -43,6 +43,11 @@
     :precondition (and (located me ?r) (lying ?b ?r) (not (closed ?b)) (within ?t ?b))
     :effect (and (holds me ?t) (not (within ?t ?b))))
 
+  (:action put-in
+    :parameters (?t - thing ?b - box ?r - room)
+    :precondition (and (located me ?r) (lying ?b ?r) (not (closed ?b)) (holds me ?t))
+    :effect (and (within ?t ?b) (not (holds me ?t))))
+
   (:action drink
     :parameters (?t - thing)
     :precondition (and (holds me ?t) (drinkable ?t))
