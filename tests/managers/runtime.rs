@@ -311,3 +311,11 @@ fn a_save_outlasts_an_edit_that_forbids_a_move_which_was_undone() {
     assert_eq!(after.plan(), before.plan());
     assert_eq!(call(&mut after, json!({ "op": "save" }))["save"], save);
 }
+
+#[test]
+fn a_move_may_be_written_in_any_case_and_spacing() {
+    let mut session = idle(&game("office"));
+    let step = " ( MOVE  Visitor\tporch hall )\n";
+    assert_eq!(foresee(&mut session, step), "no");
+    assert_eq!(call(&mut session, json!({ "op": "act", "move": step }))["state"]["here"], "hall");
+}

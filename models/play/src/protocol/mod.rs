@@ -7,6 +7,7 @@ mod views;
 use aem_engine::ActionId;
 use aem_language::{Meaning, SpeechAct};
 use anyhow::{Context, ensure};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -197,7 +198,7 @@ impl Session {
             }
             Request::Save {} => return Ok(Response::Saved { save: self.save() }),
             Request::Foresee { r#move: step } => {
-                let unwinnable = self.would_be_unwinnable(self.applicable_named(&step)?)?;
+                let unwinnable = self.would_be_unwinnable(self.anyones_move_named(&step)?)?;
                 return Ok(Response::Foreseen { unwinnable });
             }
             Request::Restore { save } => {
@@ -212,7 +213,9 @@ impl Session {
             Request::Record { profile } => self.record(profile),
             Request::Pause { is_paused } => self.pause(is_paused),
             Request::Act { r#move: None } => self.act(None)?,
-            Request::Act { r#move: Some(step) } => self.act(Some(self.move_named(&step)?))?,
+            Request::Act { r#move: Some(step) } => {
+                self.act(Some(self.players_move_named(&step)?))?
+            }
             Request::Reply {} => self.reply(),
             Request::Undo {} => self.undo()?,
             Request::Next {} => self.step()?,
@@ -223,21 +226,21 @@ impl Session {
         Ok(Response::Turn { events, act, state: StateView::of(self) })
     }
 
-    fn is_named(&self, action: ActionId, step: &str) -> bool {
-        self.setup.game.task.name_move(action).to_string().eq_ignore_ascii_case(step.trim())
+    /// A step is written as in a plan file, where case and spacing mean nothing.
+    fn find_step(&self, step: &str, among: Vec<ActionId>) -> Option<ActionId> {
+        let inner = step.trim().strip_prefix('(')?.strip_suffix(')')?;
+        let written = format!("({})", inner.split_whitespace().join(" ")).to_lowercase();
+        among.into_iter().find(|&it| self.setup.game.task.name_move(it).to_string() == written)
     }
 
-    fn move_named(&self, step: &str) -> anyhow::Result<ActionId> {
-        let found = self.moves().into_iter().find(|&it| self.is_named(it, step));
+    fn players_move_named(&self, step: &str) -> anyhow::Result<ActionId> {
+        let found = self.find_step(step, self.moves());
         found.with_context(|| format!("`{step}` is not one of the player's moves now"))
     }
 
-    /// Anyone's.
-    fn applicable_named(&self, step: &str) -> anyhow::Result<ActionId> {
-        let mut moves = self.setup.game.task.moves(self.state()).into_iter().map(|(it, _)| it);
-        moves
-            .find(|&it| self.is_named(it, step))
-            .with_context(|| format!("`{step}` is not a move now"))
+    fn anyones_move_named(&self, step: &str) -> anyhow::Result<ActionId> {
+        let moves = self.setup.game.task.moves(self.state()).into_iter().map(|(it, _)| it);
+        self.find_step(step, moves.collect()).with_context(|| format!("`{step}` is not a move now"))
     }
 }
 
