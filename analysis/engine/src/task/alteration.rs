@@ -178,7 +178,7 @@ impl Task {
 
     /// Whether the state keeps the fluent's value. If not, it is an error to give it another.
     fn keeps(&self, fluent: &Atom, number: &Number) -> Result<bool, Unsettable> {
-        if self.values_of(fluent, None).is_some_and(|(_, variable)| variable.is_some()) {
+        if self.variable_of(fluent).is_some() {
             return Ok(true);
         }
         match self.source.starting_value(fluent) {

@@ -98,8 +98,13 @@ impl Task {
         })
     }
 
+    /// A fluent with only one value has none.
+    pub(super) fn variable_of(&self, fluent: &Atom) -> Option<usize> {
+        self.values_of(fluent, None)?.1
+    }
+
     fn extent(&self, fluent: &Atom) -> &Extent {
-        let counter = self.values_of(fluent, None).and_then(|(_, it)| self.counter(it?));
+        let counter = self.variable_of(fluent).and_then(|it| self.counter(it));
         counter.map_or(&Extent::Closed, |it| &it.extent)
     }
 
@@ -107,7 +112,7 @@ impl Task {
     pub fn true_facts_with(&self, state: &[u64], overflow: &Overflow) -> Vec<String> {
         let mut facts = self.true_facts(state);
         for (fluent, number) in &overflow.0 {
-            let variable = self.values_of(fluent, None).and_then(|(_, it)| it);
+            let variable = self.variable_of(fluent);
             if let Some(atom) = variable.and_then(|it| self.atom(self.fact_of(state, it))) {
                 let stand_in = Formula::Atom(atom).as_written().to_string();
                 facts.retain(|it| *it != stand_in);

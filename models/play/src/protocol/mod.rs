@@ -7,13 +7,13 @@ mod views;
 use aem_engine::ActionId;
 use aem_language::{Meaning, SpeechAct};
 use anyhow::{Context, ensure};
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use self::views::{
     Holder, MarkView, MoveView, PlaceView, SceneView, StateView, ThingView, WayView,
 };
+use crate::session::read_atom;
 use crate::{Alteration, Answer, Line, Moment, Profile, Ratings, SavedGame, Session, Voice};
 
 /// Only a saved game may make a request longer than `MAX_PLAIN_BYTES`.
@@ -226,10 +226,8 @@ impl Session {
         Ok(Response::Turn { events, act, state: StateView::of(self) })
     }
 
-    /// A step is written as in a plan file, where case and spacing mean nothing.
     fn find_step(&self, step: &str, among: Vec<ActionId>) -> Option<ActionId> {
-        let inner = step.trim().strip_prefix('(')?.strip_suffix(')')?;
-        let written = format!("({})", inner.split_whitespace().join(" ")).to_lowercase();
+        let written = read_atom(step).ok()?.to_string();
         among.into_iter().find(|&it| self.setup.game.task.name_move(it).to_string() == written)
     }
 

@@ -18,7 +18,8 @@ pub struct Alteration {
     pub values: BTreeMap<String, serde_json::Number>,
 }
 
-fn atom(written: &str) -> anyhow::Result<Atom> {
+/// A fact, a fluent or a step, as in a file: case and spacing mean nothing.
+pub(crate) fn read_atom(written: &str) -> anyhow::Result<Atom> {
     let inner = written.trim().strip_prefix('(').and_then(|it| it.strip_suffix(')'));
     let mut names =
         inner.unwrap_or_default().split_whitespace().map(|it| Name::from(it.to_lowercase()));
@@ -39,11 +40,11 @@ impl Session {
             self.playthrough().end() != Some(End::Draw),
             "A number can no longer be followed. You can undo."
         );
-        let fact = |(written, holds): (&String, &bool)| anyhow::Ok((atom(written)?, *holds));
+        let fact = |(written, holds): (&String, &bool)| anyhow::Ok((read_atom(written)?, *holds));
         let value = |(written, number): (&String, &serde_json::Number)| {
             let exact = numbers::parse(&number.to_string())
                 .with_context(|| format!("{number} is too large"))?;
-            anyhow::Ok((atom(written)?, exact))
+            anyhow::Ok((read_atom(written)?, exact))
         };
         let facts: Vec<_> = alteration.facts.iter().map(fact).try_collect()?;
         let values: Vec<_> = alteration.values.iter().map(value).try_collect()?;

@@ -24,6 +24,7 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 
 pub use self::alteration::Alteration;
+pub(crate) use self::alteration::read_atom;
 pub use self::foresight::Answer;
 pub use self::journal::Journal;
 pub use self::recording::{Rateable, Rateables};
