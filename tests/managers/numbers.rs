@@ -83,3 +83,19 @@ fn money_can_be_earned_for_ever_and_set_to_any_amount() {
         assert!(state["outcome"] == "won" && state["facts"].to_string().contains("(coins) 5)"));
     }
 }
+
+#[test]
+fn a_number_that_only_a_set_let_change_can_be_set_back() {
+    let never = "(:action pawn :precondition (and (not (a)) (not (b))) :effect (a))
+        (:action wear :precondition (and (not (a)) (not (b))) :effect (b))
+        (:action drop :precondition (ring) :effect (not (ring)))
+        (:action flaunt :precondition (and (a) (b)) :effect (and (ring) (increase (coins) 1)))
+        (:action spend :precondition (and (a) (b)) :effect (and (ring) (decrease (coins) 1)))
+        (:action rest :precondition (>= (coins) 0) :effect (done))";
+    for mut session in sessions(never, "(ring) (= (coins) 0)") {
+        let facts = json!({ "(a)": true, "(b)": true, "(ring)": false });
+        call(&mut session, json!({ "op": "set", "facts": facts }));
+        assert_eq!(say(&mut session, "flaunt")["state"]["facts"][3], "(= (coins) 1)");
+        assert_eq!(set_coins(&mut session, 0)["state"]["facts"], json!(["(a)", "(b)", "(ring)"]));
+    }
+}

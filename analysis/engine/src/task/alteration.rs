@@ -72,7 +72,7 @@ impl Task {
     ) -> Result<(State, Overflow), Unsettable> {
         let mut numbers = overflow.0.clone();
         for (fluent, number) in values {
-            if self.keeps(fluent, number)? {
+            if overflow.get(fluent).is_some() || self.keeps(fluent, number)? {
                 numbers.insert(fluent.clone(), number.clone());
             }
         }
